@@ -1,0 +1,108 @@
+"""Parsers for single values as people type them. Each raises ValueError with what it expected."""
+
+import math
+import re
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any
+
+from pytest_gates.base.exact import exact
+
+_TRUTHS = {
+    **dict.fromkeys(("true", "yes", "y", "t", "on", "1", "1.0"), True),
+    **dict.fromkeys(("false", "no", "n", "f", "off", "0", "0.0"), False),
+}
+_DECIMAL = re.compile(r"[-+]?([0-9]{1,30}\.?[0-9]{0,30}|\.[0-9]{1,30})(e[-+]?[0-9]{1,2})?")
+_GROUPED = re.compile(r"[1-9][0-9]{0,2}([, _'’][0-9]{3})+")
+
+
+def text(value: object) -> str:
+    if not isinstance(value, str) or not value.strip():
+        raise ValueError("expected text")
+    return value.strip()
+
+
+def texts(value: object) -> tuple[str, ...]:
+    """A list of texts. A single one needs no brackets."""
+    items: list[Any] | tuple[Any, ...] = value if isinstance(value, list | tuple) else [value]
+    if not all(isinstance(item, str) and item.strip() for item in items):
+        raise ValueError("expected a list of texts, none of them empty")
+    return tuple(item.strip() for item in items)
+
+
+def path(value: object) -> str:
+    """A path with forward slashes, whichever way it was typed."""
+    if "\0" in (typed := text(value)):
+        raise ValueError("expected a path")
+    return typed.replace("\\", "/")
+
+
+def flag(value: object) -> bool:
+    truth = _TRUTHS.get(str(value).strip().lower())
+    if truth is None:
+        raise ValueError("expected true or false")
+    return truth
+
+
+def number(value: object) -> Fraction:
+    """A finite number. As text it may have a decimal comma or a percent sign."""
+    if isinstance(value, str):
+        return _typed_number(value)
+    if isinstance(value, Fraction):
+        return value
+    if isinstance(value, int) and not isinstance(value, bool):
+        return Fraction(value)
+    if isinstance(value, bool) or not hasattr(value, "__float__") or not math.isfinite(value):
+        raise ValueError("expected a number")
+    # str() and not float(), so that a 32-bit 0.8 is eight tenths too.
+    return Fraction(str(value)) if _DECIMAL.fullmatch(str(value)) else exact(float(value))
+
+
+def ratio(value: object) -> Fraction:
+    try:
+        if 0 <= (result := number(value)) <= 1:
+            return result
+    except ValueError:
+        pass
+    raise ValueError("expected a number from 0 to 1")
+
+
+def positive_ratio(value: object) -> Fraction:
+    if (result := ratio(value)) == 0:
+        raise ValueError("expected a number above 0, up to 1")
+    return result
+
+
+def whole(minimum: int) -> Callable[[object], int]:
+    def parse(value: object) -> int:
+        if isinstance(value, str) and _GROUPED.fullmatch(spaced := " ".join(value.split())):
+            value = re.sub(r"\D", "", spaced)
+        try:
+            if (result := number(value)).denominator == 1 and result >= minimum:
+                return int(result)
+        except ValueError:
+            pass
+        raise ValueError(f"expected a whole number of at least {minimum}")
+
+    return parse
+
+
+def choice(*options: str) -> Callable[[object], str]:
+    def parse(value: object) -> str:
+        word = re.sub(r"[-\s]+", "_", str(value).strip().lower())
+        if word not in options:
+            raise ValueError(f"expected one of: {', '.join(options)}")
+        return word
+
+    return parse
+
+
+def _typed_number(value: str) -> Fraction:
+    typed = value.strip().lower().replace("−", "-")
+    digits = typed.removesuffix("%").strip()
+    if _GROUPED.fullmatch(digits):
+        raise ValueError("expected a number without separators, as this one could be read in two ways")
+    digits = digits.replace(",", ".")
+    if not _DECIMAL.fullmatch(digits):
+        raise ValueError("expected a number")
+    return Fraction(digits) / (100 if typed.endswith("%") else 1)

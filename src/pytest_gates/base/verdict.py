@@ -1,0 +1,87 @@
+"""The one result type: every gate gives a verdict, and every format renders one."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from pytest_gates.base.errors import Problem
+
+Level = Literal["error", "fail", "warn", "info", "allowed"]
+Status = Literal["passed", "failed", "error", "skipped"]
+
+
+@dataclass(frozen=True)
+class Place:
+    """A stretch of a file. The path is relative to the project root."""
+
+    path: str
+    line: int | None = None
+    end_line: int | None = None
+    name: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}" if self.line else self.path
+
+
+@dataclass(frozen=True)
+class Remark:
+    """One thing that a gate has to say.
+
+    `detail` is evidence and `advice` is what to type next, one line each. `key` identifies the
+    remark from run to run without line numbers. `reason` is why an allowed finding was accepted.
+    """
+
+    level: Level
+    rule: str
+    message: str
+    places: tuple[Place, ...] = ()
+    detail: tuple[str, ...] = ()
+    advice: tuple[str, ...] = ()
+    key: str = ""
+    reason: str = ""
+
+    @classmethod
+    def of_problem(cls, problem: Problem, *advice: str) -> "Remark":
+        places = (Place(problem.path, problem.line),) if problem.path else ()
+        return cls("error", "cannot-check", problem.message, places, advice=advice)
+
+    @property
+    def blocks(self) -> bool:
+        return self.level in ("error", "fail")
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A gate's result. `data` holds the gate's own part of the JSON report."""
+
+    gate: str
+    summary: str
+    remarks: tuple[Remark, ...] = ()
+    data: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    skipped: bool = False
+
+    @classmethod
+    def of_problems(cls, gate: str, problems: tuple[Problem, ...]) -> "Verdict":
+        return cls(gate, "could not check", tuple(map(Remark.of_problem, problems)))
+
+    @property
+    def status(self) -> Status:
+        levels = {remark.level for remark in self.remarks}
+        if "error" in levels:
+            return "error"
+        if "fail" in levels:
+            return "failed"
+        return "skipped" if self.skipped else "passed"
+
+    @property
+    def passed(self) -> bool:
+        return self.status == "passed"
+
+    def __bool__(self) -> bool:
+        """So that `assert verdict` cannot pass by accident."""
+        return self.passed
+
+
+def overall_status(verdicts: Iterable[Verdict]) -> Status:
+    statuses = {verdict.status for verdict in verdicts}
+    return "error" if "error" in statuses else "failed" if "failed" in statuses else "passed"

@@ -1,0 +1,44 @@
+"""Small pieces of wording that messages share."""
+
+import re
+import shlex
+from collections.abc import Iterable, Sequence
+
+# Control characters, bidirectional overrides and lone surrogates.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def count(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def printable(text: str) -> str:
+    """Spell out every character that could move a terminal's cursor or start a new line."""
+    return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def shorten(text: str, limit: int = 80) -> str:
+    return text if len(text) <= limit else text[: limit - 3] + "..."
+
+
+def some(items: Sequence[str], limit: int = 5) -> str:
+    """List the first items, and count the rest."""
+    rest = f" and {len(items) - limit:,} more" if len(items) > limit else ""
+    return ", ".join(items[:limit]) + rest
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """The end of a message about an unknown name: the nearest known one, or all of them."""
+    from difflib import get_close_matches
+
+    choices = list(known)
+    nearest = get_close_matches(word[:100], choices, n=1)
+    return f"did you mean '{nearest[0]}'?" if nearest else f"expected one of: {some(choices, 20)}"
+
+
+def shell_word(word: str) -> str:
+    """Quote one argument of a suggested command, so that it stays one inert argument on one line."""
+    if _UNPRINTABLE.search(word):
+        raw = word.encode("utf-8", "surrogateescape")
+        return "$'" + "".join(chr(b) if chr(b).isalnum() and b < 128 else f"\\x{b:02x}" for b in raw) + "'"
+    return shlex.quote(word)

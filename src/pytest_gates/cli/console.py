@@ -1,0 +1,98 @@
+"""What every command does with the terminal, its flags and its exit code."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TypeVar
+
+from pytest_gates.base.errors import GatesError
+from pytest_gates.base.verdict import Verdict, overall_status
+from pytest_gates.base.words import printable
+from pytest_gates.base.writing import write_file
+
+T = TypeVar("T")
+
+PASSED, FAILED, COULD_NOT_CHECK, INTERRUPTED = 0, 1, 2, 130
+
+
+def run_command(command: Callable[[], int]) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        return command()
+    except GatesError as error:
+        for problem in error.problems:
+            tell(f"error: {problem}")
+        return COULD_NOT_CHECK
+    except KeyboardInterrupt:
+        tell("interrupted")
+        return INTERRUPTED
+    except Exception:
+        # Python's own exit code for a crash is 1, which here means a verdict.
+        sys.excepthook(*sys.exc_info())
+        return COULD_NOT_CHECK
+
+
+def exit_code(verdicts: Iterable[Verdict]) -> int:
+    return {"error": COULD_NOT_CHECK, "failed": FAILED}.get(overall_status(verdicts), PASSED)
+
+
+def emit(text: str, output: str | None = None) -> None:
+    """Write a report to a file, or to standard output."""
+    if output and output != "-":
+        write_file(Path(output), text.encode(errors="backslashreplace"), output)
+        return
+    try:
+        sys.stdout.write(text)
+        sys.stdout.flush()
+    except OSError as error:
+        # Python flushes again as it exits, and would complain a second time.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            raise GatesError(f"the report cannot be written: {error.strerror}") from error
+
+
+def say(*lines: str) -> None:
+    emit("".join(printable(line) + "\n" for line in lines))
+
+
+def tell(line: str) -> None:
+    """A message that is not part of the report."""
+    sys.stderr.write(printable(line) + "\n")
+
+
+def wants_colour(output: str | None) -> bool:
+    return not output and sys.stdout.isatty() and not os.environ.get("NO_COLOR") and _is_capable()
+
+
+def progress_line(noun: str) -> Callable[[int, int], None] | None:
+    """A callback that keeps one line up to date and clears it at the end, on a terminal only."""
+    if not (sys.stderr.isatty() and _is_capable()):
+        return None
+
+    def show(done: int, total: int) -> None:
+        line = f"{done:,}/{total:,} {noun}"
+        sys.stderr.write(f"\r{line}" if done < total else f"\r{' ' * len(line)}\r")
+        sys.stderr.flush()
+
+    return show
+
+
+def typed(parse: Callable[[object], T]) -> Callable[[str], T]:
+    """Let argparse report what one of our value parsers expected."""
+
+    def convert(text: str) -> T:
+        try:
+            return parse(text)
+        except ValueError as error:
+            raise argparse.ArgumentTypeError(f"{text!r}: {error}") from None
+
+    return convert
+
+
+def _is_capable() -> bool:
+    return os.environ.get("TERM") != "dumb"

@@ -1,0 +1,68 @@
+"""The code gates as plain functions."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from textwrap import dedent
+
+from pytest_gates.base import values
+from pytest_gates.base.config import Config, load_config
+from pytest_gates.base.errors import GatesError, Problem
+from pytest_gates.base.settings import override
+from pytest_gates.base.verdict import Verdict
+from pytest_gates.code import originality_gate
+from pytest_gates.code.codebase import Codebase
+from pytest_gates.code.extract import extract
+from pytest_gates.code.function import Function, jaccard, read_functions
+from pytest_gates.code.syntax import UnparsableError, parsing
+
+PathLike = str | os.PathLike[str]
+
+
+def similarity(one: str, other: str) -> float:
+    """The score, from 0 to 1, of the first function in each of two pieces of source."""
+    return float(jaccard(functions_in(one)[0], functions_in(other)[0]))
+
+
+def check_originality(
+    *paths: PathLike,
+    root: PathLike | None = None,
+    fail: float | None = None,
+    warn: float | None = None,
+    min_nodes: int | None = None,
+) -> Verdict:
+    """Run the originality gate on the project that holds `root` (default: the current folder).
+
+    `paths` are relative to the project root. Raises GatesError where nothing can be checked.
+    """
+    return originality_of(_config(root), paths, fail=fail, warn=warn, min_nodes=min_nodes)
+
+
+def originality_of(config: Config, paths: tuple[PathLike, ...], **settings: object) -> Verdict:
+    config = replace(config, originality=override(config.originality, **settings))
+    return originality_gate.check_originality(_codebase(config, paths))
+
+
+def functions_in(source: str) -> list[Function]:
+    try:
+        with parsing():
+            functions = read_functions("<source>", extract(_unindented(source)))
+    except UnparsableError as error:
+        raise GatesError(Problem(error.args[0], "<source>", error.args[1])) from None
+    if not functions:
+        raise GatesError(Problem("holds no function", "<source>"))
+    return functions
+
+
+def _unindented(source: str) -> str:
+    source = dedent(source)
+    # A method that holds a string at the left margin cannot be dedented.
+    return f"if True:\n{source}" if source.lstrip("\r\n")[:1].isspace() else source
+
+
+def _config(root: PathLike | None) -> Config:
+    return load_config(Path(os.path.abspath(root or ".")))
+
+
+def _codebase(config: Config, paths: tuple[PathLike, ...]) -> Codebase:
+    return Codebase(config, [values.path(os.fspath(path) or ".") for path in paths])

@@ -1,0 +1,143 @@
+"""What the code gates share: one scan of the tree, one cache and one allowlist."""
+
+import datetime
+import re
+import unicodedata
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+
+from pytest_gates.base.config import Config
+from pytest_gates.base.errors import GatesError
+from pytest_gates.base.text import read_bytes
+from pytest_gates.base.verdict import Remark
+from pytest_gates.code.allowlist import Allowlist, load_allowlist
+from pytest_gates.code.cache import Cache
+from pytest_gates.code.discovery import find_files, is_within
+from pytest_gates.code.function import Function
+from pytest_gates.code.scan import Progress, Scan, scan_files
+
+
+class Codebase:
+    """A project's code, read on first use.
+
+    Where a config file gives the tree, `paths` only choose what is reported. Without one, they are
+    the tree. `changed` narrows the report further.
+    """
+
+    def __init__(
+        self,
+        config: Config,
+        paths: Sequence[str] = (),
+        *,
+        changed: frozenset[str] | None = None,
+        jobs: int | None = None,
+        use_cache: bool = True,
+        progress: Progress | None = None,
+    ) -> None:
+        self.config = config
+        self.today = datetime.date.today()
+        self.cache = Cache(config.root if use_cache else None)
+        self._focus = tuple(map(config.label, paths))
+        tree = tuple(map(config.label, config.tree)) if config.file or not paths else ()
+        self.roots = tuple(dict.fromkeys(tree + self._focus))
+        self._is_whole = bool(tree)
+        self._changed = changed
+        self._jobs = jobs
+        self._progress = progress
+
+    @cached_property
+    def scan(self) -> Scan:
+        files, problems = find_files(self.config, self.roots)
+        scan = scan_files(self.config.root, files, self.cache, self._jobs, self._progress)
+        return replace(scan, problems=sorted(problems, key=str) + scan.problems)
+
+    @cached_property
+    def allowlist(self) -> Allowlist:
+        path = self.config.root / self.config.allowlist
+        return load_allowlist(path, self.config.label(path), self.today)
+
+    @cached_property
+    def by_id(self) -> dict[str, Function]:
+        return {_composed(f"{each.path}::{each.name}"): each for each in self.scan.functions}
+
+    @cached_property
+    def by_name(self) -> dict[str, list[Function]]:
+        index: dict[str, list[Function]] = {}
+        for function in self.scan.functions:
+            index.setdefault(function.qualified_name, []).append(function)
+        return index
+
+    def find(self, name: str) -> list[Function]:
+        """The functions that an id or a bare qualified name could mean."""
+        if "::" in name:
+            return [self.by_id[name]] if name in self.by_id else []
+        qualified, repeat, _ = name.partition("#")
+        return [each for each in self.by_name.get(qualified, []) if not repeat or each.name == name]
+
+    def is_reported(self, path: str) -> bool:
+        if self._changed is not None and path not in self._changed:
+            return False
+        return not self._focus or any(is_within(path, folder) for folder in self._focus)
+
+    def is_gone(self, name: str) -> bool:
+        """For a name that was not found: whether it cannot be in a file that the scan did not see."""
+        path, _, qualified = name.rpartition("::")
+        own_name = qualified.partition("#")[0].rpartition(".")[2]
+        if own_name in self._names_in_broken_files:
+            return False
+        if not path:
+            return own_name not in self._names_in_skipped_files
+        return path in self._scanned or (self._is_deleted(path) and self._covers(path))
+
+    def scan_remarks(self) -> list[Remark]:
+        """One error for each file that could not be checked."""
+        where = "[tool.gates]" if not self.config.file or self.config.file.name != "gates.toml" else "gates.toml"
+        remarks = []
+        for problem in self.scan.problems:
+            pattern = re.sub(r"([\[\]*?\\])", r"\\\\\1", problem.path or "").replace('"', '\\"')
+            skip = f'Fix it, or skip it with `exclude = ["{pattern}"]` in {where}.'
+            remarks.append(Remark.of_problem(problem, *([] if problem.path in self.roots else [skip])))
+        return remarks
+
+    def _covers(self, path: str) -> bool:
+        return self._is_whole or any(is_within(path, root) for root in self.roots)
+
+    def _is_deleted(self, path: str) -> bool:
+        try:
+            (self.config.root / path).lstat()
+        except (FileNotFoundError, NotADirectoryError, ValueError):
+            return True
+        except OSError:
+            return False
+        return not path.endswith(".py")
+
+    @cached_property
+    def _scanned(self) -> set[str]:
+        return set(map(_composed, self.scan.files))
+
+    @cached_property
+    def _names_in_broken_files(self) -> set[str]:
+        return self._defined_in([problem.path for problem in self.scan.problems if problem.path])
+
+    @cached_property
+    def _names_in_skipped_files(self) -> set[str]:
+        everything = replace(self.config, exclude=(), include_tests=True)
+        with suppress(GatesError):
+            files, _ = find_files(everything, ["."])
+            return self._defined_in([path for path in files if path not in self.scan.files])
+        return set()
+
+    def _defined_in(self, paths: list[str]) -> set[str]:
+        names: set[str] = set()
+        for path in paths:
+            with suppress(GatesError):
+                text = read_bytes(self.config.root / path, path).decode(errors="ignore").replace("\0", "")
+                names.update(re.findall(r"\bdef\s+(\w+)", text))
+        return names
+
+
+def _composed(text: str) -> str:
+    """macOS may spell an accented file name with combining marks."""
+    return text if text.isascii() else unicodedata.normalize("NFC", text)

@@ -1,0 +1,37 @@
+"""Allowlist entries as YAML text, and the commands that add them."""
+
+import re
+from collections.abc import Sequence
+
+from pytest_gates.base.exact import limit_figure
+from pytest_gates.base.words import shell_word
+from pytest_gates.base.yaml_text import scalar
+from pytest_gates.code.allowlist import Entry
+
+# Suggested commands must run as printed, so their reason is no placeholder. `gates log` counts it.
+STOCK_REASONS = {
+    "originality": "Kept as separate copies on purpose.",
+    "complexity": "Kept in one piece on purpose.",
+}
+
+
+def entry_lines(entry: Entry) -> list[str]:
+    """An entry as a list item at the left margin."""
+    if entry.section == "originality":
+        lines = ["functions:", *(f"  - {scalar(name)}" for name in entry.functions)]
+    else:
+        lines = [f"function: {scalar(entry.functions[0])}", f"limit: {entry.limit}"]
+    lines += [f"date: {entry.date}", f"reason: {scalar(entry.reason)}"]
+    optional = {
+        "score": None if entry.score is None else limit_figure(entry.score),
+        "expires": entry.expires,
+        "inherited": "true" if entry.inherited else None,
+        "shape": entry.shape and scalar(entry.shape),
+    }
+    lines += [f"{key}: {value}" for key, value in optional.items() if value]
+    return [f"- {lines[0]}", *(f"  {line}" for line in lines[1:])]
+
+
+def allow_command(section: str, ids: Sequence[str], *flags: str) -> str:
+    names = [shell_word(re.sub(r"^-", "./-", name)) for name in ids]
+    return " ".join(["gates allow", *flags, *names, "--reason", f'"{STOCK_REASONS[section]}"'])

@@ -1,0 +1,87 @@
+"""From one file's source to a compact record of its functions."""
+
+import ast
+from array import array
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from pytest_gates.code.boilerplate import is_boilerplate
+from pytest_gates.code.fingerprint import Definition, Walk
+from pytest_gates.code.record import build_record
+from pytest_gates.code.scope import FunctionNode, Scope
+from pytest_gates.code.syntax import deep_recursion, parse
+from pytest_gates.code.tokens import digest
+
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_SUITES = ("body", "orelse", "finalbody", "handlers", "cases")
+
+
+class Walked(NamedTuple):
+    name: str
+    node: FunctionNode
+    walk: Walk
+
+
+def extract(source: bytes | str) -> bytes:
+    return build_record(map(_summarise, walk_functions(parse(source))))
+
+
+def walk_functions(module: ast.Module) -> list[Walked]:
+    """Every function at any depth, in source order, with `#2` on a name that repeats."""
+    with deep_recursion():
+        found = sorted(_walk_all(module), key=lambda each: (each.node.lineno, each.node.col_offset))
+    seen: dict[str, int] = {}
+    for index, each in enumerate(found):
+        seen[each.name] = turn = seen.get(each.name, 0) + 1
+        if turn > 1:
+            found[index] = each._replace(name=f"{each.name}#{turn}")
+    return found
+
+
+def body_of(function: FunctionNode) -> list[ast.stmt]:
+    first = function.body[0]
+    if isinstance(first, ast.Expr) and isinstance(first.value, ast.Constant) and type(first.value.value) is str:
+        return function.body[1:]
+    return function.body
+
+
+def _summarise(function: Walked) -> tuple[str, tuple[int, ...], "array[int]"]:
+    name, node, walk = function
+    words = array("Q", sorted(walk.fingerprints, reverse=True))
+    comparable = not is_boilerplate(body_of(node))
+    lines = (node.lineno, node.end_lineno or node.lineno)
+    return name, (*lines, len(words), digest(words.tobytes()), walk.complexity, comparable), words
+
+
+def _walk_all(module: ast.Module) -> Iterator[Walked]:
+    pending: list[tuple[Definition, str, Scope | None, bool]]
+    pending = [(node, "", None, False) for node in _definitions_in(module.body)]
+    while pending:
+        node, prefix, outer, in_class = pending.pop()
+        name = prefix + node.name
+        if isinstance(node, ast.ClassDef):
+            pending += [(child, f"{name}.", outer, True) for child in _definitions_in(node.body)]
+            continue
+        scope = Scope(node, outer, is_method=in_class and not _is_static(node))
+        walk = Walk(body_of(node), scope)
+        if scope.kept_a_local():
+            walk = Walk(body_of(node), scope)
+        scope.close()
+        pending += [(child, f"{name}.", scope, False) for child in walk.definitions]
+        yield Walked(name, node, walk)
+
+
+def _is_static(function: FunctionNode) -> bool:
+    return any(getattr(decorator, "id", "") == "staticmethod" for decorator in function.decorator_list)
+
+
+def _definitions_in(statements: list[ast.stmt]) -> Iterator[Definition]:
+    """The definitions of a module or a class, also those under `if`, `try` and the like."""
+    pending = list(statements)
+    while pending:
+        node = pending.pop()
+        if isinstance(node, _DEFINITIONS):
+            yield node
+        elif hasattr(node, "body") or isinstance(node, ast.Match):
+            for suite in _SUITES:
+                pending += getattr(node, suite, ())

@@ -1,0 +1,72 @@
+"""A scanned function, and the score of two."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from pytest_gates.base.verdict import Place
+from pytest_gates.code.record import COLUMNS, open_record
+
+
+# Not frozen: a scan builds tens of thousands, and a frozen dataclass is three times as slow to build.
+@dataclass(slots=True, eq=False)
+class Function:
+    """`shape` is the same for functions with the same fingerprints. `size` counts nodes."""
+
+    path: str
+    words: memoryview = field(repr=False)
+    name: str
+    line: int
+    end_line: int
+    size: int
+    shape: int
+    complexity: int
+    comparable: int
+    offset: int
+
+    @property
+    def id(self) -> str:
+        return f"{self.path}::{self.name}"
+
+    @property
+    def qualified_name(self) -> str:
+        """The name without its `#2`."""
+        return self.name.partition("#")[0]
+
+    @property
+    def place(self) -> Place:
+        return Place(self.path, self.line, self.end_line, self.name)
+
+    @property
+    def fingerprints(self) -> Sequence[int]:
+        """Largest subtree first."""
+        return self.words[self.offset : self.offset + self.size]
+
+
+def read_functions(path: str, record: bytes | memoryview) -> list[Function]:
+    words, names = open_record(record)
+    numbers = iter(words[2 : 2 + len(names) * len(COLUMNS)].tolist())
+    return [Function(path, words, *row) for row in zip(names, *[numbers] * len(COLUMNS), strict=True)]
+
+
+def in_source_order(function: Function) -> tuple[str, int, str]:
+    return function.path, function.line, function.name
+
+
+def jaccard(one: Function, other: Function) -> Fraction:
+    if one.shape == other.shape:
+        return Fraction(1)
+    shared = (Counter(one.fingerprints) & Counter(other.fingerprints)).total()
+    return Fraction(shared, one.size + other.size - shared)
+
+
+def numbered(fingerprints: Sequence[int]) -> list[int]:
+    """A sorted multiset as a set: each repeat of a fingerprint gets a value of its own."""
+    values = []
+    previous = repeat = 0
+    for fingerprint in fingerprints:
+        repeat = repeat + 1 if fingerprint == previous else 0
+        previous = fingerprint
+        values.append(fingerprint + repeat)
+    return values

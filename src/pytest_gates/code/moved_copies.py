@@ -1,0 +1,135 @@
+"""Following a listed copy that was moved or renamed.
+
+A missing name is matched to one unlisted function, and no function to two names, so the number of
+accepted copies never grows.
+"""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import takewhile
+from operator import eq
+
+from pytest_gates.code.codebase import Codebase
+from pytest_gates.code.function import Function, jaccard
+from pytest_gates.code.listing import Listing
+
+# How far a pair that was accepted below the fail line may have drifted, and still be that pair.
+_DRIFT = Fraction(3, 100)
+
+
+def track_copies(code: Codebase, compared: list[Function], listings: list[Listing]) -> dict[str, Function]:
+    tracker = _Tracker(code, compared, listings)
+    # Names first: what they find serves as the partners by which a renamed copy is known.
+    for step in (tracker.by_name, tracker.by_own_name, tracker.by_partners):
+        for listing in listings:
+            if missing := [name for name in listing.gone if name not in tracker.moves]:
+                step(listing, missing)
+    return tracker.moves
+
+
+def nearest_path(name: str, candidates: list[Function]) -> list[Function]:
+    """The candidates whose path ends most like that of the old id."""
+    old = name.rpartition("::")[0].split("/")[::-1]
+    repeat = name.rpartition("::")[2].partition("#")[2]
+
+    def likeness(function: Function) -> tuple[int, bool]:
+        shared_parts = sum(takewhile(bool, map(eq, old, function.path.split("/")[::-1])))
+        return shared_parts, function.name.partition("#")[2] == repeat
+
+    best = max(map(likeness, candidates), default=None)
+    return [function for function in candidates if likeness(function) == best]
+
+
+class _Tracker:
+    def __init__(self, code: Codebase, compared: list[Function], listings: list[Listing]) -> None:
+        self.code = code
+        self.compared = compared
+        self.taken = {function for listing in listings for function in listing.functions}
+        self.moves: dict[str, Function] = {}
+        self._floor = min(self._range(listing)[0] for listing in listings if listing.gone)
+        self._holders: dict[int, list[Function]] = {}
+        self._by_file: dict[str, list[Function]] = {}
+        for function in compared:
+            self._by_file.setdefault(function.path, []).append(function)
+
+    def by_name(self, listing: Listing, missing: list[str]) -> None:
+        """The same qualified name in another file."""
+        self._settle(listing, {name: self.code.by_name.get(_qualified(name), []) for name in missing})
+
+    def by_own_name(self, listing: Listing, missing: list[str]) -> None:
+        """The same file and method name, in a renamed class."""
+        self._settle(listing, {name: list(self._namesakes_in_file(name)) for name in missing})
+
+    def by_partners(self, listing: Listing, missing: list[str]) -> None:
+        """Unlisted copies of the remaining members, if there are no more of them than have gone."""
+        floor = self._range(listing)[0]
+        partners = {each.shape: each for each in self._partners(listing)}.values()
+        found = dict.fromkeys(
+            candidate
+            for partner in partners
+            for candidate in self._sharing_a_prefix(partner, floor)
+            if candidate not in self.taken and self._fits(listing, candidate, [partner])
+        )
+        if len(found) <= len(missing):
+            for function in found:
+                name = next((old for old in missing if old.startswith(f"{function.path}::")), missing[0])
+                missing.remove(name)
+                self._accept(name, function)
+
+    def _settle(self, listing: Listing, namesakes: dict[str, list[Function]]) -> None:
+        free = {name: [each for each in found if each not in self.taken] for name, found in namesakes.items()}
+        partners = self._partners(listing)
+        for name, candidates in free.items():
+            # Where the partners moved too, their namesakes have to vouch instead.
+            others = partners + [each for old in free if old != name for each in nearest_path(old, free[old])]
+            fitting = [each for each in candidates if each not in self.taken and self._fits(listing, each, others)]
+            if len(best := nearest_path(name, fitting)) == 1:
+                self._accept(name, best[0])
+
+    def _accept(self, name: str, function: Function) -> None:
+        self.moves[name] = function
+        self.taken.add(function)
+
+    def _partners(self, listing: Listing) -> list[Function]:
+        return listing.functions + [self.moves[name] for name in listing.gone if name in self.moves]
+
+    def _range(self, listing: Listing) -> tuple[Fraction, Fraction]:
+        fail, accepted = self.code.config.originality.fail, listing.entry.score
+        if accepted is None or accepted >= fail:
+            return fail, Fraction(1)
+        return max(accepted - _DRIFT, Fraction(1, 2)), accepted + _DRIFT
+
+    def _fits(self, listing: Listing, candidate: Function, partners: list[Function]) -> bool:
+        low, high = self._range(listing)
+        if any(candidate.qualified_name == _qualified(name) for name in listing.gone):
+            # The name is evidence too, so the pair may have been edited since.
+            low, high = min(low, self.code.config.originality.warn_line) - 5 * _DRIFT, Fraction(1)
+        return any(each is not candidate and low <= jaccard(candidate, each) <= high for each in partners)
+
+    def _namesakes_in_file(self, name: str) -> Iterator[Function]:
+        own_name = _qualified(name).rpartition(".")[2]
+        for function in self._by_file.get(name.rpartition("::")[0], ()):
+            if function.qualified_name.rpartition(".")[2] == own_name:
+                yield function
+
+    def _sharing_a_prefix(self, partner: Function, floor: Fraction) -> list[Function]:
+        """A superset of the functions that score `floor` or more against `partner`, as in the join."""
+        if not self._holders:
+            self._index_prefixes()
+        found = dict.fromkeys(each for value in set(_prefix(partner, floor)) for each in self._holders.get(value, ()))
+        low, high = int(partner.size * floor), int(partner.size / floor)
+        return [each for each in found if low <= each.size <= high]
+
+    def _index_prefixes(self) -> None:
+        for function in self.compared:
+            if function not in self.taken:
+                for value in set(_prefix(function, self._floor)):
+                    self._holders.setdefault(value, []).append(function)
+
+
+def _prefix(function: Function, floor: Fraction) -> list[int]:
+    return list(function.fingerprints[: function.size - function.size * floor.numerator // floor.denominator + 1])
+
+
+def _qualified(name: str) -> str:
+    return name.rpartition("::")[2].partition("#")[0]

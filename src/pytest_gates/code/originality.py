@@ -1,0 +1,103 @@
+"""Near-copies in a codebase, set against its allowlist."""
+
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import partial
+
+from pytest_gates.code.allowlist import Entry
+from pytest_gates.code.codebase import Codebase
+from pytest_gates.code.function import Function, in_source_order, jaccard
+from pytest_gates.code.groups import Components, Group, find_groups
+from pytest_gates.code.join import cached_join, join, triples
+from pytest_gates.code.listing import Listing, resolve
+from pytest_gates.code.moved_copies import track_copies
+
+_RANKS = {"fail": 0, "warn": 1, "info": 2, "allowed": 3}
+
+
+@dataclass(frozen=True)
+class Copies:
+    """`groups` are ranked. `covering` maps each listed function to its unexpired entries."""
+
+    compared: list[Function]
+    groups: list[Group]
+    listings: list[Listing]
+    covering: dict[Function, list[Listing]]
+
+    def entries_of(self, group: Group) -> list[Entry]:
+        listings = {listing for function in group.functions for listing in self.covering.get(function, ())}
+        return sorted((listing.entry for listing in listings), key=lambda entry: (entry.date, entry.line))
+
+
+def find_copies(code: Codebase, *, down_to: Fraction | None = None, cross_module: bool = False) -> Copies:
+    options = code.config.originality
+    compared = [each for each in code.scan.functions if each.size >= options.min_nodes and each.comparable]
+    listings = resolve(code, "originality", partial(track_copies, code, compared))
+    live = [listing for listing in listings if not listing.entry.is_expired(code.today)]
+    covering = _by_function(live)
+    excuses: dict[Function, frozenset[Hashable]] = {each: frozenset(found) for each, found in covering.items()}
+    if cross_module:
+        excuses = {each: excuses.get(each, frozenset()) | {each.path} for each in compared}
+    groups = unexcused_groups(code, compared, excuses, min(down_to or options.warn_line, options.warn_line))
+    groups += _allowed_groups(live, cross_module)
+    return Copies(compared, sorted(groups, key=_rank), listings, covering)
+
+
+def unexcused_groups(
+    code: Codebase,
+    compared: list[Function],
+    excuses: dict[Function, frozenset[Hashable]],
+    threshold: Fraction,
+) -> list[Group]:
+    options = code.config.originality
+    by_shape: dict[int, list[Function]] = {}
+    for function in compared:
+        by_shape.setdefault(function.shape, []).append(function)
+    shapes = {shape: functions[0] for shape, functions in by_shape.items()}
+    pairs = cached_join(shapes, threshold, code.cache, code.roots, options.min_nodes, code.config.include_tests)
+    return find_groups(by_shape, triples(pairs), excuses, options)
+
+
+def closest_score(functions: Iterable[Function]) -> Fraction:
+    """The score of the closest pair among two or more functions, however low it is."""
+    members = list(functions)
+    shapes = {function.shape: function for function in members}
+    if len(shapes) < len(members):
+        return Fraction(1)
+    # Any pair's score is a floor for the best, and lets the join pass over the rest.
+    members.sort(key=lambda function: function.size)
+    floor = max(map(jaccard, members, members[1:]))
+    if len(members) == 2:
+        return floor
+    pairs = join([each for each in members if each.size], max(floor, Fraction(1, 1000)))
+    best = max(pairs, key=lambda p: p[2] / (shapes[p[0]].size + shapes[p[1]].size - p[2]), default=None)
+    return jaccard(shapes[best[0]], shapes[best[1]]) if best else floor
+
+
+def _by_function(listings: list[Listing]) -> dict[Function, list[Listing]]:
+    index: dict[Function, list[Listing]] = {}
+    for listing in listings:
+        for function in listing.functions:
+            index.setdefault(function, []).append(listing)
+    return index
+
+
+def _allowed_groups(listings: list[Listing], cross_module: bool) -> list[Group]:
+    components: Components[Function] = Components()
+    scores: dict[Function, Fraction] = {}
+    for functions in (listing.functions for listing in listings):
+        if len({each.path for each in functions} if cross_module else functions) > 1:
+            scores[functions[0]] = max(closest_score(functions), scores.get(functions[0], Fraction(0)))
+            for other in functions[1:]:
+                components.link(functions[0], other)
+    return [_allowed_group(members, scores) for members in components]
+
+
+def _allowed_group(members: list[Function], scores: dict[Function, Fraction]) -> Group:
+    score = max(scores[each] for each in members if each in scores)
+    return Group("allowed", score, tuple(sorted(members, key=in_source_order)))
+
+
+def _rank(group: Group) -> tuple[int, int, float, tuple[str, int, str]]:
+    return _RANKS[group.status], -group.savings, -float(group.score), in_source_order(group.functions[0])

@@ -1,0 +1,118 @@
+"""From files to functions, parsing only what the cache does not hold."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from pytest_gates.base.errors import GatesError, Problem
+from pytest_gates.base.text import read_bytes
+from pytest_gates.code.cache import Blob, Cache
+from pytest_gates.code.function import Function, read_functions
+from pytest_gates.code.record import content_key
+
+Progress = Callable[[int, int], None]
+
+# Below this much source for each process, starting one costs more than it saves.
+BYTES_PER_JOB = 400_000
+_MAX_JOBS = 16
+# Records of files that are not in this scan are kept too, for other branches and other paths.
+_SPARE_RECORDS = 500
+
+
+@dataclass(frozen=True)
+class Scan:
+    """`files` maps each file that was checked to its content key."""
+
+    files: dict[str, bytes]
+    functions: list[Function]
+    problems: list[Problem]
+
+
+def scan_files(root: Path, files: list[str], cache: Cache, jobs: int | None, progress: Progress | None) -> Scan:
+    records = cache.load("functions")
+    known = len(records)
+    reader = _Reader(root, records)
+    for path in files:
+        reader.look_up(path)
+    if reader.unparsed:
+        reader.parse_all(jobs or _cores(), progress)
+    if len(records) > known:
+        live = {key: records[key] for key in reader.keys.values()}
+        spare = ((key, record) for key, record in records.items() if key not in live)
+        cache.save(live | dict(islice(spare, max(len(live), _SPARE_RECORDS))), "functions")
+    functions = [each for path, key in reader.keys.items() for each in read_functions(path, records[key])]
+    return Scan(reader.keys, functions, sorted(reader.problems, key=str))
+
+
+class _Reader:
+    def __init__(self, root: Path, records: dict[bytes, Blob]) -> None:
+        self.root = str(root)
+        self.records = records
+        self.keys: dict[str, bytes] = {}
+        self.unparsed: dict[str, int] = {}
+        self.problems: list[Problem] = []
+
+    def look_up(self, path: str) -> None:
+        source = self._read(path)
+        if source is not None and self.keys[path] not in self.records:
+            self.unparsed[path] = len(source)
+
+    def parse_all(self, jobs: int, progress: Progress | None) -> None:
+        jobs = max(1, min(jobs, sum(self.unparsed.values()) // BYTES_PER_JOB))
+        own, *others = _share_out(self.unparsed, jobs)
+        if not others:
+            self._parse(own, progress)
+            return
+        from pytest_gates.code import pool
+
+        with pool.started([[os.path.join(self.root, path) for path in share] for share in others]) as workers:
+            self._parse(own, progress)
+            for worker in workers:
+                self.records.update(pool.collect(worker))
+        # What a worker could not do, or did not live to do, is done here.
+        self._parse([path for share in others for path in share if self.keys[path] not in self.records], None)
+
+    def _parse(self, paths: list[str], progress: Progress | None) -> None:
+        from pytest_gates.code.extract import extract
+        from pytest_gates.code.syntax import UnparsableError, parsing
+
+        with parsing():
+            for done, path in enumerate(paths, 1):
+                source = self._read(path)
+                try:
+                    if source is not None and self.keys[path] not in self.records:
+                        self.records[self.keys[path]] = extract(source)
+                except UnparsableError as error:
+                    del self.keys[path]
+                    self.problems.append(Problem(error.args[0], path, error.args[1]))
+                if progress:
+                    # The shares are equal, so this process's own stands for all.
+                    progress(done * len(self.unparsed) // len(paths), len(self.unparsed))
+
+    def _read(self, path: str) -> bytes | None:
+        try:
+            source = read_bytes(os.path.join(self.root, path), path)
+        except GatesError as error:
+            self.keys.pop(path, None)
+            self.problems += error.problems
+            return None
+        self.keys[path] = content_key(source)
+        return source
+
+
+def _share_out(sizes: dict[str, int], jobs: int) -> list[list[str]]:
+    shares: list[list[str]] = [[] for _ in range(jobs)]
+    # A worker spends its first moments starting up, so it gets a little less.
+    loads = [0] + [BYTES_PER_JOB // 4] * (jobs - 1)
+    for path in sorted(sizes, key=sizes.__getitem__, reverse=True):
+        lightest = loads.index(min(loads))
+        shares[lightest].append(path)
+        loads[lightest] += sizes[path] + 200
+    return shares
+
+
+def _cores() -> int:
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(usable or 1, _MAX_JOBS)

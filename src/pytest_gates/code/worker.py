@@ -1,0 +1,28 @@
+"""A worker process: paths in, records out. It imports only the scorer, so it starts quickly."""
+
+import os
+import sys
+
+from pytest_gates.code.extract import extract
+from pytest_gates.code.record import content_key
+from pytest_gates.code.syntax import UnparsableError, parsing
+
+
+def main() -> None:
+    """Answer with a content key, a length and a record per file. A bad file is left to the parent."""
+    parent, *paths = sys.stdin.buffer.read().split(b"\0")
+    answers: list[bytes] = []
+    with parsing():
+        for path in paths:
+            if os.name == "posix" and os.getppid() != int(parent):
+                return
+            try:
+                with open(path, "rb") as file:
+                    source = file.read()
+                record = extract(source)
+            except (OSError, UnparsableError):
+                continue
+            answers += (content_key(source), len(record).to_bytes(8), record)
+    sys.stdout.buffer.writelines(answers)
+    sys.stdout.buffer.flush()
+    os._exit(0)

@@ -1,0 +1,30 @@
+"""The fixtures. Each imports its gate when a test first asks for it."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pytest
+
+if TYPE_CHECKING:
+    from pytest_gates.base.config import Config
+    from pytest_gates.plugin.code_fixtures import Originality
+
+CONFIG_FILE = pytest.StashKey[Path | None]()
+_SETTINGS = pytest.StashKey["Config"]()
+
+
+@pytest.fixture
+def originality(pytestconfig: pytest.Config) -> "Originality":
+    """Assert that code holds no near-copy: `originality.assert_original("src", fail=0.95)`."""
+    from pytest_gates.plugin.code_fixtures import Originality
+
+    return Originality(project_settings(pytestconfig))
+
+
+def project_settings(config: pytest.Config) -> "Config":
+    from pytest_gates.base.config import Config, read_config
+
+    if _SETTINGS not in config.stash:
+        file = config.stash[CONFIG_FILE]
+        config.stash[_SETTINGS] = read_config(file) if file else Config(config.invocation_params.dir)
+    return config.stash[_SETTINGS]

@@ -1,0 +1,37 @@
+"""Whether a pytest run is whole, and so includes the gates."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+
+def is_whole_run(config: pytest.Config, root: Path) -> bool:
+    if config.args_source is not pytest.Config.ArgsSource.ARGS:
+        return True
+    named = [path for argument in config.args if "::" not in argument for path in _locate(config, argument)]
+    if any(root.resolve().is_relative_to(path) for path in named):
+        return True
+    testpaths = [found.resolve() for pattern in config.getini("testpaths") for found in _expand(config, pattern)]
+    if testpaths:
+        return _covers(named, testpaths)
+    return len(named) == len(config.args) and all(map(os.path.isdir, named))
+
+
+def _covers(named: list[Path], testpaths: list[Path]) -> bool:
+    return all(any(testpath.is_relative_to(path) for path in named) for testpath in testpaths)
+
+
+def _locate(config: pytest.Config, argument: str) -> list[Path]:
+    path = config.invocation_params.dir / argument
+    if os.path.exists(path) or not config.getoption("pyargs"):
+        return [path.resolve()]
+    # With --pyargs, a package of this project counts as its folder.
+    folders = (config.rootpath / base / argument.replace(".", "/") for base in ("", "src"))
+    return [folder.resolve() for folder in folders if os.path.isdir(folder)][:1]
+
+
+def _expand(config: pytest.Config, pattern: str) -> list[Path]:
+    from glob import glob
+
+    return [config.rootpath / found for found in glob(pattern, root_dir=config.rootpath, recursive=True)]

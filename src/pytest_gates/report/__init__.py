@@ -1,0 +1,1 @@
+"""Verdicts as text, as JSON, and in the formats of CI systems."""

@@ -1,0 +1,1 @@
+"""Which gates a project has configured, and running them: all that the two adapters share."""
