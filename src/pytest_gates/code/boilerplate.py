@@ -4,16 +4,32 @@ import ast
 
 _CONTAINERS = (ast.List, ast.Tuple, ast.Set, ast.Dict)
 _LITERAL_PARTS = (*_CONTAINERS, ast.Constant, ast.UnaryOp, ast.USub, ast.UAdd, ast.Load)
+_PLAIN_PARTS = (ast.Name, ast.Attribute, ast.Constant, ast.Starred, ast.keyword, ast.Load, ast.Await)
 
 
 def is_boilerplate(body: list[ast.stmt]) -> bool:
     """`body` comes without its docstring."""
-    return _is_stub(body) or all(map(_is_table_row, body))
+    return _is_stub(body) or all(map(_is_table_row, body)) or _only_forwards(body)
 
 
 def _is_stub(body: list[ast.stmt]) -> bool:
     working = [statement for statement in body[:3] if not _is_filler(statement)]
     return len(body) <= 3 and len(working) == 1 and isinstance(working[0], ast.Raise)
+
+
+def _only_forwards(body: list[ast.stmt]) -> bool:
+    """One call that hands its arguments on. The shared code is already extracted: it is the callee."""
+    if len(body) != 1 or not isinstance(body[0], ast.Return | ast.Expr):
+        return False
+    call = body[0].value.value if isinstance(body[0].value, ast.Await) else body[0].value
+    if not isinstance(call, ast.Call):
+        return False
+    # The callee may come from a call of its own, as in `super().save(...)`.
+    receiver = getattr(call.func, "value", None)
+    while isinstance(receiver, ast.Await):
+        receiver = receiver.value
+    nested = (node for node in ast.walk(call) if node is not call and node is not receiver)
+    return all(isinstance(node, _PLAIN_PARTS) for node in nested)
 
 
 def _is_filler(statement: ast.stmt) -> bool:

@@ -1,8 +1,8 @@
 """Allowlist entries set against the scan: which functions they name, and which are gone."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Protocol
 
 from pytest_gates.base.errors import GatesError, Problem
 from pytest_gates.base.verdict import Level, Place, Remark
@@ -27,21 +27,50 @@ class Listing:
         return list(dict.fromkeys(self.found.values()))
 
 
-# Given a section's listings, says what some of the names that are gone have become.
-Tracker = Callable[[list[Listing]], dict[str, Function]]
+class Tracker(Protocol):
+    """How a gate recognises its listed functions."""
+
+    def doubts(self, listing: Listing, function: Function) -> bool:
+        """Whether `function` is unlike what the entry accepted."""
+
+    def follow(self, listings: list[Listing]) -> dict[str, Function]:
+        """What some of the names that are gone have become."""
 
 
-def resolve(code: Codebase, section: str, track: Tracker) -> list[Listing]:
+def resolve(code: Codebase, section: str, tracker: Tracker) -> list[Listing]:
     problems: list[Problem] = []
     listings = [_resolve_entry(code, entry, problems) for entry in code.allowlist.section(section)]
     if problems:
         raise GatesError(*problems)
-    moves = track(listings) if any(listing.gone for listing in listings) else {}
+    renumbered = _set_aside_renumbered(code, listings, tracker)
+    moves = tracker.follow(listings) if any(listing.gone for listing in listings) else {}
+    for name, holder in renumbered.items():
+        if name in moves and (moves[name].path, moves[name].qualified_name) != (holder.path, holder.qualified_name):
+            del moves[name]
+        moves.setdefault(name, holder)
     for listing in listings:
-        listing.moved = [name for name in listing.gone if name in moves]
-        listing.found.update({name: moves[name] for name in listing.moved})
-        listing.gone = [name for name in listing.gone if name not in moves]
+        _apply(listing, moves, renumbered)
     return listings
+
+
+def _set_aside_renumbered(code: Codebase, listings: list[Listing], tracker: Tracker) -> dict[str, Function]:
+    """A new overload or handler shifts the `#2` of those after it, and an id then names a stranger."""
+    doubted = [
+        (listing, name)
+        for listing in listings
+        for name, function in listing.found.items()
+        if f"{function.path}::{function.qualified_name}#2" in code.by_id and tracker.doubts(listing, function)
+    ]
+    for listing, name in doubted:
+        listing.gone.append(name)
+    return {name: listing.found.pop(name) for listing, name in doubted}
+
+
+def _apply(listing: Listing, moves: dict[str, Function], renumbered: dict[str, Function]) -> None:
+    followed = {name: moves[name] for name in listing.gone if name in moves}
+    listing.moved = [name for name, function in followed.items() if function is not renumbered.get(name)]
+    listing.found.update(followed)
+    listing.gone = [name for name in listing.gone if name not in followed]
 
 
 def upkeep_remarks(code: Codebase, listings: list[Listing]) -> Iterator[Remark]:

@@ -17,30 +17,39 @@ from pytest_gates.code.listing import Listing
 _DRIFT = Fraction(3, 100)
 
 
-def track_copies(code: Codebase, compared: list[Function], listings: list[Listing]) -> dict[str, Function]:
-    tracker = _Tracker(code, compared, listings)
-    # Names first: what they find serves as the partners by which a renamed copy is known.
-    for step in (tracker.by_name, tracker.by_own_name, tracker.by_partners):
-        for listing in listings:
-            if missing := [name for name in listing.gone if name not in tracker.moves]:
-                step(listing, missing)
-    return tracker.moves
+class CopyTracker:
+    def __init__(self, code: Codebase, compared: list[Function]) -> None:
+        self.code = code
+        self.compared = compared
+
+    def doubts(self, listing: Listing, function: Function) -> bool:
+        floor = min(listing.entry.score or 1, self.code.config.originality.warn_line) - _DRIFT
+        return not any(each is not function and jaccard(each, function) >= floor for each in listing.found.values())
+
+    def follow(self, listings: list[Listing]) -> dict[str, Function]:
+        search = _Search(self.code, self.compared, listings)
+        # Names first: what they find serves as the partners by which a renamed copy is known.
+        for step in (search.by_name, search.by_own_name, search.by_partners):
+            for listing in listings:
+                if missing := [name for name in listing.gone if name not in search.moves]:
+                    step(listing, missing)
+        return search.moves
 
 
 def nearest_path(name: str, candidates: list[Function]) -> list[Function]:
-    """The candidates whose path ends most like that of the old id."""
+    """The candidates whose path ends most like that of the old id, and then whose `#2` is nearest."""
     old = name.rpartition("::")[0].split("/")[::-1]
-    repeat = name.rpartition("::")[2].partition("#")[2]
+    turn = _turn(name)
 
-    def likeness(function: Function) -> tuple[int, bool]:
+    def likeness(function: Function) -> tuple[int, int, int]:
         shared_parts = sum(takewhile(bool, map(eq, old, function.path.split("/")[::-1])))
-        return shared_parts, function.name.partition("#")[2] == repeat
+        return shared_parts, -abs(_turn(function.name) - turn), _turn(function.name)
 
     best = max(map(likeness, candidates), default=None)
     return [function for function in candidates if likeness(function) == best]
 
 
-class _Tracker:
+class _Search:
     def __init__(self, code: Codebase, compared: list[Function], listings: list[Listing]) -> None:
         self.code = code
         self.compared = compared
@@ -129,6 +138,11 @@ class _Tracker:
 
 def _prefix(function: Function, floor: Fraction) -> list[int]:
     return list(function.fingerprints[: function.size - function.size * floor.numerator // floor.denominator + 1])
+
+
+def _turn(name: str) -> int:
+    number = name.rpartition("::")[2].partition("#")[2]
+    return int(number) if number.isdecimal() and len(number) < 10 else 1
 
 
 def _qualified(name: str) -> str:

@@ -3,7 +3,6 @@
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import partial
 
 from pytest_gates.code.allowlist import Entry
 from pytest_gates.code.codebase import Codebase
@@ -11,7 +10,7 @@ from pytest_gates.code.function import Function, in_source_order, jaccard
 from pytest_gates.code.groups import Components, Group, find_groups
 from pytest_gates.code.join import cached_join, join, triples
 from pytest_gates.code.listing import Listing, resolve
-from pytest_gates.code.moved_copies import track_copies
+from pytest_gates.code.moved_copies import CopyTracker
 
 _RANKS = {"fail": 0, "warn": 1, "info": 2, "allowed": 3}
 
@@ -33,7 +32,7 @@ class Copies:
 def find_copies(code: Codebase, *, down_to: Fraction | None = None, cross_module: bool = False) -> Copies:
     options = code.config.originality
     compared = [each for each in code.scan.functions if each.size >= options.min_nodes and each.comparable]
-    listings = resolve(code, "originality", partial(track_copies, code, compared))
+    listings = resolve(code, "originality", CopyTracker(code, compared))
     live = [listing for listing in listings if not listing.entry.is_expired(code.today)]
     covering = _by_function(live)
     excuses: dict[Function, frozenset[Hashable]] = {each: frozenset(found) for each, found in covering.items()}

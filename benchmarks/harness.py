@@ -1,0 +1,96 @@
+"""What the benchmarks share: installing corpora and peers, and measuring whole processes."""
+
+import argparse
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from statistics import median
+
+import psutil
+
+CORPORA = {"django": "django==5.2", "sympy": "sympy==1.14.0"}
+JSCPD = "jscpd@5.4.3"
+
+Command = Sequence[str | Path]
+
+
+def argument_parser(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    default = Path(tempfile.gettempdir(), "pytest-gates-benchmarks")
+    parser.add_argument("--work", type=Path, default=default, help="where to keep corpora and peers")
+    return parser
+
+
+def pip_install(target: Path, *requirements: str) -> Path:
+    if not target.exists():
+        pip = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--no-compile"]
+        subprocess.run([*pip, "--target", target, *requirements], check=True)
+    return target
+
+
+def corpus(work: Path, name: str) -> Path:
+    """A fresh project folder that holds the package `name` and nothing else."""
+    project = work / "projects" / name
+    shutil.rmtree(project, ignore_errors=True)
+    shutil.copytree(pip_install(work / "packages" / name, CORPORA[name]) / name, project / name)
+    return project
+
+
+def jscpd(work: Path) -> Command:
+    program = work / "jscpd/node_modules/.bin/jscpd"
+    if not program.exists():
+        subprocess.run(["npm", "install", "--silent", "--prefix", work / "jscpd", JSCPD], check=True)
+    return [program, "-f", "python", "--similarity=0.9"]
+
+
+def python_peer(work: Path, name: str) -> Path:
+    """A peer's command, from a virtual environment of its own."""
+    folder = work / "peers" / name
+    if not folder.exists():
+        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+        subprocess.run([folder / "bin/pip", "install", "-q", name], check=True)
+    return folder / "bin" / name
+
+
+def script(name: str) -> Path:
+    return Path(sys.executable).with_name(name)
+
+
+def seconds(command: Command, folder: Path) -> float:
+    start = time.perf_counter()
+    done = subprocess.run(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    if done.returncode not in (0, 1):
+        raise SystemExit(f"{command} exited {done.returncode}: {done.stderr.decode()}")
+    return time.perf_counter() - start
+
+
+def medians(runs: int, measures: dict[str, Callable[[], float]]) -> dict[str, float]:
+    """Take the measures in turn, so that a slow spell of the machine hits them all."""
+    rounds = [{name: measure() for name, measure in measures.items()} for _ in range(runs)]
+    return {name: median(each[name] for each in rounds) for name in measures}
+
+
+def peak_megabytes(command: Command, folder: Path) -> float:
+    """The highest sum of resident memory over the process and its children, sampled every 5 ms."""
+    process = psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    peak = 0
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children(recursive=True)]))
+        time.sleep(0.005)
+    return peak / 1e6
+
+
+def print_row(*cells: object) -> None:
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def print_header(*cells: str) -> None:
+    print()
+    print_row(*cells)
+    print_row(*["---"] * len(cells))

@@ -1,0 +1,74 @@
+"""Shared fixtures."""
+
+import importlib
+from dataclasses import dataclass
+from pathlib import Path
+from textwrap import dedent
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+pytest_plugins = ["pytester"]
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@dataclass
+class Outcome:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def text(self):
+        return self.out + self.err
+
+    @property
+    def json(self):
+        import json
+
+        return json.loads(self.out)
+
+
+@dataclass
+class Tree:
+    """A user's project, which is also the current folder."""
+
+    root: Path
+    capsys: pytest.CaptureFixture
+
+    def write(self, files):
+        for name, content in files.items():
+            path = self.root / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content if isinstance(content, bytes) else dedent(content).encode())
+        return self
+
+    def read(self, name):
+        return (self.root / name).read_bytes().decode()
+
+    def report(self, *arguments):
+        return self._run("check_originality", arguments)
+
+    def gates(self, *arguments):
+        return self._run("main", arguments)
+
+    def findings(self, *arguments):
+        found = self.report("--format", "json", *arguments).json["findings"]
+        return [(each["status"], [function["id"] for function in each["functions"]]) for each in found]
+
+    def _run(self, module, arguments):
+        self.capsys.readouterr()
+        try:
+            code = importlib.import_module(f"pytest_gates.cli.{module}").main([str(each) for each in arguments])
+        except SystemExit as stop:
+            code = stop.code
+        return Outcome(code, *self.capsys.readouterr())
+
+
+@pytest.fixture
+def tree(pytester, capsys):
+    return Tree(pytester.path, capsys)

@@ -1,0 +1,174 @@
+from textwrap import indent
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pytest_gates.code import GatesError, similarity
+from pytest_gates.code.api import functions_in
+
+from helpers import copy
+
+
+def function(body, signature="def f(a, b)"):
+    return f"{signature}:\n{indent(body, '    ')}\n"
+
+
+def test_the_worked_example_shares_two_of_six_nodes():
+    assert similarity(function("return a + 1"), function("return b - 2")) == 2 / 6
+
+
+def test_repeats_count_as_a_multiset():
+    assert similarity(function("g()\ng()\ng()"), function("g()")) == 3 / 9
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("return a + LIMIT", "return b + other"),
+        ("x = 1, 'a', b'a', True", "y = 2.5, 'other', b'', False"),
+        ('"""Doc."""\nreturn a  # comment', "return (\n    a\n)"),
+        ("x: int = 1", "x = 1"),
+        ("x: int\nreturn a", "return a"),
+        ("return a(1)", "return b(1)"),
+        ("g = make()\ng()", "h = make()\nh()"),
+        ("while a:\n    g()\n    g = b", "while a:\n    h()\n    h = b"),
+        ("return [g() for g in a]", "return [h() for h in a]"),
+        ("return [len for len in a], len(a)", "return [x for x in a], len(a)"),
+        ("return lambda g: g()", "return lambda h: h()"),
+        ("[(g := x) for x in a]\ng()", "[(h := x) for x in a]\nh()"),
+        ("with a as g:\n    g()", "with a as h:\n    h()"),
+        ("try:\n    a\nexcept E as g:\n    g()", "try:\n    a\nexcept F as h:\n    h()"),
+        ("match a:\n    case [g, *r]:\n        g(r())", "match a:\n    case [h, *s]:\n        h(s())"),
+        ("match a:\n    case {1: 2, **g}:\n        g()", "match a:\n    case {3: 4, **h}:\n        h()"),
+        ("def g():\n    return 1\nreturn g()", "def h(x):\n    raise x\nreturn h()"),
+        ("class A:\n    x = 1", "class B(C):\n    pass"),
+        ("from m import load as g\ng()", "from m import load\nload()"),
+        ("return f'a{a}' 'b'", "return f'text {b} more'"),
+    ],
+)
+def test_what_is_erased(one, other):
+    assert similarity(function(one), function(other)) == 1
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("return a + b", "return a - b"),
+        ("a += b", "a -= b"),
+        ("return a and b", "return a or b"),
+        ("return -a", "return ~a"),
+        ("return a < b", "return a <= b"),
+        ("return a.x", "return a.y"),
+        ("return a.b.x", "return a.b.y"),
+        ("return a.x()", "return a.y()"),
+        ("return min(a)", "return max(a)"),
+        ("return g(x=a)", "return g(y=a)"),
+        ("return g(*a)", "return g(**a)"),
+        ("return 1", "return 'a'"),
+        ("return 1", "return True"),
+        ("return 'a'", "return b'a'"),
+        ("return None", "return a"),
+        ("return [a]", "return (a,)"),
+        ("return a[1:]", "return a[:1]"),
+        ("return g(a, 1)", "return g(1, a)"),
+        ("return [x for x in a]", "return {x for x in a}"),
+        ("return f'{a!r}'", "return f'{a}'"),
+        ("global g, h\ng = a\ng()", "global g, h\nh = a\nh()"),
+        ("from m import load\nload()", "from m import dump\ndump()"),
+        ("if a:\n    g()\n    h()", "if a:\n    g()\nelse:\n    h()"),
+        ("match a:\n    case P(x=1):\n        pass", "match a:\n    case P(y=1):\n        pass"),
+    ],
+)
+def test_what_is_kept(one, other):
+    assert similarity(function(one), function(other)) < 1
+
+
+def test_async_decorators_and_the_signature_do_not_count():
+    plain = function("with a as c:\n    for x in c:\n        b([y for y in x.get()])")
+    body = "async with a as c:\n    async for x in c:\n        await b([y async for y in await x.get()])"
+    assert similarity(plain, function(body, "@cache\nasync def g(b: int, *, a=make()) -> None")) == 1
+
+
+@pytest.mark.parametrize(
+    ("receiver", "call"), [("self", "self.go"), ("cls", "cls.go"), ("me", "me.go"), ("self", "go")]
+)
+def test_recursion_survives_a_rename_and_a_move_into_a_class(receiver, call):
+    method = "class A:\n" + indent(function(f"return {call}(depth=depth - 1)", f"def go({receiver}, depth)"), "    ")
+    assert similarity(function("return walk(n=n - 1)", "def walk(n)"), method) == 1
+
+
+def test_a_name_from_an_enclosing_function_is_erased_even_when_bound_later():
+    source = "def outer(p):\n    def inner():\n        return p({0}())\n    {0} = 1\n"
+    assert len({functions_in(source.format(name))[1].shape for name in ("g", "h")}) == 1
+
+
+def test_ids_cover_every_depth_and_number_repeats_in_source_order():
+    source = """
+    class A:
+        @property
+        def x(self):
+            def inner():
+                class B:
+                    async def m(self): ...
+        @x.setter
+        def x(self, value): ...
+    try:
+        def f(): ...
+    except E:
+        match y:
+            case 1:
+                def f(): ...
+    finally:
+        def f(): ...
+    """
+    names = [each.name for each in functions_in(source)]
+    assert names == ["A.x", "A.x.inner", "A.x.inner.B.m", "A.x#2", "f", "f#2", "f#3"]
+
+
+@pytest.mark.parametrize(
+    ("body", "compared"),
+    [
+        ('"""Doc."""', False),
+        ("pass", False),
+        ("...", False),
+        ("raise NotImplementedError(f'{type(a).__name__} lacks {b}')", False),
+        ("return {'a': [1, -2], 'b': (None, True)}", False),
+        ("table: dict = {'a': 1}\nreturn table", False),
+        ("return super().save(a, b.id, 'x', *rest, force=True, **more)", False),
+        ("return await (await a.open()).send(b)", False),
+        ("return {'a': g(1)}", True),
+        ("log(a)\nraise E(a)", True),
+        ("return g(a + 1, h(b))", True),
+        ("return a.filter(b).sort(b).head(3)", True),
+    ],
+)
+def test_stubs_tables_and_plain_forwarding_are_not_compared(body, compared):
+    assert functions_in(function(body))[0].comparable == compared
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "if a == 0:\n    return 0\n" + "".join(f"elif a == {n}:\n    return {n}\n" for n in range(500)),
+        "return " + " + ".join(["a"] * 2000),
+        "return '\\ud800\\d', 0x" + "f" * 5000,
+    ],
+    ids=["elifs", "sum", "odd literals"],
+)
+def test_whatever_python_can_parse_is_scored(body):
+    assert similarity(function(body), function(body.replace("a", "b"))) == 1
+
+
+@pytest.mark.parametrize(("source", "cause"), [("x = 1", "holds no function"), ("def f(:", "<source>:1: syntax error")])
+def test_source_that_cannot_be_scored_is_an_error(source, cause):
+    with pytest.raises(GatesError, match=cause):
+        similarity(source, copy())
+
+
+names = st.from_regex(r"v_[a-zé]{1,6}", fullmatch=True)
+
+
+@given(names, names)
+def test_renaming_leaves_the_score_alone(name, item):
+    assert similarity(copy(), copy(name, item)) == 1
