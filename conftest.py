@@ -1,6 +1,9 @@
 """Shared fixtures."""
 
 import importlib
+import json
+import shutil
+import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 from textwrap import dedent
@@ -28,8 +31,6 @@ class Outcome:
 
     @property
     def json(self):
-        import json
-
         return json.loads(self.out)
 
 
@@ -55,6 +56,26 @@ class Tree:
 
     def gates(self, *arguments):
         return self._run("main", arguments)
+
+    def git(self, *arguments):
+        identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
+        subprocess.run(["git", *identity, *arguments], cwd=self.root, check=True, capture_output=True)
+
+    def commit(self):
+        if not shutil.which("git"):
+            pytest.skip("needs git")
+        self.git("init")
+        self.git("add", "-A")
+        self.git("commit", "-m", "work")
+        return self
+
+    def move(self, old, new):
+        (self.root / new).parent.mkdir(parents=True, exist_ok=True)
+        (self.root / old).rename(self.root / new)
+
+    def edit(self, name, old, new):
+        assert old in self.read(name)
+        return self.write({name: self.read(name).replace(old, new).encode()})
 
     def findings(self, *arguments):
         found = self.report("--format", "json", *arguments).json["findings"]

@@ -1,5 +1,6 @@
 """Whole-process time and memory of the code gates, as ratios to their peers in the same run."""
 
+from compileall import compile_dir
 from itertools import count
 from pathlib import Path
 
@@ -16,6 +17,8 @@ from harness import (
     seconds,
 )
 
+import pytest_gates
+
 EDITED = {"django": "django/db/models/query.py", "sympy": "sympy/core/expr.py"}
 _edits = count()
 
@@ -24,10 +27,13 @@ def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("--runs", type=int, default=5)
     arguments = parser.parse_args()
+    # pip compiles what it installs, but not an editable checkout.
+    compile_dir(Path(pytest_gates.__file__).parent, quiet=1)
     print_header("Corpus", "Measure", "Ours", "Peer", "Ratio", "Target")
     # jscpd reads sympy's tests and we skip them, so the last line gives both the same files.
     for name, flags in (("django", []), ("sympy", []), ("sympy", ["--include-tests"])):
         against_jscpd(arguments.work, name, flags, arguments.runs)
+    against_radon(arguments.work, arguments.runs)
 
 
 def against_jscpd(work: Path, name: str, flags: list[str], runs: int) -> None:
@@ -48,6 +54,23 @@ def against_jscpd(work: Path, name: str, flags: list[str], runs: int) -> None:
         compare(label, measure, times[measure], times["peer"], "s", "jscpd", target)
     memory = peak_megabytes([*ours, "--no-cache"], project), peak_megabytes(peer, project)
     compare(label, "peak memory", *memory, "MB", "jscpd", 1)
+
+
+def against_radon(work: Path, runs: int) -> None:
+    """Both gates, on Django as `gates init` leaves it."""
+    project = corpus(work, "django")
+    seconds([script("gates"), "init", "django"], project)
+    ours = [script("gates"), "check"]
+    times = medians(
+        runs,
+        {
+            "peer": lambda: seconds([script("radon"), "cc", "django"], project),
+            "no cache": lambda: seconds([*ours, "--no-cache"], project),
+            "nothing changed": lambda: seconds(ours, project),
+        },
+    )
+    for measure, target in (("no cache", 0.6), ("nothing changed", 0.1)):
+        compare("django, both gates", measure, times[measure], times["peer"], "s", "radon cc", target)
 
 
 def after_an_edit(command: Command, project: Path, path: str) -> float:

@@ -1,6 +1,7 @@
 """Source text that many tests need."""
 
 CONFIG = "[tool.gates.originality]\n"
+BOTH_GATES = CONFIG + "[tool.gates.complexity]\n"
 PASSING_TEST = "def test_one():\n    assert True\n"
 
 

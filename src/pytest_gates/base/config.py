@@ -11,7 +11,7 @@ from typing import Any
 from pytest_gates.base import values
 from pytest_gates.base.errors import GatesError, Problem
 from pytest_gates.base.fields import Fields, fold_key
-from pytest_gates.base.options import TABLES, OriginalityOptions
+from pytest_gates.base.options import TABLES, ComplexityOptions, OriginalityOptions
 from pytest_gates.base.project import find_config, has_gates_table
 from pytest_gates.base.settings import parsers, read_settings, setting
 from pytest_gates.base.text import read_text
@@ -39,6 +39,7 @@ class Config:
     allowlist: str = setting("allowlist.yaml", values.path)
     stale: str = setting("fail", values.choice("fail", "warn"))
     originality: OriginalityOptions = field(default_factory=OriginalityOptions)
+    complexity: ComplexityOptions = field(default_factory=ComplexityOptions)
 
     @property
     def tree(self) -> tuple[str, ...]:

@@ -31,7 +31,7 @@ def parse_date(value: object) -> date:
 def _in_order(parts: list[str]) -> tuple[int, int, int]:
     numbers = [part for part in parts if part.isdecimal()]
     if len(numbers) == 2:
-        return _with_named_month(next(part for part in parts if not part.isdecimal()), numbers)
+        return _with_named_month((set(parts) - set(numbers)).pop(), numbers)
     if len(numbers) != 3:
         raise ValueError(_EXPECTED)
     first, second, third = map(int, numbers)

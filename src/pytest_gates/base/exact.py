@@ -7,18 +7,22 @@ Number = float | Fraction
 
 def exact(number: Number) -> Fraction:
     """The value as written on paper: 0.9 is nine tenths, not the float nearest to it."""
+    if isinstance(number, Fraction):
+        return number
     return Fraction(repr(float(number))) if isinstance(number, float) else Fraction(number)
 
 
 def figure(value: Number, *limits: Number, digits: int = 2) -> str:
     """Round for print, with as many more digits as it takes to stay on the same side of each limit."""
-    true_value = exact(value)
-    bounds = [exact(limit) for limit in limits]
-    sides = _sides(true_value, bounds)
-    while digits < 40 and _sides(round(true_value, digits), bounds) != sides:
+    top, bottom = exact(value).as_integer_ratio()
+    bounds = [exact(limit).as_integer_ratio() for limit in limits]
+    sides = _sides(top, bottom, bounds)
+    while True:
+        scale = 10**digits
+        rounded = (2 * top * scale + bottom) // (2 * bottom)
+        if digits >= 40 or _sides(rounded, scale, bounds) == sides:
+            return f"{'-' * (rounded < 0)}{abs(rounded) // scale}.{abs(rounded) % scale:0{digits}}"
         digits += 1
-    whole, part = divmod(abs(round(true_value * 10**digits)), 10**digits)
-    return f"{'-' if true_value < 0 else ''}{whole}.{part:0{digits}}"
 
 
 def limit_figure(limit: Number) -> str:
@@ -26,5 +30,5 @@ def limit_figure(limit: Number) -> str:
     return figure(limit, limit)
 
 
-def _sides(value: Fraction, bounds: list[Fraction]) -> list[int]:
-    return [(value > bound) - (value < bound) for bound in bounds]
+def _sides(top: int, bottom: int, bounds: list[tuple[int, int]]) -> list[int]:
+    return [(top * below > above * bottom) - (top * below < above * bottom) for above, below in bounds]

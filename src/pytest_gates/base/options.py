@@ -19,6 +19,12 @@ class OriginalityOptions:
         return min(self.warn, self.fail)
 
 
+@dataclass(frozen=True)
+class ComplexityOptions:
+    max: int = setting(10, values.whole(1))
+
+
 TABLES: dict[str, type] = {
     "originality": OriginalityOptions,
+    "complexity": ComplexityOptions,
 }

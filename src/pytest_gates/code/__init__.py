@@ -4,18 +4,18 @@ from typing import TYPE_CHECKING
 
 from pytest_gates.base.lazy import lazy_exports
 
-__all__ = ["GatesError", "Verdict", "check_originality", "similarity"]
+__all__ = ["GatesError", "Verdict", "check_complexity", "check_originality", "similarity"]
 
 if TYPE_CHECKING:
     from pytest_gates.base.errors import GatesError
     from pytest_gates.base.verdict import Verdict
-    from pytest_gates.code.api import check_originality, similarity
+    from pytest_gates.code.api import check_complexity, check_originality, similarity
 else:
     __getattr__ = lazy_exports(
         __name__,
         {
             "..base.errors": ("GatesError",),
             "..base.verdict": ("Verdict",),
-            ".api": ("check_originality", "similarity"),
+            ".api": ("check_complexity", "check_originality", "similarity"),
         },
     )

@@ -10,7 +10,7 @@ from pytest_gates.base.config import Config, load_config
 from pytest_gates.base.errors import GatesError, Problem
 from pytest_gates.base.settings import override
 from pytest_gates.base.verdict import Verdict
-from pytest_gates.code import originality_gate
+from pytest_gates.code import complexity, originality_gate
 from pytest_gates.code.codebase import Codebase
 from pytest_gates.code.extract import extract
 from pytest_gates.code.function import Function, jaccard, read_functions
@@ -36,6 +36,13 @@ def check_originality(
     `paths` are relative to the project root. Raises GatesError where nothing can be checked.
     """
     return originality_of(_config(root), paths, fail=fail, warn=warn, min_nodes=min_nodes)
+
+
+def check_complexity(*paths: PathLike, root: PathLike | None = None, max: int | None = None) -> Verdict:
+    """Run the complexity gate. The arguments work as in `check_originality`."""
+    config = _config(root)
+    config = replace(config, complexity=override(config.complexity, max=max))
+    return complexity.check_complexity(_codebase(config, paths))
 
 
 def originality_of(config: Config, paths: tuple[PathLike, ...], **settings: object) -> Verdict:

@@ -35,7 +35,7 @@ def find_files(config: Config, paths: Iterable[str]) -> tuple[list[str], list[Pr
     starts = {path: finder.start(path) for path in paths}
     if missing := [Problem("no such file or folder", path) for path, visit in starts.items() if not visit]:
         raise GatesError(*missing)
-    finder.walk([visit for visit in starts.values() if visit])
+    finder.walk(list(filter(None, starts.values())))
     files = sorted(finder.files.values())
     for path in starts:
         if not finder.problems and not finder.has_files_in(path):

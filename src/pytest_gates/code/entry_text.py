@@ -17,21 +17,32 @@ STOCK_REASONS = {
 
 def entry_lines(entry: Entry) -> list[str]:
     """An entry as a list item at the left margin."""
+    lines = [f"{key}: {value}" for key, value in _fields(entry, "").items()]
     if entry.section == "originality":
-        lines = ["functions:", *(f"  - {scalar(name)}" for name in entry.functions)]
-    else:
-        lines = [f"function: {scalar(entry.functions[0])}", f"limit: {entry.limit}"]
-    lines += [f"date: {entry.date}", f"reason: {scalar(entry.reason)}"]
-    optional = {
-        "score": None if entry.score is None else limit_figure(entry.score),
-        "expires": entry.expires,
-        "inherited": "true" if entry.inherited else None,
-        "shape": entry.shape and scalar(entry.shape),
-    }
-    lines += [f"{key}: {value}" for key, value in optional.items() if value]
+        lines[:1] = ["functions:", *(f"  - {scalar(name)}" for name in entry.functions)]
     return [f"- {lines[0]}", *(f"  {line}" for line in lines[1:])]
+
+
+def entry_flow(entry: Entry) -> str:
+    """An entry in braces, for a list that the user keeps in brackets."""
+    return "{" + ", ".join(f"{key}: {value}" for key, value in _fields(entry, '"').items()) + "}"
 
 
 def allow_command(section: str, ids: Sequence[str], *flags: str) -> str:
     names = [shell_word(re.sub(r"^-", "./-", name)) for name in ids]
     return " ".join(["gates allow", *flags, *names, "--reason", f'"{STOCK_REASONS[section]}"'])
+
+
+def _fields(entry: Entry, quote: str) -> dict[str, object]:
+    names = ", ".join(scalar(name, quote=quote) for name in entry.functions)
+    fields = {
+        **({"functions": f"[{names}]"} if entry.section == "originality" else {"function": names}),
+        "limit": entry.limit,
+        "date": entry.date,
+        "reason": scalar(entry.reason, quote=quote),
+        "score": None if entry.score is None else limit_figure(entry.score),
+        "expires": entry.expires,
+        "inherited": "true" if entry.inherited else None,
+        "shape": entry.shape,
+    }
+    return {key: value for key, value in fields.items() if value}

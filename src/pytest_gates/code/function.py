@@ -43,6 +43,9 @@ class Function:
         """Largest subtree first."""
         return self.words[self.offset : self.offset + self.size]
 
+    def as_json(self) -> dict[str, object]:
+        return {"id": self.id, "path": self.path, "line": self.line, "end_line": self.end_line}
+
 
 def read_functions(path: str, record: bytes | memoryview) -> list[Function]:
     words, names = open_record(record)

@@ -63,7 +63,7 @@ class _Search:
 
     def by_name(self, listing: Listing, missing: list[str]) -> None:
         """The same qualified name in another file."""
-        self._settle(listing, {name: self.code.by_name.get(_qualified(name), []) for name in missing})
+        self._settle(listing, {name: self.code.by_name.get(qualified_name(name), []) for name in missing})
 
     def by_own_name(self, listing: Listing, missing: list[str]) -> None:
         """The same file and method name, in a renamed class."""
@@ -91,9 +91,12 @@ class _Search:
         for name, candidates in free.items():
             # Where the partners moved too, their namesakes have to vouch instead.
             others = partners + [each for old in free if old != name for each in nearest_path(old, free[old])]
-            fitting = [each for each in candidates if each not in self.taken and self._fits(listing, each, others)]
-            if len(best := nearest_path(name, fitting)) == 1:
-                self._accept(name, best[0])
+            self._accept_best(listing, name, candidates, others)
+
+    def _accept_best(self, listing: Listing, name: str, candidates: list[Function], partners: list[Function]) -> None:
+        fitting = [each for each in candidates if each not in self.taken and self._fits(listing, each, partners)]
+        if len(best := nearest_path(name, fitting)) == 1:
+            self._accept(name, best[0])
 
     def _accept(self, name: str, function: Function) -> None:
         self.moves[name] = function
@@ -110,13 +113,13 @@ class _Search:
 
     def _fits(self, listing: Listing, candidate: Function, partners: list[Function]) -> bool:
         low, high = self._range(listing)
-        if any(candidate.qualified_name == _qualified(name) for name in listing.gone):
+        if any(candidate.qualified_name == qualified_name(name) for name in listing.gone):
             # The name is evidence too, so the pair may have been edited since.
             low, high = min(low, self.code.config.originality.warn_line) - 5 * _DRIFT, Fraction(1)
         return any(each is not candidate and low <= jaccard(candidate, each) <= high for each in partners)
 
     def _namesakes_in_file(self, name: str) -> Iterator[Function]:
-        own_name = _qualified(name).rpartition(".")[2]
+        own_name = qualified_name(name).rpartition(".")[2]
         for function in self._by_file.get(name.rpartition("::")[0], ()):
             if function.qualified_name.rpartition(".")[2] == own_name:
                 yield function
@@ -145,5 +148,5 @@ def _turn(name: str) -> int:
     return int(number) if number.isdecimal() and len(number) < 10 else 1
 
 
-def _qualified(name: str) -> str:
+def qualified_name(name: str) -> str:
     return name.rpartition("::")[2].partition("#")[0]

@@ -31,7 +31,7 @@ class Copies:
 
 def find_copies(code: Codebase, *, down_to: Fraction | None = None, cross_module: bool = False) -> Copies:
     options = code.config.originality
-    compared = [each for each in code.scan.functions if each.size >= options.min_nodes and each.comparable]
+    compared = comparable(code, code.scan.functions)
     listings = resolve(code, "originality", CopyTracker(code, compared))
     live = [listing for listing in listings if not listing.entry.is_expired(code.today)]
     covering = _by_function(live)
@@ -41,6 +41,11 @@ def find_copies(code: Codebase, *, down_to: Fraction | None = None, cross_module
     groups = unexcused_groups(code, compared, excuses, min(down_to or options.warn_line, options.warn_line))
     groups += _allowed_groups(live, cross_module)
     return Copies(compared, sorted(groups, key=_rank), listings, covering)
+
+
+def comparable(code: Codebase, functions: list[Function]) -> list[Function]:
+    smallest = code.config.originality.min_nodes
+    return [each for each in functions if each.size >= smallest and each.comparable]
 
 
 def unexcused_groups(

@@ -51,10 +51,6 @@ def check_originality(code: Codebase, view: View | None = None) -> Verdict:
     return Verdict("originality", _summary(groups, data), tuple(remarks), data)
 
 
-def function_data(function: Function) -> dict[str, Any]:
-    return {"id": function.id, "path": function.path, "line": function.line, "end_line": function.end_line}
-
-
 def recorded_score(score: Fraction, code: Codebase) -> Fraction:
     return Fraction(figure(score, code.config.originality.fail, 1, digits=3))
 
@@ -114,8 +110,7 @@ class _Writer:
 
     def data(self, group: Group) -> dict[str, Any]:
         functions = [
-            {**function_data(each), "nodes": each.size, "new": each not in self.copies.covering}
-            for each in group.functions
+            {**each.as_json(), "nodes": each.size, "new": each not in self.copies.covering} for each in group.functions
         ]
         return {"status": group.status, "score": float(group.score), "functions": functions}
 

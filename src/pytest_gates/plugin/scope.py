@@ -12,8 +12,7 @@ def is_whole_run(config: pytest.Config, root: Path) -> bool:
     named = [path for argument in config.args if "::" not in argument for path in _locate(config, argument)]
     if any(root.resolve().is_relative_to(path) for path in named):
         return True
-    testpaths = [found.resolve() for pattern in config.getini("testpaths") for found in _expand(config, pattern)]
-    if testpaths:
+    if testpaths := _testpaths(config):
         return _covers(named, testpaths)
     return len(named) == len(config.args) and all(map(os.path.isdir, named))
 
@@ -31,7 +30,8 @@ def _locate(config: pytest.Config, argument: str) -> list[Path]:
     return [folder.resolve() for folder in folders if os.path.isdir(folder)][:1]
 
 
-def _expand(config: pytest.Config, pattern: str) -> list[Path]:
+def _testpaths(config: pytest.Config) -> list[Path]:
     from glob import glob
 
-    return [config.rootpath / found for found in glob(pattern, root_dir=config.rootpath, recursive=True)]
+    root, patterns = config.rootpath, config.getini("testpaths")
+    return [(root / found).resolve() for each in patterns for found in glob(each, root_dir=root, recursive=True)]

@@ -1,6 +1,6 @@
 """The checks that a project's config turns on."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING
 from pytest_gates.base.config import Config
 from pytest_gates.base.errors import GatesError, Problem
 from pytest_gates.base.verdict import Remark, Verdict
+from pytest_gates.base.words import suggest
 
 if TYPE_CHECKING:
     from pytest_gates.code.codebase import Codebase
 
-CODE_GATES = ("originality",)
+CODE_GATES = ("originality", "complexity")
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,11 @@ class Check:
     names: tuple[str, ...]
     work: Callable[[], Verdict]
     slow: bool = False
+
+    @property
+    def answers_to(self) -> tuple[str, ...]:
+        """The names that select it in `gates check`."""
+        return (self.gate, "code") if self.gate in CODE_GATES else (self.gate, self.names[0])
 
     def run(self) -> Verdict:
         return guarded(self.gate, self.work)
@@ -65,11 +71,23 @@ class Project:
 
         return self._code or Codebase(self.config)
 
+    def select(self, names: Sequence[str]) -> list[Check]:
+        """The checks of the named gates, or of all. To check nothing is an error."""
+        if not self.gates:
+            raise GatesError("no gate is configured here; run `gates init`, or add [tool.gates.originality]")
+        checks = self.checks(self.gates)
+        known = dict.fromkeys(name for check in checks for name in check.answers_to)
+        for name in names:
+            if name not in known:
+                raise GatesError(f"no gate named '{name}' is configured; {suggest(name, known)}")
+        return [check for check in checks if not names or set(names) & set(check.answers_to)]
+
     def checks(self, gates: list[str]) -> list[Check]:
         anchor = self.config.file or self.config.root / "pyproject.toml"
         return [Check(gate, anchor, (gate,), partial(self._check_code, gate)) for gate in gates]
 
     def _check_code(self, gate: str) -> Verdict:
+        from pytest_gates.code.complexity import check_complexity
         from pytest_gates.code.originality_gate import check_originality
 
-        return check_originality(self.code)
+        return check_originality(self.code) if gate == "originality" else check_complexity(self.code)

@@ -1,0 +1,42 @@
+"""`gates allow`."""
+
+import argparse
+import os
+from pathlib import Path
+
+from pytest_gates.base.config import load_config
+from pytest_gates.base.dates import parse_date
+from pytest_gates.base.errors import GatesError
+from pytest_gates.cli import console
+from pytest_gates.cli.scanning import add_scan_flags, open_codebase
+from pytest_gates.code.allow import failing_group, find_function, plan_allow
+from pytest_gates.code.allowlist import parse_reason
+from pytest_gates.code.allowlist_edit import Plan, carry_out
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("ids", nargs="+", metavar="ID", help="an id, a unique name or path:line; one for complexity, more for copies")
+    add("--reason", required=True, type=console.typed(parse_reason), metavar="TEXT", help="why it is acceptable")
+    add("--expires", type=console.typed(parse_date), metavar="DATE", help="the last day on which the entry counts")
+    add("--group", action="store_true", help="accept the whole failing group of copies that ID is in")
+    add_scan_flags(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if arguments.group and len(arguments.ids) > 1:
+        raise GatesError("--group takes one ID")
+    here = Path.cwd()
+    config = load_config(here)
+    # A file that an id names is scanned even outside the tree, as a report or a fixture may have done.
+    named = [config.root / name.partition("::")[0] for name in arguments.ids if "::" in name]
+    files = [str(path) for path in named if path.suffix == ".py" and os.path.isfile(path)]
+    code = open_codebase(config, arguments, [*(str(config.root / path) for path in config.tree), *files])
+
+    def plan() -> Plan:
+        functions = [find_function(code, name, here) for name in arguments.ids]
+        chosen = failing_group(code, functions[0]) if arguments.group else functions
+        return plan_allow(code, chosen, arguments.reason, arguments.expires)
+
+    console.say(*carry_out(code, plan).messages)
+    return console.PASSED

@@ -1,0 +1,41 @@
+"""`gates`: picks the command, and loads only its module."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from pytest_gates import __version__
+from pytest_gates.cli.console import run_command
+
+COMMANDS = {
+    "init": "adopt the code gates: add their config and pin today's findings",
+    "check": "run the configured gates without pytest",
+    "allow": "accept a finding, with a reason",
+    "tidy": "tighten the allowlist",
+    "log": "print the justification log as Markdown",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    arguments = build_parser(words[:1]).parse_args(words)
+    return run_command(lambda: arguments.run(arguments))
+
+
+def build_parser(wanted: Sequence[str]) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="gates",
+        description="Gates for code that agents write, and for the loops that write it.",
+        epilog="Exit codes: 0 passed, 1 a gate failed, 2 could not check.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        if name in wanted:
+            module = import_module(f"pytest_gates.cli.{name}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    return parser

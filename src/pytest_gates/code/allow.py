@@ -1,0 +1,116 @@
+"""Accepting findings: one with a reason, or all of today's at adoption."""
+
+import datetime
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from pytest_gates.base.errors import GatesError
+from pytest_gates.base.exact import limit_figure
+from pytest_gates.base.words import count, some, suggest
+from pytest_gates.code.allowlist import Entry, parse_id
+from pytest_gates.code.allowlist_edit import Plan
+from pytest_gates.code.codebase import Codebase
+from pytest_gates.code.complexity import find_complex
+from pytest_gates.code.function import Function
+from pytest_gates.code.listing import ambiguity
+from pytest_gates.code.moved_complex import shape_hint
+from pytest_gates.code.originality import closest_score, find_copies
+from pytest_gates.code.originality_gate import recorded_score
+
+INHERITED_REASON = "Already here when the gate was adopted; not reviewed yet."
+
+
+def find_function(code: Codebase, typed: str, here: Path) -> Function:
+    """By id, by a unique bare name, or by `path:line`. A path is from the root, or from `here`."""
+    if not typed.strip():
+        raise GatesError("a function's id cannot be empty")
+    name = parse_id(typed)
+    if place := re.fullmatch(r"(.+?[^:]):(\d{1,9})(?::\d+)?:?", typed.strip().replace("\\", "/")):
+        matches = _at_line(code, {code.config.label(place[1]), code.config.label(here / place[1])}, int(place[2]))
+    elif "::" in name:
+        path, _, qualified = name.partition("::")
+        matches = code.find(name) or code.find(f"{code.config.label(here / path)}::{qualified}")
+    else:
+        matches = code.find(name) or [each for each in code.scan.functions if each.name.endswith(f".{name}")]
+    if len(matches) > 1:
+        raise GatesError(ambiguity(name, matches))
+    if not matches:
+        raise GatesError(f"no scanned function is '{typed}'{_hint(code, name)}")
+    return matches[0]
+
+
+def plan_allow(code: Codebase, functions: Sequence[Function], reason: str, expires: datetime.date | None) -> Plan:
+    if expires and expires < code.today:
+        raise GatesError(f"--expires is {expires}, which has passed: the entry would cover nothing")
+    if len(set(functions)) < len(functions):
+        raise GatesError("the same function is named twice")
+    if len(functions) > 1:
+        entry = _copies_entry(code, functions, reason)
+        covering = find_copies(code).covering
+        earlier = [each.entry for each in covering.get(functions[0], ()) if set(functions) <= set(each.functions)]
+        what = f"{count(len(functions), 'copy', 'copies')}, score {limit_figure(entry.score or 0)}"
+    else:
+        entry, earlier = _complex_entry(code, functions[0], reason), _pins_that_cover(code, functions[0])
+        what = f"complexity {entry.limit}"
+    # A reviewed reason for an inherited finding is news; the same request twice is not.
+    if any((each.reason, each.expires) == (reason, expires) for each in earlier):
+        return Plan([f"{code.allowlist.label} already has this entry."])
+    message = f"Added to {code.allowlist.label}: {some(entry.functions)} ({what})."
+    return Plan([message], [replace(entry, expires=expires)])
+
+
+def failing_group(code: Codebase, function: Function) -> Sequence[Function]:
+    for group in find_copies(code).groups:
+        if group.status == "fail" and function in group.functions:
+            return group.functions
+    raise GatesError(f"{function.id} is in no failing group")
+
+
+def plan_adoption(code: Codebase, gates: Collection[str]) -> Plan:
+    """Pin what fails today in the given gates."""
+    entries: list[Entry] = []
+    messages = []
+    if "originality" in gates:
+        groups = [group.functions for group in find_copies(code).groups if group.status == "fail"]
+        entries += [_copies_entry(code, functions, INHERITED_REASON) for functions in groups]
+        messages.append(f"originality: pinned {count(len(groups), 'group')} of copies")
+    if "complexity" in gates:
+        failing = [each.function for each in find_complex(code)[0] if each.status == "fail"]
+        entries += [_complex_entry(code, function, INHERITED_REASON) for function in failing]
+        messages.append(f"complexity: pinned {count(len(failing), 'function')} over {code.config.complexity.max}")
+    return Plan(messages, [replace(entry, inherited=True) for entry in entries], create=True)
+
+
+def _copies_entry(code: Codebase, functions: Sequence[Function], reason: str) -> Entry:
+    ids = tuple(sorted(parse_id(function.id) for function in functions))
+    return Entry("originality", ids, code.today, reason, recorded_score(closest_score(functions), code))
+
+
+def _complex_entry(code: Codebase, function: Function, reason: str) -> Entry:
+    ids = (parse_id(function.id),)
+    return Entry("complexity", ids, code.today, reason, limit=function.complexity, shape=shape_hint(function))
+
+
+def _pins_that_cover(code: Codebase, function: Function) -> list[Entry]:
+    found = next((each for each in find_complex(code)[0] if each.function is function), None)
+    if found is None:
+        raise GatesError(
+            f"{function.id} has complexity {function.complexity}, within the limit of "
+            f"{code.config.complexity.max}. To accept copies, name two or more functions."
+        )
+    return [found.pin] if found.pin and found.status == "allowed" else []
+
+
+def _at_line(code: Codebase, paths: set[str], line: int) -> list[Function]:
+    """The innermost function around the line, in each file."""
+    around = [each for each in code.scan.functions if each.path in paths and each.line <= line <= each.end_line]
+    return list({each.path: each for each in around}.values())
+
+
+def _hint(code: Codebase, name: str) -> str:
+    path = name.rpartition("::")[0]
+    near = [each.id for each in code.scan.functions if each.path == path] if path else list(code.by_name)
+    hint = suggest(name, near)
+    return f"; {hint}" if hint.startswith("did you") else ""
