@@ -14,7 +14,7 @@ from pytest_gates.base.fields import Fields, fold_key
 from pytest_gates.base.options import TABLES, ComplexityOptions, OriginalityOptions
 from pytest_gates.base.project import find_config, has_gates_table
 from pytest_gates.base.settings import parsers, read_settings, setting
-from pytest_gates.base.text import read_text
+from pytest_gates.base.text import read_text, without_fence
 from pytest_gates.base.tree import Node, from_python
 
 CONFIG_VERSION = 1
@@ -72,7 +72,7 @@ def read_config(file: Path) -> Config:
 
 def parse_config(text: str, file: Path) -> Config:
     reader = Fields(file.name)
-    root, prefix = _gates_table(re.sub(r"\r\n?", "\n", text), file.name, reader)
+    root, prefix = _gates_table(re.sub(r"\r\n?", "\n", without_fence(text)), file.name, reader)
     reader.version(root, CONFIG_VERSION)
     what = f"[{prefix.rstrip('.')}]" if prefix else "the top level"
     found = reader.mapping(root, what, [*parsers(Config), *TABLES, "version"])

@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 import stat
 from dataclasses import dataclass
 
@@ -74,6 +75,14 @@ def decode(data: bytes, label: str) -> TextFile:
         line = body[: error.start].decode(encoding, "replace").count("\n") + 1
         message = f"is not valid {encoding.upper()} text ({error.reason}); save it as UTF-8"
         raise GatesError(Problem(message, label, line)) from error
+
+
+def without_fence(text: str) -> str:
+    """Blank out a Markdown fence around the whole text, as a paste from a chat has. No offset moves."""
+    if not (text.lstrip().startswith("```") and text.rstrip().endswith("```")):
+        return text
+    inner, _, tail = text.rpartition("```")
+    return re.sub(r"```[\w-]*", lambda fence: " " * len(fence[0]), inner, count=1) + "   " + tail
 
 
 def sniff_encoding(start: bytes) -> tuple[bytes, str]:

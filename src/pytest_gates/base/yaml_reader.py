@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 import yaml
 
 from pytest_gates.base.errors import GatesError, Problem
-from pytest_gates.base.text import MAX_FILE_BYTES, MEGABYTE
+from pytest_gates.base.text import MAX_FILE_BYTES, MEGABYTE, without_fence
 from pytest_gates.base.tree import MAX_DEPTH, Node
 
 LOADER: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
@@ -27,6 +27,7 @@ def parse_yaml(text: str, label: str) -> Node:
     """Parse one document. Positions are offsets into `text`; an empty file gives a null node."""
     _refuse(_CONFLICT, text, label, "unresolved merge conflict marker")
     _refuse(_ILLEGAL, text, label, "holds a control character, which YAML does not allow")
+    text = without_fence(text)
     # Text pasted from a web page is indented with no-break spaces. The offsets do not move.
     loader = LOADER(text if text.isascii() else _ODD_SPACE.sub(" ", text))
     try:
