@@ -40,7 +40,7 @@ def test_aliases_and_merges_work():
         ("[" * 101 + "]" * 101, "f:1: is nested more than 100"),
         ("a: &a [*a]", "f:1: .*names no anchor"),
         ("a: 1\n---\nb: 2", "f:3: holds a second"),
-        ("a:\n\tb: 1", "f:2: .*not tabs"),
+        ("a:\n \tb: 1", "f:2: .*not tabs"),
         ("a: 1\nb: \x1b", "f:2: holds a control character"),
         ("a: {{name}}", "f:1: a key must be text"),
     ],

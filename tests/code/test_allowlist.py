@@ -38,6 +38,8 @@ def test_an_empty_file_has_no_entries(text):
         (CLEAN + "# café").encode("cp1252"),
         CLEAN.replace("\n", "  \r\n"),
         CLEAN.replace("  ", "\u00a0\u00a0"),
+        CLEAN.replace("  ", "\t"),
+        f"```yaml\n{CLEAN}```\n",
         CLEAN.replace("date:", "Date :").replace("originality", "ORIGINALITY"),
         CLEAN.replace("a.py::", ".\\a.py::"),
         CLEAN.replace("on purpose.", "on purpose.  # a comment"),

@@ -86,6 +86,8 @@ def parse_toml(text: str, label: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
+        if "\u00a0" in text:  # Pasted from a web page.
+            return parse_toml(text.replace("\u00a0", " "), label)
         cause = str(error) if isinstance(error, ValueError) else "it is nested too deeply"
         line = re.search(r"at line (\d+)", cause)
         number = int(line[1]) if line else text.count("\n") + 1

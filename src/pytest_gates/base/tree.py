@@ -19,7 +19,7 @@ class Node:
     whether `no` or `1.10` is a word.
     """
 
-    __slots__ = ("end", "flow", "key", "line", "plain", "start", "value")
+    __slots__ = ("end", "flow", "key", "line", "plain", "start", "tail", "value")
 
     def __init__(self, value: Any, line: int | None = None, start: int = 0, end: int = 0) -> None:
         self.value = value
@@ -28,11 +28,17 @@ class Node:
         self.end = end
         self.plain = False
         self.flow = False
+        self.tail = ""
         self.key: Node | None = None
 
     @property
     def is_null(self) -> bool:
         return self.value is None or (self.plain and self.value in _NULLS)
+
+    @property
+    def as_prose(self) -> "Node":
+        """For free text: with the `#12` that YAML takes for a comment put back."""
+        return Node((self.value + self.tail).strip(), self.line) if self.tail else self
 
     @property
     def key_line(self) -> int | None:

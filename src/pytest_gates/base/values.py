@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
@@ -37,8 +38,14 @@ def path(value: object) -> str:
     return typed.replace("\\", "/")
 
 
+def word(value: object) -> str:
+    """A keyword in its one spelling: `User Goal.` is `user_goal`."""
+    typed = unicodedata.normalize("NFKC", str(value)[:200]).strip().removesuffix(".")
+    return re.sub(r"[-\s]+", "_", typed.lower())
+
+
 def flag(value: object) -> bool:
-    truth = _TRUTHS.get(str(value).strip().lower())
+    truth = _TRUTHS.get(word(value))
     if truth is None:
         raise ValueError("expected true or false")
     return truth
@@ -89,16 +96,15 @@ def whole(minimum: int) -> Callable[[object], int]:
 
 def choice(*options: str) -> Callable[[object], str]:
     def parse(value: object) -> str:
-        word = re.sub(r"[-\s]+", "_", str(value).strip().lower())
-        if word not in options:
+        if word(value) not in options:
             raise ValueError(f"expected one of: {', '.join(options)}")
-        return word
+        return word(value)
 
     return parse
 
 
 def _typed_number(value: str) -> Fraction:
-    typed = value.strip().lower().replace("−", "-")
+    typed = unicodedata.normalize("NFKC", value[:200]).strip().lower().replace("−", "-")
     digits = typed.removesuffix("%").strip()
     if _GROUPED.fullmatch(digits):
         raise ValueError("expected a number without separators, as this one could be read in two ways")

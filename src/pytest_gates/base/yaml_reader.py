@@ -14,6 +14,8 @@ LOADER: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _CONFLICT = re.compile(r"^(<{7}|={7}|>{7}|\|{7})(?=\s|$)", re.MULTILINE)
 _ODD_SPACE = re.compile(r"[\u00a0\u2007\u202f](?<![^\s-].)|(?<=:)[\u00a0\u2007\u202f]")
 _ILLEGAL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
+# YAML reads `see issue #12` as `see issue`. A comment that is meant as one has a space after its #.
+_CUT_OFF = re.compile(r"[ \t]*+#(?:[^\s#]| ?\d)(?:(?![ \t]# \D)[^\r\n])*+")
 _ENDS = (yaml.MappingEndEvent, yaml.SequenceEndEvent)
 _HINTS = (
     ("mapping values are not allowed", "put text that holds ': ' in quotes, and check the indentation"),
@@ -24,14 +26,14 @@ _HINTS = (
 
 
 def parse_yaml(text: str, label: str) -> Node:
-    """Parse one document. Positions are offsets into `text`; an empty file gives a null node."""
+    """Parse one document. Positions are offsets into `indented_with_spaces(text)`. An empty file gives a null node."""
     _refuse(_CONFLICT, text, label, "unresolved merge conflict marker")
     _refuse(_ILLEGAL, text, label, "holds a control character, which YAML does not allow")
-    text = without_fence(text)
+    text = indented_with_spaces(without_fence(text))
     # Text pasted from a web page is indented with no-break spaces. The offsets do not move.
     loader = LOADER(text if text.isascii() else _ODD_SPACE.sub(" ", text))
     try:
-        return _Composer(loader, label).document()
+        return _Composer(loader, text, label).document()
     except yaml.MarkedYAMLError as error:
         raise GatesError(_describe(error, label)) from error
     except (yaml.YAMLError, ValueError, OverflowError) as error:
@@ -40,6 +42,11 @@ def parse_yaml(text: str, label: str) -> Node:
         raise GatesError(Problem(f"is not valid YAML: {error}", label)) from error
     finally:
         loader.dispose()
+
+
+def indented_with_spaces(text: str) -> str:
+    """YAML forbids a tab at the start of a line, so it can only have been meant as indentation."""
+    return re.sub(r"(?<![^\r\n])\t+", lambda tabs: "  " * len(tabs[0]), text) if "\t" in text else text
 
 
 def _refuse(pattern: re.Pattern[str], text: str, label: str, message: str) -> None:
@@ -59,7 +66,8 @@ def _describe(error: yaml.MarkedYAMLError, label: str) -> Problem:
 class _Composer:
     """Builds nodes from the event stream, where depth can be checked before it does harm."""
 
-    def __init__(self, loader: Any, label: str) -> None:
+    def __init__(self, loader: Any, text: str, label: str) -> None:
+        self.text = text
         self.next_event = loader.get_event
         self.label = label
         self.anchors: dict[str, tuple[Node, int, int]] = {}
@@ -88,6 +96,8 @@ class _Composer:
         if kind is yaml.ScalarEvent:
             node.value = event.value
             node.plain = not event.style and event.tag != "tag:yaml.org,2002:str"
+            if node.plain and (tail := _CUT_OFF.match(self.text, node.end)):
+                node.tail = tail[0]
             self.weight += len(event.value) + 1
         else:
             self.collection(event, node, depth + 1)

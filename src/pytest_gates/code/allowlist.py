@@ -3,7 +3,7 @@
 import datetime
 import re
 import unicodedata
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from pathlib import Path
 
@@ -24,8 +24,6 @@ _PLACEHOLDER = re.compile(
     r"|(to\W?do|tbd|tba|fix\W?me)(\W+\w+){0,3})\W*|[\W_]*|<[^<>]*>",
     re.IGNORECASE,
 )
-# YAML reads `see issue #12` as `see issue`. A comment that is meant as one has a space after its #.
-_CUT_OFF = re.compile(r"[ \t]*+(?:#(?:[^\s#]| ?\d)(?:(?![ \t]+# \D)[^\r\n])*)")
 
 
 @dataclass(frozen=True)
@@ -68,14 +66,15 @@ def load_allowlist(path: Path, label: str, today: datetime.date) -> Allowlist:
 
 
 def parse_allowlist(file: TextFile, label: str, today: datetime.date) -> Allowlist:
-    from pytest_gates.base.yaml_reader import parse_yaml
+    from pytest_gates.base.yaml_reader import indented_with_spaces, parse_yaml
 
+    file = replace(file, text=indented_with_spaces(file.text))
     root = parse_yaml(file.text, label)
     reader = Fields(label)
     reader.version(root, VERSION)
     sections = reader.mapping(root, "the allowlist", ["version", *KEYS])
     entries = [
-        _read_entry(section, node, reader, file.text, today)
+        _read_entry(section, node, reader, today)
         for section in KEYS
         for node in reader.items(sections.get(section), section)
     ]
@@ -101,7 +100,7 @@ def parse_reason(value: object) -> str:
     return value
 
 
-def _read_entry(section: str, node: Node, reader: Fields, text: str, today: datetime.date) -> Entry:
+def _read_entry(section: str, node: Node, reader: Fields, today: datetime.date) -> Entry:
     keys = KEYS[section]
     required = [key for key in keys if key not in _OPTIONAL and key != "reason"]
     found = reader.mapping(node, f"this {section} entry", keys, required=required)
@@ -117,7 +116,7 @@ def _read_entry(section: str, node: Node, reader: Fields, text: str, today: date
         section,
         functions,
         date,
-        _read_reason(node, found.get("reason"), reader, text),
+        _read_reason(node, found.get("reason"), reader),
         reader.get(found, "score", values.ratio, None),
         reader.get(found, "limit", _parse_limit, None),
         reader.get(found, "expires", parse_date, None),
@@ -127,14 +126,12 @@ def _read_entry(section: str, node: Node, reader: Fields, text: str, today: date
     )
 
 
-def _read_reason(entry: Node, node: Node | None, reader: Fields, text: str) -> str:
+def _read_reason(entry: Node, node: Node | None, reader: Fields) -> str:
     if node is None:
         if isinstance(entry.value, dict):
             reader.complain(entry.line, "this entry needs 'reason': say why it is acceptable")
         return ""
-    if node.plain and (rest := _CUT_OFF.match(text, node.end)):
-        node = Node((node.value + rest[0]).strip(), node.line)
-    return reader.parse(node, "reason", parse_reason, "")
+    return reader.parse(node.as_prose, "reason", parse_reason, "")
 
 
 def _parse_group(value: object) -> tuple[str, ...]:

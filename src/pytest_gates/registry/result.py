@@ -1,0 +1,42 @@
+"""What a gate answers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pytest_gates.base.errors import GatesError
+from pytest_gates.base.text import MEGABYTE
+
+MAX_TEXT_BYTES = MEGABYTE
+
+
+class Span(str):
+    """A matched piece of text that knows where it stood: `text[span.start : span.end] == span`."""
+
+    start: int
+    end: int
+
+    def __new__(cls, piece: str, start: int = 0) -> "Span":
+        span = super().__new__(cls, piece)
+        span.start, span.end = start, start + len(piece)
+        return span
+
+
+@dataclass(frozen=True)
+class GateResult:
+    """`confidence` is how sure the gate is of its answer, from 0 to 1, whichever the answer is."""
+
+    fired: bool
+    confidence: float = 1.0
+    evidence: Sequence[object] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.fired)
+
+
+def checked_text(text: object) -> str:
+    if not isinstance(text, str):
+        raise GatesError(f"a text gate takes a str, not {type(text).__name__}")
+    is_large = len(text) > MAX_TEXT_BYTES // 4
+    if is_large and (len(text) > MAX_TEXT_BYTES or len(text.encode(errors="replace")) > MAX_TEXT_BYTES):
+        raise GatesError("the text is over the limit of 1 MB")
+    return text
