@@ -43,6 +43,15 @@ def test_min_nodes_is_the_smallest_size_compared(tree, minimum, groups):
     assert len(tree.write({"a.py": calls("f", 5) + calls("g", 5)}).findings("--min-nodes", minimum)) == groups
 
 
+@pytest.mark.parametrize("callee", ["walk", "self.walk"])
+def test_a_recursive_function_pasted_with_only_its_def_renamed(tree, callee):
+    source = copy("walk").replace("* rate", f"* {callee}(item, rate=rate)")
+    tree.write({"a.py": source, "b.py": source.replace("def walk", "def pasted")})
+    assert tree.findings("--threshold", 0.1) == [("fail", ["a.py::walk", "b.py::pasted"])]
+    tree.gates("init")
+    assert (tree.gates("tidy").out, tree.gates("check").code) == ("Nothing to tidy.\n", 0)
+
+
 def test_with_config_a_path_only_filters_the_report(pair):
     assert pair.report("--strict", "src/new.py").code == 0
     pair.write({"pyproject.toml": CONFIG, "src/clean.py": calls("f", 9)})

@@ -214,6 +214,11 @@ def test_the_log_since_a_commit_has_only_what_a_reviewer_must_see(adopted):
     assert adopted.gates("log", "--since", "nowhere").code == 2
 
 
+def test_the_log_since_a_commit_shows_loosened_config(adopted):
+    adopted.commit().edit("pyproject.toml", "max = 10", "max = 99").edit("pyproject.toml", "0.90", "0.88")
+    assert adopted.gates("log", "--since", "HEAD").out.endswith("### Config loosened\n\n- max went from 10 to 99\n")
+
+
 def test_two_branches_that_each_add_an_entry_merge_cleanly(adopted):
     adopted.commit().git("branch", "other")
     for name, switch in (("0", "other"), ("z", "-")):

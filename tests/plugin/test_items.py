@@ -72,6 +72,7 @@ def test_which_runs_hold_the_gate(red, pytester, testpaths, arguments, gates, te
     ("config", "arguments", "header"),
     [
         (CONFIG, ["tests/test_one.py"], "gates: none ran, as this is not a whole run*"),
+        (CONFIG, ["-m", "unit"], "gates: none ran, as all were deselected"),
         (CONFIG, ["--no-gates"], "gates: off (--no-gates)"),
         ("[tool.gates]", [], "gates: none ran, as the config has no table*"),
     ],
@@ -91,6 +92,13 @@ def test_last_failed_reruns_the_gate_alone(red, pytester, arguments):
 def test_a_run_from_another_folder_finds_the_project(red, pytester, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     pytester.runpytest(red.root).assert_outcomes(failed=1, passed=2)
+
+
+def test_each_named_project_of_a_monorepo_has_its_gates(tree, pytester):
+    tree.write(
+        {"a/pyproject.toml": CONFIG, "a/m.py": copy() + copy("g"), "b/gates.toml": "[originality]", "b/m.py": ""}
+    )
+    pytester.runpytest("b", "a").assert_outcomes(passed=1, failed=1)
 
 
 def test_without_config_the_flag_runs_originality_on_defaults(red, pytester):
@@ -137,7 +145,7 @@ def test_the_users_fixtures_and_hooks_are_not_disturbed(red, pytester):
             raise RuntimeError("no database")
 
         def pytest_runtest_setup(item):
-            item.fixturenames, item.funcargs, item.module, item.cls
+            item.fixturenames, item.funcargs, item.module.__name__, item.function.__doc__, item.cls
     """)
     red.write({"src/b.py": ""})
     pytester.runpytest("-m", "gate").assert_outcomes(passed=1)

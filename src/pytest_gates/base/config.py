@@ -11,7 +11,7 @@ from typing import Any
 from pytest_gates.base import values
 from pytest_gates.base.errors import GatesError, Problem
 from pytest_gates.base.fields import Fields, fold_key
-from pytest_gates.base.options import TABLES, ComplexityOptions, OriginalityOptions
+from pytest_gates.base.options import TABLES, ComplexityOptions, OriginalityOptions, RegistryOptions
 from pytest_gates.base.project import find_config, has_gates_table
 from pytest_gates.base.settings import parsers, read_settings, setting
 from pytest_gates.base.text import read_text, without_fence
@@ -40,6 +40,7 @@ class Config:
     stale: str = setting("fail", values.choice("fail", "warn"))
     originality: OriginalityOptions = field(default_factory=OriginalityOptions)
     complexity: ComplexityOptions = field(default_factory=ComplexityOptions)
+    registry: RegistryOptions = field(default_factory=RegistryOptions)
 
     @property
     def tree(self) -> tuple[str, ...]:

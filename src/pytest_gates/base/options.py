@@ -24,7 +24,13 @@ class ComplexityOptions:
     max: int = setting(10, values.whole(1))
 
 
+@dataclass(frozen=True)
+class RegistryOptions:
+    path: str = setting("registry.yaml", values.path)
+
+
 TABLES: dict[str, type] = {
     "originality": OriginalityOptions,
     "complexity": ComplexityOptions,
+    "registry": RegistryOptions,
 }

@@ -9,7 +9,7 @@ from pytest_gates.base.verdict import Verdict
 from pytest_gates.cli import console
 from pytest_gates.cli.scanning import add_scan_flags, open_codebase
 from pytest_gates.report import json_report, terminal
-from pytest_gates.run.checks import Project
+from pytest_gates.run.project import Project
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,7 +25,8 @@ def run(arguments: argparse.Namespace) -> int:
     try:
         config = load_config(Path.cwd())
         project = Project(config, open_codebase(config, arguments))
-        verdicts = [check.run() for check in project.select(arguments.gates)]
+        with console.prints_to_stderr():
+            verdicts = [check.run() for check in project.select(arguments.gates)]
     except GatesError as error:
         verdicts = [Verdict.of_problems("config", error.problems)]
     if arguments.format == "json":

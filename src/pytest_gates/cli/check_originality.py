@@ -16,7 +16,7 @@ from pytest_gates.cli.console import typed
 from pytest_gates.cli.scanning import add_scan_flags, open_codebase
 from pytest_gates.code.originality_gate import View, check_originality
 from pytest_gates.report import json_report, terminal
-from pytest_gates.run.checks import guarded
+from pytest_gates.run.check import guarded
 
 _NOTHING_SCANNED = {"files": 0, "functions": 0, "findings": [], "stale": []}
 

@@ -5,6 +5,7 @@ import io
 import os
 import sys
 from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, redirect_stdout
 from pathlib import Path
 from typing import TypeVar
 
@@ -35,6 +36,11 @@ def run_command(command: Callable[[], int]) -> int:
         # Python's own exit code for a crash is 1, which here means a verdict.
         sys.excepthook(*sys.exc_info())
         return COULD_NOT_CHECK
+
+
+def prints_to_stderr() -> AbstractContextManager[object]:
+    """Around a user's own code, whose prints must not end up in a JSON report."""
+    return redirect_stdout(sys.stderr)
 
 
 def exit_code(verdicts: Iterable[Verdict]) -> int:

@@ -7,7 +7,7 @@ from pytest_gates.base.config import load_config
 from pytest_gates.base.errors import GatesError
 from pytest_gates.cli import console
 from pytest_gates.cli.scanning import add_scan_flags, open_codebase
-from pytest_gates.code.history import log_since, unreviewed, whole_log
+from pytest_gates.code.history import log_since, loosened_settings, unreviewed, whole_log
 from pytest_gates.report.justification_log import changes_text, whole_log_text
 
 
@@ -21,7 +21,8 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.since is None:
         console.emit(whole_log_text(whole_log(code), unreviewed(code)))
     else:
-        console.emit(changes_text(log_since(code, arguments.since), arguments.since))
+        ref = arguments.since
+        console.emit(changes_text(log_since(code, ref), loosened_settings(code.config, ref), ref))
     if code.scan.problems:
         raise GatesError(*code.scan.problems)
     return console.PASSED

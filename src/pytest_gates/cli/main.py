@@ -14,6 +14,7 @@ COMMANDS = {
     "allow": "accept a finding, with a reason",
     "tidy": "tighten the allowlist",
     "log": "print the justification log as Markdown",
+    "registry": "list, lock and add to the registry of gates",
 }
 
 

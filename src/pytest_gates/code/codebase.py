@@ -93,11 +93,12 @@ class Codebase:
 
     def scan_remarks(self) -> list[Remark]:
         """One error for each file that could not be checked."""
-        where = "[tool.gates]" if not self.config.file or self.config.file.name != "gates.toml" else "gates.toml"
+        is_own_file = self.config.file and self.config.file.name == "gates.toml"
+        where = "at the top of gates.toml" if is_own_file else "under [tool.gates] in pyproject.toml"
         remarks = []
         for problem in self.scan.problems:
             pattern = re.sub(r"([\[\]*?\\])", r"\\\\\1", problem.path or "").replace('"', '\\"')
-            skip = f'Fix it, or skip it with `exclude = ["{pattern}"]` in {where}.'
+            skip = f'Fix it, or skip it with `exclude = ["{pattern}"]` {where}.'
             remarks.append(Remark.of_problem(problem, *([] if problem.path in self.roots else [skip])))
         return remarks
 

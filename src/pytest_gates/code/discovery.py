@@ -39,7 +39,7 @@ def find_files(config: Config, paths: Iterable[str]) -> tuple[list[str], list[Pr
     files = sorted(finder.files.values())
     for path in starts:
         if not finder.problems and not finder.has_files_in(path):
-            hint = "tests, git-ignored files and whatever `exclude` matches are skipped; see `include-tests`"
+            hint = "tests and ignored files are skipped; name another path, or see `paths` and `include-tests`"
             finder.problems.append(Problem(f"holds no Python file to check ({hint})", path))
     if not files:
         raise GatesError(*finder.problems)

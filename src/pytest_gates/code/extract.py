@@ -20,6 +20,7 @@ class Walked(NamedTuple):
     name: str
     node: FunctionNode
     walk: Walk
+    pasted: Walk | None
 
 
 def extract(source: bytes | str) -> bytes:
@@ -46,11 +47,17 @@ def body_of(function: FunctionNode) -> list[ast.stmt]:
 
 
 def _summarise(function: Walked) -> tuple[str, tuple[int, ...], "array[int]"]:
-    name, node, walk = function
-    words = array("Q", sorted(walk.fingerprints, reverse=True))
+    name, node, walk, pasted = function
+    words = _sorted_words(walk)
+    shape = digest(words.tobytes())
+    pasted_shape = digest(_sorted_words(pasted).tobytes()) if pasted else shape
     comparable = not is_boilerplate(body_of(node))
     lines = (node.lineno, node.end_lineno or node.lineno)
-    return name, (*lines, len(words), digest(words.tobytes()), walk.complexity, comparable), words
+    return name, (*lines, len(words), shape, pasted_shape * (pasted_shape != shape), walk.complexity, comparable), words
+
+
+def _sorted_words(walk: Walk) -> "array[int]":
+    return array("Q", sorted(walk.fingerprints, reverse=True))
 
 
 def _walk_all(module: ast.Module) -> Iterator[Walked]:
@@ -62,13 +69,21 @@ def _walk_all(module: ast.Module) -> Iterator[Walked]:
         if isinstance(node, ast.ClassDef):
             pending += [(child, f"{name}.", outer, True) for child in _definitions_in(node.body)]
             continue
-        scope = Scope(node, outer, is_method=in_class and not _is_static(node))
+        is_method = in_class and not _is_static(node)
+        walk = _walk(node, Scope(node, outer, is_method=is_method))
+        pasted = None
+        if walk.scope.recurses:
+            pasted = _walk(node, Scope(node, outer, is_method=is_method, as_copy=True))
+        pending += [(child, f"{name}.", walk.scope, False) for child in walk.definitions]
+        yield Walked(name, node, walk, pasted)
+
+
+def _walk(node: FunctionNode, scope: Scope) -> Walk:
+    walk = Walk(body_of(node), scope)
+    if scope.kept_a_local():
         walk = Walk(body_of(node), scope)
-        if scope.kept_a_local():
-            walk = Walk(body_of(node), scope)
-        scope.close()
-        pending += [(child, f"{name}.", scope, False) for child in walk.definitions]
-        yield Walked(name, node, walk)
+    scope.close()
+    return walk
 
 
 def _is_static(function: FunctionNode) -> bool:

@@ -110,6 +110,7 @@ class Walk:
         else:
             recursive = type(target) is ast.Attribute and target.attr == scope.own_name and scope.is_self(target)
             callee = self._leaf(_NAME) if recursive else _VISIT[type(target)](self, target)
+        scope.recurses |= recursive
         arguments = self._each(node.args) if node.args else ()
         keywords = self._keywords(node.keywords, recursive) if node.keywords else ()
         return self._emit((_CALL, callee, arguments, keywords), start)

@@ -12,7 +12,10 @@ from pytest_gates.code.record import COLUMNS, open_record
 # Not frozen: a scan builds tens of thousands, and a frozen dataclass is three times as slow to build.
 @dataclass(slots=True, eq=False)
 class Function:
-    """`shape` is the same for functions with the same fingerprints. `size` counts nodes."""
+    """`shape` is the same for functions with the same fingerprints. `size` counts nodes.
+
+    `pasted_shape` is, for a recursive function, the shape of a copy that still calls the original.
+    """
 
     path: str
     words: memoryview = field(repr=False)
@@ -21,6 +24,7 @@ class Function:
     end_line: int
     size: int
     shape: int
+    pasted_shape: int
     complexity: int
     comparable: int
     offset: int
@@ -58,10 +62,16 @@ def in_source_order(function: Function) -> tuple[str, int, str]:
 
 
 def jaccard(one: Function, other: Function) -> Fraction:
-    if one.shape == other.shape:
+    if one.shape in (other.shape, other.pasted_shape) or one.pasted_shape == other.shape:
         return Fraction(1)
     shared = (Counter(one.fingerprints) & Counter(other.fingerprints)).total()
     return Fraction(shared, one.size + other.size - shared)
+
+
+def pasted_pairs(functions: Sequence[Function]) -> set[tuple[int, int]]:
+    """The shapes of recursive functions, each with that of a copy in which only the `def` was renamed."""
+    shapes = {each.shape for each in functions}
+    return {(each.shape, each.pasted_shape) for each in functions if each.pasted_shape in shapes}
 
 
 def numbered(fingerprints: Sequence[int]) -> list[int]:

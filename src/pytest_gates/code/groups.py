@@ -10,7 +10,7 @@ from typing import Generic, TypeVar
 
 from pytest_gates.base.options import OriginalityOptions
 from pytest_gates.base.verdict import Level
-from pytest_gates.code.function import Function, in_source_order
+from pytest_gates.code.function import Function, in_source_order, pasted_pairs
 from pytest_gates.code.join import Pair
 
 T = TypeVar("T", bound=Hashable)
@@ -94,9 +94,12 @@ def find_groups(
     """The failing, warning and info groups."""
     twins = _TwinsByShape(by_shape, excuses)
     fail, warn, info = _Band("fail"), _Band("warn"), _Band("info")
-    for shape in (shape for shape, functions in by_shape.items() if len(functions) > 1):
-        for one, other in _spanning_pairs(twins[shape], twins[shape]):
+    pasted = pasted_pairs([each for functions in by_shape.values() for each in functions])
+    for first, second in [*((shape, shape) for shape, functions in by_shape.items() if len(functions) > 1), *pasted]:
+        for one, other in _spanning_pairs(twins[first], twins[second]):
             fail.add(one, other, 1, 1)
+    if pasted:
+        pairs = filter(lambda pair: pair[:2] not in pasted and pair[1::-1] not in pasted, pairs)
     _add_pairs(pairs, twins, options, (fail, warn, info))
     return [*fail.groups(), *warn.groups(), *info.groups()]
 

@@ -4,6 +4,7 @@ import datetime
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from pytest_gates.base.config import Config, parse_config
 from pytest_gates.base.exact import figure, limit_figure
 from pytest_gates.base.git import file_at
 from pytest_gates.base.text import decode
@@ -47,6 +48,30 @@ def log_since(code: Codebase, ref: str) -> list[LogLine]:
     known = set(before)
     changes = [_change(code, line, unmatched, before) for line in lines if line.entry not in known]
     return [*filter(None, changes), *(LogLine(entry, _then(entry), change="removed") for entry in unmatched)]
+
+
+def loosened_settings(config: Config, ref: str) -> list[str]:
+    """The easiest way to loosen a gate is its config."""
+    data = file_at(config.file, ref) if config.file else b""
+    if not (config.file and data):
+        return []
+    old = parse_config(decode(data, config.file.name).text, config.file)
+    if not old.tables:
+        return []
+    copies, old_copies = config.originality, old.originality
+    looser = {
+        f"fail went from {limit_figure(old_copies.fail)} to {limit_figure(copies.fail)}": copies.fail > old_copies.fail,
+        f"min-nodes went from {old_copies.min_nodes} to {copies.min_nodes}": copies.min_nodes > old_copies.min_nodes,
+        f"max went from {old.complexity.max} to {config.complexity.max}": config.complexity.max > old.complexity.max,
+        "stale entries only warn now": (old.stale, config.stale) == ("fail", "warn"),
+        "tests are no longer scanned": old.include_tests > config.include_tests,
+    }
+    return [
+        *(change for change, happened in looser.items() if happened),
+        *(f"the {gate} table was removed" for gate in sorted(old.tables - config.tables)),
+        *(f"{path} left paths" for path in sorted(set(old.tree) - set(config.tree))),
+        *(f"{pattern} joined exclude" for pattern in sorted(set(config.exclude) - set(old.exclude))),
+    ]
 
 
 def _change(code: Codebase, line: LogLine, unmatched: list[Entry], before: tuple[Entry, ...]) -> LogLine | None:

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from pytest_gates.code.allowlist import Entry
 from pytest_gates.code.codebase import Codebase
-from pytest_gates.code.function import Function, in_source_order, jaccard
+from pytest_gates.code.function import Function, in_source_order, jaccard, pasted_pairs
 from pytest_gates.code.groups import Components, Group, find_groups
 from pytest_gates.code.join import cached_join, join, triples
 from pytest_gates.code.listing import Listing, resolve
@@ -67,7 +67,7 @@ def closest_score(functions: Iterable[Function]) -> Fraction:
     """The score of the closest pair among two or more functions, however low it is."""
     members = list(functions)
     shapes = {function.shape: function for function in members}
-    if len(shapes) < len(members):
+    if len(shapes) < len(members) or pasted_pairs(members):
         return Fraction(1)
     # Any pair's score is a floor for the best, and lets the join pass over the rest.
     members.sort(key=lambda function: function.size)

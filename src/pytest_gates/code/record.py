@@ -8,7 +8,7 @@ from array import array
 from collections.abc import Iterable
 from hashlib import sha256
 
-COLUMNS = ("line", "end_line", "size", "shape", "complexity", "comparable", "offset")
+COLUMNS = ("line", "end_line", "size", "shape", "pasted_shape", "complexity", "comparable", "offset")
 
 
 def content_key(source: bytes) -> bytes:

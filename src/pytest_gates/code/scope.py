@@ -8,12 +8,16 @@ FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
 class Scope:
     """The names of one function, learnt while its body is walked."""
 
-    __slots__ = ("_kept", "_selves", "bound", "declared_global", "imported", "locals", "own_name")
+    __slots__ = ("_kept", "_selves", "bound", "declared_global", "imported", "locals", "own_name", "recurses")
 
-    def __init__(self, function: FunctionNode, outer: "Scope | None", *, is_method: bool) -> None:
+    def __init__(
+        self, function: FunctionNode, outer: "Scope | None", *, is_method: bool, as_copy: bool = False
+    ) -> None:
+        """`as_copy` sees the body as it would be under another name."""
         names = parameters(function.args)
-        self.own_name = function.name
-        self.locals: set[str] = {function.name, *names}
+        self.own_name = "" if as_copy else function.name
+        self.recurses = False
+        self.locals: set[str] = {self.own_name, *names}
         self.imported: dict[str, str] = {}
         self.declared_global: set[str] = set()
         if outer:

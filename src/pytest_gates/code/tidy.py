@@ -8,7 +8,7 @@ from pytest_gates.code.allowlist import parse_id
 from pytest_gates.code.allowlist_edit import Plan, Revision
 from pytest_gates.code.codebase import Codebase
 from pytest_gates.code.complexity import find_complex, tightest_limit
-from pytest_gates.code.function import Function
+from pytest_gates.code.function import Function, pasted_pairs
 from pytest_gates.code.join import join
 from pytest_gates.code.listing import Listing
 from pytest_gates.code.moved_complex import shape_hint
@@ -36,6 +36,7 @@ def _tidy_copies(code: Codebase, listing: Listing) -> Revision:
 def _still_failing(code: Codebase, functions: list[Function]) -> set[Function]:
     compared = comparable(code, functions)
     shapes = {shape for shape, number in Counter(each.shape for each in compared).items() if number > 1}
+    shapes.update(*pasted_pairs(compared))
     for one, other, _ in join({each.shape: each for each in compared}.values(), code.config.originality.fail):
         shapes.update((one, other))
     return {each for each in compared if each.shape in shapes}

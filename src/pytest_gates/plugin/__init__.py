@@ -6,9 +6,19 @@ from pathlib import Path
 import pytest
 
 from pytest_gates.base.project import find_config
-from pytest_gates.plugin.fixtures import CONFIG_FILE, originality
+from pytest_gates.plugin.fixtures import CONFIG_FILE, gate_registry, originality
 
-__all__ = ["originality"]
+__all__ = ["gate_registry", "originality"]
+
+
+class _Hooks:
+    @pytest.hookspec
+    def pytest_gates_entries(self) -> None:
+        """Return entries for the gate registry. pytest refuses a conftest.py with a hook that it does not know."""
+
+
+def pytest_addhooks(pluginmanager: pytest.PytestPluginManager) -> None:
+    pluginmanager.add_hookspecs(_Hooks)
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -27,19 +37,20 @@ def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "gate: a check from pytest-gates")
     if not any(line.split(":")[0].split("(")[0].strip() == "slow" for line in config.getini("markers")):
         config.addinivalue_line("markers", 'slow: takes long; leave out with -m "not slow"')
-    config.stash[CONFIG_FILE] = file = _find_project(config)
-    if file or config.getoption("gates_enabled"):
+    files = _find_projects(config)
+    config.stash[CONFIG_FILE] = files[0] if files else None
+    if files or config.getoption("gates_enabled"):
         from pytest_gates.plugin.session import GateSession
 
-        config.pluginmanager.register(GateSession(config, file), "gates-session")
+        config.pluginmanager.register(GateSession(config, files), "gates-session")
 
 
-def _find_project(config: pytest.Config) -> Path | None:
-    """Look where pytest was started, then at its rootdir, then at what it was told to run."""
+def _find_projects(config: pytest.Config) -> list[Path]:
+    """The config of the project that pytest was started in, then of each project that it was told to run."""
     here = config.invocation_params.dir
-    named = [Path(os.path.abspath(here / argument.partition("::")[0])) for argument in config.args[:1]]
-    starts = [here, config.rootpath, *named]
-    if config.inipath and not here.is_relative_to(config.rootpath):
-        # `pytest other/project` is a run of that project, wherever it was typed.
-        starts = [*named, config.rootpath]
-    return next(filter(None, map(find_config, dict.fromkeys(starts))), None)
+    named = [Path(os.path.abspath(here / argument.partition("::")[0])) for argument in config.args]
+    # `pytest other/project` is a run of that project, wherever it was typed.
+    is_elsewhere = config.inipath and not here.is_relative_to(config.rootpath)
+    own = (None if is_elsewhere else find_config(here)) or find_config(config.rootpath)
+    folders = dict.fromkeys(path if os.path.isdir(path) else path.parent for path in named)
+    return list(dict.fromkeys(filter(None, [own, *map(find_config, folders)])))

@@ -8,6 +8,7 @@ import pytest
 if TYPE_CHECKING:
     from pytest_gates.base.config import Config
     from pytest_gates.plugin.code_fixtures import Originality
+    from pytest_gates.registry import Registry
 
 CONFIG_FILE = pytest.StashKey[Path | None]()
 _SETTINGS = pytest.StashKey["Config"]()
@@ -19,6 +20,18 @@ def originality(pytestconfig: pytest.Config) -> "Originality":
     from pytest_gates.plugin.code_fixtures import Originality
 
     return Originality(project_settings(pytestconfig))
+
+
+@pytest.fixture(scope="session")
+def gate_registry(pytestconfig: pytest.Config) -> "Registry":
+    """The project's registry, or the standard gates if it has none."""
+    from pytest_gates.registry import standard_registry
+    from pytest_gates.run.registry_checks import project_registry
+
+    config = project_settings(pytestconfig)
+    if "registry" in config.tables or (config.root / config.registry.path).exists():
+        return project_registry(config, list(pytestconfig.pluginmanager.get_plugins()))
+    return standard_registry()
 
 
 def project_settings(config: pytest.Config) -> "Config":

@@ -1,5 +1,6 @@
 """Checks as pytest items, under a collector for the file that their ids name."""
 
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -8,14 +9,20 @@ import pytest
 
 from pytest_gates.base.verdict import Verdict
 from pytest_gates.report.terminal import failure_text
-from pytest_gates.run.checks import Check
+from pytest_gates.run.check import Check
+
+
+def gate() -> None:
+    """A check from pytest-gates."""
 
 
 class GateItem(pytest.Item):
     """Not a `pytest.Function`, which would run the user's autouse fixtures."""
 
     # Other plugins and conftest files take these for granted on every item.
-    module = cls = instance = function = obj = None
+    cls = instance = None
+    module = sys.modules[__name__]
+    function = obj = staticmethod(gate)
 
     def __init__(self, *, check: Check, **arguments: Any) -> None:
         super().__init__(**arguments)

@@ -1,69 +1,75 @@
 """The hooks of a project that has gates: adding the items, the header and the summary."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import pytest
 
-from pytest_gates.base.config import relative
+from pytest_gates.base.config import Config, read_config, relative
 from pytest_gates.base.errors import GatesError
-from pytest_gates.plugin.fixtures import project_settings
 from pytest_gates.plugin.items import GateFile, GateItem
 from pytest_gates.plugin.scope import is_whole_run
 from pytest_gates.report.terminal import warning_lines
-from pytest_gates.run.checks import Check, Project, broken
+from pytest_gates.run.check import Check, broken
+from pytest_gates.run.project import Project
 
 
 class GateSession:
-    def __init__(self, config: pytest.Config, file: Path | None) -> None:
+    def __init__(self, config: pytest.Config, files: list[Path]) -> None:
         self.config = config
-        self.file = file
-        self.root = file.parent if file else config.invocation_params.dir
+        self.files = files
         self.forced: bool | None = config.getoption("gates_enabled")
-        self.served: set[Path] = set()
         self.warnings: dict[str, list[str]] = {}
 
     @cached_property
+    def projects(self) -> dict[Path, list[Check]]:
+        """The checks by project root. Nothing is analysed here: every xdist worker collects."""
+        if not self.files:
+            return {self.config.invocation_params.dir: self._checks_of(None)}
+        return {file.parent: self._checks_of(file) for file in self.files}
+
+    @cached_property
     def checks(self) -> dict[Path, list[Check]]:
-        """By the file that anchors their ids. Nothing is analysed here: every xdist worker collects."""
-        try:
-            project = Project(project_settings(self.config))
-            checks = project.checks(project.gates or (["originality"] if self.forced else []))
-        except GatesError as error:
-            checks = [broken("config", self.file or self.root, error.problems)]
+        """By the file that anchors their ids."""
         anchors: dict[Path, list[Check]] = {}
-        for check in checks:
+        for check in chain.from_iterable(self.projects.values()):
             anchors.setdefault(check.anchor, []).append(check)
         return anchors
 
     @cached_property
-    def adds_all(self) -> bool:
-        return is_whole_run(self.config, self.root) if self.forced is None else self.forced
+    def added(self) -> list[Check]:
+        """The checks that join the run without being named."""
+        if self.forced is False:
+            return []
+        whole = (checks for root, checks in self.projects.items() if self.forced or is_whole_run(self.config, root))
+        return list(chain.from_iterable(whole))
 
     def pytest_report_header(self) -> str:
         if self.forced is False:
             return "gates: off (--no-gates)"
-        gates = ", ".join(dict.fromkeys(check.gate for checks in self.checks.values() for check in checks))
-        if not gates:
+        if self.added:
+            return f"gates: {_names(self.added)}"
+        if not self.checks:
             return "gates: none ran, as the config has no table for one, such as [tool.gates.originality]"
-        if self.adds_all:
-            return f"gates: {gates}"
         named = (self.config.invocation_params.dir / argument.partition("::")[0] for argument in self.config.args)
         if any(self._anchor_at(path) for path in named):
             return "gates: only those named, as this is not a whole run (--gates adds the rest)"
-        return f"gates: none ran, as this is not a whole run (--gates adds {gates})"
+        return f"gates: none ran, as this is not a whole run (--gates adds {_names(chain(*self.checks.values()))})"
+
+    def pytest_report_collectionfinish(self, items: list[pytest.Item]) -> list[str]:
+        """Such as by `-m unit` in addopts, which would otherwise turn the gates off unseen."""
+        all_left_out = self.added and not any(isinstance(item, GateItem) for item in items)
+        return ["gates: none ran, as all were deselected"] if all_left_out else []
 
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> GateFile | None:
         """Serve the node ids on the command line."""
         if self.forced is False or not parent.session.isinitpath(file_path):
             return None
         anchor = self._anchor_at(file_path)
-        if anchor is None:
-            return None
-        self.served.add(anchor)
-        return self._collector(parent, anchor, file_path)
+        return self._collector(parent, anchor, file_path) if anchor else None
 
     @pytest.hookimpl(wrapper=True)
     def pytest_make_collect_report(
@@ -71,10 +77,10 @@ class GateSession:
     ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
         """Items added here, and not later, obey -m, -k, --lf and --deselect."""
         report = yield
-        if isinstance(collector, pytest.Session) and report.passed and self.adds_all:
-            if self.served:
-                report.result[:] = [node for node in report.result if not node.getparent(GateFile)]
-            report.result += [self._collector(collector, anchor, anchor) for anchor in self.checks]
+        if isinstance(collector, pytest.Session) and report.passed and self.added:
+            anchors = dict.fromkeys(check.anchor for check in self.added)
+            report.result[:] = [node for node in report.result if _anchor_of(node) not in anchors]
+            report.result += [self._collector(collector, anchor, anchor) for anchor in anchors]
         return report
 
     @pytest.hookimpl(wrapper=True)
@@ -96,6 +102,14 @@ class GateSession:
             for line in self.warnings[nodeid]:
                 terminalreporter.line(line)
 
+    def _checks_of(self, file: Path | None) -> list[Check]:
+        try:
+            settings = read_config(file) if file else Config(self.config.invocation_params.dir)
+            project = Project(settings, loaded=list(self.config.pluginmanager.get_plugins()))
+            return project.checks(project.gates or (["originality"] if self.forced else []))
+        except GatesError as error:
+            return [broken("config", file or self.config.rootpath, error.problems)]
+
     def _anchor_at(self, path: Path) -> Path | None:
         if path.suffix == ".py":
             return None
@@ -104,3 +118,12 @@ class GateSession:
     def _collector(self, parent: pytest.Collector, anchor: Path, path: Path) -> GateFile:
         nodeid = relative(anchor, self.config.rootpath)
         return GateFile.from_parent(parent, path=path, nodeid=nodeid, checks=self.checks[anchor])
+
+
+def _anchor_of(node: pytest.Item | pytest.Collector) -> Path | None:
+    file = node.getparent(GateFile)
+    return file.checks[0].anchor if file else None
+
+
+def _names(checks: Iterable[Check]) -> str:
+    return ", ".join(dict.fromkeys(check.gate for check in checks))

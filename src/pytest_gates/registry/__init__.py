@@ -1,1 +1,25 @@
-"""The gate registry."""
+"""A registry of gates, each of which proves with cases that it can fire and can stay quiet."""
+
+from typing import TYPE_CHECKING
+
+from pytest_gates.base.lazy import lazy_exports
+
+__all__ = ["GateEntry", "GateResult", "GatesError", "Registry", "Route", "load_registry", "standard_registry"]
+
+if TYPE_CHECKING:
+    from pytest_gates.base.errors import GatesError
+    from pytest_gates.registry.entry import GateEntry
+    from pytest_gates.registry.gates import Registry, Route
+    from pytest_gates.registry.loading import load_registry, standard_registry
+    from pytest_gates.registry.result import GateResult
+else:
+    __getattr__ = lazy_exports(
+        __name__,
+        {
+            "..base.errors": ("GatesError",),
+            ".entry": ("GateEntry",),
+            ".gates": ("Registry", "Route"),
+            ".loading": ("load_registry", "standard_registry"),
+            ".result": ("GateResult",),
+        },
+    )

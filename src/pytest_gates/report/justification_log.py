@@ -12,8 +12,8 @@ def whole_log_text(lines: Sequence[LogLine], unreviewed: int) -> str:
     return _page("# Justification log", totals + _stock_note(lines), "\n".join(map(_bullet, lines)))
 
 
-def changes_text(lines: Sequence[LogLine], ref: str) -> str:
-    sections = []
+def changes_text(lines: Sequence[LogLine], settings: Sequence[str], ref: str) -> str:
+    sections = ["### Config loosened", "\n".join(f"- {plain(each)}" for each in settings)] if settings else []
     for change in ("added", "loosened", "removed"):
         if bullets := [_bullet(line) for line in lines if line.change == change]:
             sections += [f"### {change.title()} ({len(bullets):,})", "\n".join(bullets)]

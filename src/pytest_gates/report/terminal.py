@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from pytest_gates.base.verdict import Remark, Verdict
+from pytest_gates.base.verdict import Remark, Verdict, overall_status
 from pytest_gates.base.words import count, printable, shorten, some
 
 _COLOURS = {
@@ -11,7 +11,7 @@ _COLOURS = {
     **dict.fromkeys(("allowed", "passed"), "32"),
     "info": "36",
 }
-_MAX_WARNINGS = 10
+_MAX_WARNINGS = 5
 _MAX_UNDER_PYTEST = 50
 
 
@@ -23,13 +23,22 @@ def advisory_report(verdict: Verdict, *, advice: bool, colour: bool = False) -> 
 
 def gate_report(verdicts: Iterable[Verdict], *, colour: bool = False) -> str:
     """New problems in full, warnings in brief, and a line for each gate. Accepted findings are counted."""
-    blocks, lines = [], []
+    blocks = []
+    by_gate: dict[str, list[Verdict]] = {}
     for verdict in verdicts:
         blocks += [remark_text(each, advice=True, colour=colour) for each in verdict.remarks if each.blocks]
-        if warnings := warning_lines(verdict.remarks, colour=colour):
-            blocks.append("\n".join(warnings))
-        lines.append(f"{printable(verdict.gate)}: {paint(verdict.status, colour)}: {_total(verdict)}")
-    return "\n\n".join([*blocks, "\n".join(lines)]) + "\n"
+        blocks.append("\n".join(warning_lines(verdict.remarks, colour=colour)))
+        gate, clause, _ = verdict.gate.partition("::")
+        by_gate.setdefault(gate + clause, []).append(verdict)
+    lines = [_gate_line(clauses, colour) for clauses in by_gate.values()]
+    # A file that does not parse is the same error in both code gates, and is printed once.
+    return "\n\n".join([*filter(None, dict.fromkeys(blocks)), "\n".join(lines)]) + "\n"
+
+
+def table(rows: Sequence[Sequence[str]]) -> list[str]:
+    cells = [list(map(printable, row)) for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
 
 
 def failure_text(verdict: Verdict) -> str:
@@ -56,6 +65,17 @@ def remark_text(remark: Remark, *, advice: bool, colour: bool = False) -> str:
 
 def paint(word: str, colour: bool) -> str:
     return f"\x1b[{_COLOURS[word]}m{word}\x1b[0m" if colour else word
+
+
+def _gate_line(clauses: list[Verdict], colour: bool) -> str:
+    """One line for a gate, or for all the clauses of a registry entry's contract."""
+    first = clauses[0]
+    if len(clauses) == 1:
+        return f"{printable(first.gate)}: {paint(first.status, colour)}: {_total(first)}"
+    failing = [each.gate.partition("::")[2] for each in clauses if not each.passed]
+    rates = [each.summary for each in clauses if "share" in each.data]
+    name = f"{first.gate.partition('::')[0]} (contract)"
+    return f"{name}: {paint(overall_status(clauses), colour)}: {', '.join(failing or rates)}"
 
 
 def _total(verdict: Verdict) -> str:

@@ -15,9 +15,9 @@ from pytest_gates.base.writing import write_file
 from pytest_gates.code.allow import plan_adoption
 from pytest_gates.code.allowlist_edit import carry_out
 from pytest_gates.code.codebase import Codebase
-from pytest_gates.run.checks import CODE_GATES
+from pytest_gates.run.check import CODE_GATES
 
-_DEFAULTS = {"originality": "fail = 0.90", "complexity": "max = 10"}
+_DEFAULTS = {"originality": "fail = 0.90", "complexity": "max = 10", "registry": 'path = "registry.yaml"'}
 _ALREADY_ADOPTED = (
     "The gates are already set up, so nothing was pinned: pinning again would accept new findings unseen.",
     "Use `gates check` to see them, `gates allow` to justify one, and `gates tidy` to tighten.",
@@ -44,6 +44,18 @@ def adopt(here: Path, paths: Sequence[str], exclude: Sequence[str], scan: Callab
         write_file(file, saved.encode(text), file.name)
     scanned = f"Scanned {count(len(code.scan.files), 'file')} in {', '.join(code.roots)}"
     return [scanned, *plan.messages, f"Commit {file.name} and {code.allowlist.label}. `pytest` now runs the gates."]
+
+
+def turn_on(config: Config, gate: str) -> list[str]:
+    """Add a gate's table to the config, unless it is there."""
+    if gate in config.tables:
+        return []
+    file = config.file or _new_config_file(config.root)
+    saved = read_text(file, file.name) if file.exists() else TextFile()
+    text = _extended(saved, file, _new_tables(config, file, saved, {}, [gate]))
+    parse_config(text, file)
+    write_file(file, saved.encode(text), file.name)
+    return [f"Turned the {gate} on in {file.name}."]
 
 
 def _starting_config(here: Path) -> Config:

@@ -1,0 +1,5 @@
+# Our own gates obey the contract too.
+version: 1
+gates:
+  - originality
+  - complexity

@@ -1,0 +1,60 @@
+"""The one way to load a YAML or JSON file."""
+
+import re
+from pathlib import Path
+
+from pytest_gates.base.errors import GatesError, Problem
+from pytest_gates.base.json_reader import parse_json
+from pytest_gates.base.text import MAX_FILE_BYTES, read_text, without_fence
+from pytest_gates.base.tree import MAX_DEPTH, Node, from_python
+from pytest_gates.base.yaml_reader import parse_yaml
+
+_JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[\[{"\]])')
+_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|//[^\n]*+|[\[{]|[^\s\]}:,"]++')
+
+
+def load_document(path: Path, label: str, limit: int = MAX_FILE_BYTES) -> Node:
+    return parse_document(read_text(path, label, limit).text, label)
+
+
+def parse_document(text: str, label: str) -> Node:
+    """JSON is not quite YAML (tabs, surrogate pairs, long keys), so it gets its own parser."""
+    text = without_fence(text)
+    is_json = label.lower().endswith(".json") and bool(text.strip())
+    if is_json or _JSON_START.match(text):
+        try:
+            return json_tree(re.sub(r"\r\n?", "\n", text), label)
+        except GatesError:
+            if is_json and _JSON_START.match(text):
+                raise
+    return parse_yaml(text, label)
+
+
+def json_tree(text: str, label: str, line: int = 1) -> Node:
+    """Parsed JSON with lines: a walk meets keys and values in the order of their tokens."""
+    data = parse_json(text, label, line)
+    try:
+        root = from_python(data)
+    except RecursionError:
+        raise GatesError(Problem(f"is nested more than {MAX_DEPTH} levels deep", label, line)) from None
+    starts = (token.start() for token in _TOKEN.finditer(text) if not token[0].startswith("//"))
+    pending, position = [(root, 0)], 0
+    while pending:
+        node, depth = pending.pop()
+        start = next(starts, position)
+        node.line = line = line + text.count("\n", position, start)
+        position = start
+        if depth > MAX_DEPTH:
+            raise GatesError(Problem(f"is nested more than {MAX_DEPTH} levels deep", label, line))
+        pending += [(child, depth + 1) for child in reversed(_keys_and_values(node))]
+    return root
+
+
+def _keys_and_values(node: Node) -> list[Node]:
+    if not isinstance(node.value, dict):
+        return node.value if isinstance(node.value, list) else []
+    found: list[Node] = []
+    for key, child in node.value.items():
+        child.key = Node(key)
+        found += (child.key, child)
+    return found

@@ -1,0 +1,94 @@
+"""Importing the one callable that a user names. Nothing else of a project is ever imported."""
+
+import hashlib
+import importlib
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import reduce
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from pytest_gates.base import values
+from pytest_gates.base.errors import GatesError
+
+_REFERENCE = re.compile(r"(.+\.py|\w+(\.\w+)*):\w+(\.\w+)*")
+
+
+def parse_reference(value: object) -> str:
+    reference = re.sub(r"\s*::?\s*(?=[\w.]+$)", ":", values.path(value)[:1000]).removeprefix("./")
+    if not _REFERENCE.fullmatch(reference):
+        raise ValueError("expected package.module:name, or path/to/file.py:name")
+    return reference
+
+
+class Importer:
+    """Files are relative to `folder`. Modules are found there and in its `src/` too, so that a
+    command finds what pytest finds."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._files: dict[Path, ModuleType] = {}
+
+    def load(self, reference: str) -> Callable[..., Any]:
+        source, _, name = reference.rpartition(":")
+        module = self.module(source)
+        with _reported(reference):
+            found = reduce(getattr, name.split("."), module)
+        if not callable(found):
+            raise GatesError(f"{reference} is not callable")
+        return found
+
+    def module(self, source: str) -> ModuleType:
+        with _reported(source), _importable(self.folder, self.folder / "src"):
+            if not source.endswith(".py"):
+                return importlib.import_module(source)
+            path = (self.folder / source).resolve()
+            if path not in self._files:
+                self._files[path] = _run_file(path)
+            return self._files[path]
+
+
+def describe(error: BaseException) -> str:
+    try:
+        return f"{type(error).__name__}: {error}".removesuffix(": ")
+    except Exception:
+        return type(error).__name__
+
+
+def _run_file(path: Path) -> ModuleType:
+    """Compiled from source every time: bytecode can hide an edit made within the same second."""
+    module = ModuleType(f"_gates_{path.stem.replace('.', '_')}_{hashlib.sha256(bytes(path)).hexdigest()[:8]}")
+    module.__file__ = str(path)
+    code = compile(path.read_bytes(), path, "exec", dont_inherit=True)
+    sys.modules[module.__name__] = module
+    top = next(folder for folder in path.parents if not (folder / "__init__.py").exists() or folder == folder.parent)
+    module.__package__ = ".".join(path.parent.relative_to(top).parts)
+    with _importable(top, path.parent):
+        exec(code, vars(module))
+    return module
+
+
+@contextmanager
+def _reported(name: str) -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:  # sys.exit() and pytest.skip() too: neither may pass for success.
+        raise GatesError(f"cannot import {name}: {describe(error)}") from error
+
+
+@contextmanager
+def _importable(*folders: Path) -> Iterator[None]:
+    added = [name for name in dict.fromkeys(map(str, folders)) if name not in sys.path]
+    sys.path[:0] = added
+    importlib.invalidate_caches()
+    try:
+        yield
+    finally:
+        for name in added:
+            with suppress(ValueError):
+                sys.path.remove(name)

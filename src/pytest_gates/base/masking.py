@@ -1,0 +1,70 @@
+"""Hiding what looks like a credential, before text is saved or printed."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+MASK = "[masked]"
+
+_SECRET_WORD = (
+    r"(?:password|passwd|passphrase|pwd|secret|secret[_-]?(?:access[_-]?)?key|api[_-]?key|(?:access|auth)[_-]?token)"
+)
+_SECRET_KEY = re.compile(rf"{_SECRET_WORD}$", re.IGNORECASE)
+# In each pattern, the group is the secret itself. A match starts only at the start of a word, and
+# never gives characters back, so time is linear.
+_PATTERNS = {
+    "a private key": r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----((?:[\w+/=\s]|\\n){16,}+)",
+    "a bearer token": r"(?i:\bbearer)\s++(?=[a-zA-Z]{0,40}+[\d_~+/=]|[\w.-]{24}|[\w-]{0,40}\d)([\w.~+/=-]{8,}+)",
+    "an API key": r"(?<![\w-])(sk-(?=[a-z-]{0,99}+[A-Z\d_]|[a-z-]{0,20}?[a-z]{16})[\w-]{8,}+)",
+    "a Stripe key": r"(?<![\w-])([sr]k_(?:live|test)_\w{10,}+)",
+    "a Google API key": r"(?<![\w-])(AIza[\w-]{20,}+)",
+    "a GitHub token": r"(?<![a-zA-Z\d])(gh[pousr]_[A-Za-z\d]{16,}+|github_pat_\w{20,}+)",
+    "an AWS key": r"(?<![a-zA-Z\d])((?:AKIA|ASIA)[A-Z\d]{16,}+)",
+    "a Slack token": r"(?<![\w-])(xox[abprs]-[\w-]{10,}+)",
+    "a JSON web token": r"(?<![\w-])(eyJ[\w-]{5,}+\.[\w-]{5,}+\.[\w-]*+)",
+    "a password in a URL": r"://[^\s:/@]{1,100}+:([^\s/@]{1,200}+)@",
+    "a password": rf"""(?i:{_SECRET_WORD})"""
+    r"""(?:\\?["']\s?:\s?(?=\\?["'])|\s?=(?!=)\s?|:\s?(?=[a-zA-Z"']{0,40}+[\d!@#%_]))"""
+    r"""("[^"\n]{1,200}+"|'[^'\n]{1,200}+'|\\"[^"\n]{1,200}+"|[^\s,;&"')}]++)""",
+}
+_CREDENTIAL = re.compile("|".join(_PATTERNS.values()))
+_KINDS = list(_PATTERNS)
+# Stand-ins that say where a secret will come from.
+_NO_SECRET = re.compile(
+    r"""[\\"']*(\$\{?[A-Z_]+\}?|\$\{.*|<.*|\{.*|\*+|\.{3}|\[masked\]|None|null|os\.environ.*)[\\"'.`]*"""
+)
+
+
+def find_credentials(text: str) -> Iterator[tuple[str, int, int]]:
+    """The kind, start and end of each secret."""
+    for found in _CREDENTIAL.finditer(text):
+        group = found.lastindex or 1
+        if not _NO_SECRET.fullmatch(found[group]):
+            yield _KINDS[group - 1], *found.span(group)
+
+
+def mask(text: str) -> str:
+    pieces, position = [], 0
+    for _, start, end in find_credentials(text):
+        pieces.append(text[position:start] + MASK)
+        position = end
+    return "".join(pieces) + text[position:]
+
+
+def mask_data(value: Any) -> Any:
+    """Mask every text in JSON-like data, and whatever stands under a key such as `password`."""
+    if isinstance(value, dict):
+        return {
+            mask_data(key): MASK if is_secret_field(str(key), child) else mask_data(child)
+            for key, child in value.items()
+        }
+    if isinstance(value, list | tuple):
+        return [mask_data(child) for child in value]
+    return mask(value) if isinstance(value, str) else value
+
+
+def is_secret_field(key: str, value: object) -> bool:
+    """One word under such a key is the secret. A sentence is about it."""
+    if not (isinstance(value, str) and _SECRET_KEY.search(key[-40:])):
+        return False
+    return len(value.split()) == 1 and not _NO_SECRET.fullmatch(value.strip())

@@ -1,0 +1,75 @@
+"""The hook through which packages, a conftest.py and the standard gates offer entries."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pluggy
+
+from pytest_gates.base.errors import GatesError
+from pytest_gates.base.fields import Fields
+from pytest_gates.base.importing import describe
+from pytest_gates.base.tree import Node, from_python
+from pytest_gates.registry import standard
+from pytest_gates.registry.entry import EXTENSION_ID, EXTENSION_RULE, KEYS
+
+HOOK = "pytest_gates_entries"
+ENTRY_POINTS = "pytest_gates"
+
+
+@dataclass(frozen=True)
+class Offer:
+    """`plugin` is the module or object that offers the gate."""
+
+    keys: dict[str, Node]
+    plugin: object
+
+
+class _Specification:
+    @pluggy.HookspecMarker(ENTRY_POINTS)
+    def pytest_gates_entries(self) -> Iterable[Mapping[str, Any]]:
+        """Return registry entries, with the keys of the registry file."""
+        return ()
+
+
+class _Manager(pluggy.PluginManager):
+    def parse_hookimpl_opts(self, plugin: object, name: str) -> Any:
+        """As in pytest, the name is enough, and a plugin need not import us."""
+        return {} if name == HOOK else None
+
+
+def collect_offers(plugins: Sequence[object] = (), *, installed: bool = True) -> dict[str, Offer]:
+    manager = _Manager(ENTRY_POINTS)
+    manager.add_hookspecs(_Specification)
+    offers: dict[str, Offer] = {}
+    try:
+        manager.register(standard)
+        if installed:
+            manager.load_setuptools_entrypoints(ENTRY_POINTS)
+        for plugin in plugins:
+            if not manager.is_registered(plugin):
+                manager.register(plugin, name=str(id(plugin)))
+        answers = [(each.plugin, list(each.function() or ())) for each in getattr(manager.hook, HOOK).get_hookimpls()]
+    except Exception as error:
+        raise GatesError(f"a plugin's {HOOK} failed: {describe(error)}") from error
+    for plugin, entries in answers:
+        _add_offers(offers, plugin, entries)
+    return offers
+
+
+def _add_offers(offers: dict[str, Offer], plugin: object, entries: list[Any]) -> None:
+    reader = Fields(f"{HOOK} of {_name(plugin)}")
+    for entry in entries:
+        keys = reader.mapping(from_python(entry), "an entry", KEYS, required=["gate_id"])
+        reader.finish()
+        gate_id = str(keys["gate_id"].value)
+        if gate_id in offers:
+            reader.complain(None, f"{gate_id} is already offered by {_name(offers[gate_id].plugin)}")
+        elif plugin is not standard and not EXTENSION_ID.fullmatch(gate_id):
+            reader.complain(None, f"gate_id is {gate_id!r}: {EXTENSION_RULE}")
+        offers[gate_id] = Offer(keys, plugin)
+    reader.finish()
+
+
+def _name(plugin: object) -> str:
+    return getattr(plugin, "__name__", type(plugin).__name__)

@@ -1,0 +1,43 @@
+"""Our own gates as registry implementations. Each runs the real gate, and fires where that fails."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from pytest_gates.base.config import Config
+from pytest_gates.base.errors import GatesError
+from pytest_gates.base.verdict import Verdict
+from pytest_gates.code.codebase import Codebase
+from pytest_gates.code.complexity import check_complexity
+from pytest_gates.code.originality_gate import check_originality
+from pytest_gates.registry.result import GateResult
+
+
+def originality(files: Mapping[str, str]) -> GateResult:
+    """`files` maps each path of a project, `allowlist.yaml` included, to its text."""
+    return _on_files(files, check_originality)
+
+
+def complexity(files: Mapping[str, str]) -> GateResult:
+    return _on_files(files, check_complexity)
+
+
+def _on_files(files: Any, check: Callable[[Codebase], Verdict]) -> GateResult:
+    if not isinstance(files, Mapping):
+        raise GatesError("expected a mapping from file names to their text")
+    with TemporaryDirectory() as folder:
+        root = Path(folder).resolve()
+        for name, text in files.items():
+            path = (root / name).resolve()
+            if not path.is_relative_to(root):
+                raise GatesError(f"{name} is not a path inside the project")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text, "utf-8")
+        return _result(check(Codebase(Config(root), use_cache=False)))
+
+
+def _result(verdict: Verdict) -> GateResult:
+    if verdict.status == "error":
+        raise GatesError(*(remark.message for remark in verdict.remarks if remark.level == "error"))
+    return GateResult(not verdict.passed, 1.0, tuple(remark.message for remark in verdict.remarks if remark.blocks))

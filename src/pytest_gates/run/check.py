@@ -1,0 +1,43 @@
+"""One runnable check: a test item under pytest, and a line of `gates check`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from pytest_gates.base.errors import GatesError, Problem
+from pytest_gates.base.verdict import Remark, Verdict
+
+CODE_GATES = ("originality", "complexity")
+
+
+@dataclass(frozen=True, eq=False)
+class Check:
+    """One test item: `names` follow the path of `anchor` in its id. Nothing runs until `run`."""
+
+    gate: str
+    anchor: Path
+    names: tuple[str, ...]
+    work: Callable[[], Verdict]
+    slow: bool = False
+
+    def run(self) -> Verdict:
+        return guarded("::".join(self.names), self.work)
+
+
+def guarded(gate: str, work: Callable[[], Verdict]) -> Verdict:
+    """A gate that cannot check, or that crashes, gives a verdict that says so."""
+    try:
+        return work()
+    except GatesError as error:
+        return Verdict.of_problems(gate, error.problems)
+    except Exception as error:
+        import traceback
+
+        trace = tuple("".join(traceback.format_exception(error, limit=-8)).splitlines())
+        return Verdict(gate, "could not check", (Remark("error", "crash", f"the gate crashed: {error!r}", (), trace),))
+
+
+def broken(gate: str, anchor: Path, problems: tuple[Problem, ...]) -> Check:
+    """Stands in for the checks that could not be listed."""
+    return Check(gate, anchor, (gate,), partial(Verdict.of_problems, gate, problems))
