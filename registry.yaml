@@ -3,3 +3,6 @@ version: 1
 gates:
   - originality
   - complexity
+  - ambiguity
+  - convergence
+  - stagnation

@@ -11,7 +11,15 @@ from typing import Any
 from pytest_gates.base import values
 from pytest_gates.base.errors import GatesError, Problem
 from pytest_gates.base.fields import Fields, fold_key
-from pytest_gates.base.options import TABLES, ComplexityOptions, OriginalityOptions, RegistryOptions
+from pytest_gates.base.options import (
+    TABLES,
+    AmbiguityOptions,
+    ComplexityOptions,
+    ConvergenceOptions,
+    OriginalityOptions,
+    RegistryOptions,
+    StagnationOptions,
+)
 from pytest_gates.base.project import find_config, has_gates_table
 from pytest_gates.base.settings import parsers, read_settings, setting
 from pytest_gates.base.text import read_text, without_fence
@@ -41,6 +49,9 @@ class Config:
     originality: OriginalityOptions = field(default_factory=OriginalityOptions)
     complexity: ComplexityOptions = field(default_factory=ComplexityOptions)
     registry: RegistryOptions = field(default_factory=RegistryOptions)
+    ambiguity: AmbiguityOptions = field(default_factory=AmbiguityOptions)
+    convergence: ConvergenceOptions = field(default_factory=ConvergenceOptions)
+    stagnation: StagnationOptions = field(default_factory=StagnationOptions)
 
     @property
     def tree(self) -> tuple[str, ...]:

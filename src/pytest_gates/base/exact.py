@@ -6,10 +6,10 @@ Number = float | Fraction
 
 
 def exact(number: Number) -> Fraction:
-    """The value as written on paper: 0.9 is nine tenths, not the float nearest to it."""
+    """The value as written on paper: 0.9 is nine tenths, and so is 0.3 * 3."""
     if isinstance(number, Fraction):
         return number
-    return Fraction(repr(float(number))) if isinstance(number, float) else Fraction(number)
+    return Fraction(f"{number:.15g}") if isinstance(number, float) else Fraction(number)
 
 
 def figure(value: Number, *limits: Number, digits: int = 2) -> str:

@@ -2,6 +2,9 @@
 
 import json
 import re
+from collections.abc import Mapping, Set
+from dataclasses import fields, is_dataclass
+from enum import Enum
 from typing import Any
 
 from pytest_gates.base.errors import GatesError, Problem
@@ -33,7 +36,40 @@ def parse_json(text: str, label: str, line: int = 1, *, unique_keys: bool = True
 
 def canonical(value: object) -> str:
     """JSON text that is the same for equal data, whatever the order of its keys."""
-    return _CANONICAL.encode(value)
+    try:
+        return _CANONICAL.encode(value)
+    except TypeError:  # Keys that cannot be sorted, or that JSON does not have.
+        return _CANONICAL.encode(_with_text_keys(value))
+
+
+def as_data(value: Any) -> Any:
+    """Plain data for what JSON lacks: sets, enums, dataclasses and the objects of API clients."""
+    if isinstance(value, Enum):
+        return value.value
+    if isinstance(value, Set):
+        return sorted(value, key=canonical)
+    if isinstance(value, Mapping):
+        return dict(value)
+    if is_dataclass(value) and not isinstance(value, type):
+        return {each.name: getattr(value, each.name) for each in fields(value)}
+    for method in ("model_dump", "tolist"):
+        if callable(getattr(value, method, None)) and not isinstance(value, type):
+            return getattr(value, method)()
+    return _described(value)
+
+
+def _described(value: object) -> object:
+    """A default repr is only an address, which would make equal objects differ."""
+    text = repr(value)
+    return (
+        {type(value).__name__: vars(value)} if text == object.__repr__(value) and hasattr(value, "__dict__") else text
+    )
+
+
+def _with_text_keys(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key if type(key) is str else canonical(key): _with_text_keys(child) for key, child in value.items()}
+    return list(map(_with_text_keys, value)) if isinstance(value, list | tuple) else value
 
 
 def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -80,4 +116,4 @@ def _repeat_line(text: str, error: _RepeatedKeyError) -> int:
 
 _STRICT = json.JSONDecoder(object_pairs_hook=_unique, strict=False)
 _FAST = json.JSONDecoder(strict=False)
-_CANONICAL = json.JSONEncoder(sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+_CANONICAL = json.JSONEncoder(sort_keys=True, separators=(",", ":"), ensure_ascii=False, default=as_data)

@@ -1,5 +1,6 @@
 """The settings of each gate, with their defaults."""
 
+import re
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -29,8 +30,43 @@ class RegistryOptions:
     path: str = setting("registry.yaml", values.path)
 
 
+@dataclass(frozen=True)
+class AmbiguityOptions:
+    max: Fraction = setting(Fraction("0.2"), values.ratio)
+    goal_floor: Fraction = setting(Fraction("0.75"), values.ratio)
+    constraint_floor: Fraction = setting(Fraction("0.65"), values.ratio)
+    success_floor: Fraction = setting(Fraction("0.70"), values.ratio)
+    context_floor: Fraction = setting(Fraction("0.60"), values.ratio)
+
+
+@dataclass(frozen=True)
+class ConvergenceOptions:
+    threshold: Fraction = setting(Fraction("0.95"), values.ratio)
+    window: int = setting(1, values.whole(1))
+    min_generations: int = setting(2, values.whole(2))
+    max_generations: int = setting(30, values.whole(1))
+    stagnation_window: int = setting(3, values.whole(2))
+
+
+@dataclass(frozen=True)
+class StagnationOptions:
+    repeats: int = setting(3, values.whole(2))
+    cycles: int = setting(2, values.whole(2))
+    window: int = setting(10, values.whole(2))
+    max_cycle_length: int = setting(5, values.whole(2))
+    drift_window: int = setting(3, values.whole(2))
+    min_drift: Fraction = setting(Fraction("0.01"), values.amount)
+    improvement_window: int = setting(4, values.whole(2))
+    min_improvement: Fraction = setting(Fraction("0.01"), values.amount)
+    ignore_tools: tuple[str, ...] = setting((), values.texts)
+    ignore_patterns: tuple[re.Pattern[str], ...] = setting((), values.patterns)
+
+
 TABLES: dict[str, type] = {
     "originality": OriginalityOptions,
     "complexity": ComplexityOptions,
     "registry": RegistryOptions,
+    "ambiguity": AmbiguityOptions,
+    "convergence": ConvergenceOptions,
+    "stagnation": StagnationOptions,
 }

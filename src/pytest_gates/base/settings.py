@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from pytest_gates.base.errors import GatesError
 from pytest_gates.base.fields import Fields
 from pytest_gates.base.tree import Node
+from pytest_gates.base.words import suggest
 
 T = TypeVar("T")
 
@@ -29,6 +30,9 @@ def read_settings(options: Any, found: dict[str, Node], reader: Fields) -> dict[
 def override(options: T, **changes: object) -> T:
     """A copy with the given keywords checked and applied. None leaves a setting as it is."""
     known = parsers(options)
+    for name in changes:
+        if name.replace("_", "-") not in known:
+            raise GatesError(f"unknown keyword '{name}'; {suggest(name, (key.replace('-', '_') for key in known))}")
     parsed = {
         name: argument(name, value, known[name.replace("_", "-")])
         for name, value in changes.items()

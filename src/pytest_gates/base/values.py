@@ -25,7 +25,7 @@ def text(value: object) -> str:
 
 def texts(value: object) -> tuple[str, ...]:
     """A list of texts. A single one needs no brackets."""
-    items: list[Any] | tuple[Any, ...] = value if isinstance(value, list | tuple) else [value]
+    items: list[Any] | tuple[Any, ...] = value if isinstance(value, list | tuple) else _listed(value)
     if not all(isinstance(item, str) and item.strip() for item in items):
         raise ValueError("expected a list of texts, none of them empty")
     return tuple(item.strip() for item in items)
@@ -61,8 +61,8 @@ def number(value: object) -> Fraction:
         return Fraction(value)
     if isinstance(value, bool) or not hasattr(value, "__float__") or not math.isfinite(value):
         raise ValueError("expected a number")
-    # str() and not float(), so that a 32-bit 0.8 is eight tenths too.
-    return Fraction(str(value)) if _DECIMAL.fullmatch(str(value)) else exact(float(value))
+    # Through str(), so that a 32-bit 0.8 is eight tenths too.
+    return exact(float(str(value) if _DECIMAL.fullmatch(str(value)) else value))
 
 
 def ratio(value: object) -> Fraction:
@@ -78,6 +78,24 @@ def positive_ratio(value: object) -> Fraction:
     if (result := ratio(value)) == 0:
         raise ValueError("expected a number above 0, up to 1")
     return result
+
+
+def score(value: object) -> Fraction:
+    """A ratio that a program passes, where text is a mistake."""
+    return ratio(None if isinstance(value, str) else value)
+
+
+def amount(value: object) -> Fraction:
+    if (result := number(value)) < 0:
+        raise ValueError("expected a number of at least 0")
+    return result
+
+
+def patterns(value: object) -> tuple[re.Pattern[str], ...]:
+    try:
+        return tuple(map(re.compile, value if isinstance(value, list | tuple) else [value]))  # type: ignore[arg-type]
+    except (re.error, TypeError, OverflowError, RecursionError) as error:
+        raise ValueError(f"expected regular expressions ({error})") from None
 
 
 def whole(minimum: int) -> Callable[[object], int]:
@@ -101,6 +119,10 @@ def choice(*options: str) -> Callable[[object], str]:
         return word(value)
 
     return parse
+
+
+def _listed(value: object) -> list[Any]:
+    return sorted(value, key=str) if isinstance(value, set | frozenset) else [value]
 
 
 def _typed_number(value: str) -> Fraction:

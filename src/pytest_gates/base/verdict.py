@@ -1,6 +1,6 @@
 """The one result type: every gate gives a verdict, and every format renders one."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -85,3 +85,10 @@ class Verdict:
 def overall_status(verdicts: Iterable[Verdict]) -> Status:
     statuses = {verdict.status for verdict in verdicts}
     return "error" if "error" in statuses else "failed" if "failed" in statuses else "passed"
+
+
+def combine(gate: str, verdicts: Sequence[Verdict], key: str) -> Verdict:
+    """One verdict for several files, with the lists under `key` in their data joined."""
+    summary = "; ".join(f"{verdict.gate}: {verdict.summary}" for verdict in verdicts)
+    remarks = tuple(remark for verdict in verdicts for remark in verdict.remarks)
+    return Verdict(gate, summary, remarks, {key: [item for each in verdicts for item in each.data.get(key, ())]})

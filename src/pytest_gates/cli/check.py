@@ -17,8 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "gates", nargs="*", metavar="GATE", help="what to run; `code` is both code gates (default: all)"
     )
     add_scan_flags(parser)
-    parser.add_argument("--format", choices=("text", "json"), default="text", help="the report's format")
-    parser.add_argument("--output", metavar="FILE", help="write the report here")
+    console.add_output_flags(parser, ("text", "json"))
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -55,8 +55,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     add("--allowlist", metavar="FILE", help="the allowlist to use")
     add_scan_flags(parser)
-    add("--format", choices=("text", "json"), default="text", help="the report's format (default: text)")
-    add("--output", metavar="FILE", help="write the report here")
+    console.add_output_flags(parser, ("text", "json"))
     add("--version", action="version", version=f"%(prog)s {__version__}")
     return parser
 

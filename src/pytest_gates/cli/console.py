@@ -4,7 +4,7 @@ import argparse
 import io
 import os
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, redirect_stdout
 from pathlib import Path
 from typing import TypeVar
@@ -86,6 +86,11 @@ def progress_line(noun: str) -> Callable[[int, int], None] | None:
         sys.stderr.flush()
 
     return show
+
+
+def add_output_flags(parser: argparse.ArgumentParser, formats: Sequence[str]) -> None:
+    parser.add_argument("--format", choices=formats, type=str.lower, default=formats[0], help="default: %(default)s")
+    parser.add_argument("--output", metavar="FILE", help="write the report here")
 
 
 def typed(parse: Callable[[object], T]) -> Callable[[str], T]:

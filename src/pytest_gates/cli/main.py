@@ -15,6 +15,7 @@ COMMANDS = {
     "tidy": "tighten the allowlist",
     "log": "print the justification log as Markdown",
     "registry": "list, lock and add to the registry of gates",
+    "trace": "find loops in recorded agent runs",
 }
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from pytest_gates.base.config import Config, load_config
 from pytest_gates.base.errors import GatesError
 from pytest_gates.base.exact import figure
+from pytest_gates.base.words import table
 from pytest_gates.cli import console
 from pytest_gates.registry.lock import Lock
 from pytest_gates.registry.scaffold import add_gate
@@ -20,7 +21,7 @@ _HEADER = ("gate", "method", "version", "positive", "negative", "recall", "95% i
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(required=True, metavar="ACTION")
     listing = actions.add_parser("list", help="show each gate with its cases, recall and specificity")
-    listing.add_argument("--format", choices=("text", "json"), default="text", help="the report's format")
+    console.add_output_flags(listing, ("text", "json"))
     listing.set_defaults(action=_list)
     actions.add_parser("lock", help="write registry.lock").set_defaults(action=_lock)
     new = actions.add_parser("new", help="add an entry, with a skeleton to fill in")
@@ -37,9 +38,9 @@ def _list(config: Config, arguments: argparse.Namespace) -> int:
     with console.prints_to_stderr():
         rows = measured_gates(project_registry(config))
     if arguments.format == "json":
-        console.emit(json_report.to_json({"version": json_report.VERSION, "gates": rows}))
+        console.emit(json_report.to_json({"version": json_report.VERSION, "gates": rows}), arguments.output)
     else:
-        console.say(*terminal.table([_HEADER, *map(_cells, rows)]))
+        console.emit("\n".join(table([_HEADER, *map(_cells, rows)])) + "\n", arguments.output)
     if errors := [f"{row['gate_id']}: {message}" for row in rows for message in row["errors"]]:
         raise GatesError(*errors)
     return console.PASSED

@@ -6,9 +6,7 @@ from pathlib import Path
 import pytest
 
 from pytest_gates.base.project import find_config
-from pytest_gates.plugin.fixtures import CONFIG_FILE, gate_registry, originality
-
-__all__ = ["gate_registry", "originality"]
+from pytest_gates.plugin import fixtures
 
 
 class _Hooks:
@@ -19,6 +17,7 @@ class _Hooks:
 
 def pytest_addhooks(pluginmanager: pytest.PytestPluginManager) -> None:
     pluginmanager.add_hookspecs(_Hooks)
+    pluginmanager.register(fixtures, "gates-fixtures")
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -38,7 +37,7 @@ def pytest_configure(config: pytest.Config) -> None:
     if not any(line.split(":")[0].split("(")[0].strip() == "slow" for line in config.getini("markers")):
         config.addinivalue_line("markers", 'slow: takes long; leave out with -m "not slow"')
     files = _find_projects(config)
-    config.stash[CONFIG_FILE] = files[0] if files else None
+    config.stash[fixtures.CONFIG_FILE] = files[0] if files else None
     if files or config.getoption("gates_enabled"):
         from pytest_gates.plugin.session import GateSession
 

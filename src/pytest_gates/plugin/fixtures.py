@@ -7,7 +7,9 @@ import pytest
 
 if TYPE_CHECKING:
     from pytest_gates.base.config import Config
+    from pytest_gates.loop import ConvergenceTracker, StagnationMonitor
     from pytest_gates.plugin.code_fixtures import Originality
+    from pytest_gates.plugin.loop_fixtures import Ambiguity
     from pytest_gates.registry import Registry
 
 CONFIG_FILE = pytest.StashKey[Path | None]()
@@ -32,6 +34,30 @@ def gate_registry(pytestconfig: pytest.Config) -> "Registry":
     if "registry" in config.tables or (config.root / config.registry.path).exists():
         return project_registry(config, list(pytestconfig.pluginmanager.get_plugins()))
     return standard_registry()
+
+
+@pytest.fixture
+def ambiguity(pytestconfig: pytest.Config) -> "Ambiguity":
+    """Assert that a request is clear enough: `ambiguity.assert_ready(goal=.9, constraint=.8, success=.7)`."""
+    from pytest_gates.plugin.loop_fixtures import Ambiguity
+
+    return Ambiguity(project_settings(pytestconfig).ambiguity)
+
+
+@pytest.fixture
+def convergence(pytestconfig: pytest.Config) -> "ConvergenceTracker":
+    """Record a loop's generations, then `assert_converged(within=N)` and `assert_no_regression()`."""
+    from pytest_gates.loop.convergence import ConvergenceTracker
+
+    return ConvergenceTracker(**vars(project_settings(pytestconfig).convergence))
+
+
+@pytest.fixture
+def stagnation(pytestconfig: pytest.Config) -> "StagnationMonitor":
+    """Record a loop's outputs, or take a trace, then `assert_progressing()`."""
+    from pytest_gates.loop.stagnation import StagnationMonitor
+
+    return StagnationMonitor(**vars(project_settings(pytestconfig).stagnation))
 
 
 def project_settings(config: pytest.Config) -> "Config":

@@ -1,6 +1,6 @@
 """Our own gates as registry implementations. Each runs the real gate, and fires where that fails."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -11,6 +11,7 @@ from pytest_gates.base.verdict import Verdict
 from pytest_gates.code.codebase import Codebase
 from pytest_gates.code.complexity import check_complexity
 from pytest_gates.code.originality_gate import check_originality
+from pytest_gates.loop import ConvergenceTracker, check_trace, score_ambiguity
 from pytest_gates.registry.result import GateResult
 
 
@@ -21,6 +22,33 @@ def originality(files: Mapping[str, str]) -> GateResult:
 
 def complexity(files: Mapping[str, str]) -> GateResult:
     return _on_files(files, check_complexity)
+
+
+def ambiguity(clarities: Mapping[str, float]) -> GateResult:
+    result = score_ambiguity(clarities, brownfield="context" in clarities)
+    return GateResult(not result.ready, 1.0, () if result.ready else (result.explain(),))
+
+
+def convergence(generations: Sequence[Mapping[str, Any]]) -> GateResult:
+    """Each generation has `fields`, and may have `criteria`."""
+    tracker = ConvergenceTracker()
+    for generation in generations:
+        tracker.record(generation["fields"], generation.get("criteria"))
+    return _asserted(tracker.assert_converged, tracker.assert_no_regression)
+
+
+def stagnation(trace: Any) -> GateResult:
+    """`trace` is a list of messages or of steps."""
+    return _result(check_trace(trace))
+
+
+def _asserted(*assertions: Callable[[], object]) -> GateResult:
+    try:
+        for assertion in assertions:
+            assertion()
+    except AssertionError as failure:
+        return GateResult(True, 1.0, (str(failure),))
+    return GateResult(False)
 
 
 def _on_files(files: Any, check: Callable[[Codebase], Verdict]) -> GateResult:

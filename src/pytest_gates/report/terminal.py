@@ -35,12 +35,6 @@ def gate_report(verdicts: Iterable[Verdict], *, colour: bool = False) -> str:
     return "\n\n".join([*filter(None, dict.fromkeys(blocks)), "\n".join(lines)]) + "\n"
 
 
-def table(rows: Sequence[Sequence[str]]) -> list[str]:
-    cells = [list(map(printable, row)) for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
-
-
 def failure_text(verdict: Verdict) -> str:
     """Why a test failed. The first line is the one that pytest repeats in its short summary."""
     blocking = [remark for remark in verdict.remarks if remark.blocks]

@@ -1,0 +1,40 @@
+"""`gates trace`."""
+
+import argparse
+import gc
+from functools import partial
+from pathlib import Path
+
+from pytest_gates.base.config import load_config
+from pytest_gates.base.settings import override
+from pytest_gates.base.verdict import combine
+from pytest_gates.cli import console
+from pytest_gates.loop.traces import trace_verdict
+from pytest_gates.report import json_report, terminal
+from pytest_gates.run.check import guarded
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("files", nargs="+", metavar="FILE", help="recorded runs, plain or gzipped")
+    add("--ignore-tool", action="append", default=[], metavar="NAME", help="leave out this tool's steps")
+    add("--ignore-pattern", action="append", default=[], metavar="REGEX", help="cut this out of results first")
+    console.add_output_flags(parser, ("text", "json"))
+
+
+def run(arguments: argparse.Namespace) -> int:
+    # Parsed JSON holds no cycles, and collecting would double the time on a large trace.
+    gc.set_threshold(1_000_000)
+    configured = load_config(Path.cwd()).stagnation
+    options = override(
+        configured,
+        ignore_tools=[*configured.ignore_tools, *arguments.ignore_tool],
+        ignore_patterns=[*configured.ignore_patterns, *arguments.ignore_pattern],
+    )
+    verdicts = [guarded(file, partial(trace_verdict, file, options)) for file in arguments.files]
+    if arguments.format == "json":
+        text = json_report.single_report(combine("stagnation", verdicts, "runs"))
+    else:
+        text = terminal.gate_report(verdicts, colour=console.wants_colour(arguments.output))
+    console.emit(text, arguments.output)
+    return console.exit_code(verdicts)

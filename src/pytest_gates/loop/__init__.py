@@ -1,0 +1,47 @@
+"""Gates on agent loops: a clear request, a timely end, and no going round in circles."""
+
+from typing import TYPE_CHECKING
+
+from pytest_gates.base.lazy import lazy_exports
+
+__all__ = [
+    "PERSONA_FOR_PATTERN",
+    "Action",
+    "AmbiguityResult",
+    "ConvergenceTracker",
+    "ExecutionHistory",
+    "GatesError",
+    "OntologyDelta",
+    "OntologyField",
+    "Pattern",
+    "StagnationMonitor",
+    "check_trace",
+    "compute_delta",
+    "decide_next_generation",
+    "detect_stagnation",
+    "score_ambiguity",
+]
+
+if TYPE_CHECKING:
+    from pytest_gates.base.errors import GatesError
+    from pytest_gates.loop.ambiguity import AmbiguityResult, score_ambiguity
+    from pytest_gates.loop.convergence import ConvergenceTracker
+    from pytest_gates.loop.delta import Action, OntologyDelta, compute_delta, decide_next_generation
+    from pytest_gates.loop.ontology import OntologyField
+    from pytest_gates.loop.patterns import PERSONA_FOR_PATTERN, ExecutionHistory, Pattern, detect_stagnation
+    from pytest_gates.loop.stagnation import StagnationMonitor
+    from pytest_gates.loop.traces import check_trace
+else:
+    __getattr__ = lazy_exports(
+        __name__,
+        {
+            "..base.errors": ("GatesError",),
+            ".ambiguity": ("AmbiguityResult", "score_ambiguity"),
+            ".convergence": ("ConvergenceTracker",),
+            ".delta": ("Action", "OntologyDelta", "compute_delta", "decide_next_generation"),
+            ".ontology": ("OntologyField",),
+            ".patterns": ("PERSONA_FOR_PATTERN", "ExecutionHistory", "Pattern", "detect_stagnation"),
+            ".stagnation": ("StagnationMonitor",),
+            ".traces": ("check_trace",),
+        },
+    )

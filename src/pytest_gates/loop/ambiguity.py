@@ -1,0 +1,103 @@
+"""Is a request clear enough to start from?"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any
+
+from pytest_gates.base import values
+from pytest_gates.base.errors import GatesError
+from pytest_gates.base.exact import figure, limit_figure
+from pytest_gates.base.options import AmbiguityOptions
+from pytest_gates.base.settings import argument, override
+from pytest_gates.base.words import suggest, table
+
+GREENFIELD = {"goal": Fraction("0.40"), "constraint": Fraction("0.30"), "success": Fraction("0.30")}
+BROWNFIELD = {
+    "goal": Fraction("0.35"),
+    "constraint": Fraction("0.25"),
+    "success": Fraction("0.25"),
+    "context": Fraction("0.15"),
+}
+
+
+@dataclass(frozen=True)
+class _Dimension:
+    name: str
+    clarity: Fraction
+    weight: Fraction
+    floor: Fraction
+
+    @property
+    def cost(self) -> Fraction:
+        return self.weight * (1 - self.clarity)
+
+    @property
+    def shortfall(self) -> Fraction:
+        return max(self.floor - self.clarity, Fraction(0))
+
+
+@dataclass(frozen=True)
+class AmbiguityResult:
+    """`score` is the ambiguity, and `clarity` is 1 minus that. A blocking dimension is under its floor."""
+
+    score: float
+    clarity: float
+    ready: bool
+    blocking_dimensions: tuple[str, ...]
+    _dimensions: tuple[_Dimension, ...] = field(repr=False)
+    _limit: Fraction = field(repr=False)
+
+    def __bool__(self) -> bool:
+        return self.ready
+
+    def explain(self) -> str:
+        score = sum(each.cost for each in self._dimensions)
+        side = "over" if score > self._limit else "within"
+        verdict = f"{'ready' if self.ready else 'not ready'}: ambiguity {figure(score, self._limit, digits=3)}"
+        rows = [
+            (
+                d.name,
+                figure(d.clarity, d.floor),
+                limit_figure(d.floor),
+                figure(d.weight),
+                "under its floor" * (d.shortfall > 0),
+            )
+            for d in self._dimensions
+        ]
+        lines = [
+            f"{verdict} is {side} the limit of {limit_figure(self._limit)}",
+            *(f"  {line}" for line in table([("dimension", "clarity", "floor", "weight", ""), *rows])),
+        ]
+        if not self.ready:
+            lines.append(f"Clarify {max(self._dimensions, key=lambda each: (each.shortfall, each.cost)).name} first.")
+        return "\n".join(lines)
+
+
+def score_ambiguity(clarities: Mapping[str, float], *, brownfield: bool = False, **settings: Any) -> AmbiguityResult:
+    """Weigh clarity scores in 0..1. `settings` are the keys of `[tool.gates.ambiguity]`."""
+    return assess(clarities, brownfield, override(AmbiguityOptions(), **settings))
+
+
+def assess(clarities: Mapping[str, Any], brownfield: bool, options: AmbiguityOptions) -> AmbiguityResult:
+    weights = BROWNFIELD if brownfield else GREENFIELD
+    scores = _checked(clarities, weights)
+    dimensions = tuple(
+        _Dimension(name, scores[name], weights[name], getattr(options, f"{name}_floor")) for name in weights
+    )
+    score = sum(each.cost for each in dimensions)
+    blocking = tuple(each.name for each in dimensions if each.shortfall)
+    ready = score <= options.max and not blocking
+    return AmbiguityResult(float(score), float(1 - score), ready, blocking, dimensions, options.max)
+
+
+def _checked(clarities: Mapping[str, Any], needed: Mapping[str, Fraction]) -> dict[str, Fraction]:
+    if not isinstance(clarities, Mapping):
+        raise GatesError(f"expected a mapping from dimension to clarity, not a {type(clarities).__name__}")
+    problems = [
+        f"unknown dimension {name!r}; {suggest(str(name), BROWNFIELD)}" for name in clarities if name not in BROWNFIELD
+    ]
+    problems += [f"the clarity of '{name}' is missing" for name in needed if name not in clarities]
+    if problems:
+        raise GatesError(*problems)
+    return {name: argument(f"the clarity of '{name}'", value, values.score) for name, value in clarities.items()}
