@@ -20,7 +20,7 @@ def pair(tree):
 def parsed(monkeypatch):
     """The sources that this process parses."""
     sources, real = [], extract.extract
-    monkeypatch.setattr(extract, "extract", lambda source: sources.append(source) or real(source))
+    monkeypatch.setattr(extract, "extract", lambda source, nodes: sources.append(source) or real(source, nodes))
     return sources
 
 

@@ -13,6 +13,13 @@ class OriginalityOptions:
     fail: Fraction = setting(Fraction("0.90"), values.positive_ratio)
     warn: Fraction = setting(Fraction("0.85"), values.positive_ratio)
     min_nodes: int = setting(15, values.whole(1))
+    blocks: str = setting("info", values.choice("off", "info", "warn", "fail"))
+    min_block_nodes: int = setting(40, values.whole(1))
+
+    @property
+    def block_nodes(self) -> int:
+        """0 turns the work on blocks off."""
+        return 0 if self.blocks == "off" else self.min_block_nodes
 
     @property
     def warn_line(self) -> Fraction:

@@ -1,14 +1,13 @@
 """`gates allow`."""
 
 import argparse
-import os
 from pathlib import Path
 
 from pytest_gates.base.config import load_config
 from pytest_gates.base.dates import parse_date
 from pytest_gates.base.errors import GatesError
 from pytest_gates.cli import console
-from pytest_gates.cli.scanning import add_scan_flags, open_codebase
+from pytest_gates.cli.scanning import add_scan_flags, open_codebase, paths_to_find
 from pytest_gates.code.allow import failing_group, find_function, plan_allow
 from pytest_gates.code.allowlist import parse_reason
 from pytest_gates.code.allowlist_edit import Plan, carry_out
@@ -28,10 +27,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise GatesError("--group takes one ID")
     here = Path.cwd()
     config = load_config(here)
-    # A file that an id names is scanned even outside the tree, as a report or a fixture may have done.
-    named = [config.root / name.partition("::")[0] for name in arguments.ids if "::" in name]
-    files = [str(path) for path in named if path.suffix == ".py" and os.path.isfile(path)]
-    code = open_codebase(config, arguments, [*(str(config.root / path) for path in config.tree), *files])
+    code = open_codebase(config, arguments, paths_to_find(config, arguments.ids))
 
     def plan() -> Plan:
         functions = [find_function(code, name, here) for name in arguments.ids]

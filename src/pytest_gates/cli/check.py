@@ -3,12 +3,13 @@
 import argparse
 from pathlib import Path
 
-from pytest_gates.base.config import load_config
+from pytest_gates.base.config import Config, load_config
 from pytest_gates.base.errors import GatesError
 from pytest_gates.base.verdict import Verdict
 from pytest_gates.cli import console
-from pytest_gates.cli.scanning import add_scan_flags, open_codebase
-from pytest_gates.report import json_report, terminal
+from pytest_gates.cli.scanning import add_report_flags, add_scan_flags, open_codebase
+from pytest_gates.code.codebase import Codebase
+from pytest_gates.report.formats import render
 from pytest_gates.run.project import Project
 
 
@@ -17,20 +18,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "gates", nargs="*", metavar="GATE", help="what to run; `code` is both code gates (default: all)"
     )
     add_scan_flags(parser)
-    console.add_output_flags(parser, ("text", "json"))
+    add_report_flags(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
+    code = Codebase(Config(Path.cwd()))
     try:
-        config = load_config(Path.cwd())
-        project = Project(config, open_codebase(config, arguments))
+        code = open_codebase(load_config(Path.cwd()), arguments)
         with console.prints_to_stderr():
-            verdicts = [check.run() for check in project.select(arguments.gates)]
+            verdicts = [check.run() for check in Project(code.config, code).select(arguments.gates)]
     except GatesError as error:
         verdicts = [Verdict.of_problems("config", error.problems)]
-    if arguments.format == "json":
-        text = json_report.gates_report(verdicts)
-    else:
-        text = terminal.gate_report(verdicts, colour=console.wants_colour(arguments.output))
-    console.emit(text, arguments.output)
+    console.emit(
+        render(arguments.format, verdicts, code, colour=console.wants_colour(arguments.output)), arguments.output
+    )
     return console.exit_code(verdicts)

@@ -9,21 +9,24 @@ from pathlib import Path
 from pytest_gates import __version__
 from pytest_gates.base import values
 from pytest_gates.base.config import Config, load_config
+from pytest_gates.base.errors import GatesError
 from pytest_gates.base.settings import override
 from pytest_gates.base.verdict import Verdict
 from pytest_gates.cli import console
 from pytest_gates.cli.console import typed
-from pytest_gates.cli.scanning import add_scan_flags, open_codebase
+from pytest_gates.cli.scanning import add_report_flags, add_scan_flags, open_codebase
+from pytest_gates.code.codebase import Codebase
 from pytest_gates.code.originality_gate import View, check_originality
-from pytest_gates.report import json_report, terminal
+from pytest_gates.report.formats import render
+from pytest_gates.report.terminal import advisory_report
 from pytest_gates.run.check import guarded
 
-_NOTHING_SCANNED = {"files": 0, "functions": 0, "findings": [], "stale": []}
+_NOTHING_SCANNED = {"files": 0, "functions": 0, "findings": [], "blocks": [], "stale": []}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = build_parser().parse_intermixed_args(argv)
-    return console.run_command(lambda: _report(arguments))
+    return console.run_command(lambda: (_explain if arguments.explain else _report)(arguments))
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -41,6 +44,7 @@ def build_parser() -> argparse.ArgumentParser:
         help="what to scan; where config gives the tree, what to report on",
     )
     add("--strict", action="store_true", help="exit 1 where the gate would fail, and print the ways out")
+    add("--explain", nargs=2, metavar=("A", "B"), help="compare two functions: ids, unique names or path:line")
     add("--threshold", type=typed(values.positive_ratio), metavar="J", help="report down to this score")
     add("--top", type=typed(values.whole(1)), metavar="N", help="show only the first N findings")
     add("--cross-module", action="store_true", help="only pairs in different files")
@@ -55,25 +59,38 @@ def build_parser() -> argparse.ArgumentParser:
     )
     add("--allowlist", metavar="FILE", help="the allowlist to use")
     add_scan_flags(parser)
-    console.add_output_flags(parser, ("text", "json"))
+    add_report_flags(parser)
     add("--version", action="version", version=f"%(prog)s {__version__}")
     return parser
 
 
 def _report(arguments: argparse.Namespace) -> int:
-    verdict = guarded("originality", lambda: _check(arguments))
+    code = Codebase(Config(Path.cwd()))
+    try:
+        code = open_codebase(_config(arguments), arguments, arguments.paths)
+        view = View(arguments.threshold, arguments.top, arguments.cross_module)
+        verdict = guarded("originality", lambda: check_originality(code, view))
+    except GatesError as error:
+        verdict = Verdict.of_problems("originality", error.problems)
+    console.emit(_rendered(verdict, code, arguments), arguments.output)
+    outcome = console.exit_code([verdict])
+    return console.PASSED if outcome == console.FAILED and not arguments.strict else outcome
+
+
+def _rendered(verdict: Verdict, code: Codebase, arguments: argparse.Namespace) -> str:
+    if arguments.format == "text":
+        return advisory_report(verdict, advice=arguments.strict, colour=console.wants_colour(arguments.output))
     if arguments.format == "json":
-        text = json_report.single_report(replace(verdict, data={**_NOTHING_SCANNED, **verdict.data}))
-    else:
-        text = terminal.advisory_report(verdict, advice=arguments.strict, colour=console.wants_colour(arguments.output))
-    console.emit(text, arguments.output)
-    code = console.exit_code([verdict])
-    return console.PASSED if code == console.FAILED and not arguments.strict else code
+        from pytest_gates.report.json_report import single_report
+
+        return single_report(replace(verdict, data={**_NOTHING_SCANNED, **verdict.data}))
+    return render(arguments.format, [verdict], code)
 
 
-def _check(arguments: argparse.Namespace) -> Verdict:
-    code = open_codebase(_config(arguments), arguments, arguments.paths)
-    return check_originality(code, View(arguments.threshold, arguments.top, arguments.cross_module))
+def _explain(arguments: argparse.Namespace) -> int:
+    from pytest_gates.cli.explain import explain_two
+
+    return explain_two(_config(arguments), arguments)
 
 
 def _config(arguments: argparse.Namespace) -> Config:

@@ -38,7 +38,7 @@ def _list(config: Config, arguments: argparse.Namespace) -> int:
     with console.prints_to_stderr():
         rows = measured_gates(project_registry(config))
     if arguments.format == "json":
-        console.emit(json_report.to_json({"version": json_report.VERSION, "gates": rows}), arguments.output)
+        console.emit(json_report.to_json({"gates": rows}), arguments.output)
     else:
         console.emit("\n".join(table([_HEADER, *map(_cells, rows)])) + "\n", arguments.output)
     if errors := [f"{row['gate_id']}: {message}" for row in rows for message in row["errors"]]:

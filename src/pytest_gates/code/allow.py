@@ -13,11 +13,11 @@ from pytest_gates.code.allowlist import Entry, parse_id
 from pytest_gates.code.allowlist_edit import Plan
 from pytest_gates.code.codebase import Codebase
 from pytest_gates.code.complexity import find_complex
+from pytest_gates.code.copy_remarks import recorded_score
 from pytest_gates.code.function import Function
 from pytest_gates.code.listing import ambiguity
 from pytest_gates.code.moved_complex import shape_hint
-from pytest_gates.code.originality import closest_score, find_copies
-from pytest_gates.code.originality_gate import recorded_score
+from pytest_gates.code.originality import closest_score, find_copies, pasted_blocks
 
 INHERITED_REASON = "Already here when the gate was adopted; not reviewed yet."
 
@@ -62,10 +62,18 @@ def plan_allow(code: Codebase, functions: Sequence[Function], reason: str, expir
 
 
 def failing_group(code: Codebase, function: Function) -> Sequence[Function]:
-    for group in find_copies(code).groups:
-        if group.status == "fail" and function in group.functions:
-            return group.functions
+    for functions in _failing_groups(code):
+        if function in functions:
+            return functions
     raise GatesError(f"{function.id} is in no failing group")
+
+
+def _failing_groups(code: Codebase) -> list[tuple[Function, ...]]:
+    copies = find_copies(code)
+    groups = [group.functions for group in copies.groups if group.status == "fail"]
+    if code.config.originality.blocks == "fail":
+        groups += [tuple(each.functions) for each in pasted_blocks(code, copies) if not copies.covers(each.functions)]
+    return list(dict.fromkeys(groups))
 
 
 def plan_adoption(code: Codebase, gates: Collection[str]) -> Plan:
@@ -73,7 +81,7 @@ def plan_adoption(code: Codebase, gates: Collection[str]) -> Plan:
     entries: list[Entry] = []
     messages = []
     if "originality" in gates:
-        groups = [group.functions for group in find_copies(code).groups if group.status == "fail"]
+        groups = _failing_groups(code)
         entries += [_copies_entry(code, functions, INHERITED_REASON) for functions in groups]
         messages.append(f"originality: pinned {count(len(groups), 'group')} of copies")
     if "complexity" in gates:

@@ -53,7 +53,7 @@ def originality_of(config: Config, paths: tuple[PathLike, ...], **settings: obje
 def functions_in(source: str) -> list[Function]:
     try:
         with parsing():
-            functions = read_functions("<source>", extract(_unindented(source)))
+            functions = read_functions("<source>", extract(_unindented(source).encode(errors="backslashreplace")))
     except UnparsableError as error:
         raise GatesError(Problem(error.args[0], "<source>", error.args[1])) from None
     if not functions:

@@ -5,11 +5,23 @@ import ast
 _CONTAINERS = (ast.List, ast.Tuple, ast.Set, ast.Dict)
 _LITERAL_PARTS = (*_CONTAINERS, ast.Constant, ast.UnaryOp, ast.USub, ast.UAdd, ast.Load)
 _PLAIN_PARTS = (ast.Name, ast.Attribute, ast.Constant, ast.Starred, ast.keyword, ast.Load, ast.Await)
+_DATA_PARTS = (*_LITERAL_PARTS, *_PLAIN_PARTS)
 
 
 def is_boilerplate(body: list[ast.stmt]) -> bool:
     """`body` comes without its docstring."""
-    return _is_stub(body) or all(map(_is_table_row, body)) or _only_forwards(body)
+    return _is_stub(body) or all(map(is_table_row, body)) or _only_forwards(body)
+
+
+def is_plain(node: ast.AST | None) -> bool:
+    """Names, attributes and literals, alone or in containers: data with no logic in it."""
+    if isinstance(node, ast.Attribute | ast.Starred | ast.keyword):
+        node = node.value
+    if isinstance(node, ast.Name | ast.Constant):
+        return True
+    return isinstance(node, (*_CONTAINERS, ast.Attribute, ast.UnaryOp)) and all(
+        isinstance(n, _DATA_PARTS) for n in ast.walk(node)
+    )
 
 
 def _is_stub(body: list[ast.stmt]) -> bool:
@@ -38,7 +50,7 @@ def _is_filler(statement: ast.stmt) -> bool:
     )
 
 
-def _is_table_row(statement: ast.stmt) -> bool:
+def is_table_row(statement: ast.stmt) -> bool:
     if isinstance(statement, ast.Return):
         value = statement.value
         return value is None or isinstance(value, ast.Name) or _is_literal(value)

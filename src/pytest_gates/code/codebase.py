@@ -50,7 +50,7 @@ class Codebase:
     @cached_property
     def scan(self) -> Scan:
         files, problems = find_files(self.config, self.roots)
-        scan = scan_files(self.config.root, files, self.cache, self._jobs, self._progress)
+        scan = scan_files(self.config, files, self.cache, self._jobs, self._progress)
         return replace(scan, problems=sorted(problems, key=str) + scan.problems)
 
     @cached_property
@@ -72,7 +72,7 @@ class Codebase:
     def find(self, name: str) -> list[Function]:
         """The functions that an id or a bare qualified name could mean."""
         if "::" in name:
-            return [self.by_id[name]] if name in self.by_id else []
+            return [self.by_id[key]] if (key := _composed(name)) in self.by_id else []
         qualified, repeat, _ = name.partition("#")
         return [each for each in self.by_name.get(qualified, []) if not repeat or each.name == name]
 

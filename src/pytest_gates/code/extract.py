@@ -9,6 +9,7 @@ from pytest_gates.code.boilerplate import is_boilerplate
 from pytest_gates.code.fingerprint import Definition, Walk
 from pytest_gates.code.record import build_record
 from pytest_gates.code.scope import FunctionNode, Scope
+from pytest_gates.code.statements import statement_words
 from pytest_gates.code.syntax import deep_recursion, parse
 from pytest_gates.code.tokens import digest
 
@@ -23,8 +24,11 @@ class Walked(NamedTuple):
     pasted: Walk | None
 
 
-def extract(source: bytes | str) -> bytes:
-    return build_record(map(_summarise, walk_functions(parse(source))))
+def extract(source: bytes, block_nodes: int = 0) -> bytes:
+    """With `block_nodes`, the record also serves to find pasted blocks of that size."""
+    functions = walk_functions(parse(source))
+    lines = source.splitlines() if functions else []
+    return build_record(_summarise(function, lines, block_nodes) for function in functions)
 
 
 def walk_functions(module: ast.Module) -> list[Walked]:
@@ -46,14 +50,18 @@ def body_of(function: FunctionNode) -> list[ast.stmt]:
     return function.body
 
 
-def _summarise(function: Walked) -> tuple[str, tuple[int, ...], "array[int]"]:
+def _summarise(function: Walked, lines: list[bytes], block_nodes: int) -> tuple[str, tuple[int, ...], "array[int]"]:
     name, node, walk, pasted = function
     words = _sorted_words(walk)
     shape = digest(words.tobytes())
     pasted_shape = digest(_sorted_words(pasted).tobytes()) if pasted else shape
     comparable = not is_boilerplate(body_of(node))
-    lines = (node.lineno, node.end_lineno or node.lineno)
-    return name, (*lines, len(words), shape, pasted_shape * (pasted_shape != shape), walk.complexity, comparable), words
+    size, end_line = len(words), node.end_lineno or node.lineno
+    text_hash = digest(b"\n".join(lines[node.lineno - 1 : end_line]))
+    if comparable and size >= block_nodes > 0:
+        words.extend(statement_words(walk.suites, block_nodes))
+    shapes = shape, pasted_shape * (pasted_shape != shape)
+    return name, (node.lineno, end_line, size, *shapes, walk.complexity, comparable, text_hash), words
 
 
 def _sorted_words(walk: Walk) -> "array[int]":

@@ -251,13 +251,8 @@ class Walk:
         return self._emit((_CLAUSE, self._each((node.iter, node.target, *node.ifs))), start)
 
     def _formatted(self, node: ast.JoinedStr) -> int:
-        # Python versions differ in the empty and the split strings that they leave in an f-string.
-        parts: list[ast.expr] = []
-        for part in node.values:
-            if not isinstance(part, ast.Constant) or (part.value and not (parts and type(parts[-1]) is type(part))):
-                parts.append(part)
         start = len(self.fingerprints)
-        return self._emit((_TEXT, self._each(parts)), start)
+        return self._emit((_TEXT, self._each(formatted_parts(node))), start)
 
     def _other(self, node: ast.AST) -> int:
         start = len(self.fingerprints)
@@ -279,6 +274,17 @@ class Walk:
             return _VISIT[type(value)](self, value)
         # A string here is a name that the node binds, so it is erased.
         return value if isinstance(value, int) else 0
+
+
+def formatted_parts(string: ast.JoinedStr) -> list[ast.expr]:
+    """Python versions differ in the empty and the split strings that they leave in an f-string."""
+    parts: list[ast.expr] = []
+    for part in string.values:
+        if isinstance(part, ast.Constant) and parts and isinstance(parts[-1], ast.Constant):
+            parts[-1] = ast.Constant(f"{parts[-1].value!s}{part.value!s}")
+        elif not isinstance(part, ast.Constant) or part.value:
+            parts.append(part)
+    return parts
 
 
 def _node_types(base: type) -> list[type]:

@@ -27,7 +27,9 @@ class Function:
     pasted_shape: int
     complexity: int
     comparable: int
+    text_hash: int
     offset: int
+    end: int
 
     @property
     def id(self) -> str:

@@ -115,7 +115,8 @@ class _Search:
         low, high = self._range(listing)
         if any(candidate.qualified_name == qualified_name(name) for name in listing.gone):
             # The name is evidence too, so the pair may have been edited since.
-            low, high = min(low, self.code.config.originality.warn_line) - 5 * _DRIFT, Fraction(1)
+            accepted = min(listing.entry.score or 1, self.code.config.originality.warn_line)
+            low, high = accepted * (1 - 5 * _DRIFT), Fraction(1)
         return any(each is not candidate and low <= jaccard(candidate, each) <= high for each in partners)
 
     def _namesakes_in_file(self, name: str) -> Iterator[Function]:

@@ -1,14 +1,17 @@
 """Near-copies in a codebase, set against its allowlist."""
 
-from collections.abc import Hashable, Iterable
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import chain, combinations_with_replacement
 
 from pytest_gates.code.allowlist import Entry
+from pytest_gates.code.blocks import Block, find_blocks
 from pytest_gates.code.codebase import Codebase
 from pytest_gates.code.function import Function, in_source_order, jaccard, pasted_pairs
 from pytest_gates.code.groups import Components, Group, find_groups
-from pytest_gates.code.join import cached_join, join, triples
+from pytest_gates.code.join import Pair, cached_join, join, triples
 from pytest_gates.code.listing import Listing, resolve
 from pytest_gates.code.moved_copies import CopyTracker
 
@@ -24,8 +27,13 @@ class Copies:
     listings: list[Listing]
     covering: dict[Function, list[Listing]]
 
-    def entries_of(self, group: Group) -> list[Entry]:
-        listings = {listing for function in group.functions for listing in self.covering.get(function, ())}
+    def covers(self, functions: Iterable[Function]) -> bool:
+        """Whether every pair among the functions is in some entry."""
+        entries = {frozenset(self.covering.get(each, ())) for each in functions}
+        return all(one & other for one, other in combinations_with_replacement(entries, 2))
+
+    def entries_of(self, functions: Iterable[Function]) -> list[Entry]:
+        listings = {listing for function in functions for listing in self.covering.get(function, ())}
         return sorted((listing.entry for listing in listings), key=lambda entry: (entry.date, entry.line))
 
 
@@ -43,6 +51,27 @@ def find_copies(code: Codebase, *, down_to: Fraction | None = None, cross_module
     return Copies(compared, sorted(groups, key=_rank), listings, covering)
 
 
+def pasted_blocks(code: Codebase, copies: Copies, *, cross_module: bool = False) -> list[Block]:
+    """The blocks that no finding on whole functions already shows."""
+    options = code.config.originality
+    if not options.block_nodes:
+        return []
+    # A pair that only warns hides no block: the block is the part that can be extracted.
+    findings: dict[Function, list[tuple[str, set[Function]]]] = {}
+    for group in (group for group in copies.groups if group.score >= options.fail):
+        members = set(group.functions)
+        for function in members:
+            findings.setdefault(function, []).append((group.status, members))
+
+    def is_known(functions: set[Function]) -> bool:
+        if cross_module and len({each.path for each in functions}) == 1:
+            return True
+        around = (status for status, members in findings.get(next(iter(functions)), ()) if functions <= members)
+        return any(status != "allowed" or copies.covers(functions) for status in around)
+
+    return find_blocks(code.scan.functions, options.block_nodes, is_known)
+
+
 def comparable(code: Codebase, functions: list[Function]) -> list[Function]:
     smallest = code.config.originality.min_nodes
     return [each for each in functions if each.size >= smallest and each.comparable]
@@ -54,13 +83,32 @@ def unexcused_groups(
     excuses: dict[Function, frozenset[Hashable]],
     threshold: Fraction,
 ) -> list[Group]:
-    options = code.config.originality
     by_shape: dict[int, list[Function]] = {}
     for function in compared:
         by_shape.setdefault(function.shape, []).append(function)
     shapes = {shape: functions[0] for shape, functions in by_shape.items()}
-    pairs = cached_join(shapes, threshold, code.cache, code.roots, options.min_nodes, code.config.include_tests)
-    return find_groups(by_shape, triples(pairs), excuses, options)
+    return find_groups(by_shape, _pairs(code, shapes, threshold), excuses, code.config.originality)
+
+
+def nearest_scores(code: Codebase, floor: Fraction) -> list[Fraction]:
+    """Each compared function's score against its closest match, or 0 where that is under `floor`."""
+    compared = comparable(code, code.scan.functions)
+    shapes = {each.shape: each for each in compared}
+    twins = [shape for shape, number in Counter(each.shape for each in compared).items() if number > 1]
+    best = dict.fromkeys(chain(twins, *pasted_pairs(compared)), (1, 1))
+    for one, other, shared in _pairs(code, shapes, floor):
+        union = shapes[one].size + shapes[other].size - shared
+        for shape in (one, other):
+            if shape not in best or shared * best[shape][1] > best[shape][0] * union:
+                best[shape] = shared, union
+    return [Fraction(*best.get(each.shape, (0, 1))) for each in compared]
+
+
+def _pairs(code: Codebase, shapes: dict[int, Function], threshold: Fraction) -> Iterator[Pair]:
+    config = code.config
+    return triples(
+        cached_join(shapes, threshold, code.cache, code.roots, config.originality.min_nodes, config.include_tests)
+    )
 
 
 def closest_score(functions: Iterable[Function]) -> Fraction:

@@ -18,7 +18,7 @@ Worker = subprocess.Popen[bytes]
 
 
 @contextmanager
-def started(shares: Sequence[Sequence[str]]) -> Iterator[list[Worker]]:
+def started(shares: Sequence[Sequence[str]], block_nodes: int) -> Iterator[list[Worker]]:
     """One worker for each share of paths, as far as they can be started. None outlives the block."""
     command = [sys.executable or "", "-S", "-P", "-c", _START, str(Path(__file__).parents[2])]
     with ExitStack() as stack:
@@ -32,7 +32,7 @@ def started(shares: Sequence[Sequence[str]]) -> Iterator[list[Worker]]:
                 stack.callback(worker.kill)
                 workers.append(worker)
         for worker, paths in zip(workers, shares, strict=False):
-            _send(worker, paths)
+            _send(worker, [str(os.getpid()), str(block_nodes), *paths])
         yield workers
 
 
@@ -51,7 +51,7 @@ def collect(worker: Worker) -> dict[bytes, memoryview]:
     return records
 
 
-def _send(worker: Worker, paths: Sequence[str]) -> None:
+def _send(worker: Worker, words: Sequence[str]) -> None:
     assert worker.stdin
     with suppress(OSError), worker.stdin:
-        worker.stdin.write(b"\0".join([str(os.getpid()).encode(), *map(os.fsencode, paths)]))
+        worker.stdin.write(b"\0".join(map(os.fsencode, words)))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+from pytest_gates.base.config import Config
 from pytest_gates.base.errors import GatesError, Problem
 from pytest_gates.base.text import read_bytes
 from pytest_gates.code.cache import Blob, Cache
@@ -30,10 +31,11 @@ class Scan:
     problems: list[Problem]
 
 
-def scan_files(root: Path, files: list[str], cache: Cache, jobs: int | None, progress: Progress | None) -> Scan:
-    records = cache.load("functions")
+def scan_files(config: Config, files: list[str], cache: Cache, jobs: int | None, progress: Progress | None) -> Scan:
+    block_nodes = config.originality.block_nodes
+    records = cache.load("functions", block_nodes)
     known = len(records)
-    reader = _Reader(root, records)
+    reader = _Reader(config.root, records, block_nodes)
     for path in files:
         reader.look_up(path)
     if reader.unparsed:
@@ -41,13 +43,14 @@ def scan_files(root: Path, files: list[str], cache: Cache, jobs: int | None, pro
     if len(records) > known:
         live = {key: records[key] for key in reader.keys.values()}
         spare = ((key, record) for key, record in records.items() if key not in live)
-        cache.save(live | dict(islice(spare, max(len(live), _SPARE_RECORDS))), "functions")
+        cache.save(live | dict(islice(spare, max(len(live), _SPARE_RECORDS))), "functions", block_nodes)
     functions = [each for path, key in reader.keys.items() for each in read_functions(path, records[key])]
     return Scan(reader.keys, functions, sorted(reader.problems, key=str))
 
 
 class _Reader:
-    def __init__(self, root: Path, records: dict[bytes, Blob]) -> None:
+    def __init__(self, root: Path, records: dict[bytes, Blob], block_nodes: int) -> None:
+        self.block_nodes = block_nodes
         self.root = str(root)
         self.records = records
         self.keys: dict[str, bytes] = {}
@@ -67,7 +70,8 @@ class _Reader:
             return
         from pytest_gates.code import pool
 
-        with pool.started([[os.path.join(self.root, path) for path in share] for share in others]) as workers:
+        shares = [[os.path.join(self.root, path) for path in share] for share in others]
+        with pool.started(shares, self.block_nodes) as workers:
             self._parse(own, progress)
             for worker in workers:
                 self.records.update(pool.collect(worker))
@@ -83,7 +87,7 @@ class _Reader:
                 source = self._read(path)
                 try:
                     if source is not None and self.keys[path] not in self.records:
-                        self.records[self.keys[path]] = extract(source)
+                        self.records[self.keys[path]] = extract(source, self.block_nodes)
                 except UnparsableError as error:
                     del self.keys[path]
                     self.problems.append(Problem(error.args[0], path, error.args[1]))

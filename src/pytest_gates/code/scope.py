@@ -8,7 +8,7 @@ FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
 class Scope:
     """The names of one function, learnt while its body is walked."""
 
-    __slots__ = ("_kept", "_selves", "bound", "declared_global", "imported", "locals", "own_name", "recurses")
+    __slots__ = ("_inner", "_kept", "_selves", "bound", "declared_global", "imported", "locals", "own_name", "recurses")
 
     def __init__(
         self, function: FunctionNode, outer: "Scope | None", *, is_method: bool, as_copy: bool = False
@@ -26,6 +26,7 @@ class Scope:
         # Inside a lambda or a comprehension, this also has the names that only it can see.
         self.bound = self.locals
         self._kept: set[str] = set()
+        self._inner: list[set[str]] = []
         self._selves = ("self", "cls", names[0]) if is_method and names else ("self", "cls")
 
     def called(self, name: str) -> str:
@@ -44,7 +45,12 @@ class Scope:
         """Open a lambda or a comprehension. Put the result back in `bound` to close it."""
         outer = self.bound
         self.bound = outer.union(parameters(arguments) if arguments else ())
+        self._inner.append(self.bound)
         return outer
+
+    def inner_names(self) -> set[str]:
+        """With those of the lambdas and comprehensions."""
+        return set().union(*self._inner)
 
     def bind_in_function(self, name: str) -> None:
         self.locals.add(name)

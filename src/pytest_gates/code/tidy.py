@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pytest_gates.base.words import some
 from pytest_gates.code.allowlist import parse_id
 from pytest_gates.code.allowlist_edit import Plan, Revision
+from pytest_gates.code.blocks import find_blocks
 from pytest_gates.code.codebase import Codebase
 from pytest_gates.code.complexity import find_complex, tightest_limit
 from pytest_gates.code.function import Function, pasted_pairs
@@ -39,7 +40,13 @@ def _still_failing(code: Codebase, functions: list[Function]) -> set[Function]:
     shapes.update(*pasted_pairs(compared))
     for one, other, _ in join({each.shape: each for each in compared}.values(), code.config.originality.fail):
         shapes.update((one, other))
-    return {each for each in compared if each.shape in shapes}
+    return {each for each in compared if each.shape in shapes} | _in_failing_blocks(code, functions)
+
+
+def _in_failing_blocks(code: Codebase, functions: list[Function]) -> set[Function]:
+    options = code.config.originality
+    blocks = find_blocks(functions, options.block_nodes, lambda _: False) if options.blocks == "fail" else []
+    return {function for block in blocks for function in block.functions}
 
 
 def _tidy_pin(code: Codebase, listing: Listing) -> Revision:

@@ -10,7 +10,7 @@ from pytest_gates.code.syntax import UnparsableError, parsing
 
 def main() -> None:
     """Answer with a content key, a length and a record per file. A bad file is left to the parent."""
-    parent, *paths = sys.stdin.buffer.read().split(b"\0")
+    parent, block_nodes, *paths = sys.stdin.buffer.read().split(b"\0")
     answers: list[bytes] = []
     with parsing():
         for path in paths:
@@ -19,7 +19,7 @@ def main() -> None:
             try:
                 with open(path, "rb") as file:
                     source = file.read()
-                record = extract(source)
+                record = extract(source, int(block_nodes))
             except (OSError, UnparsableError):
                 continue
             answers += (content_key(source), len(record).to_bytes(8), record)

@@ -30,6 +30,12 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         help="run the gates in any run; without config, run originality on its defaults",
     )
     group.addoption("--no-gates", action="store_false", dest="gates_enabled", default=None, help="run no gates")
+    group.addoption(
+        "--gates-report",
+        action="append",
+        metavar="FORMAT:PATH",
+        help="write the gates' verdicts as text, json, sarif, github, gitlab, markdown or html; may be repeated",
+    )
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -42,6 +48,10 @@ def pytest_configure(config: pytest.Config) -> None:
         from pytest_gates.plugin.session import GateSession
 
         config.pluginmanager.register(GateSession(config, files), "gates-session")
+    if requests := config.getoption("gates_report"):
+        from pytest_gates.plugin.reports import GateReports
+
+        config.pluginmanager.register(GateReports(config, requests), "gates-reports")
 
 
 def _find_projects(config: pytest.Config) -> list[Path]:

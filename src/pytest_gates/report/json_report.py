@@ -11,16 +11,16 @@ VERSION = 1
 
 def single_report(verdict: Verdict) -> str:
     """One gate's own data at the top level."""
-    return to_json({"version": VERSION, **_gate_data(verdict)})
+    return to_json(_gate_data(verdict))
 
 
 def gates_report(verdicts: Sequence[Verdict]) -> str:
     gates = [{"gate": verdict.gate, **_gate_data(verdict)} for verdict in verdicts]
-    return to_json({"version": VERSION, "status": overall_status(verdicts), "gates": gates})
+    return to_json({"status": overall_status(verdicts), "gates": gates})
 
 
 def to_json(document: dict[str, Any]) -> str:
-    return json.dumps(document, indent=2, allow_nan=False) + "\n"
+    return json.dumps({"version": VERSION, **document}, indent=2, allow_nan=False) + "\n"
 
 
 def _gate_data(verdict: Verdict) -> dict[str, Any]:

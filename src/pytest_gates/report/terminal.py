@@ -1,6 +1,6 @@
 """Verdicts as text for a terminal."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from pytest_gates.base.verdict import Remark, Verdict, overall_status
 from pytest_gates.base.words import count, printable, shorten, some
@@ -21,18 +21,24 @@ def advisory_report(verdict: Verdict, *, advice: bool, colour: bool = False) -> 
     return "\n\n".join([*blocks, _total(verdict)]) + "\n"
 
 
-def gate_report(verdicts: Iterable[Verdict], *, colour: bool = False) -> str:
+def gate_report(verdicts: Sequence[Verdict], *, colour: bool = False) -> str:
     """New problems in full, warnings in brief, and a line for each gate. Accepted findings are counted."""
     blocks = []
-    by_gate: dict[str, list[Verdict]] = {}
     for verdict in verdicts:
         blocks += [remark_text(each, advice=True, colour=colour) for each in verdict.remarks if each.blocks]
         blocks.append("\n".join(warning_lines(verdict.remarks, colour=colour)))
-        gate, clause, _ = verdict.gate.partition("::")
-        by_gate.setdefault(gate + clause, []).append(verdict)
-    lines = [_gate_line(clauses, colour) for clauses in by_gate.values()]
+    lines = [f"{printable(gate)}: {paint(status, colour)}: {summary}" for gate, status, summary in gate_rows(verdicts)]
     # A file that does not parse is the same error in both code gates, and is printed once.
     return "\n\n".join([*filter(None, dict.fromkeys(blocks)), "\n".join(lines)]) + "\n"
+
+
+def gate_rows(verdicts: Sequence[Verdict]) -> list[tuple[str, str, str]]:
+    """The name, status and summary of each gate. The clauses of a contract make one row."""
+    by_gate: dict[str, list[Verdict]] = {}
+    for verdict in verdicts:
+        gate, clause, _ = verdict.gate.partition("::")
+        by_gate.setdefault(f"{gate} (contract)" if clause else gate, []).append(verdict)
+    return [_gate_row(name, clauses) for name, clauses in by_gate.items()]
 
 
 def failure_text(verdict: Verdict) -> str:
@@ -49,7 +55,9 @@ def warning_lines(remarks: Sequence[Remark], *, colour: bool = False) -> list[st
     warnings = [remark for remark in remarks if remark.level == "warn"]
     lines = [_headline(remark, colour) + _names(remark) for remark in warnings[:_MAX_WARNINGS]]
     if len(warnings) > _MAX_WARNINGS:
-        lines.append(f"{count(len(warnings) - _MAX_WARNINGS, 'more warning')}: `--format markdown` lists all")
+        lines.append(
+            f"{count(len(warnings) - _MAX_WARNINGS, 'more warning')}: `gates check --format markdown` lists them"
+        )
     return lines
 
 
@@ -61,15 +69,15 @@ def paint(word: str, colour: bool) -> str:
     return f"\x1b[{_COLOURS[word]}m{word}\x1b[0m" if colour else word
 
 
-def _gate_line(clauses: list[Verdict], colour: bool) -> str:
-    """One line for a gate, or for all the clauses of a registry entry's contract."""
-    first = clauses[0]
+def _gate_row(name: str, clauses: list[Verdict]) -> tuple[str, str, str]:
     if len(clauses) == 1:
-        return f"{printable(first.gate)}: {paint(first.status, colour)}: {_total(first)}"
+        return name, clauses[0].status, _total(clauses[0])
     failing = [each.gate.partition("::")[2] for each in clauses if not each.passed]
-    rates = [each.summary for each in clauses if "share" in each.data]
-    name = f"{first.gate.partition('::')[0]} (contract)"
-    return f"{name}: {paint(overall_status(clauses), colour)}: {', '.join(failing or rates)}"
+    return (
+        name,
+        overall_status(clauses),
+        ", ".join(failing or [each.summary for each in clauses if "share" in each.data]),
+    )
 
 
 def _total(verdict: Verdict) -> str:

@@ -1,0 +1,44 @@
+"""The one-line explanation of each finding, cached, because it takes a second parse."""
+
+from typing import TYPE_CHECKING
+
+from pytest_gates.code.cache import Blob
+from pytest_gates.code.codebase import Codebase
+from pytest_gates.code.function import Function, jaccard
+
+if TYPE_CHECKING:
+    from pytest_gates.code.excerpts import Sources
+
+_MAX_KEPT = 5000
+
+
+class Hints:
+    def __init__(self, code: Codebase) -> None:
+        self._code = code
+        self._stored = code.cache.load("hints")
+        self._used: dict[bytes, Blob] = {}
+        self._sources: Sources | None = None
+
+    def of(self, one: Function, other: Function) -> str:
+        key = f"{one.text_hash} {other.text_hash}".encode()
+        self._used[key] = hint = self._stored.get(key) or self._work_out(one, other).encode(errors="backslashreplace")
+        return str(hint, "utf-8")
+
+    def save(self) -> None:
+        if not self._used.keys() <= self._stored.keys():
+            self._code.cache.save(dict(list(self._stored.items())[-_MAX_KEPT:]) | self._used, "hints")
+
+    def _work_out(self, one: Function, other: Function) -> str:
+        from pytest_gates.code.excerpts import Excerpt, Sources
+        from pytest_gates.code.explain import explain
+
+        if self._sources is None:
+            self._sources = Sources(self._code.config.root)
+        return explain(Excerpt(self._sources, one), Excerpt(self._sources, other)).one_line
+
+
+def closest_partner(functions: list[Function]) -> Function:
+    """The one among the others that is most like the first."""
+    first, *others = functions
+    twin = next((each for each in others if each.shape == first.shape), None)
+    return twin or (max(others, key=lambda each: jaccard(first, each)) if others[1:] else others[0])

@@ -1,0 +1,18 @@
+const filters = document.getElementById("filters");
+if (filters) {
+  const findings = [...document.querySelectorAll(".finding")];
+  const apply = () => {
+    const chosen = new FormData(filters);
+    const statuses = chosen.getAll("status");
+    const path = chosen.get("path").trim().toLowerCase().replaceAll("\\", "/");
+    for (const finding of findings) {
+      const { status, paths } = finding.dataset;
+      finding.hidden = !(statuses.includes(status) && paths.toLowerCase().includes(path));
+    }
+    const shown = findings.filter((finding) => !finding.hidden).length;
+    filters.querySelector("output").value = `${shown} of ${findings.length} shown`;
+  };
+  filters.addEventListener("input", apply);
+  filters.addEventListener("submit", (event) => event.preventDefault());
+  apply();
+}
