@@ -27,7 +27,7 @@ _KINDS: dict[str, tuple[Callable[[str], set[str]], str]] = {
 }
 _SYMBOLS = {
     "@comma": ",",
-    "@quote": "\"“”„«»" + APOSTROPHES,
+    "@quote": '"“”„«»' + APOSTROPHES,
     "@currency": "$€£¥₹¢",
     "@operator": "+*×÷^=<>≤≥≠−/",
     "@minus": "-–−",
@@ -36,7 +36,7 @@ _SYMBOLS = {
     "@hash": "#",
     "@bar": "|",
     "@bang": "!",
-    "@opener": "\"“„«([{:;-–—*•>#)" + APOSTROPHES,
+    "@opener": '"“„«([{:;-–—*•>#)' + APOSTROPHES,
 }
 _SHAPES = {
     "@digits": r"\d+(?:[.,/]\d+)*|[¼-¾⅐-⅞]",
@@ -47,13 +47,14 @@ _SHAPES = {
     "@measure": r"\d[\d.,]*(?:[kmcµ]?[gml]|[kmgt]b|[kmg]?hz|k|x|lbs?|oz|ft|in|mph|hrs?|h|mins?|yrs?|ms|[kmg]?w|v|bn)",
     "@term": r"\d+[a-cnxyz]|[a-z][²³]",
     "@letter": r"[b-hj-z]",
-    "@snake_case": r"_*[a-z][a-z\d]*_\w+",
+    "@snake_case": r"_*[a-z][a-z\d]+_\w+",
     "@past": r"[a-z]{2,}[a-df-z]ed|used",
     "@ing": r"(?!.*thing|during|morning|evening)[a-z]*[aeiouy][a-z]*ing",
     "@plural": r"[a-z]{2,}[a-hj-rtv-z]s",
     "@adverb": r"[a-z]{3,}ly",
     "@abstract": r"[a-z]{3,}(?:tion|sion|ment|ness|ity|ism|ance|ence|ship|ology)s?",
-    "@derived": r"[a-z]{3,}(?:ed|ing|ly|tion|sion|ment|ness|ity|ism|[ae]nce|[ao]us|ful|less|[ai]ble|ive|ic|al|ize|ate)s?",
+    "@derived": r"[a-z]{3,}(?:ed|ing|ly|[ts]ion|ment|ness|ity|ism|[ae]nce|ous|ful|less|[ai]ble|ive|ic|al|i[zs]e|ate"
+    r"|ology|[eo]sis|itis|ist|ure|ship|ency|graphy|ae)s?",
 }
 _SHAPE_TESTS = [(tag, re.compile(shape).fullmatch) for tag, shape in _SHAPES.items()]
 _APOSTROPHE = re.compile(f"[{APOSTROPHES}]")
@@ -90,8 +91,14 @@ def _add(classes: dict[str, set[str]], forms: set[str], *tags: str) -> None:
 @lru_cache(maxsize=8192)
 def _tags(token: str) -> Tags:
     if token[0].isalnum() or token[0] == "_":
-        return frozenset({"@any", "@token", "_", *_word_tags(token), *_case_tags(token)})
+        tags = {"@any", "@token", "_", *_word_tags(token), *_case_tags(token)}
+        return frozenset(tags | {"@somebody"} if _may_name_somebody(tags) else tags)
     return frozenset({"@any", "@token", token, *(tag for tag, signs in _SYMBOLS.items() if token[0] in signs)})
+
+
+def _may_name_somebody(tags: set[str]) -> bool:
+    """No list holds every name, so a capitalised word that is not known as anything else is taken for one."""
+    return "@given_name" in tags or ("@cap" in tags and tags.isdisjoint(("@known", "@derived", "@plural")))
 
 
 def _word_tags(token: str) -> set[str]:

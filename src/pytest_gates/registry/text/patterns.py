@@ -1,15 +1,15 @@
 """The language of cues. A cue is a row of slots, and each slot matches one token.
 
-    word       that word, in any case, with or without its apostrophe
-    word+      any form of that word
-    @class     a class from words/*.txt, or a shape or sign from lexicon.py
-    a|b        either
-    a!b|c      a, unless it is also b or c
-    !b|c       anything else, as context that is left out of the evidence
-    a?         a, or nothing
-    _          any word or number
-    ...        up to four tokens of the same sentence
-    ^  $       the start and the end of a sentence
+word       that word, in any case, with or without its apostrophe
+word+      any form of that word
+@class     a class from words/*.txt, or a shape or sign from lexicon.py
+a|b        either
+a!b|c      a, unless it is also b or c
+!b|c       anything else, as context that is left out of the evidence
+a?         a, or nothing
+_          any word or number
+...        up to four tokens of the same sentence
+^  $       the start and the end of a sentence
 """
 
 from collections.abc import Iterator

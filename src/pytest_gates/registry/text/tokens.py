@@ -11,12 +11,15 @@ _TOKEN = re.compile(
     rf"""
       (?P<word> \d++(?:[.,:/]\d++)*+\w*+ | \w++(?:[{APOSTROPHES}][^\W\d_]{{1,5}}\b)? )
     | (?P<stop> (?:[.?!]++(?=[\s"”’')]|$) | \? | \n) [\s.?!]*+ )
+    | [.!]++  # Taken whole, or the line above would scan the rest of the run again from each sign.
     | (?!(?<=\w)-[^\W\d]) (?P<sign>\S) (?P=sign)*+
     """,
     re.VERBOSE,
 )
 _QUESTION_END = STOP | {"@question_mark"}
 _NOT_A_STATEMENT = frozenset({"@wh", "@aux", "@command", "@write", "@speaker", "please", "your", "you"})
+# Shorter lines are mostly headings, list items and answers to choose from.
+_SHORTEST_STATEMENT = 6
 _PASSAGE_WORDS = 22
 _PASTED_PASSAGE_WORDS = 7
 
@@ -50,7 +53,8 @@ def tokenise(text: str) -> Tokens:
 
 def _has_passage(tags: list[Tags], *, is_pasted: bool) -> bool:
     """Whether the text states enough to be the source for its own question. A line break suggests pasted text."""
-    return sum(_statement_lengths(tags)) >= (_PASTED_PASSAGE_WORDS if is_pasted else _PASSAGE_WORDS)
+    stated = sum(length for length in _statement_lengths(tags) if length >= _SHORTEST_STATEMENT)
+    return stated >= (_PASTED_PASSAGE_WORDS if is_pasted else _PASSAGE_WORDS)
 
 
 def _statement_lengths(tags: list[Tags]) -> Iterator[int]:
