@@ -24,8 +24,9 @@ def main() -> None:
     options = parser.parse_args()
     with options.data.open(encoding="utf-8") as lines:
         rows = [row for row in map(json.loads, lines) if is_for_tuning(row["text"]) == options.tuning]
-    print_accuracy(rows)
+    # Speed comes first, while the gates have seen none of these words.
     print_speed(sorted({row["text"][:PROMPT_LENGTH] for row in rows if len(row["text"]) >= PROMPT_LENGTH}))
+    print_accuracy(rows)
 
 
 def is_for_tuning(text: str) -> bool:
@@ -58,11 +59,18 @@ def figure(share: float | None) -> str:
 
 def print_speed(prompts: Sequence[str]) -> None:
     peer = "Regex word split"
-    jobs = {peer: re.compile(r"\w+").findall, "All 17 gates": lambda prompt: [gate(prompt) for gate in GATES.values()]}
+    jobs = {peer: re.compile(r"\w+").findall, "All 17 gates, words seen before": route}
+    route("Load the rules.")
+    first_pass = microseconds_each(route, prompts)
     times = medians(9, {name: lambda job=job: microseconds_each(job, prompts) for name, job in jobs.items()})
+    times["All 17 gates, first pass"] = first_pass
     print_header(f"{len(prompts)} prompts of {PROMPT_LENGTH} characters", "Microseconds each", "Ratio")
     for name, microseconds in times.items():
         print_row(name, f"{microseconds:.0f}", f"{microseconds / times[peer]:.0f}")
+
+
+def route(prompt: str) -> list[object]:
+    return [gate(prompt) for gate in GATES.values()]
 
 
 def microseconds_each(job: Callable[[str], object], prompts: Sequence[str]) -> float:
