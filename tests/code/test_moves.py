@@ -85,6 +85,12 @@ def test_one_copy_cannot_become_two(copies, names):
     assert copies.gates("check").code == 1
 
 
+def test_a_deleted_namesake_is_stale_although_a_later_entry_lists_another(tree):
+    groups = allowlist(("a.py::total", "b.py::total"), ("a.py::total", "b.py::total", "c.py::total"))
+    tree.write({"pyproject.toml": BOTH_GATES, "a.py": copy(), "c.py": copy(), "allowlist.yaml": groups})
+    assert "2 stale" in tree.gates("check").out
+
+
 def test_an_entry_does_not_pass_to_unrelated_copies(copies):
     copies.write({"p/a.py": calls("f", 9), "p/b.py": calls("g", 9)})
     assert "1 fail, 1 stale" in copies.gates("check").out

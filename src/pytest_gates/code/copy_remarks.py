@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 from pytest_gates.base.exact import figure, limit_figure
+from pytest_gates.base.options import OriginalityOptions
 from pytest_gates.base.verdict import Level, Place, Remark
 from pytest_gates.code.allowlist import Entry
 from pytest_gates.code.blocks import Block
@@ -68,7 +69,7 @@ class CopyRemarks:
         return Remark(
             group.status,
             "near-copy",
-            self._headline(group) + ("" if group.status == "allowed" else _hint(functions, hints)),
+            self._headline(group) + _hint(functions, group.status, self._options, hints),
             places,
             _listed(list(map(str, places)), places, marks if is_failing else [""] * len(places)),
             _command(ids) + self._pasted_entry(ids, group.score, paste) if is_failing else (),
@@ -98,8 +99,10 @@ class CopyRemarks:
         return "\n".join(f"{entry.date}: {entry.reason}" for entry in self._copies.entries_of(functions))
 
 
-def _hint(functions: list[Function], hints: Hints) -> str:
-    partner = closest_partner(functions[:_MAX_LISTED])
+def _hint(functions: list[Function], status: Level, options: OriginalityOptions, hints: Hints) -> str:
+    if status == "allowed":
+        return ""
+    partner = closest_partner(functions[:_MAX_LISTED], status, options)
     which = f"against {partner.path.rpartition('/')[2]}:{partner.line}, " * (len(functions) > 2)
     return f"; {which}{hints.of(functions[0], partner)}"
 

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 from pytest_gates.code.excerpts import Excerpt, Position
 from pytest_gates.code.fingerprint import Walk, formatted_parts
-from pytest_gates.code.scope import Scope
+from pytest_gates.code.scope import Scope, parameters
 from pytest_gates.code.syntax import deep_recursion
 
 # "local" is a consistent rename. "variable" is another local used in the same place.
@@ -52,7 +52,12 @@ class _Version:
         self.walk = Walk(excerpt.node.body, Scope(excerpt.node, None, is_method=False))
         self.fingerprints = {id(node): value for suite in self.walk.suites for node, value in zip(*suite, strict=True)}
         self.locals = self.walk.scope.locals | self.walk.scope.inner_names()
+        if {"self", "cls"}.intersection(parameters(excerpt.node.args)[:1]):
+            self.locals.discard(excerpt.node.name)  # In a method, its bare name is another function.
         self.renames: dict[str, str] = {}
+
+    def is_itself(self, attribute: ast.Attribute) -> bool:
+        return attribute.attr == self.excerpt.node.name and self.walk.scope.is_self(attribute)
 
     def key(self, statement: ast.stmt) -> object:
         return self.fingerprints.get(id(statement), type(statement))
@@ -108,10 +113,7 @@ class _Comparison:
     def _fields(self, one: Any, other: Any) -> bool:
         if isinstance(one, ast.JoinedStr):
             return self._values(formatted_parts(one), formatted_parts(other))
-        if isinstance(one, ast.Attribute) and (one.attr, other.attr) == (
-            self.left.excerpt.node.name,
-            self.right.excerpt.node.name,
-        ):
+        if isinstance(one, ast.Attribute) and self.left.is_itself(one) and self.right.is_itself(other):
             return self.pair(one.value, other.value)
         if isinstance(one, _DEFINITIONS):
             self._add_nested_names(one, other)

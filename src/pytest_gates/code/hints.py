@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from pytest_gates.base.options import OriginalityOptions
+from pytest_gates.base.verdict import Level
 from pytest_gates.code.cache import Blob
 from pytest_gates.code.codebase import Codebase
 from pytest_gates.code.function import Function, jaccard
@@ -37,8 +39,11 @@ class Hints:
         return explain(Excerpt(self._sources, one), Excerpt(self._sources, other)).one_line
 
 
-def closest_partner(functions: list[Function]) -> Function:
-    """The one among the others that is most like the first."""
+def closest_partner(functions: list[Function], status: Level, options: OriginalityOptions) -> Function:
+    """The one among the others that is most like the first, in a pair of the group's own status."""
     first, *others = functions
-    twin = next((each for each in others if each.shape == first.shape), None)
-    return twin or (max(others, key=lambda each: jaccard(first, each)) if others[1:] else others[0])
+    if len(others) == 1:
+        return others[0]
+    ceiling = {"warn": options.fail, "info": options.warn_line}.get(status, 2)
+    scores = {each: jaccard(first, each) for each in others}
+    return max(others, key=lambda each: scores[each] * (scores[each] < ceiling))

@@ -73,6 +73,14 @@ def _apply(listing: Listing, moves: dict[str, Function], renumbered: dict[str, F
     listing.gone = [name for name in listing.gone if name not in followed]
 
 
+def by_function(listings: list[Listing]) -> dict[Function, list[Listing]]:
+    index: dict[Function, list[Listing]] = {}
+    for listing in listings:
+        for function in listing.functions:
+            index.setdefault(function, []).append(listing)
+    return index
+
+
 def upkeep_remarks(code: Codebase, listings: list[Listing]) -> Iterator[Remark]:
     """What is stale, expired or moved."""
     level: Level = "fail" if code.config.stale == "fail" else "warn"

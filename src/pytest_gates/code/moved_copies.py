@@ -11,7 +11,7 @@ from operator import eq
 
 from pytest_gates.code.codebase import Codebase
 from pytest_gates.code.function import Function, jaccard
-from pytest_gates.code.listing import Listing
+from pytest_gates.code.listing import Listing, by_function
 
 # How far a pair that was accepted below the fail line may have drifted, and still be that pair.
 _DRIFT = Fraction(3, 100)
@@ -54,6 +54,7 @@ class _Search:
         self.code = code
         self.compared = compared
         self.taken = {function for listing in listings for function in listing.functions}
+        self.naming = by_function(listings)
         self.moves: dict[str, Function] = {}
         self._floor = min(self._range(listing)[0] for listing in listings if listing.gone)
         self._holders: dict[int, list[Function]] = {}
@@ -63,7 +64,10 @@ class _Search:
 
     def by_name(self, listing: Listing, missing: list[str]) -> None:
         """The same qualified name in another file."""
-        self._settle(listing, {name: self.code.by_name.get(qualified_name(name), []) for name in missing})
+        namesakes = {name: self.code.by_name.get(qualified_name(name), []) for name in missing}
+        for name, candidates in namesakes.items():
+            self._release(listing, name, candidates)
+        self._settle(listing, namesakes)
 
     def by_own_name(self, listing: Listing, missing: list[str]) -> None:
         """The same file and method name, in a renamed class."""
@@ -84,6 +88,13 @@ class _Search:
                 name = next((old for old in missing if old.startswith(f"{function.path}::")), missing[0])
                 missing.remove(name)
                 self._accept(name, function)
+
+    def _release(self, listing: Listing, name: str, candidates: list[Function]) -> None:
+        """A later entry for the same group may know the function by its new id already."""
+        later = [each for partner in listing.functions[:1] for each in self.naming[partner]]
+        beside_old = {function for each in later if name in each.entry.functions for function in each.functions}
+        regrouped = {function for each in later for function in each.functions} - beside_old
+        self.taken -= regrouped.intersection(candidates).difference(self.moves.values())
 
     def _settle(self, listing: Listing, namesakes: dict[str, list[Function]]) -> None:
         free = {name: [each for each in found if each not in self.taken] for name, found in namesakes.items()}

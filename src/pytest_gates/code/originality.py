@@ -12,7 +12,7 @@ from pytest_gates.code.codebase import Codebase
 from pytest_gates.code.function import Function, in_source_order, jaccard, pasted_pairs
 from pytest_gates.code.groups import Components, Group, find_groups
 from pytest_gates.code.join import Pair, cached_join, join, triples
-from pytest_gates.code.listing import Listing, resolve
+from pytest_gates.code.listing import Listing, by_function, resolve
 from pytest_gates.code.moved_copies import CopyTracker
 
 _RANKS = {"fail": 0, "warn": 1, "info": 2, "allowed": 3}
@@ -42,7 +42,7 @@ def find_copies(code: Codebase, *, down_to: Fraction | None = None, cross_module
     compared = comparable(code, code.scan.functions)
     listings = resolve(code, "originality", CopyTracker(code, compared))
     live = [listing for listing in listings if not listing.entry.is_expired(code.today)]
-    covering = _by_function(live)
+    covering = by_function(live)
     excuses: dict[Function, frozenset[Hashable]] = {each: frozenset(found) for each, found in covering.items()}
     if cross_module:
         excuses = {each: excuses.get(each, frozenset()) | {each.path} for each in compared}
@@ -125,14 +125,6 @@ def closest_score(functions: Iterable[Function]) -> Fraction:
     pairs = join([each for each in members if each.size], max(floor, Fraction(1, 1000)))
     best = max(pairs, key=lambda p: p[2] / (shapes[p[0]].size + shapes[p[1]].size - p[2]), default=None)
     return jaccard(shapes[best[0]], shapes[best[1]]) if best else floor
-
-
-def _by_function(listings: list[Listing]) -> dict[Function, list[Listing]]:
-    index: dict[Function, list[Listing]] = {}
-    for listing in listings:
-        for function in listing.functions:
-            index.setdefault(function, []).append(listing)
-    return index
 
 
 def _allowed_groups(listings: list[Listing], cross_module: bool) -> list[Group]:

@@ -52,7 +52,7 @@ def _comparison(remark: Remark, code: Codebase, sources: Sources) -> dict[str, A
     places = {each: place for place in remark.places[:12] for each in code.find(f"{place.path}::{place.name}")}
     if len(places) < 2:
         return None
-    pair = next(iter(places)), closest_partner(list(places))
+    pair = next(iter(places)), closest_partner(list(places), remark.level, code.config.originality)
     explanation = explain(*(_excerpt(sources, each, places[each], remark.rule) for each in pair))
     rows = list(aligned_rows(explanation))
     titles = [f"{places[each]} {each.name}" for each in pair]
@@ -89,6 +89,7 @@ def _histogram(code: Codebase) -> dict[str, Any]:
     floor = Fraction(max(first, 1), _BINS_PER_UNIT)
     scores = nearest_scores(code, floor)
     counts = Counter(int(score * _BINS_PER_UNIT) for score in scores)
+    below = counts.pop(0, 0)
     edges = [Fraction(index, _BINS_PER_UNIT) for index in range(max(first, 1), _BINS_PER_UNIT + 1)]
     bars = [
         {
@@ -104,7 +105,7 @@ def _histogram(code: Codebase) -> dict[str, Any]:
         "bars": bars,
         "lines": lines,
         "most": max([1, *counts.values()]),
-        "below": counts[0],
+        "below": below,
         "floor": limit_figure(floor),
     }
 
