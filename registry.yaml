@@ -6,6 +6,7 @@ gates:
   - ambiguity
   - convergence
   - stagnation
+  - replay
   - is_math
   - is_code
   - has_temporal_relation

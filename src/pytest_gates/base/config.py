@@ -18,6 +18,7 @@ from pytest_gates.base.options import (
     ConvergenceOptions,
     OriginalityOptions,
     RegistryOptions,
+    ReplayOptions,
     StagnationOptions,
 )
 from pytest_gates.base.project import find_config, has_gates_table
@@ -52,6 +53,7 @@ class Config:
     ambiguity: AmbiguityOptions = field(default_factory=AmbiguityOptions)
     convergence: ConvergenceOptions = field(default_factory=ConvergenceOptions)
     stagnation: StagnationOptions = field(default_factory=StagnationOptions)
+    replay: ReplayOptions = field(default_factory=ReplayOptions)
 
     @property
     def tree(self) -> tuple[str, ...]:

@@ -19,6 +19,10 @@ def fold_key(key: str) -> str:
     return re.sub(r"[-_\s\ufeff\u200b]", "", key).lower()
 
 
+def newer_version(version: int, newest: int) -> str:
+    return f"is version {version}, and this pytest-gates reads up to {newest}; upgrade pytest-gates"
+
+
 class Fields:
     """Collects the problems of one file. Call `finish` before trusting what was read."""
 
@@ -84,8 +88,7 @@ class Fields:
         found = self.mapping(root, "the file", ["version"], ignore_others=True)
         version = self.get(found, "version", values.whole(1), newest)
         if version > newest:
-            message = f"is version {version}, and this pytest-gates reads up to {newest}; upgrade pytest-gates"
-            raise GatesError(Problem(message, self.label, found["version"].line))
+            raise GatesError(Problem(newer_version(version, newest), self.label, found["version"].line))
 
     def _known_children(self, node: Node, what: str, known: Collection[str], ignore_others: bool) -> dict[str, Node]:
         found: dict[str, Node] = {}

@@ -69,6 +69,24 @@ class StagnationOptions:
     ignore_patterns: tuple[re.Pattern[str], ...] = setting((), values.patterns)
 
 
+@dataclass(frozen=True)
+class ReplayOptions:
+    k: int = setting(8, values.whole(1))
+    seed: int = setting(0, values.whole(-(2**63), 2**64))
+    concurrency: int | None = setting(None, values.whole(1))
+    timeout: Fraction | None = setting(None, values.seconds)
+    benchmark: str = setting("expected", values.choice("expected", "majority"))
+    max_error: Fraction | None = setting(None, values.ratio)
+    max_disagreement: Fraction | None = setting(None, values.ratio)
+    max_incoherence: Fraction | None = setting(None, values.ratio)
+    max_abstention: Fraction | None = setting(None, values.ratio)
+    confidence: Fraction | None = setting(None, values.open_ratio)
+
+    @property
+    def has_limit(self) -> bool:
+        return any(value is not None for name, value in vars(self).items() if name.startswith("max_"))
+
+
 TABLES: dict[str, type] = {
     "originality": OriginalityOptions,
     "complexity": ComplexityOptions,
@@ -76,4 +94,5 @@ TABLES: dict[str, type] = {
     "ambiguity": AmbiguityOptions,
     "convergence": ConvergenceOptions,
     "stagnation": StagnationOptions,
+    "replay": ReplayOptions,
 }

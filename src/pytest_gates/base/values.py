@@ -80,6 +80,18 @@ def positive_ratio(value: object) -> Fraction:
     return result
 
 
+def open_ratio(value: object) -> Fraction:
+    if (result := ratio(value)) in (0, 1):
+        raise ValueError("expected a number above 0 and under 1")
+    return result
+
+
+def seconds(value: object) -> Fraction:
+    if not 0 < (result := number(value)) <= 10**6:
+        raise ValueError("expected a number of seconds above 0, up to a million")
+    return result
+
+
 def score(value: object) -> Fraction:
     """A ratio that a program passes, where text is a mistake."""
     return ratio(None if isinstance(value, str) else value)
@@ -98,16 +110,18 @@ def patterns(value: object) -> tuple[re.Pattern[str], ...]:
         raise ValueError(f"expected regular expressions ({error})") from None
 
 
-def whole(minimum: int) -> Callable[[object], int]:
+def whole(minimum: int, maximum: float = math.inf) -> Callable[[object], int]:
+    expected = f"of at least {minimum}" if maximum == math.inf else f"from {minimum:,} to {maximum:,}"
+
     def parse(value: object) -> int:
         if isinstance(value, str) and _GROUPED.fullmatch(spaced := " ".join(value.split())):
             value = re.sub(r"\D", "", spaced)
         try:
-            if (result := number(value)).denominator == 1 and result >= minimum:
+            if (result := number(value)).denominator == 1 and minimum <= result <= maximum:
                 return int(result)
         except ValueError:
             pass
-        raise ValueError(f"expected a whole number of at least {minimum}")
+        raise ValueError(f"expected a whole number {expected}")
 
     return parse
 

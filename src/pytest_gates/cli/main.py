@@ -16,6 +16,8 @@ COMMANDS = {
     "log": "print the justification log as Markdown",
     "registry": "list, lock and add to the registry of gates",
     "trace": "find loops in recorded agent runs",
+    "consistency": "split the errors in a replay log into those that repeat and those that scatter",
+    "sweep": "replay an agent over tiers of horizon, branching and noise",
 }
 
 

@@ -1,7 +1,7 @@
 """The fixtures. Each imports its gate when a test first asks for it."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
@@ -10,8 +10,10 @@ if TYPE_CHECKING:
     from pytest_gates.loop import ConvergenceTracker, StagnationMonitor
     from pytest_gates.plugin.code_fixtures import Originality
     from pytest_gates.plugin.loop_fixtures import Ambiguity
+    from pytest_gates.plugin.replay_fixture import Replay
     from pytest_gates.registry import Registry
 
+NOTICE = "gates_notice"
 CONFIG_FILE = pytest.StashKey[Path | None]()
 _SETTINGS = pytest.StashKey["Config"]()
 
@@ -58,6 +60,22 @@ def stagnation(pytestconfig: pytest.Config) -> "StagnationMonitor":
     from pytest_gates.loop.stagnation import StagnationMonitor
 
     return StagnationMonitor(**vars(project_settings(pytestconfig).stagnation))
+
+
+@pytest.fixture
+def replay(request: pytest.FixtureRequest) -> "Replay":
+    """Run each episode K times: `replay(agent, episodes, k=8).assert_within(max_error=0.1, max_disagreement=0.1)`."""
+    from pytest_gates.plugin.replay_fixture import Replay
+
+    return Replay(project_settings(request.config).replay, request.node)
+
+
+def pytest_terminal_summary(terminalreporter: Any) -> None:
+    """What a fixture has to say of a test that passed, such as how many replays it reused."""
+    for report in terminalreporter.stats.get("passed", ()):
+        for name, notice in getattr(report, "user_properties", ()):
+            if name == NOTICE:
+                terminalreporter.line(f"gates: {report.nodeid}: {notice}")
 
 
 def project_settings(config: pytest.Config) -> "Config":

@@ -13,6 +13,7 @@ from pytest_gates.code.complexity import check_complexity
 from pytest_gates.code.originality_gate import check_originality
 from pytest_gates.loop import ConvergenceTracker, check_trace, score_ambiguity
 from pytest_gates.registry.result import GateResult
+from pytest_gates.replay import EpisodeSpec, ReplayRunner
 
 
 def originality(files: Mapping[str, str]) -> GateResult:
@@ -40,6 +41,14 @@ def convergence(generations: Sequence[Mapping[str, Any]]) -> GateResult:
 def stagnation(trace: Any) -> GateResult:
     """`trace` is a list of messages or of steps."""
     return _result(check_trace(trace))
+
+
+def replay(episodes: Sequence[Mapping[str, Any]]) -> GateResult:
+    """Each episode has `expected`, and as `actions` what each replay answered. Both limits are 0.1."""
+    specs = [EpisodeSpec(str(at), each["actions"], each["expected"]) for at, each in enumerate(episodes)]
+    k = max(len(each["actions"]) for each in episodes)
+    report = ReplayRunner(k=k).run(lambda actions, seed: actions[seed], specs)
+    return _result(report.check(max_error=0.1, max_disagreement=0.1))
 
 
 def _asserted(*assertions: Callable[[], object]) -> GateResult:

@@ -1,0 +1,37 @@
+"""`gates consistency`."""
+
+import argparse
+import gc
+from pathlib import Path
+
+from pytest_gates.base.config import load_config
+from pytest_gates.base.errors import GatesError
+from pytest_gates.base.settings import override
+from pytest_gates.base.verdict import Verdict
+from pytest_gates.cli import console
+from pytest_gates.cli.replay_flags import add_limit_flags, given_limits
+from pytest_gates.replay.log_reader import MAX_LISTED_EPISODES, report_on_log
+from pytest_gates.report.replay_formats import REPLAY_FORMATS, render_replay
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="a replay log or a tau-bench result file, plain or gzipped")
+    parser.add_argument("--run-id", metavar="ID", help="the run to judge (default: each agent type's last)")
+    add_limit_flags(parser)
+    console.add_output_flags(parser, REPLAY_FORMATS)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    # A log's rows hold no cycles, so collecting would only cost time.
+    gc.set_threshold(1_000_000)
+    try:
+        options = override(load_config(Path.cwd()).replay, **given_limits(arguments))
+        report = report_on_log(arguments.file, options, arguments.run_id, MAX_LISTED_EPISODES)
+        verdict = report._verdict(options)
+    except GatesError as error:
+        report, verdict = None, Verdict.of_problems(arguments.file, error.problems)
+    console.emit(
+        render_replay(arguments.format, verdict, report, colour=console.wants_colour(arguments.output)),
+        arguments.output,
+    )
+    return console.exit_code([verdict])

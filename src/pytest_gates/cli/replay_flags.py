@@ -1,0 +1,30 @@
+"""The limits that `gates consistency` and `gates sweep` both take."""
+
+import argparse
+from typing import Any
+
+from pytest_gates.base.options import ReplayOptions
+from pytest_gates.base.settings import parsers
+from pytest_gates.cli.console import typed
+
+_LIMITS = {
+    "max-error": ("SHARE", "fail above this error rate"),
+    "max-disagreement": ("SHARE", "fail above this disagreement"),
+    "max-incoherence": ("SHARE", "fail above this incoherence"),
+    "max-abstention": ("SHARE", "fail above this rate of abstentions (default with any limit: 0)"),
+    "confidence": ("LEVEL", "hold the upper bound of the error's interval against --max-error"),
+    "benchmark": ("{expected,majority}", "majority judges replays that have no benchmark by the others"),
+}
+
+
+def add_limit_flags(parser: argparse.ArgumentParser) -> None:
+    for name, (metavar, meaning) in _LIMITS.items():
+        parser.add_argument(f"--{name}", type=typed(parsers(ReplayOptions)[name]), metavar=metavar, help=meaning)
+
+
+def given_limits(arguments: argparse.Namespace) -> dict[str, Any]:
+    return {
+        name: value
+        for name, value in vars(arguments).items()
+        if name.replace("_", "-") in _LIMITS and value is not None
+    }

@@ -1,0 +1,65 @@
+"""What the `replay` fixture gives a test."""
+
+import os
+from collections.abc import Iterable
+from contextlib import nullcontext
+from time import monotonic
+from typing import Any
+
+import pytest
+
+from pytest_gates.base.options import ReplayOptions
+from pytest_gates.base.words import printable
+from pytest_gates.plugin.fixtures import NOTICE
+from pytest_gates.replay.episodes import EpisodeSpec
+from pytest_gates.replay.runner import Agents, ReplayRunner
+from pytest_gates.replay.summary import ReplayReport
+
+_RUN_ID = pytest.StashKey[str]()
+_SECONDS_BETWEEN_UPDATES = 0.2
+
+
+class Replay:
+    """Takes the keywords of `ReplayRunner`, with defaults from `[tool.gates.replay]`."""
+
+    def __init__(self, options: ReplayOptions, item: pytest.Item) -> None:
+        self._item = item
+        self._runner = ReplayRunner(progress=_progress_line(item.config), **vars(options))
+        # Tests that share a log make one run, also across xdist workers.
+        shared = getattr(item.config, "workerinput", {}).get("testrunuid") or os.urandom(6).hex()
+        self._runner._unnamed_run = item.config.stash.setdefault(_RUN_ID, shared)
+
+    def __call__(self, agent: Agents, episodes: Iterable[EpisodeSpec], **keywords: Any) -> ReplayReport:
+        __tracebackhide__ = True
+        return self._noted(self._runner.run(agent, episodes, **keywords))
+
+    async def run_async(self, agent: Agents, episodes: Iterable[EpisodeSpec], **keywords: Any) -> ReplayReport:
+        return self._noted(await self._runner.run_async(agent, episodes, **keywords))
+
+    def _noted(self, report: ReplayReport) -> ReplayReport:
+        self._item.user_properties += [(NOTICE, printable(notice)) for notice in report.notices]
+        return report
+
+
+def _progress_line(config: pytest.Config) -> "_ProgressLine | None":
+    reporter = config.pluginmanager.get_plugin("terminalreporter")
+    return _ProgressLine(config) if reporter and reporter.isatty and not hasattr(config, "workerinput") else None
+
+
+class _ProgressLine:
+    """Writes after the test's dot, and steps back, so that pytest's own line stays as it was."""
+
+    def __init__(self, config: pytest.Config) -> None:
+        self.capture = config.pluginmanager.get_plugin("capturemanager")
+        self.updated = monotonic()
+        self.width = 0
+
+    def __call__(self, done: int, total: int) -> None:
+        if (done < total and monotonic() - self.updated < _SECONDS_BETWEEN_UPDATES) or (
+            done == total and not self.width
+        ):
+            return
+        text = f" {done:,}/{total:,} replays" if done < total else " " * self.width
+        self.updated, self.width = monotonic(), len(text.strip() and text)
+        with self.capture.global_and_fixture_disabled() if self.capture else nullcontext():
+            os.write(1, (text + "\b" * len(text)).encode())

@@ -1,0 +1,49 @@
+"""The replay gate: is the agent wrong, or just incoherent?"""
+
+from typing import TYPE_CHECKING
+
+from pytest_gates.base.lazy import lazy_exports
+
+__all__ = [
+    "Adaptive",
+    "CircuitBreaker",
+    "Decomposition",
+    "Ensemble",
+    "EpisodeSpec",
+    "Forecaster",
+    "Friction",
+    "GatesError",
+    "ReplayReport",
+    "ReplayRunner",
+    "Step",
+    "Steps",
+    "compare_levers",
+    "read_log",
+    "run_sweep",
+]
+
+if TYPE_CHECKING:
+    from pytest_gates.base.errors import GatesError
+    from pytest_gates.replay.comparison import compare_levers
+    from pytest_gates.replay.episodes import EpisodeSpec, Step, Steps
+    from pytest_gates.replay.forecaster import Forecaster
+    from pytest_gates.replay.levers import Adaptive, CircuitBreaker, Decomposition, Ensemble, Friction
+    from pytest_gates.replay.log_reader import read_log
+    from pytest_gates.replay.runner import ReplayRunner
+    from pytest_gates.replay.summary import ReplayReport
+    from pytest_gates.replay.sweep import run_sweep
+else:
+    __getattr__ = lazy_exports(
+        __name__,
+        {
+            "..base.errors": ("GatesError",),
+            ".comparison": ("compare_levers",),
+            ".episodes": ("EpisodeSpec", "Step", "Steps"),
+            ".forecaster": ("Forecaster",),
+            ".levers": ("Adaptive", "CircuitBreaker", "Decomposition", "Ensemble", "Friction"),
+            ".log_reader": ("read_log",),
+            ".runner": ("ReplayRunner",),
+            ".summary": ("ReplayReport",),
+            ".sweep": ("run_sweep",),
+        },
+    )

@@ -1,0 +1,59 @@
+"""When two actions are the same."""
+
+import math
+from hashlib import blake2b
+from typing import Any
+
+from pytest_gates.base.json_reader import as_data, canonical
+
+# No JSON text starts with "<", so these can never equal an agent's action.
+RIGHT = "<right>"
+ENDED = "<no more steps>"
+
+_LONGEST_LABEL = 200
+
+
+def plain(value: Any) -> Any:
+    """A snapshot as JSON data, in which 1.0 is 1 and a tuple is a list."""
+    if value is None or type(value) in (str, int, bool):
+        return value
+    if isinstance(value, float):
+        return _plain_float(float(value))
+    if isinstance(value, dict):
+        return {key if type(key) is str else _text_key(key): plain(child) for key, child in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(plain, value))
+    if isinstance(value, str | int):
+        return str.__str__(value) if isinstance(value, str) else int(value)
+    return plain(as_data(value))
+
+
+def label(action: Any) -> str:
+    """Text that is equal for equal actions, and short however long they are."""
+    text = canonical(plain(action))
+    if len(text) <= _LONGEST_LABEL:
+        return text
+    return f"{text[:_LONGEST_LABEL]}...{digest(text)}"
+
+
+def digest(text: str) -> str:
+    return blake2b(text.encode(errors="surrogatepass"), digest_size=12).hexdigest()
+
+
+def fresh_copy(value: Any) -> Any:
+    """So that an agent that appends to its messages cannot change the next replay's input."""
+    if type(value) is dict:
+        return {key: fresh_copy(child) for key, child in value.items()}
+    if type(value) in (list, tuple, set):
+        return type(value)(map(fresh_copy, value))
+    return value
+
+
+def _plain_float(value: float) -> float | int | str:
+    if not math.isfinite(value):
+        return str(value)
+    return int(value) if value.is_integer() else value
+
+
+def _text_key(key: object) -> str:
+    return text if isinstance(text := plain(key), str) else canonical(text)

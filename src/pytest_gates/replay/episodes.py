@@ -1,0 +1,62 @@
+"""What is replayed, and what an agent may answer."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any, Self
+
+from pytest_gates.base.errors import GatesError
+from pytest_gates.base.words import some
+
+Agent = Callable[..., Any]
+Key = Callable[[Any], Any]
+
+DEFAULT_GROUP = "default"
+
+
+@dataclass(frozen=True)
+class EpisodeSpec:
+    """`expected` is the benchmark: a value, a set of equally right values, a predicate, or `Steps` of these."""
+
+    id: str
+    input: Any = None
+    expected: Any = None
+    _: KW_ONLY
+    family: str = DEFAULT_GROUP
+    features: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Step:
+    """One decision of several. Its own `expected` outranks the episode's."""
+
+    action: Any
+    payoff: float | None = None
+    _: KW_ONLY
+    expected: Any = None
+
+
+class Steps(tuple[Step, ...]):
+    """A sequence of decisions, where a plain list would be one action. A bare action stands for its `Step`."""
+
+    __slots__ = ()
+
+    def __new__(cls, steps: Iterable[Any] = ()) -> Self:
+        if isinstance(steps, str | Mapping):
+            raise GatesError(f"Steps takes a list of steps, not a {type(steps).__name__}")
+        return super().__new__(cls, (each if isinstance(each, Step) else Step(each) for each in steps))
+
+
+def steps_of(answer: Any) -> tuple[Step, ...]:
+    return answer if isinstance(answer, Steps) else (answer if isinstance(answer, Step) else Step(answer),)
+
+
+def checked_episodes(episodes: Iterable[EpisodeSpec]) -> list[EpisodeSpec]:
+    listed = list(episodes)
+    if not listed:
+        raise GatesError("there is no episode to replay")
+    if strangers := [type(each).__name__ for each in listed if not isinstance(each, EpisodeSpec)]:
+        raise GatesError(f"each episode must be an EpisodeSpec, not a {strangers[0]}")
+    if repeated := [repr(name) for name, times in Counter(str(each.id) for each in listed).items() if times > 1]:
+        raise GatesError(f"each episode needs an id of its own; repeated: {some(repeated)}")
+    return listed

@@ -1,0 +1,193 @@
+"""Holding the metrics against limits, and saying what to do about a miss."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from pytest_gates.base.errors import Problem
+from pytest_gates.base.exact import Number, exact, figure, limit_figure
+from pytest_gates.base.intervals import wilson
+from pytest_gates.base.masking import mask
+from pytest_gates.base.options import ReplayOptions
+from pytest_gates.base.verdict import Place, Remark, Verdict
+from pytest_gates.base.words import count, printable, shorten
+from pytest_gates.replay.episodes import DEFAULT_GROUP
+from pytest_gates.replay.metrics import Metrics
+from pytest_gates.replay.tally import EpisodeResult
+
+_SHOWN_EPISODES = 5
+
+
+@dataclass(frozen=True)
+class Context:
+    """Where the replays came from. `evidence` gives what only the runner knows of a failing episode."""
+
+    file: str | None = None
+    notices: tuple[Problem, ...] = ()
+    reused: int = 0
+    evidence: Callable[[EpisodeResult], list[str]] | None = None
+
+
+@dataclass
+class Blind:
+    """The episodes that a limit would pass without having seen anything: how many, and the first."""
+
+    counts: Counter[str] = field(default_factory=Counter)
+    first: dict[str, str] = field(default_factory=dict)
+
+    def note(self, result: EpisodeResult) -> None:
+        spots = (
+            ("unjudged", result.passes is None),
+            ("once", result.replays < 2),
+            ("crashed", result.crashes == result.replays),
+        )
+        for spot, holds in spots:
+            if holds:
+                self.counts[spot] += 1
+                self.first.setdefault(spot, result.episode)
+        self.counts["compared"] += any(decision.answers > 1 for decision in result._decisions)
+
+    def describe(self, spot: str) -> str:
+        others = self.counts[spot] - 1
+        return f"episode '{shown(self.first[spot])}'" + (f" and {others:,} more" if others else "")
+
+
+def judge_limits(
+    metrics: Metrics, episodes: Sequence[EpisodeResult], blind: Blind, options: ReplayOptions, context: Context
+) -> Verdict:
+    places = (Place(context.file),) if context.file else ()
+    remarks = [Remark("warn", "notice", each.message, _places(each)) for each in context.notices]
+    if options.has_limit:
+        errors = [Remark("error", "cannot-check", why, places) for why in _uncheckable(metrics, blind, options)]
+        breaches = list(_breaches(metrics, blind, options))
+        remarks += errors
+        remarks += [Remark("fail", rule, message, places) for rule, message in breaches[:-1]]
+        for rule, message in breaches[-1:]:
+            remarks.append(Remark("fail", rule, message, places, _detail(episodes, context), _advice(metrics)))
+    return Verdict(context.file or "replay", headline(metrics, options), tuple(remarks))
+
+
+def headline(metrics: Metrics, options: ReplayOptions) -> str:
+    disagreement, error, incoherence = metrics._shares
+    figures = (
+        f"error {share_text(error, options.max_error)}",
+        f"disagreement {share_text(disagreement, options.max_disagreement)}",
+        f"incoherence {share_text(incoherence, options.max_incoherence)}",
+    )
+    text = f"{', '.join(figures)}; {count(metrics.episode_count, 'episode')}, {count(metrics.replay_count, 'replay')}"
+    return text if options.has_limit else f"{text}; no limit is set"
+
+
+def failure_text(verdict: Verdict) -> str:
+    failures = [
+        [each.message, *(f"  {line}" for line in each.detail), *each.advice] for each in verdict.remarks if each.blocks
+    ]
+    notices = [each.message for each in verdict.remarks if not each.blocks]
+    return "\n".join(map(printable, [*(line for lines in failures for line in lines), *notices, verdict.summary]))
+
+
+def share_text(share: Number | None, limit: Fraction | None = None) -> str:
+    return "unknown" if share is None else figure(share, 0, 1, *([] if limit is None else [limit]), digits=3)
+
+
+def shown(text: str) -> str:
+    return shorten(mask(text[:2000]), 60)
+
+
+def _places(notice: Problem) -> tuple[Place, ...]:
+    return (Place(notice.path, notice.line),) if notice.path else ()
+
+
+def _uncheckable(metrics: Metrics, blind: Blind, options: ReplayOptions) -> Iterator[str]:
+    needs_benchmark = options.max_error is not None or options.max_incoherence is not None
+    needs_replays = options.max_disagreement is not None or options.max_incoherence is not None
+    if needs_benchmark and blind.counts["unjudged"]:
+        yield (
+            f"error and incoherence are unknown, as there is no benchmark for {blind.describe('unjudged')}; "
+            'give `expected`, or judge each replay by the others with the benchmark "majority"'
+        )
+    if needs_replays and blind.counts["once"]:
+        yield f"disagreement needs at least 2 replays, and there is 1 of {blind.describe('once')}; raise k"
+
+
+def _breaches(metrics: Metrics, blind: Blind, options: ReplayOptions) -> Iterator[tuple[str, str]]:
+    disagreement, error, incoherence = metrics._shares
+    measured = {
+        "error": error,
+        "disagreement": disagreement,
+        "incoherence": incoherence,
+        "abstention": metrics._abstention,
+    }
+    for name, share in measured.items():
+        limit = (options.max_abstention or Fraction(0)) if name == "abstention" else getattr(options, f"max_{name}")
+        if limit is not None and share is not None and share > limit:
+            yield name, f"{name} {share_text(share, limit)} is over the limit of {limit_figure(limit)}"
+    yield from _unproven(metrics, options)
+    yield from _empty_agreement(metrics, blind, options)
+
+
+def _unproven(metrics: Metrics, options: ReplayOptions) -> Iterator[tuple[str, str]]:
+    error, limit = metrics._shares[1], options.max_error
+    if options.confidence is None or limit is None or error is None or error > limit:
+        return
+    bound = wilson(float(error), metrics._trials, float(options.confidence))[1]
+    if exact(bound) > limit:
+        percent = float(options.confidence * 100)
+        yield (
+            "error",
+            (
+                f"error is {share_text(error, limit)}, but at {percent:g}% confidence may be up to "
+                f"{share_text(bound, limit)}, over the limit of {limit_figure(limit)}; more replays narrow that"
+            ),
+        )
+
+
+def _empty_agreement(metrics: Metrics, blind: Blind, options: ReplayOptions) -> Iterator[tuple[str, str]]:
+    """Replays that all crash, or all abstain, agree perfectly."""
+    if options.max_error is None and blind.counts["crashed"]:
+        yield "error", f"every replay of {blind.describe('crashed')} raised an exception"
+    if metrics.disagreement is None:
+        yield "abstention", "every replay abstained, so nothing was measured"
+    elif options.max_disagreement is not None and not (blind.counts["compared"] or blind.counts["once"]):
+        yield "abstention", "no decision has two answers to compare"
+
+
+def _detail(episodes: Sequence[EpisodeResult], context: Context) -> tuple[str, ...]:
+    notable = [each for each in episodes if each._example or each.crashes][:_SHOWN_EPISODES]
+    evidence = context.evidence or _seed_to_rerun
+    return tuple(
+        line for each in notable for line in (describe_episode(each), *(f"  {text}" for text in evidence(each)))
+    )
+
+
+def describe_episode(result: EpisodeResult) -> str:
+    name = shown(result.episode) + (f" ({shown(result.agent_type)})" if result.agent_type != DEFAULT_GROUP else "")
+    figures = f"E {share_text(result.error)}, D {share_text(result.disagreement)}"
+    return f"{name}: {', '.join(filter(None, [result.kind, figures]))}; {actions_text(result)}".removesuffix("; ")
+
+
+def actions_text(result: EpisodeResult) -> str:
+    if result._example is None:
+        return ""
+    step = f"step {result._example.step + 1}: " if len(result._decisions) > 1 else ""
+    return step + ", ".join(
+        f"{times} x {shown(action)}{' (right)' * bool(right)}" for action, times, right in result._example.actions
+    )
+
+
+def _seed_to_rerun(result: EpisodeResult) -> list[str]:
+    if (example := result._example) is None:
+        return []
+    return [
+        f"see replay {example.replay}"
+        + (f"; rerun it with k=1, seed={example.seed}" if example.seed is not None else "")
+    ]
+
+
+def _advice(metrics: Metrics) -> tuple[str, ...]:
+    remedies = (
+        (metrics.coherent, "the same way again and again (coherent): fix the prompt or the tools."),
+        (metrics.incoherent, "in scattered ways (incoherent): reduce the variance."),
+    )
+    return tuple(f"{count(number, 'episode fails', 'episodes fail')} {remedy}" for number, remedy in remedies if number)

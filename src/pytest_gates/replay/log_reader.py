@@ -1,0 +1,103 @@
+"""The report on a log of any length, whose lines may come in any order."""
+
+import os
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from itertools import groupby
+from operator import itemgetter
+from pathlib import Path
+from typing import Any
+
+from pytest_gates.base.errors import GatesError, Problem
+from pytest_gates.base.options import ReplayOptions
+from pytest_gates.base.settings import override
+from pytest_gates.base.sorting import Row, sorted_on_disk
+from pytest_gates.base.words import count, suggest
+from pytest_gates.replay.limits import Context, shown
+from pytest_gates.replay.log_lines import NO_REPLAY, read_lines
+from pytest_gates.replay.record import Trajectory, total_payoff, trajectory_of
+from pytest_gates.replay.summary import ReplayReport, Summary
+from pytest_gates.replay.tally import Tally
+
+MAX_LISTED_EPISODES = 10_000
+_ROWS_IN_MEMORY = 100_000
+
+
+def read_log(
+    path: str | os.PathLike[str],
+    *,
+    run_id: str | None = None,
+    max_episodes: int | None = MAX_LISTED_EPISODES,
+    **settings: Any,
+) -> ReplayReport:
+    """Report on a replay log or a tau-bench result file: on the run `run_id`, or else each agent type's last.
+
+    The metrics cover every episode, and `episodes` lists the `max_episodes` worst.
+    """
+    return report_on_log(os.fspath(path), override(ReplayOptions(), **settings), run_id, max_episodes)
+
+
+def report_on_log(name: str, options: ReplayOptions, run_id: str | None, keep: int | None) -> ReplayReport:
+    reading, summary = _Reading(name, run_id), Summary(options, keep)
+    try:
+        for _, rows in groupby(sorted_on_disk(reading.rows(), _ROWS_IN_MEMORY), itemgetter(0, 1)):
+            reading.add_episode(rows, summary)
+    except OSError as error:
+        raise GatesError(Problem(f"cannot be sorted in the temporary folder: {error.strerror}", name)) from error
+    if not summary.groups:
+        runs = sorted(filter(None, reading.last_runs.values()))
+        cause = f"holds no run '{run_id}'; {suggest(run_id, runs)}" if run_id and runs else "holds no replay"
+        raise GatesError(*reading.notices, Problem(cause, name))
+    if reading.left_out:
+        message = (
+            f"left out {count(reading.left_out, 'replay')} of earlier runs or attempts; a run id picks another run"
+        )
+        reading.notices.append(Problem(message, name))
+    return summary.report(Context(name, tuple(reading.notices)), {})
+
+
+class _Reading:
+    def __init__(self, name: str, run_id: str | None) -> None:
+        self.name = name
+        self.run_id = run_id
+        self.notices: list[Problem] = []
+        self.last_runs: dict[str, str] = {}
+        self.left_out = 0
+
+    def rows(self) -> Iterator[tuple[Row, int]]:
+        """They sort by episode, and within it the newest first."""
+        for order, (line, record, origin) in enumerate(read_lines(Path(self.name), self.name, self.notices)):
+            self.last_runs[record.agent_type] = origin.run_id
+            if self.run_id in (None, origin.run_id):
+                source = (origin.run_id, origin.attempt, origin.input_hash)
+                replay = (line, record.replay, record.seed, tuple(trajectory_of(record)), total_payoff(record))
+                row = (record.agent_type, record.episode, -order, source, record.family, record.features, replay)
+                yield row, 1 + len(record.actions) + len(record.features) // 2
+
+    def add_episode(self, rows: Iterable[Row], summary: Summary) -> None:
+        tally, newest, payoff, paid = None, None, Fraction(0), 0
+        lines: dict[int, int] = {}
+        for agent_type, episode, _, source, family, features, (line, replay, seed, trajectory, total) in rows:
+            if tally is None and source[0] == (self.run_id or self.last_runs[agent_type]):
+                tally, newest = Tally(episode, family, agent_type, features), source
+            if tally is None or source != newest or self._is_repeat(episode, replay, line, lines, source[1]):
+                self.left_out += 1
+                continue
+            tally.add(Trajectory(*trajectory), replay, seed)
+            if total is not None:
+                payoff, paid = payoff + Fraction(f"{total:.15g}"), paid + 1
+        if tally:
+            summary.add(tally, payoff, paid)
+
+    def _is_repeat(self, episode: str, replay: int, line: int, lines: dict[int, int], attempt: str) -> bool:
+        """Two runs that resume at once may both log a replay. In anyone else's log, a repeat would inflate K."""
+        if replay in lines and not attempt:
+            message = (
+                f"repeats replay {replay} of episode '{shown(episode)}' (first on line {line}); give each run a run_id"
+            )
+            raise GatesError(Problem(message, self.name, lines[replay]))
+        if replay in lines:
+            return True
+        if replay != NO_REPLAY:
+            lines[replay] = line
+        return False

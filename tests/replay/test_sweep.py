@@ -1,0 +1,160 @@
+import csv
+import random
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+from pytest_gates.base import extras
+from pytest_gates.base.intervals import ratio_interval
+from pytest_gates.replay import EpisodeSpec, Forecaster, GatesError, ReplayRunner, Steps, run_sweep
+from pytest_gates.report.sweep_csv import COLUMNS
+
+# pytester unloads what a test imported, and numpy cannot be loaded twice.
+with suppress(ImportError):
+    import numpy  # noqa: F401
+
+SCENARIO = """\
+agent: maze.py:agent
+factory: maze.py:make_episode
+episodes: 6
+k: 4
+base: {branching: 4}
+tiers:
+  horizon: [3, 6]
+  noise: [0, 0.9]
+"""
+
+
+@pytest.fixture
+def maze(tree):
+    shutil.copy(Path(__file__).parents[2] / "examples/maze/maze.py", tree.root)
+    return tree.write({"s.yaml": SCENARIO})
+
+
+def sweep(maze, extra="", *flags):
+    return maze.write({"s.yaml": SCENARIO + extra}).gates("sweep", "s.yaml", "--no-plots", *flags)
+
+
+def rows(maze):
+    return list(csv.DictReader(maze.read("sweep/sweep.csv").splitlines()))
+
+
+def test_one_factor_varies_at_a_time_and_the_same_seed_gives_the_same_bytes(maze):
+    assert sweep(maze).code == 0
+    first, found = maze.read("sweep/sweep.csv"), rows(maze)
+    assert tuple(found[0]) == COLUMNS
+    assert [(row["factor"], row["horizon"], row["branching"], row["noise"]) for row in found] == [
+        ("horizon", "3", "4", "0.0"),
+        ("horizon", "6", "4", "0.0"),
+        ("noise", "3", "4", "0.0"),
+        ("noise", "3", "4", "0.9"),
+    ]
+    assert float(found[2]["error_high"]) < float(found[3]["error_low"]) < float(found[3]["error"])
+    sweep(maze, "concurrency: 3\n")
+    assert maze.read("sweep/sweep.csv") == first
+    assert run_sweep("s.yaml").report.episode_count == 18
+
+
+def test_levers_are_compared_on_the_page_and_in_json(maze):
+    levers = "levers:\n  Ensemble: {samples: 3}\n  friction: off\n  decomposition: {verify: 'maze.py:verify'}\n"
+    report = sweep(maze, levers, "--format=json").json
+    assert [(each["name"], each["calls"] > 72) for each in report["levers"]] == [
+        ("none", False),
+        ("decomposition", True),
+        ("ensemble", True),
+        ("combined", True),
+    ]
+    page = sweep(maze, levers, "--format=html").out
+    assert all(
+        title in page for title in ("Incoherence over steps", "Error against disagreement", "Error by noise", "Levers")
+    )
+
+
+def test_it_takes_limits_and_resumes(maze):
+    flags = ["--log=log.jsonl", "--run-id=r", "--resume", "--max-error=0.01"]
+    assert sweep(maze, "", *flags).code == 1
+    assert "reused 72 of 72 replays" in sweep(maze, "", *flags).out
+
+
+@pytest.mark.parametrize(("name", "cell"), [("=1+1", "'=1+1"), ("@x;-2", "'@x;'-2"), ("\\t+1", "\\t+1")])
+def test_cells_cannot_become_formulas(maze, name, cell):
+    sweep(maze, f'name: "{name}"\n')
+    assert rows(maze)[0]["scenario"] == cell
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("0.9]", "9]", "s.yaml:8: error: noise is '9': expected a number from 0 to 1"),
+        ("horizon", "horizons", "s.yaml:7: error: unknown key 'horizons' in tiers; did you mean 'horizon'?"),
+        ("k: 4", "levers: [decomposition]", "s.yaml:4: error: decomposition needs 'verify'"),
+        (
+            "make_episode",
+            "verify",
+            "s.yaml: error: factory(horizon=3, branching=4, noise=0.0, seed=0) raised TypeError",
+        ),
+        ("maze.py:agent", "gone.py:agent", "s.yaml: error: cannot import gone.py"),
+        ("episodes: 6", "episodes: 99999", "over 100,000 episodes"),
+    ],
+)
+def test_a_bad_scenario_is_explained(maze, old, new, message):
+    outcome = maze.edit("s.yaml", old, new).gates("sweep", "s.yaml", "--no-plots")
+    assert (outcome.code, message in outcome.text) == (2, True), outcome.text
+
+
+def test_the_plots_are_drawn(maze):
+    pytest.importorskip("matplotlib")
+    assert maze.write({"s.yaml": SCENARIO + "name: $\\oops$\n"}).gates("sweep", "s.yaml").code == 0
+    assert (maze.root / "sweep/sweep.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_missing_extra_is_named_before_any_call(maze, monkeypatch):
+    monkeypatch.setattr(extras, "find_spec", lambda name: None)
+    outcome = maze.gates("sweep", "s.yaml", "--log=log.jsonl")
+    assert (outcome.code, "[analysis]" in outcome.text, (maze.root / "log.jsonl").exists()) == (2, True, False)
+
+
+def test_an_interval_for_a_ratio_covers_the_truth_about_as_often_as_it_says():
+    rng, covered = random.Random(1), 0
+    for _ in range(400):
+        pairs = [(bottom * rng.random(), bottom) for bottom in (rng.random() for _ in range(40))]
+        low, high = ratio_interval(sum(top for top, _ in pairs) / sum(bottom for _, bottom in pairs), pairs)
+        covered += low <= 0.5 <= high
+    assert 0.91 < covered / 400 < 0.98
+
+
+class TestForecaster:
+    @pytest.fixture(autouse=True)
+    def _needs_the_extra(self):
+        pytest.importorskip("sklearn")
+
+    @staticmethod
+    def report(features):
+        """Episode n slips with chance n / 200."""
+
+        def agent(n, seed):
+            rng = random.Random(f"{n} {seed}")
+            return Steps([rng.randrange(9) * (rng.random() < n / 200) for _ in range(6)])
+
+        return ReplayRunner().run(agent, [EpisodeSpec(str(n), n, features=features(n)) for n in range(120)])
+
+    def test_it_learns_a_real_signal_and_survives_saving(self, tmp_path):
+        model = Forecaster.fit(self.report(lambda n: {"noise": n / 200, "horizon": 6, "note": "text"}))
+        held_out = model.evaluation
+        assert (held_out.auc > 0.9, held_out.brier < held_out.base_brier, held_out.held_out) == (True, True, 36)
+        assert sum(each.episodes for each in held_out.calibration) == 36
+        model.save(tmp_path / "model.json")
+        risks = [Forecaster.load(tmp_path / "model.json").risk({"noise": noise, "horizon": 6}) for noise in (0, 0.6)]
+        assert risks[0] == model.risk({"noise": 0, "horizon": 6}) < 0.1 < 0.9 < risks[1]
+
+    def test_noise_forecasts_nothing_until_early_behaviour_is_added(self):
+        report = self.report(lambda n: {"luck": random.Random(n).random()})
+        assert Forecaster.fit(report).evaluation.auc < 0.7 < 0.8 < Forecaster.fit(report, early_steps=3).evaluation.auc
+
+    def test_what_it_lacks_is_named(self):
+        with pytest.raises(GatesError, match="no numeric features"):
+            Forecaster.fit(self.report(lambda n: {}))
+        with pytest.raises(GatesError, match="0 at or over it and 120 under it"):
+            Forecaster.fit(self.report(lambda n: {"n": n}), high_disagreement=1)
