@@ -7,6 +7,7 @@ gates:
   - convergence
   - stagnation
   - replay
+  - spec
   - is_math
   - is_code
   - has_temporal_relation

@@ -19,6 +19,7 @@ from pytest_gates.base.options import (
     OriginalityOptions,
     RegistryOptions,
     ReplayOptions,
+    SpecOptions,
     StagnationOptions,
 )
 from pytest_gates.base.project import find_config, has_gates_table
@@ -29,12 +30,6 @@ from pytest_gates.base.tree import Node, from_python
 CONFIG_VERSION = 1
 
 
-def _paths(value: object) -> tuple[str, ...]:
-    if not (paths := values.texts(value)):
-        raise ValueError("expected at least one path")
-    return tuple(map(values.path, paths))
-
-
 @dataclass(frozen=True)
 class Config:
     """A project's settings. `tables` names the gates that its config file has a table for."""
@@ -42,14 +37,16 @@ class Config:
     root: Path
     file: Path | None = None
     tables: frozenset[str] = frozenset()
-    paths: tuple[str, ...] = setting((), _paths)
+    paths: tuple[str, ...] = setting((), values.paths)
     exclude: tuple[str, ...] = setting((), values.texts)
     include_tests: bool = setting(False, values.flag)
     allowlist: str = setting("allowlist.yaml", values.path)
+    ledger: str = setting("ledger.yaml", values.path)
     stale: str = setting("fail", values.choice("fail", "warn"))
     originality: OriginalityOptions = field(default_factory=OriginalityOptions)
     complexity: ComplexityOptions = field(default_factory=ComplexityOptions)
     registry: RegistryOptions = field(default_factory=RegistryOptions)
+    spec: SpecOptions = field(default_factory=SpecOptions)
     ambiguity: AmbiguityOptions = field(default_factory=AmbiguityOptions)
     convergence: ConvergenceOptions = field(default_factory=ConvergenceOptions)
     stagnation: StagnationOptions = field(default_factory=StagnationOptions)

@@ -20,14 +20,22 @@ def load_document(path: Path, label: str, limit: int = MAX_FILE_BYTES) -> Node:
 def parse_document(text: str, label: str) -> Node:
     """JSON is not quite YAML (tabs, surrogate pairs, long keys), so it gets its own parser."""
     text = without_fence(text)
-    is_json = label.lower().endswith(".json") and bool(text.strip())
-    if is_json or _JSON_START.match(text):
+    must_be_json = label.lower().endswith(".json") and bool(text.strip())
+    if must_be_json or _JSON_START.match(text):
         try:
             return json_tree(re.sub(r"\r\n?", "\n", text), label)
         except GatesError:
-            if is_json and _JSON_START.match(text):
+            if must_be_json and _JSON_START.match(text):
                 raise
     return parse_yaml(text, label)
+
+
+def is_json(text: str) -> bool:
+    """Whether it starts like JSON, and is valid as such."""
+    try:
+        return bool(_JSON_START.match(without_fence(text))) and parse_json(text, "", unique_keys=False) is not None
+    except GatesError:
+        return False
 
 
 def json_tree(text: str, label: str, line: int = 1) -> Node:

@@ -7,7 +7,7 @@ from typing import TypeVar
 from pytest_gates.base import values
 from pytest_gates.base.errors import GatesError, Problem
 from pytest_gates.base.tree import Node
-from pytest_gates.base.words import shorten, suggest
+from pytest_gates.base.words import quoted, suggest
 
 T = TypeVar("T")
 
@@ -78,7 +78,7 @@ class Fields:
             return parse(raw)
         except ValueError as error:
             shown = node.to_python() if isinstance(node.value, list | dict) else raw
-            self.complain(node.line, f"{name} is {shorten(repr(shown))}: {error}")
+            self.complain(node.line, f"{name} is {quoted(shown)}: {error}")
             return default
 
     def version(self, root: Node, newest: int) -> None:
@@ -95,11 +95,11 @@ class Fields:
         for key, child in node.value.items():
             name = key if key in known else _proper_name(key, known)
             if name in found:
-                self.complain(child.key_line, f"repeated key '{key}' (first on line {found[name].key_line})")
+                self.complain(child.key_line, f"repeated key {quoted(key)} (first on line {found[name].key_line})")
             elif name:
                 found[name] = child
             elif not ignore_others:
-                self.complain(child.key_line, f"unknown key '{shorten(key)}' in {what}; {suggest(key, known)}")
+                self.complain(child.key_line, f"unknown key {quoted(key)} in {what}; {suggest(key, known)}")
         return found
 
 

@@ -2,7 +2,6 @@
 
 import hashlib
 import importlib
-import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -11,17 +10,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from pytest_gates.base import values
 from pytest_gates.base.errors import GatesError
-
-_REFERENCE = re.compile(r"(.+\.py|\w+(\.\w+)*):\w+(\.\w+)*")
-
-
-def parse_reference(value: object) -> str:
-    reference = re.sub(r"\s*::?\s*(?=[\w.]+$)", ":", values.path(value)[:1000]).removeprefix("./")
-    if not _REFERENCE.fullmatch(reference):
-        raise ValueError("expected package.module:name, or path/to/file.py:name")
-    return reference
 
 
 class Importer:

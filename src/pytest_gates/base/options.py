@@ -87,10 +87,25 @@ class ReplayOptions:
         return any(value is not None for name, value in vars(self).items() if name.startswith("max_"))
 
 
+REQUIRED_SECTIONS = (
+    *("goal", "actors", "inputs", "outputs", "constraints", "non_goals"),
+    *("acceptance_criteria", "verification_plan", "failure_modes", "runtime_context"),
+)
+
+
+@dataclass(frozen=True)
+class SpecOptions:
+    files: tuple[str, ...] = setting(("specs",), values.paths)
+    scorer: str | None = setting(None, values.reference)
+    attempts: int = setting(3, values.whole(1, 20))
+    sections: tuple[str, ...] = setting(REQUIRED_SECTIONS, values.texts)
+
+
 TABLES: dict[str, type] = {
     "originality": OriginalityOptions,
     "complexity": ComplexityOptions,
     "registry": RegistryOptions,
+    "spec": SpecOptions,
     "ambiguity": AmbiguityOptions,
     "convergence": ConvergenceOptions,
     "stagnation": StagnationOptions,

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from pytest_gates.base.errors import GatesError
 from pytest_gates.base.fields import Fields
 from pytest_gates.base.tree import Node
-from pytest_gates.base.words import shorten, suggest
+from pytest_gates.base.words import quoted, suggest
 
 T = TypeVar("T")
 
@@ -46,4 +46,4 @@ def argument(name: str, value: object, parse: Callable[[object], T]) -> T:
     try:
         return parse(value)
     except ValueError as error:
-        raise GatesError(f"{name} is {shorten(repr(value))}: {error}") from None
+        raise GatesError(f"{name} is {quoted(value)}: {error}") from None

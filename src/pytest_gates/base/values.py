@@ -38,6 +38,20 @@ def path(value: object) -> str:
     return typed.replace("\\", "/")
 
 
+def paths(value: object) -> tuple[str, ...]:
+    if not (listed := texts(value)):
+        raise ValueError("expected at least one path")
+    return tuple(map(path, listed))
+
+
+def reference(value: object) -> str:
+    """Where to import a callable from."""
+    typed = re.sub(r"\s*::?\s*(?=[\w.]+$)", ":", path(value)[:1000]).removeprefix("./")
+    if not re.fullmatch(r"(.+\.py|\w+(\.\w+)*):\w+(\.\w+)*", typed):
+        raise ValueError("expected package.module:name, or path/to/file.py:name")
+    return typed
+
+
 def word(value: object) -> str:
     """A keyword in its one spelling: `User Goal.` is `user_goal`."""
     typed = unicodedata.normalize("NFKC", str(value)[:200]).strip().removesuffix(".")

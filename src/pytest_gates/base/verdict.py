@@ -4,10 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from pytest_gates.base.errors import Problem
+from pytest_gates.base.errors import GatesError, Problem
+from pytest_gates.base.words import printable
 
 Level = Literal["error", "fail", "warn", "info", "allowed"]
 Status = Literal["passed", "failed", "error", "skipped"]
+
+_MAX_ASSERTED = 50
 
 
 @dataclass(frozen=True)
@@ -80,6 +83,19 @@ class Verdict:
     def __bool__(self) -> bool:
         """So that `assert verdict` cannot pass by accident."""
         return self.passed
+
+
+def assert_passed(verdict: Verdict) -> None:
+    """For the assertions below the adapters. What could not be checked is a GatesError, not a failure."""
+    __tracebackhide__ = True
+    if errors := [each.message for each in verdict.remarks if each.level == "error"]:
+        raise GatesError(*errors)
+    if not verdict.passed:
+        lines = []
+        for remark in sorted(verdict.remarks, key=lambda each: not each.blocks)[:_MAX_ASSERTED]:
+            place = f"{remark.places[0]}: " if remark.places else ""
+            lines += [place + remark.message, *(f"  {line}" for line in remark.detail), *remark.advice]
+        raise AssertionError("\n".join(map(printable, [*lines, verdict.summary])))
 
 
 def overall_status(verdicts: Iterable[Verdict]) -> Status:

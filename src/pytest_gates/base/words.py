@@ -21,6 +21,13 @@ def shorten(text: str, limit: int = 80) -> str:
     return text if len(text) <= limit else text[: limit - 3] + "..."
 
 
+def quoted(value: object) -> str:
+    """A user's value in a message. It is masked before it is shortened, since half a secret is not recognised."""
+    from pytest_gates.base.masking import mask
+
+    return shorten(mask(repr(value)[:20_000]))
+
+
 def some(items: Sequence[str], limit: int = 5) -> str:
     """List the first items, and count the rest."""
     rest = f" and {len(items) - limit:,} more" if len(items) > limit else ""
@@ -40,6 +47,11 @@ def suggest(word: str, known: Iterable[str]) -> str:
     choices = list(known)
     nearest = get_close_matches(word[:100], choices, n=1)
     return f"did you mean '{nearest[0]}'?" if nearest else f"expected one of: {some(choices, 20)}"
+
+
+def shell_path(path: str) -> str:
+    """A file name that no command can take for a flag."""
+    return shell_word(f"./{path}" if path.startswith("-") else path)
 
 
 def shell_word(word: str) -> str:

@@ -45,6 +45,12 @@ class YamlEditor:
         anchor = re.match(r"(&\S+\s+)?", typed)
         self._splices.append((node.start, node.end, (anchor[0] if anchor else "") + new))
 
+    def replace_prose(self, node: Node, text: str) -> None:
+        """Change free text if it differs, along with any tail that YAML took for a comment."""
+        if str(node.as_prose.value).strip() != text:
+            line_end = self.newline * (self.text[node.end - 1 : node.end] in ("\r", "\n"))
+            self._splices.append((node.start, node.end + len(node.tail), scalar(text, quote='"') + line_end))
+
     def remove(self, parent: Node, items: Sequence[Node]) -> None:
         """Take items out of a list. Their comments stay."""
         self._removed += items

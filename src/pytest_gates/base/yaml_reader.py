@@ -8,6 +8,7 @@ import yaml
 from pytest_gates.base.errors import GatesError, Problem
 from pytest_gates.base.text import MAX_FILE_BYTES, MEGABYTE, without_fence
 from pytest_gates.base.tree import MAX_DEPTH, Node
+from pytest_gates.base.words import quoted
 
 LOADER: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
@@ -128,7 +129,7 @@ class _Composer:
             if not isinstance(key.value, str):
                 self.stop("a key must be text; put a value that starts with { or [ in quotes", key.line)
             if key.value in pairs:
-                message = f"repeated key '{key.value}' (first on line {pairs[key.value].key_line})"
+                message = f"repeated key {quoted(key.value)} (first on line {pairs[key.value].key_line})"
                 self.repeats.append(Problem(message, self.label, key.line))
             value.key = key
             pairs[key.value] = value

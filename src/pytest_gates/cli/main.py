@@ -15,6 +15,8 @@ COMMANDS = {
     "tidy": "tighten the allowlist",
     "log": "print the justification log as Markdown",
     "registry": "list, lock and add to the registry of gates",
+    "spec": "gate spec files, score them with a model, or follow their lineage",
+    "ledger": "record and show the decisions behind a spec",
     "trace": "find loops in recorded agent runs",
     "consistency": "split the errors in a replay log into those that repeat and those that scatter",
     "sweep": "replay an agent over tiers of horizon, branching and noise",

@@ -1,5 +1,6 @@
 """The fixtures. Each imports its gate when a test first asks for it."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     from pytest_gates.plugin.loop_fixtures import Ambiguity
     from pytest_gates.plugin.replay_fixture import Replay
     from pytest_gates.registry import Registry
+    from pytest_gates.spec import Ledger
 
 NOTICE = "gates_notice"
 CONFIG_FILE = pytest.StashKey[Path | None]()
@@ -70,10 +72,23 @@ def replay(request: pytest.FixtureRequest) -> "Replay":
     return Replay(project_settings(request.config).replay, request.node)
 
 
+@pytest.fixture
+def ledger(request: pytest.FixtureRequest) -> Iterator["Ledger"]:
+    """The project's decision ledger, or an empty one if it has none. A test's changes are not saved."""
+    from pytest_gates.base.words import printable
+    from pytest_gates.spec.ledger import open_ledger
+
+    config = project_settings(request.config)
+    path, is_named = config.root / config.ledger, config.ledger != type(config).ledger
+    opened = open_ledger(path, config.label(path), must_exist=is_named, options=config.spec)
+    yield opened
+    request.node.user_properties += [(NOTICE, printable(notice)) for notice in opened.notices]
+
+
 def pytest_terminal_summary(terminalreporter: Any) -> None:
-    """What a fixture has to say of a test that passed, such as how many replays it reused."""
-    for report in terminalreporter.stats.get("passed", ()):
-        for name, notice in getattr(report, "user_properties", ()):
+    """What the fixtures have to say, such as how many replays they reused. A test's last report has it all."""
+    for report in terminalreporter.stats.get("", ()):
+        for name, notice in report.user_properties if getattr(report, "when", "") == "teardown" else ():
             if name == NOTICE:
                 terminalreporter.line(f"gates: {report.nodeid}: {notice}")
 

@@ -11,7 +11,6 @@ from typing import Any
 from pytest_gates.base import values
 from pytest_gates.base.config import relative
 from pytest_gates.base.fields import Fields
-from pytest_gates.base.importing import parse_reference
 from pytest_gates.base.tree import Node
 from pytest_gates.base.verdict import Place
 from pytest_gates.registry.case_files import Cases, load_cases, read_cases
@@ -62,7 +61,7 @@ def version_order(version: str) -> tuple[object, ...]:
 
 def _parse_implementation(value: object) -> str:
     if not callable(value):
-        return parse_reference(value)
+        return values.reference(value)
     named = value if hasattr(value, "__qualname__") else type(value)
     # The name of a conftest.py as a module depends on who imported it.
     return f"{'conftest' if 'conftest' in named.__module__ else named.__module__}:{named.__qualname__}"

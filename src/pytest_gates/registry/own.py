@@ -7,6 +7,7 @@ from typing import Any
 
 from pytest_gates.base.config import Config
 from pytest_gates.base.errors import GatesError
+from pytest_gates.base.json_reader import canonical
 from pytest_gates.base.verdict import Verdict
 from pytest_gates.code.codebase import Codebase
 from pytest_gates.code.complexity import check_complexity
@@ -14,6 +15,7 @@ from pytest_gates.code.originality_gate import check_originality
 from pytest_gates.loop import ConvergenceTracker, check_trace, score_ambiguity
 from pytest_gates.registry.result import GateResult
 from pytest_gates.replay import EpisodeSpec, ReplayRunner
+from pytest_gates.spec import check_spec
 
 
 def originality(files: Mapping[str, str]) -> GateResult:
@@ -49,6 +51,15 @@ def replay(episodes: Sequence[Mapping[str, Any]]) -> GateResult:
     k = max(len(each["actions"]) for each in episodes)
     report = ReplayRunner(k=k).run(lambda actions, seed: actions[seed], specs)
     return _result(report.check(max_error=0.1, max_disagreement=0.1))
+
+
+def spec(data: Mapping[str, Any]) -> GateResult:
+    """A spec's data. Entries under the key `ledger` are its ledger, which must fill the section `goal`."""
+    content = {key: value for key, value in data.items() if key != "ledger"}
+    if "ledger" in data:
+        content["metadata"] = {**data.get("metadata", {}), "ledger": "ledger.json"}
+    files = {"spec.json": canonical(content), "ledger.json": canonical({"entries": data.get("ledger", [])})}
+    return _on_files(files, lambda code: check_spec(code.config.root / "spec.json", sections=["goal"]))
 
 
 def _asserted(*assertions: Callable[[], object]) -> GateResult:

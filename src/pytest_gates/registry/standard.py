@@ -40,6 +40,7 @@ _OWN_GATES = {
     "ambiguity": "Fires when clarity scores leave a request too ambiguous to start from.",
     "convergence": "Fires when a loop's generations have not converged, or hold a regression.",
     "stagnation": "Fires when a recorded run spins or oscillates.",
+    "spec": "Fires when a spec is unclear or incomplete, or its ledger is.",
     "replay": "Fires when replays of an agent are wrong, or disagree, too often.",
 }
 

@@ -1,18 +1,17 @@
 """One call of an agent, sync or async, under a time limit. This is what runs in an executor's worker."""
 
 import asyncio
-import os
 import threading
 from collections.abc import Awaitable, Callable
 from concurrent.futures import CancelledError, Future, wait
-from contextlib import suppress
 from contextvars import copy_context
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from inspect import isawaitable
 from time import monotonic
 from typing import Any
 
+from pytest_gates.base.awaiting import on_shared_loop
 from pytest_gates.base.importing import describe
 from pytest_gates.base.masking import mask
 from pytest_gates.base.words import shorten
@@ -21,7 +20,6 @@ from pytest_gates.replay.episodes import Agent
 from pytest_gates.replay.lever import Lever, Turn, drive
 
 _FAULTS = (Exception, SystemExit, asyncio.CancelledError, CancelledError)
-_STARTING = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -53,7 +51,7 @@ def call_agent(
         began = monotonic()
         answer = start() if timeout is None else _within(_in_thread(start), timeout, timeout)
         if isawaitable(answer):
-            running = asyncio.run_coroutine_threadsafe(_awaited(answer), loop or _shared_loop())
+            running = on_shared_loop(_awaited(answer), loop)
             answer = _within(running, None if timeout is None else began + timeout - monotonic(), timeout)
     except _FAULTS as error:
         answer = Failure.of(error)
@@ -89,23 +87,3 @@ async def _awaited(answer: Awaitable[Any]) -> Any:
         return await answer
     except SystemExit as error:  # It would stop the loop that the other replays run on.
         return Failure.of(error)
-
-
-def _shared_loop() -> asyncio.AbstractEventLoop:
-    with _STARTING:
-        return _loop_of_process(os.getpid())
-
-
-@cache
-def _loop_of_process(pid: int) -> asyncio.AbstractEventLoop:
-    """One loop for good, since an API client's connections belong to the loop that opened them."""
-    loop = asyncio.new_event_loop()
-    threading.Thread(target=_keep_running, args=(loop,), name="pytest-gates-replay", daemon=True).start()
-    return loop
-
-
-def _keep_running(loop: asyncio.AbstractEventLoop) -> None:
-    while True:
-        # The task that raised it holds it too, and hands it to its caller.
-        with suppress(KeyboardInterrupt, SystemExit):
-            loop.run_forever()

@@ -11,7 +11,7 @@ from pytest_gates.base.intervals import wilson
 from pytest_gates.base.masking import mask
 from pytest_gates.base.options import ReplayOptions
 from pytest_gates.base.verdict import Place, Remark, Verdict
-from pytest_gates.base.words import count, printable, shorten
+from pytest_gates.base.words import count, shorten
 from pytest_gates.replay.episodes import DEFAULT_GROUP
 from pytest_gates.replay.metrics import Metrics
 from pytest_gates.replay.tally import EpisodeResult
@@ -77,14 +77,6 @@ def headline(metrics: Metrics, options: ReplayOptions) -> str:
     )
     text = f"{', '.join(figures)}; {count(metrics.episode_count, 'episode')}, {count(metrics.replay_count, 'replay')}"
     return text if options.has_limit else f"{text}; no limit is set"
-
-
-def failure_text(verdict: Verdict) -> str:
-    failures = [
-        [each.message, *(f"  {line}" for line in each.detail), *each.advice] for each in verdict.remarks if each.blocks
-    ]
-    notices = [each.message for each in verdict.remarks if not each.blocks]
-    return "\n".join(map(printable, [*(line for lines in failures for line in lines), *notices, verdict.summary]))
 
 
 def share_text(share: Number | None, limit: Fraction | None = None) -> str:

@@ -8,7 +8,6 @@ from typing import Any
 from pytest_gates.base import values
 from pytest_gates.base.documents import load_document
 from pytest_gates.base.fields import Fields
-from pytest_gates.base.importing import parse_reference
 from pytest_gates.base.options import ReplayOptions
 from pytest_gates.base.settings import parsers, read_settings
 from pytest_gates.base.tree import Node
@@ -30,7 +29,7 @@ _DEFAULT_BASE = {"horizon": 1, "branching": 2, "noise": 0.0}
 _SAMPLES = values.whole(2, MAX_SAMPLES)
 # From the inside out, when they are combined.
 LEVERS: Mapping[str, Parsers] = {
-    "decomposition": {"verify": parse_reference, "every": values.whole(1), "retries": values.whole(0, MAX_SAMPLES)},
+    "decomposition": {"verify": values.reference, "every": values.whole(1), "retries": values.whole(0, MAX_SAMPLES)},
     "ensemble": {"samples": _SAMPLES},
     "friction": {"budget": values.amount, "rate": values.amount, "samples": _SAMPLES},
     "circuit_breaker": {
@@ -77,9 +76,9 @@ def load_scenario(path: Path) -> Scenario:
     scenario = Scenario(
         path,
         reader.parse(found["name"].as_prose, "name", str, "") if "name" in found else path.stem,
-        reader.get(found, "agent", parse_reference, ""),
-        reader.get(found, "factory", parse_reference, ""),
-        reader.get(found, "key", parse_reference, None),
+        reader.get(found, "agent", values.reference, ""),
+        reader.get(found, "factory", values.reference, ""),
+        reader.get(found, "key", values.reference, None),
         reader.get(found, "episodes", values.whole(1, MAX_EPISODES), 20),
         tiers,
         _DEFAULT_BASE | first | _keywords(found.get("base", Node(None)), "base", FACTORS, reader),

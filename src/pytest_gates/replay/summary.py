@@ -12,9 +12,9 @@ from pytest_gates.base.errors import GatesError
 from pytest_gates.base.exact import exact
 from pytest_gates.base.options import ReplayOptions
 from pytest_gates.base.settings import override
-from pytest_gates.base.verdict import Verdict
+from pytest_gates.base.verdict import Verdict, assert_passed
 from pytest_gates.replay.decisions import Decision, as_float, shares
-from pytest_gates.replay.limits import Blind, Context, failure_text, judge_limits
+from pytest_gates.replay.limits import Blind, Context, judge_limits
 from pytest_gates.replay.metrics import Metrics, Totals
 from pytest_gates.replay.record import ReplayRecord, total_payoff, trajectory_of
 from pytest_gates.replay.tally import EpisodeResult, Tally
@@ -68,11 +68,7 @@ class ReplayReport(Metrics):
     def assert_within(self, **limits: Any) -> None:
         """A limit that cannot be checked raises GatesError."""
         __tracebackhide__ = True
-        verdict = self.check(**limits)
-        if verdict.status == "error":
-            raise GatesError(*(remark.message for remark in verdict.remarks if remark.level == "error"))
-        if not verdict.passed:
-            raise AssertionError(failure_text(verdict))
+        assert_passed(self.check(**limits))
 
     def _verdict(self, options: ReplayOptions) -> Verdict:
         return judge_limits(self, self.episodes, self._blind, options, self._context)

@@ -48,9 +48,7 @@ def report_charts(report: ReplayReport) -> Iterator[Chart]:
     for (kind, x, y), episodes in places.items():
         kinds[kind].append(Point(x, y, weight=episodes))
     if places:
-        yield Chart(
-            "Error against disagreement; a larger dot is more episodes", "disagreement", "error", kinds, joined=False
-        )
+        yield Chart("Error against disagreement, by episode", "disagreement", "error", kinds, joined=False)
 
 
 def scaling_charts(sweep: "Sweep") -> Iterator[Chart]:
@@ -70,4 +68,11 @@ def lever_charts(sweep: "Sweep") -> Iterator[Chart]:
         for lever, result in sweep.levers.items()
     }
     if series:
-        yield Chart("Levers, over all tiers", "", "share", series, joined=False, names=names)
+        yield Chart(
+            "Levers, over all tiers",
+            "error, disagreement, incoherence, abstention",
+            "share",
+            series,
+            joined=False,
+            names=("E", "D", "I", "abstention"),
+        )

@@ -67,7 +67,8 @@ def _ticks(chart: Chart) -> dict[float, str]:
         if chart.joined
         else [0, 0.25, 0.5, 0.75, 1]
     )
-    return {x: f"{x:g}" for x in [*xs[: -1 : len(xs) // 9 + 1], *xs[-1:]] or [0]}
+    stride = len(xs) // 9 + 1
+    return {x: f"{x:g}" for x in [*xs[:-stride:stride], *xs[-1:]] or [0]}
 
 
 def _dot(point: Point, across: Callable[[float], float], shift: float) -> dict[str, Any]:

@@ -21,12 +21,12 @@ def advisory_report(verdict: Verdict, *, advice: bool, colour: bool = False) -> 
     return "\n\n".join([*blocks, _total(verdict)]) + "\n"
 
 
-def gate_report(verdicts: Sequence[Verdict], *, colour: bool = False) -> str:
+def gate_report(verdicts: Sequence[Verdict], *, colour: bool = False, every_warning: bool = False) -> str:
     """New problems in full, warnings in brief, and a line for each gate. Accepted findings are counted."""
     blocks = []
     for verdict in verdicts:
         blocks += [remark_text(each, advice=True, colour=colour) for each in verdict.remarks if each.blocks]
-        blocks.append("\n".join(warning_lines(verdict.remarks, colour=colour)))
+        blocks.append("\n".join(warning_lines(verdict.remarks, colour=colour, every=every_warning)))
     lines = [f"{printable(gate)}: {paint(status, colour)}: {summary}" for gate, status, summary in gate_rows(verdicts)]
     # A file that does not parse is the same error in both code gates, and is printed once.
     return "\n\n".join([*filter(None, dict.fromkeys(blocks)), "\n".join(lines)]) + "\n"
@@ -51,10 +51,10 @@ def failure_text(verdict: Verdict) -> str:
     return "\n\n".join([f"{printable(verdict.gate)}: {_total(verdict)}", *blocks])
 
 
-def warning_lines(remarks: Sequence[Remark], *, colour: bool = False) -> list[str]:
+def warning_lines(remarks: Sequence[Remark], *, colour: bool = False, every: bool = False) -> list[str]:
     warnings = [remark for remark in remarks if remark.level == "warn"]
-    lines = [_headline(remark, colour) + _names(remark) for remark in warnings[:_MAX_WARNINGS]]
-    if len(warnings) > _MAX_WARNINGS:
+    lines = [_headline(remark, colour) + _names(remark) for remark in warnings[: None if every else _MAX_WARNINGS]]
+    if len(warnings) > len(lines):
         lines.append(
             f"{count(len(warnings) - _MAX_WARNINGS, 'more warning')}: `gates check --format markdown` lists them"
         )

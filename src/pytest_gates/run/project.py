@@ -14,7 +14,7 @@ from pytest_gates.run.check import CODE_GATES, Check
 if TYPE_CHECKING:
     from pytest_gates.code.codebase import Codebase
 
-_FILE_GATES = (*CODE_GATES, "registry")
+_FILE_GATES = (*CODE_GATES, "registry", "spec")
 
 
 class Project:
@@ -56,6 +56,10 @@ class Project:
             from pytest_gates.run.registry_checks import registry_checks
 
             return registry_checks(self.config, self._loaded)
+        if gate == "spec":
+            from pytest_gates.run.spec_checks import spec_checks
+
+            return spec_checks(self.config)
         return [Check(gate, self.anchor, (gate,), partial(self._check_code, gate))]
 
     def _check_code(self, gate: str) -> Verdict:

@@ -1,0 +1,38 @@
+"""Running a user's coroutine from synchronous code, also while that code is inside an event loop."""
+
+import asyncio
+import os
+import threading
+from collections.abc import Awaitable
+from concurrent.futures import Future
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+_STARTING = threading.Lock()
+
+
+def on_shared_loop(awaitable: Awaitable[Any], loop: asyncio.AbstractEventLoop | None = None) -> "Future[Any]":
+    """`loop`, if given, must be running in another thread."""
+    with _STARTING:
+        loop = loop or _loop_of_process(os.getpid())
+    return asyncio.run_coroutine_threadsafe(_awaited(awaitable), loop)
+
+
+async def _awaited(awaitable: Awaitable[Any]) -> Any:
+    return await awaitable
+
+
+@cache
+def _loop_of_process(pid: int) -> asyncio.AbstractEventLoop:
+    """One loop for good, since an API client's connections belong to the loop that opened them."""
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=_keep_running, args=(loop,), name="pytest-gates", daemon=True).start()
+    return loop
+
+
+def _keep_running(loop: asyncio.AbstractEventLoop) -> None:
+    while True:
+        # The task that raised it holds it too, and hands it to its caller.
+        with suppress(KeyboardInterrupt, SystemExit):
+            loop.run_forever()

@@ -1,0 +1,101 @@
+"""`gates spec`, `gates spec score` and `gates spec lineage`."""
+
+import argparse
+from functools import partial
+from pathlib import Path
+
+from pytest_gates.base.config import Config, load_config, relative
+from pytest_gates.base.documents import load_document
+from pytest_gates.base.errors import GatesError
+from pytest_gates.base.importing import Importer
+from pytest_gates.base.verdict import Verdict, combine
+from pytest_gates.cli import console
+from pytest_gates.report import json_report, terminal
+from pytest_gates.run.check import guarded
+from pytest_gates.run.spec_checks import check_file, spec_files
+from pytest_gates.spec.gate import is_ledger
+from pytest_gates.spec.lineage import check_lineage
+from pytest_gates.spec.pins import SUFFIX, read_pin
+from pytest_gates.spec.scoring import Scorer, score_and_pin
+from pytest_gates.spec.spec_file import load_spec, read_spec
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s [score | lineage] [FILE ...] [--format {text,json}] [--output FILE]"
+    parser.epilog = (
+        "`score` pins the configured scorer's scores; without a file, for each spec that needs them. "
+        "`lineage` takes a spec's generations in order, and says whether they have converged."
+    )
+    parser.add_argument("files", nargs="*", metavar="FILE", help="spec files (default: those of [tool.gates.spec])")
+    console.add_output_flags(parser, ("text", "json"))
+
+
+def run(arguments: argparse.Namespace) -> int:
+    action, files = (
+        (arguments.files[0], arguments.files[1:])
+        if arguments.files[:1] in (["score"], ["lineage"])
+        else ("", arguments.files)
+    )
+    table = ""
+    try:
+        config = load_config(Path.cwd())
+        if action == "lineage":
+            verdict, table = _lineage(files, config)
+            verdicts = [verdict]
+        else:
+            verdicts = (_score if action else _check)(files, config)
+    except GatesError as error:
+        verdicts = [Verdict.of_problems("spec", error.problems)]
+    if arguments.format == "json":
+        text = json_report.single_report(verdicts[0] if table else combine("spec", verdicts, "specs"))
+    else:
+        text = (table and f"{table}\n\n") + terminal.gate_report(
+            verdicts, colour=console.wants_colour(arguments.output), every_warning=True
+        )
+    console.emit(text, arguments.output)
+    return console.exit_code(verdicts)
+
+
+def _check(files: list[str], config: Config) -> list[Verdict]:
+    return [check_file(Path(file), file, config) for file in files or _configured(config)]
+
+
+def _lineage(files: list[str], config: Config) -> tuple[Verdict, str]:
+    if not files:
+        raise GatesError("name the spec's generations, oldest first")
+    return check_lineage(list(map(load_spec, files)), config.convergence)
+
+
+def _score(files: list[str], config: Config) -> list[Verdict]:
+    if not config.spec.scorer:
+        raise GatesError('no scorer is configured; add scorer = "module:function" to [tool.gates.spec]')
+    with console.prints_to_stderr():
+        scorer = Importer(config.root).load(config.spec.scorer)
+        return [
+            guarded(file, partial(_score_file, file, scorer, config, again=bool(files)))
+            for file in files or _configured(config)
+        ]
+
+
+def _score_file(file: str, scorer: Scorer, config: Config, *, again: bool) -> Verdict:
+    """Scoring succeeds whatever the score. Whether that passes is for the gate to say."""
+    root = load_document(Path(file), file)
+    if is_ledger(root):
+        return Verdict(file, "a ledger is not scored", skipped=True)
+    spec = read_spec(root, Path(file), file)
+    if not again and (pin := read_pin(spec)) and not pin.stale:
+        return Verdict(file, "its pinned scores are current", skipped=True)
+    scores = score_and_pin(spec, scorer, config.spec.attempts)
+    gate = check_file(Path(file), file, config)
+    clarities = ", ".join(f"{name} {float(each.clarity):g}" for name, each in scores.items())
+    outlook = "" if gate.passed else "; the spec does not pass its gate yet, and `gates spec` says why"
+    return Verdict(file, f"pinned {clarities} in {file}{SUFFIX}{outlook}", data=gate.data)
+
+
+def _configured(config: Config) -> list[str]:
+    if "spec" not in config.tables:
+        raise GatesError("name a spec file, or list them as `files` in [tool.gates.spec]")
+    paths, problems = spec_files(config)
+    if problems:
+        raise GatesError(*problems)
+    return [relative(path, Path.cwd()) for path in paths]

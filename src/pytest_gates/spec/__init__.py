@@ -1,0 +1,40 @@
+"""The spec gate: is this specification clear, and who decided it?"""
+
+from typing import TYPE_CHECKING
+
+from pytest_gates.base.lazy import lazy_exports
+
+__all__ = [
+    "Entry",
+    "GatesError",
+    "Ledger",
+    "Provenance",
+    "Source",
+    "Status",
+    "check_spec",
+    "criterion_key",
+    "load_spec",
+    "score_spec",
+]
+
+if TYPE_CHECKING:
+    from pytest_gates.base.errors import GatesError
+    from pytest_gates.spec.criteria import criterion_key
+    from pytest_gates.spec.entry import Entry, Provenance, Source, Status
+    from pytest_gates.spec.gate import check_spec
+    from pytest_gates.spec.ledger import Ledger
+    from pytest_gates.spec.scoring import score_spec
+    from pytest_gates.spec.spec_file import load_spec
+else:
+    __getattr__ = lazy_exports(
+        __name__,
+        {
+            "..base.errors": ("GatesError",),
+            ".criteria": ("criterion_key",),
+            ".entry": ("Entry", "Provenance", "Source", "Status"),
+            ".gate": ("check_spec",),
+            ".ledger": ("Ledger",),
+            ".scoring": ("score_spec",),
+            ".spec_file": ("load_spec",),
+        },
+    )
