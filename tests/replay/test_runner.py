@@ -93,6 +93,27 @@ def test_a_time_out_or_an_exit_loses_no_other_replay():
     assert [each.error for each in records] == ["TimeoutError", "TimeoutError", "SystemExit", None]
 
 
+def test_an_async_agent_may_hang_block_exit_or_be_cancelled():
+    async def agent(input, seed):
+        if seed < 2:
+            raise [SystemExit, asyncio.CancelledError][seed]
+        return await asyncio.sleep(60) if seed == 2 else time.sleep(0.3 * (seed == 3))
+
+    records = ReplayRunner(k=5, timeout=0.3).run(agent, EPISODES[:1]).results["e0"]
+    assert [each.error for each in records] == ["SystemExit", "CancelledError", "TimeoutError", "TimeoutError", None]
+
+
+@pytest.mark.parametrize("concurrency", [1, 3])
+def test_an_interrupt_or_a_skip_within_an_async_agent_ends_the_run(concurrency):
+    for stop in (KeyboardInterrupt, pytest.skip.Exception):
+
+        async def agent(input, seed, stop=stop):
+            raise stop
+
+        with pytest.raises(stop):
+            ReplayRunner(concurrency=concurrency).run(agent, EPISODES)
+
+
 def test_an_agent_cannot_change_the_next_replays_input():
     def agent(chat, seed):
         chat["messages"].append("hello")

@@ -30,7 +30,7 @@ def plain(value: Any) -> Any:
 
 def label(action: Any) -> str:
     """Text that is equal for equal actions, and short however long they are."""
-    text = canonical(plain(action))
+    text = str(action) if type(action) is int and abs(action) < 2**64 else canonical(plain(action))
     if len(text) <= _LONGEST_LABEL:
         return text
     return f"{text[:_LONGEST_LABEL]}...{digest(text)}"

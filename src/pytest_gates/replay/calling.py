@@ -1,15 +1,13 @@
 """One call of an agent, sync or async, under a time limit. This is what runs in an executor's worker."""
 
 import asyncio
-import threading
-from collections.abc import Awaitable, Callable
-from concurrent.futures import CancelledError, Future, wait
-from contextvars import copy_context
+from collections.abc import Awaitable
+from concurrent.futures import CancelledError, wait
 from dataclasses import dataclass
 from functools import partial
 from inspect import isawaitable
 from time import monotonic
-from typing import Any
+from typing import Any, NamedTuple
 
 from pytest_gates.base.awaiting import on_shared_loop
 from pytest_gates.base.importing import describe
@@ -18,6 +16,7 @@ from pytest_gates.base.words import shorten
 from pytest_gates.replay.actions import fresh_copy
 from pytest_gates.replay.episodes import Agent
 from pytest_gates.replay.lever import Lever, Turn, drive
+from pytest_gates.replay.standby import call_within
 
 _FAULTS = (Exception, SystemExit, asyncio.CancelledError, CancelledError)
 
@@ -34,56 +33,68 @@ class Failure:
         return cls(type(error).__name__, shorten(mask(describe(error)[:20_000]), 300))
 
 
-def call_agent(
-    agent: Agent,
-    input: Any,
-    seed: int,
-    turn: Turn | None,
-    timeout: float | None,
-    loop: asyncio.AbstractEventLoop | None,
-) -> tuple[Any, Turn | None]:
+class Call(NamedTuple):
+    """`turn` is given for a lever. `loop` is where an async agent runs, if not on the shared one."""
+
+    agent: Agent
+    input: Any
+    seed: int
+    turn: Turn | None
+    timeout: float | None
+    loop: asyncio.AbstractEventLoop | None
+
+
+def make_call(call: Call) -> tuple[Any, Turn | None]:
     """The answer or a Failure, and what the levers did."""
-    if turn is not None and isinstance(agent, Lever):
-        start: Callable[[], Any] = partial(drive, agent.play(input, seed, turn))
-    else:
-        start = partial(agent, fresh_copy(input), seed)
     try:
         began = monotonic()
-        answer = start() if timeout is None else _within(_in_thread(start), timeout, timeout)
+        answer = _start(call) if call.timeout is None else call_within(partial(_start, call), call.timeout)
         if isawaitable(answer):
-            running = on_shared_loop(_awaited(answer), loop)
-            answer = _within(running, None if timeout is None else began + timeout - monotonic(), timeout)
+            answer = _waited_for(answer, call, began)
     except _FAULTS as error:
         answer = Failure.of(error)
-    return answer, turn
+    return answer, call.turn
 
 
-def _within(future: "Future[Any]", seconds: float | None, timeout: float | None) -> Any:
+async def await_call(call: Call) -> tuple[Any, Turn | None]:
+    """`make_call` for a caller on the event loop, where a call needs no thread of its own."""
+    began = monotonic()
     try:
-        if seconds is not None and not wait([future], seconds).done:
-            raise TimeoutError(f"no answer within {timeout:g} s")
-        return future.result()
+        if call.timeout is None:
+            return await _start(call), call.turn
+        async with asyncio.timeout(call.timeout):
+            answer = await _start(call)
+    except _FAULTS as error:
+        if (task := asyncio.current_task()) and task.cancelling():
+            raise
+        answer = Failure.of(error)
+    # A coroutine that blocks cannot be cancelled, but is late all the same.
+    is_late = call.timeout is not None and monotonic() - began >= call.timeout
+    return Failure.of(_timed_out(call)) if is_late else answer, call.turn
+
+
+def _start(call: Call) -> Any:
+    if call.turn is not None and isinstance(call.agent, Lever):
+        return drive(call.agent.play(call.input, call.seed, call.turn))
+    return call.agent(fresh_copy(call.input), call.seed)
+
+
+def _waited_for(answer: Awaitable[Any], call: Call, began: float) -> Any:
+    running = on_shared_loop(_without_exit(answer), call.loop)
+    try:
+        if call.timeout is not None and not wait([running], began + call.timeout - monotonic()).done:
+            raise _timed_out(call)
+        return running.result()
     finally:
-        future.cancel()
+        running.cancel()
 
 
-def _in_thread(start: Callable[[], Any]) -> "Future[Any]":
-    """A daemon, because Python cannot stop a call that hangs, and it must not keep the process alive."""
-    future: Future[Any] = Future()
-    future.set_running_or_notify_cancel()
-
-    def work() -> None:
-        try:
-            future.set_result(start())
-        except BaseException as error:
-            future.set_exception(error)
-
-    threading.Thread(target=copy_context().run, args=(work,), daemon=True).start()
-    return future
-
-
-async def _awaited(answer: Awaitable[Any]) -> Any:
+async def _without_exit(answer: Awaitable[Any]) -> Any:
     try:
         return await answer
     except SystemExit as error:  # It would stop the loop that the other replays run on.
         return Failure.of(error)
+
+
+def _timed_out(call: Call) -> TimeoutError:
+    return TimeoutError(f"no answer within {call.timeout:g} s")

@@ -5,28 +5,21 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from pytest_gates.base import values
 from pytest_gates.base.errors import GatesError, Problem
 from pytest_gates.base.fields import fold_key, newer_version
 from pytest_gates.base.records import read_records
 from pytest_gates.base.settings import argument
+from pytest_gates.base.words import shorten
 from pytest_gates.replay.actions import label, plain
-from pytest_gates.replay.episodes import DEFAULT_GROUP
 from pytest_gates.replay.record import ReplayRecord
-
-T = TypeVar("T")
 
 LOG_VERSION = 1
 MAX_STEPS = 100_000
 NO_REPLAY = -1
 
-_FIELDS = (
-    "version run_id attempt input_hash stepwise judged_live state episode replay seed actions action correct outcome "
-    "expected family agent_type features payoffs expected_steps error message calls retried task_id trial reward"
-)
-_NAMES = {fold_key(name): name for name in _FIELDS.split()}
 _OUTCOMES: dict[str, bool | None] = {
     **dict.fromkeys(("pass", "passed", "right", "correct", "success", "ok"), True),
     **dict.fromkeys(("fail", "failed", "wrong", "incorrect", "failure", "error", "timeout"), False),
@@ -49,6 +42,9 @@ class Origin(NamedTuple):
     stepwise: bool = False
     judged_live: tuple[int, ...] = ()
     state: dict[str, Any] | None = None
+
+
+_NO_ORIGIN = Origin()
 
 
 def line_text(record: ReplayRecord, origin: Origin) -> str:
@@ -95,62 +91,45 @@ def read_lines(path: Path, name: str, notices: list[Problem]) -> Iterator[tuple[
 def _parse(item: object) -> tuple[ReplayRecord, Origin]:
     if not isinstance(item, dict):
         raise ValueError("expected an object with 'episode' and 'actions'")
-    line = {_proper_name(key): value for key, value in item.items()}
-    if (version := _get(line, "version", _whole, LOG_VERSION)) > LOG_VERSION:
-        raise ValueError(newer_version(version, LOG_VERSION))
-    if "episode" not in line and "task_id" in line:
-        line = _from_tau_bench(line)
-    if line.get("episode") is None:
+    own, origin, other = _sorted_fields(item)
+    if "episode" not in own:
+        _from_tau_bench(own, other)
+    actions, correct = _judged_actions(other, bool(own.get("error")))
+    record = ReplayRecord(actions=actions, correct=correct, **{"replay": NO_REPLAY, "seed": None, **own})
+    return record, Origin(**origin) if origin else _NO_ORIGIN
+
+
+def _sorted_fields(item: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
+    """Those of the record, those of its origin, and the rest. An empty field is an absent one, but for an action."""
+    parts: tuple[dict[str, Any], dict[str, Any], dict[str, Any]] = ({}, {}, {})
+    for key, value in item.items():
+        if (field := _field(key)) is None:
+            continue
+        name, part, parse = field
+        if parse is None:
+            parts[part][name] = value
+        elif value is not None and value != "":
+            parts[part][name] = argument(name, value, parse)
+    return parts
+
+
+def _from_tau_bench(own: dict[str, Any], other: dict[str, Any]) -> None:
+    if "task_id" not in other:
         raise ValueError("expected 'episode' as in a replay log, or 'task_id' as in a tau-bench result")
-    actions, correct = _judged_actions(line)
-    record = ReplayRecord(
-        _get(line, "episode", _name, ""),
-        _get(line, "replay", _whole, NO_REPLAY),
-        _get(line, "seed", _integer, None),
-        actions,
-        correct,
-        _get(line, "family", _name, DEFAULT_GROUP),
-        _get(line, "agent_type", _name, DEFAULT_GROUP),
-        _get(line, "features", _mapping, {}),
-        _get(line, "payoffs", _payoffs, ()),
-        _get(line, "expected_steps", values.whole(0, MAX_STEPS), None) if "expected_steps" in line else None,
-        str(line.get("error") or "")[:100] or None,
-        str(line.get("message", "")),
-        _get(line, "calls", _whole, 1),
-        bool(line.get("retried")),
-    )
-    return record, Origin(
-        _get(line, "run_id", _name, ""),
-        str(line.get("attempt", "")),
-        str(line.get("input_hash", "")),
-        bool(line.get("stepwise")),
-        _get(line, "judged_live", _listed, ()),
-        _get(line, "state", _mapping, None),
-    )
-
-
-def _from_tau_bench(line: dict[str, Any]) -> dict[str, Any]:
-    if line.get("reward") is None:
+    if "reward" not in other:
         raise ValueError("a tau-bench result needs 'reward'")
     # The margin is tau-bench's own.
-    passed = abs(argument("reward", line["reward"], values.number) - 1) <= 1e-6
-    return {
-        "episode": line["task_id"],
-        "replay": line.get("trial"),
-        "action": "pass" if passed else "fail",
-        "outcome": passed,
-    }
+    passed = abs(other["reward"] - 1) <= 1e-6
+    own |= {"episode": other["task_id"], "replay": other.get("trial", NO_REPLAY)}
+    other |= {"actions": ["pass" if passed else "fail"], "correct": (passed,)}
 
 
-def _judged_actions(line: dict[str, Any]) -> tuple[tuple[Any, ...], tuple[bool | None, ...]]:
-    if "actions" not in line and "action" not in line and not line.get("error"):
+def _judged_actions(line: dict[str, Any], crashed: bool) -> tuple[tuple[Any, ...], tuple[bool | None, ...]]:
+    if "actions" not in line and "action" not in line and not crashed:
         raise ValueError("a replay needs 'actions', or a single 'action'")
-    actions = _get(line, "actions", _listed, (line.get("action"),))
-    if line.get("correct") is None:
-        return _judged_whole(actions, _get(line, "outcome", _verdict, None), line.get("expected"))
-    correct = tuple(
-        [each if type(each) is bool else argument("correct", each, _verdict) for each in _listed(line["correct"])]
-    )
+    actions = _listed(line.get("actions", [line.get("action")]))
+    if (correct := line.get("correct")) is None:
+        return _judged_whole(actions, line.get("outcome"), line.get("expected"))
     if len(correct) != len(actions):
         raise ValueError(f"'correct' has {len(correct)} items, and 'actions' has {len(actions)}")
     return actions, correct
@@ -166,20 +145,21 @@ def _judged_whole(
     return (actions, (None,) * len(actions)) if verdict is None else ((whole,), (verdict,))
 
 
-def _get(line: dict[str, Any], name: str, parse: Callable[[Any], T], default: T) -> T:
-    value = line.get(name)
-    return default if value is None or value == "" else argument(name, value, parse)
-
-
 @lru_cache(maxsize=256)
-def _proper_name(key: str) -> str:
-    return _NAMES.get(fold_key(key), "")
+def _field(key: str) -> tuple[str, int, Callable[[Any], Any] | None] | None:
+    found = (
+        (name, at, parse)
+        for at, part in enumerate(_FIELDS)
+        for name, parse in part.items()
+        if fold_key(name) == fold_key(key)
+    )
+    return next(found, None)
 
 
 def _name(value: object) -> str:
     if isinstance(value, dict | list):
         raise ValueError("expected a name")
-    return str(plain(value)).strip()
+    return (value if isinstance(value, str) else str(plain(value))).strip()
 
 
 def _whole(value: object) -> int:
@@ -216,3 +196,43 @@ def _verdict(value: object) -> bool | None:
     with suppress(ValueError):
         return values.flag(value)
     raise ValueError("expected pass, fail, true or false")
+
+
+def _version(value: object) -> int:
+    if (version := _whole(value)) > LOG_VERSION:
+        raise ValueError(f"the log {newer_version(version, LOG_VERSION)}")
+    return version
+
+
+def _verdicts(value: object) -> tuple[bool | None, ...]:
+    return tuple(map(_verdict, _listed(value)))
+
+
+_FIELDS: tuple[dict[str, Callable[[Any], Any] | None], ...] = (
+    {
+        **dict.fromkeys(("episode", "family", "agent_type"), _name),
+        **dict.fromkeys(("replay", "calls"), _whole),
+        "seed": _integer,
+        "features": _mapping,
+        "payoffs": _payoffs,
+        "expected_steps": values.whole(0, MAX_STEPS),
+        "error": lambda value: shorten(str(value), 100) if value else None,
+        "message": str,
+        "retried": bool,
+    },
+    {
+        **dict.fromkeys(("run_id", "attempt", "input_hash"), _name),
+        "stepwise": bool,
+        "judged_live": _listed,
+        "state": _mapping,
+    },
+    {
+        **dict.fromkeys(("actions", "action", "expected")),
+        "version": _version,
+        "trial": _whole,
+        "correct": _verdicts,
+        "outcome": _verdict,
+        "task_id": _name,
+        "reward": values.number,
+    },
+)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import ExitStack
 from functools import partial
+from inspect import iscoroutinefunction
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,7 @@ from pytest_gates.replay.log_lines import Origin
 from pytest_gates.replay.log_writer import appending
 from pytest_gates.replay.resuming import States, hash_inputs, reuse_logged
 from pytest_gates.replay.schedule import Schedule
-from pytest_gates.replay.session import Progress, Session
+from pytest_gates.replay.session import Progress, Session, Task
 from pytest_gates.replay.summary import ReplayReport, summarise
 from pytest_gates.replay.tally import EpisodeResult
 
@@ -85,9 +86,7 @@ class ReplayRunner:
             states = self._open_log(session, stack, notices)
             reused = sum(len(job.records) for job in jobs)
             session.advance(reused)
-            Schedule(session.first_tasks(states), session.call_of, session.finish).run(
-                self._options.concurrency, self._executor
-            )
+            self._call_all(Schedule(session.first_tasks(states), session.call_of, session.finish), session)
         if self._resume:
             notices.append(
                 Problem(f"reused {reused:,} of {count(session.done, 'replay')} of run '{self._run_id}'", str(self._log))
@@ -95,6 +94,12 @@ class ReplayRunner:
         records = (job.records[replay] for job in jobs for replay in range(self._options.k))
         evidence = partial(_evidence, {(job.agent_type, job.id): job for job in jobs})
         return summarise(records, self._options, Context(None, tuple(notices), reused, evidence))
+
+    def _call_all(self, schedule: Schedule[Task], session: Session) -> None:
+        if self._executor is None and all(iscoroutinefunction(job.agent) for job in session.jobs):
+            schedule.run_on_loop(self._options.concurrency, session.loop)
+        else:
+            schedule.run(self._options.concurrency, self._executor)
 
     def _jobs(self, agents: Mapping[str, Agent], episodes: Sequence[EpisodeSpec]) -> list[Job]:
         if not agents or not all(map(callable, agents.values())):

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from pytest_gates.base.options import ReplayOptions
-from pytest_gates.replay.calling import call_agent
+from pytest_gates.replay.calling import Call
 from pytest_gates.replay.job import Job
 from pytest_gates.replay.lever import Lever, Turn, keeps_state
 from pytest_gates.replay.log_lines import Origin, line_text
@@ -54,10 +54,10 @@ class Session:
                         started.add(chain)
                     yield Task(job, replay, states.get(chain, {}))
 
-    def call_of(self, task: Task) -> tuple[Any, ...]:
+    def call_of(self, task: Task) -> Call:
         job, replay, state = task
         turn = Turn(job.key, job.features, dict(state)) if isinstance(job.agent, Lever) else None
-        return call_agent, job.agent, job.episode.input, self.options.seed + replay, turn, self.timeout, self.loop
+        return Call(job.agent, job.episode.input, self.options.seed + replay, turn, self.timeout, self.loop)
 
     def finish(self, task: Task, result: tuple[Any, Turn | None]) -> Task | None:
         job, replay, _ = task
