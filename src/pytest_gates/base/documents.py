@@ -3,10 +3,11 @@
 import re
 from pathlib import Path
 
+from pytest_gates.base.collecting import without_collection
 from pytest_gates.base.errors import GatesError, Problem
 from pytest_gates.base.json_reader import parse_json
 from pytest_gates.base.text import MAX_FILE_BYTES, read_text, without_fence
-from pytest_gates.base.tree import MAX_DEPTH, Node, from_python
+from pytest_gates.base.tree import MAX_DEPTH, Node
 from pytest_gates.base.yaml_reader import parse_yaml
 
 _JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[\[{"\]])')
@@ -17,6 +18,7 @@ def load_document(path: Path, label: str, limit: int = MAX_FILE_BYTES) -> Node:
     return parse_document(read_text(path, label, limit).text, label)
 
 
+@without_collection()
 def parse_document(text: str, label: str) -> Node:
     """JSON is not quite YAML (tabs, surrogate pairs, long keys), so it gets its own parser."""
     text = without_fence(text)
@@ -42,7 +44,7 @@ def json_tree(text: str, label: str, line: int = 1) -> Node:
     """Parsed JSON with lines: a walk meets keys and values in the order of their tokens."""
     data = parse_json(text, label, line)
     try:
-        root = from_python(data)
+        root = _wrapped(data)
     except RecursionError:
         raise GatesError(Problem(f"is nested more than {MAX_DEPTH} levels deep", label, line)) from None
     starts = (token.start() for token in _TOKEN.finditer(text) if not token[0].startswith("//"))
@@ -54,8 +56,15 @@ def json_tree(text: str, label: str, line: int = 1) -> Node:
         position = start
         if depth > MAX_DEPTH:
             raise GatesError(Problem(f"is nested more than {MAX_DEPTH} levels deep", label, line))
-        pending += [(child, depth + 1) for child in reversed(_keys_and_values(node))]
+        if type(node.value) in (dict, list):
+            pending += [(child, depth + 1) for child in reversed(_keys_and_values(node))]
     return root
+
+
+def _wrapped(value: object) -> Node:
+    if type(value) is dict:
+        return Node({key: _wrapped(child) for key, child in value.items()})
+    return Node(list(map(_wrapped, value)) if type(value) is list else value)
 
 
 def _keys_and_values(node: Node) -> list[Node]:

@@ -1,7 +1,6 @@
 """`gates consistency`."""
 
 import argparse
-import gc
 from pathlib import Path
 
 from pytest_gates.base.config import load_config
@@ -22,8 +21,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    # A log's rows hold no cycles, so collecting would only cost time.
-    gc.set_threshold(1_000_000)
     try:
         options = override(load_config(Path.cwd()).replay, **given_limits(arguments))
         report = report_on_log(arguments.file, options, arguments.run_id, MAX_LISTED_EPISODES)

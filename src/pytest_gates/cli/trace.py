@@ -1,7 +1,6 @@
 """`gates trace`."""
 
 import argparse
-import gc
 from functools import partial
 from pathlib import Path
 
@@ -23,8 +22,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    # Parsed JSON holds no cycles, and collecting would double the time on a large trace.
-    gc.set_threshold(1_000_000)
     configured = load_config(Path.cwd()).stagnation
     options = override(
         configured,

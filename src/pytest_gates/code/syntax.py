@@ -1,11 +1,12 @@
 """Parsing source that is never imported or run."""
 
 import ast
-import gc
 import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+from pytest_gates.base.collecting import without_collection
 
 # Deeper than any tree that the parser builds. Calls between Python functions use no C stack.
 _WALK_RECURSION_LIMIT = 200_000
@@ -18,15 +19,9 @@ class UnparsableError(Exception):
 @contextmanager
 def parsing() -> Iterator[None]:
     """Around a batch of parses: scanned code's warnings are not ours, and trees hold no cycles."""
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            yield
-    finally:
-        if collecting:
-            gc.enable()
+    with without_collection(), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        yield
 
 
 @contextmanager

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from pytest_gates.base.collecting import without_collection
 from pytest_gates.base.json_reader import canonical
 from pytest_gates.base.masking import mask, mask_data
 from pytest_gates.base.options import StagnationOptions
@@ -30,6 +31,7 @@ def check_trace(trace: Any, *, normalise: Normaliser | None = None, **settings: 
     return trace_verdict(trace, override(StagnationOptions(), **settings), normalise)
 
 
+@without_collection()
 def trace_verdict(trace: Any, options: StagnationOptions, normalise: Normaliser | None = None) -> Verdict:
     label = os.fspath(trace) if isinstance(trace, str | os.PathLike) else None
     runs = runs_of(trace) if label is None else load_runs(label, label)

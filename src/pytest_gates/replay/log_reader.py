@@ -8,6 +8,7 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
+from pytest_gates.base.collecting import without_collection
 from pytest_gates.base.errors import GatesError, Problem
 from pytest_gates.base.options import ReplayOptions
 from pytest_gates.base.settings import override
@@ -37,6 +38,7 @@ def read_log(
     return report_on_log(os.fspath(path), override(ReplayOptions(), **settings), run_id, max_episodes)
 
 
+@without_collection()
 def report_on_log(name: str, options: ReplayOptions, run_id: str | None, keep: int | None) -> ReplayReport:
     reading, summary = _Reading(name, run_id), Summary(options, keep)
     try:

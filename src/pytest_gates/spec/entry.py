@@ -147,6 +147,11 @@ def _text(value: object) -> str:
 _word = lru_cache(maxsize=256)(values.word)
 
 
+def _confidence(value: object) -> float:
+    """To 15 digits, so that 0.1 + 0.2 ties with 0.3."""
+    return float(f"{value:.15g}" if type(value) is float and 0 <= value <= 1 else values.ratio(value))
+
+
 def _member(kind: type[StrEnum]) -> Any:
     by_name, parse = {each.value: each for each in kind}, values.choice(*kind)
     return lambda value: by_name[value if isinstance(value, str) and value in by_name else parse(value)]
@@ -156,7 +161,7 @@ PARSERS: dict[str, Any] = {
     "source": _member(Source),
     "provenance": _member(Provenance),
     "status": _member(Status),
-    "confidence": lambda value: float(values.ratio(value)),
+    "confidence": _confidence,
     "rationale": _text,
     "settled": values.flag,
     "line": int,

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from pytest_gates.base.collecting import without_collection
 from pytest_gates.base.errors import GatesError, Problem
 from pytest_gates.base.masking import mask
 from pytest_gates.base.options import SpecOptions
@@ -164,6 +165,7 @@ class Ledger:
         return f"no entry has the key {asked}" + (f"; {suggest(asked, known[:2000])}" if known else "")
 
 
+@without_collection()
 def open_ledger(path: Path, label: str, *, must_exist: bool, options: SpecOptions | None = None) -> Ledger:
     ledger = Ledger()
     ledger._take(LedgerFile(path, label, must_exist=must_exist).entries, label)
