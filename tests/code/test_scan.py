@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from pytest_gates.code import cache, extract, pool, scan
+from pytest_gates.code import cache, extract, pool, scan, tickets
 
 from helpers import calls, copy
 
@@ -116,9 +116,19 @@ def large(tree, monkeypatch):
     return tree.report("--format", "json", "--no-cache", "--jobs", 1).out
 
 
-def test_workers_do_their_share_and_give_the_same_bytes(tree, large, parsed):
+def test_workers_do_their_share_and_give_the_same_bytes(tree, large, parsed, monkeypatch):
     assert tree.report("--format", "json", "--no-cache", "--jobs", 3).out == large
-    assert len(parsed) < 8
+    parsed.clear()
+    monkeypatch.setattr(pool, "drawn", lambda pipe, paths: iter(()))
+    assert tree.report("--format", "json", "--no-cache", "--jobs", 3).out == large
+    assert parsed == [b"def"]
+
+
+@pytest.mark.parametrize("count", [0, 1, 249, 250, 251, 10_007])
+def test_the_tickets_cover_every_item_once(count):
+    pipe = tickets.issue_tickets()
+    assert list(tickets.drawn(pipe, range(count))) == list(enumerate(range(count)))
+    os.close(pipe)
 
 
 @pytest.mark.parametrize("fault", ["dies", "cannot start"])

@@ -2,7 +2,6 @@
 
 import os
 import re
-import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -23,7 +22,7 @@ from pytest_gates.base.options import (
     StagnationOptions,
 )
 from pytest_gates.base.project import find_config, has_gates_table
-from pytest_gates.base.settings import parsers, read_settings, setting
+from pytest_gates.base.settings import Options, parsers, read_settings, setting
 from pytest_gates.base.text import read_text, without_fence
 from pytest_gates.base.tree import Node, from_python
 
@@ -31,7 +30,7 @@ CONFIG_VERSION = 1
 
 
 @dataclass(frozen=True)
-class Config:
+class Config(Options):
     """A project's settings. `tables` names the gates that its config file has a table for."""
 
     root: Path
@@ -94,6 +93,8 @@ def parse_config(text: str, file: Path) -> Config:
 
 
 def parse_toml(text: str, label: str) -> dict[str, Any]:
+    import tomllib
+
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
@@ -122,7 +123,7 @@ def _read_table(name: str, node: Node, prefix: str, reader: Fields) -> Any:
     options = TABLES[name]
     found = reader.mapping(node, f"[{prefix}{name}]", parsers(options))
     given = read_settings(options, found, reader)
-    if given.get("warn", 0) > given.get("fail", OriginalityOptions.fail):
+    if given.get("warn", 0) > given.get("fail", OriginalityOptions().fail):
         reader.complain(found["warn"].line, f"warn is {found['warn'].value!r}: it must not be above fail")
     return options(**given)
 

@@ -1,15 +1,13 @@
 """The settings of each gate, with their defaults."""
 
 import re
-from dataclasses import dataclass
 from fractions import Fraction
 
 from pytest_gates.base import values
-from pytest_gates.base.settings import setting
+from pytest_gates.base.settings import Options, setting
 
 
-@dataclass(frozen=True)
-class OriginalityOptions:
+class OriginalityOptions(Options):
     fail: Fraction = setting(Fraction("0.90"), values.positive_ratio)
     warn: Fraction = setting(Fraction("0.85"), values.positive_ratio)
     min_nodes: int = setting(15, values.whole(1))
@@ -27,18 +25,15 @@ class OriginalityOptions:
         return min(self.warn, self.fail)
 
 
-@dataclass(frozen=True)
-class ComplexityOptions:
+class ComplexityOptions(Options):
     max: int = setting(10, values.whole(1))
 
 
-@dataclass(frozen=True)
-class RegistryOptions:
+class RegistryOptions(Options):
     path: str = setting("registry.yaml", values.path)
 
 
-@dataclass(frozen=True)
-class AmbiguityOptions:
+class AmbiguityOptions(Options):
     max: Fraction = setting(Fraction("0.2"), values.ratio)
     goal_floor: Fraction = setting(Fraction("0.75"), values.ratio)
     constraint_floor: Fraction = setting(Fraction("0.65"), values.ratio)
@@ -46,8 +41,7 @@ class AmbiguityOptions:
     context_floor: Fraction = setting(Fraction("0.60"), values.ratio)
 
 
-@dataclass(frozen=True)
-class ConvergenceOptions:
+class ConvergenceOptions(Options):
     threshold: Fraction = setting(Fraction("0.95"), values.ratio)
     window: int = setting(1, values.whole(1))
     min_generations: int = setting(2, values.whole(2))
@@ -55,8 +49,7 @@ class ConvergenceOptions:
     stagnation_window: int = setting(3, values.whole(2))
 
 
-@dataclass(frozen=True)
-class StagnationOptions:
+class StagnationOptions(Options):
     repeats: int = setting(3, values.whole(2))
     cycles: int = setting(2, values.whole(2))
     window: int = setting(10, values.whole(2))
@@ -69,8 +62,7 @@ class StagnationOptions:
     ignore_patterns: tuple[re.Pattern[str], ...] = setting((), values.patterns)
 
 
-@dataclass(frozen=True)
-class ReplayOptions:
+class ReplayOptions(Options):
     k: int = setting(8, values.whole(1))
     seed: int = setting(0, values.whole(-(2**63), 2**64))
     concurrency: int | None = setting(None, values.whole(1))
@@ -93,15 +85,14 @@ REQUIRED_SECTIONS = (
 )
 
 
-@dataclass(frozen=True)
-class SpecOptions:
+class SpecOptions(Options):
     files: tuple[str, ...] = setting(("specs",), values.paths)
     scorer: str | None = setting(None, values.reference)
     attempts: int = setting(3, values.whole(1, 20))
     sections: tuple[str, ...] = setting(REQUIRED_SECTIONS, values.texts)
 
 
-TABLES: dict[str, type] = {
+TABLES: dict[str, type[Options]] = {
     "originality": OriginalityOptions,
     "complexity": ComplexityOptions,
     "registry": RegistryOptions,

@@ -1,8 +1,8 @@
 """Options classes whose fields know how to parse themselves, from config or from keywords."""
 
 from collections.abc import Callable
-from dataclasses import field, fields, replace
-from typing import Any, TypeVar
+from dataclasses import Field, field
+from typing import Any, ClassVar, TypeVar
 
 from pytest_gates.base.errors import GatesError
 from pytest_gates.base.fields import Fields
@@ -10,15 +10,31 @@ from pytest_gates.base.tree import Node
 from pytest_gates.base.words import quoted, suggest
 
 T = TypeVar("T")
+Kind = TypeVar("Kind", bound="Options")
+
+
+class Options:
+    """A frozen record of `setting`s. As dataclasses, the gates' options took a twentieth of a cached run to define."""
+
+    settings: ClassVar[dict[str, "Field[Any]"]]
+
+    def __init_subclass__(cls) -> None:
+        cls.settings = {name: each for name, each in vars(cls).items() if isinstance(each, Field) and each.metadata}
+
+    def __init__(self, **given: Any) -> None:
+        vars(self).update({name: each.default for name, each in self.settings.items()}, **given)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError(f"{name} cannot be changed; use override()")
 
 
 def setting(default: T, parse: Callable[[object], Any]) -> T:
     return field(default=default, metadata={"parse": parse})
 
 
-def parsers(options: Any) -> dict[str, Callable[[object], Any]]:
+def parsers(options: Options | type[Options]) -> dict[str, Callable[[object], Any]]:
     """Each setting's parser, by its name in a config file."""
-    return {each.name.replace("_", "-"): each.metadata["parse"] for each in fields(options) if each.metadata}
+    return {name.replace("_", "-"): each.metadata["parse"] for name, each in options.settings.items()}
 
 
 def read_settings(options: Any, found: dict[str, Node], reader: Fields) -> dict[str, Any]:
@@ -27,7 +43,7 @@ def read_settings(options: Any, found: dict[str, Node], reader: Fields) -> dict[
     return {name.replace("-", "_"): value for name, value in read.items() if value is not None}
 
 
-def override(options: T, **changes: object) -> T:
+def override(options: Kind, **changes: object) -> Kind:
     """A copy with the given keywords checked and applied. None leaves a setting as it is."""
     known = parsers(options)
     for name in changes:
@@ -38,7 +54,7 @@ def override(options: T, **changes: object) -> T:
         for name, value in changes.items()
         if value is not None
     }
-    return replace(options, **parsed)  # type: ignore[type-var]
+    return type(options)(**(vars(options) | parsed))
 
 
 def argument(name: str, value: object, parse: Callable[[object], T]) -> T:

@@ -1,6 +1,8 @@
 """What every command does with the terminal, its flags and its exit code."""
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import sys
@@ -23,6 +25,8 @@ def run_command(command: Callable[[], int]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    # Python's last collection, as it exits, would take a twentieth of a cached run.
+    atexit.register(gc.freeze)
     try:
         return command()
     except GatesError as error:
@@ -86,6 +90,14 @@ def progress_line(noun: str) -> Callable[[int, int], None] | None:
         sys.stderr.flush()
 
     return show
+
+
+def help_formatter(prog: str) -> argparse.HelpFormatter:
+    """argparse would import shutil and its compressors for the width, on every run."""
+    try:
+        return argparse.HelpFormatter(prog, width=os.get_terminal_size().columns - 2)
+    except OSError:
+        return argparse.HelpFormatter(prog, width=100)
 
 
 def add_output_flags(parser: argparse.ArgumentParser, formats: Sequence[str]) -> None:

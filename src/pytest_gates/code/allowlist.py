@@ -6,6 +6,7 @@ import unicodedata
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from pathlib import Path
+from typing import NamedTuple
 
 from pytest_gates.base import values
 from pytest_gates.base.dates import parse_date
@@ -47,8 +48,7 @@ class Entry:
         return self.expires is not None and self.expires < today
 
 
-@dataclass(frozen=True)
-class Allowlist:
+class Allowlist(NamedTuple):
     label: str
     file: TextFile
     root: Node

@@ -51,7 +51,7 @@ class Codebase:
     def scan(self) -> Scan:
         files, problems = find_files(self.config, self.roots)
         scan = scan_files(self.config, files, self.cache, self._jobs, self._progress)
-        return replace(scan, problems=sorted(problems, key=str) + scan.problems)
+        return scan._replace(problems=sorted(problems, key=str) + scan.problems)
 
     @cached_property
     def allowlist(self) -> Allowlist:

@@ -129,13 +129,19 @@ class _Finder:
         self, folder: _Visit, entries: Iterable[os.DirEntry[str]], git_rules: tuple[Rule, ...], at_root: bool
     ) -> list[tuple[os.DirEntry[str], _Visit]]:
         chosen = []
+        excludes = folder.excludes
         for entry in entries:
-            is_folder = _is_folder(entry)
-            if self._wants_folder(entry.name, at_root) if is_folder else self._wants_file(entry.name):
-                name = entry.name + "/" * is_folder
-                path = folder.path + name
-                if not (is_ignored(path, git_rules) or is_ignored(path, folder.excludes)):
-                    chosen.append((entry, _Visit(path, folder.label + name, git_rules, folder.excludes)))
+            name = entry.name
+            if not _is_folder(entry):
+                if not (name.endswith(".py") and self._wants_file(name)):
+                    continue
+            elif self._wants_folder(name, at_root):
+                name += "/"
+            else:
+                continue
+            path = folder.path + name
+            if not ((git_rules and is_ignored(path, git_rules)) or (excludes and is_ignored(path, excludes))):
+                chosen.append((entry, _Visit(path, folder.label + name, git_rules, excludes)))
         return chosen
 
     def _wants_folder(self, name: str, at_root: bool) -> bool:
@@ -144,7 +150,7 @@ class _Finder:
         return self.config.include_tests or name != "tests"
 
     def _wants_file(self, name: str) -> bool:
-        if not name.endswith(".py") or name.startswith(_SIDE_FILES):
+        if name.startswith(_SIDE_FILES):
             return False
         return self.config.include_tests or not _TEST_FILE.fullmatch(name)
 

@@ -1,11 +1,12 @@
 """Differences in words: what they are, and what to do about them."""
 
 import ast
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from pytest_gates.base.words import count, shorten, some
 from pytest_gates.code.differences import Difference, Kind, find_differences
 from pytest_gates.code.excerpts import Excerpt
+from pytest_gates.code.hints import SAME_CODE
 
 _HEADINGS: dict[Kind, str] = {
     "literal": "Literals",
@@ -17,8 +18,7 @@ _HEADINGS: dict[Kind, str] = {
 }
 
 
-@dataclass(frozen=True)
-class Explanation:
+class Explanation(NamedTuple):
     left: Excerpt
     right: Excerpt
     differences: list[Difference]
@@ -31,7 +31,7 @@ class Explanation:
         if self._mixes_async:
             real.insert(0, "async / sync")
         if not real:
-            return "same code, so one can call the other"
+            return SAME_CODE
         return f"differs {'in' if self._pairs('code', 'extra', 'variable') else 'only in'} {some(real, 2)}"
 
     @property

@@ -14,6 +14,7 @@ from pytest_gates.code.syntax import deep_recursion, parse
 from pytest_gates.code.tokens import digest
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_SIMPLE = frozenset({ast.Assign, ast.AnnAssign, ast.Expr, ast.Import, ast.ImportFrom})
 _SUITES = ("body", "orelse", "finalbody", "handlers", "cases")
 
 
@@ -105,6 +106,6 @@ def _definitions_in(statements: list[ast.stmt]) -> Iterator[Definition]:
         node = pending.pop()
         if isinstance(node, _DEFINITIONS):
             yield node
-        elif hasattr(node, "body") or isinstance(node, ast.Match):
+        elif type(node) not in _SIMPLE:
             for suite in _SUITES:
                 pending += getattr(node, suite, ())

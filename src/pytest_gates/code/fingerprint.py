@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from pytest_gates.code.scope import Scope
-from pytest_gates.code.tokens import HASH_MASK, SIZE_SHIFT, TOKENS, leaf
+from pytest_gates.code.tokens import HASH_MASK, SIZE_SHIFT, TOKENS, Memo, leaf
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 Suite = tuple[list[ast.stmt], tuple[int, ...]]
@@ -35,8 +35,11 @@ _LOOP = TOKENS["<loop>"]
 _WITH = TOKENS["<with>"]
 _CLAUSE = TOKENS["<clause>"]
 _TEXT = TOKENS["<text>"]
-_TWO_NODES = 2 << SIZE_SHIFT
+_CALLEES = Memo(lambda kept: hash((_CALLED, TOKENS[kept])) & HASH_MASK | 1 << SIZE_SHIFT if kept else _NAME)
+_ON_A_NAME = Memo(lambda name: (_NAME, hash((_ATTRIBUTE, TOKENS[name], _NAME)) & HASH_MASK | 2 << SIZE_SHIFT))
+_Name, _Load = ast.Name, ast.Load
 _SKIPPED_FIELDS = frozenset({"ctx", "kind", "type_comment", "is_lazy", "type_params", "str", "annotation"})
+_FIELDS = Memo(lambda kind: [(name, TOKENS[name]) for name in kind._fields if name not in _SKIPPED_FIELDS])
 
 
 class Walk:
@@ -62,10 +65,15 @@ class Walk:
         self.fingerprints.append(fingerprint)
         return fingerprint
 
-    def _each(self, nodes: Iterable[ast.AST]) -> tuple[int, ...]:
+    def _each(self, nodes: Iterable[Any]) -> tuple[int, ...]:
         found = []
-        for node in nodes:
-            found.append(_VISIT[type(node)](self, node))  # A comprehension would cost a call on 3.11.
+        for node in nodes:  # A comprehension would cost a call on 3.11.
+            kind = type(node)
+            if kind is _Name and type(node.ctx) is _Load:
+                self.fingerprints.append(_NAME)
+                found.append(_NAME)
+            else:
+                found.append(_VISIT[kind](self, node))
         return tuple(found)
 
     def _optional(self, node: ast.AST | None) -> int:
@@ -74,7 +82,8 @@ class Walk:
     def _suite(self, statements: list[ast.stmt]) -> tuple[int, ...]:
         if not statements:
             return ()
-        found = self._each(statements)
+        first = statements[0]
+        found = (_VISIT[type(first)](self, first),) if len(statements) == 1 else self._each(statements)
         if 0 in found:  # A bare annotation leaves no node.
             statements = [statement for statement, kept in zip(statements, found, strict=True) if kept]
             found = tuple(filter(None, found))
@@ -82,7 +91,7 @@ class Walk:
         return found
 
     def _name(self, node: ast.Name) -> int:
-        if type(node.ctx) is not ast.Load:
+        if type(node.ctx) is not _Load:
             self.scope.bound.add(node.id)
         self.fingerprints.append(_NAME)
         return _NAME
@@ -94,23 +103,22 @@ class Walk:
 
     def _attribute(self, node: ast.Attribute) -> int:
         out, value = self.fingerprints, node.value
-        if type(value) is ast.Name:
-            fingerprint = hash((_ATTRIBUTE, TOKENS[node.attr], _NAME)) & HASH_MASK | _TWO_NODES
-            out += (_NAME, fingerprint)
-            return fingerprint
+        if type(value) is _Name:
+            out += (pair := _ON_A_NAME[node.attr])
+            return pair[1]
         start = len(out)
         return self._emit((_ATTRIBUTE, TOKENS[node.attr], _VISIT[type(value)](self, value)), start)
 
     def _call(self, node: ast.Call) -> int:
         start, target, scope = len(self.fingerprints), node.func, self.scope
-        if type(target) is ast.Name:
-            kept = scope.called(target.id)
+        if type(target) is _Name:
             recursive = target.id == scope.own_name
-            callee = self._leaf(hash((_CALLED, TOKENS[kept])) & HASH_MASK | 1 << SIZE_SHIFT if kept else _NAME)
+            callee = self._leaf(_CALLEES[scope.called(target.id)])
         else:
             recursive = type(target) is ast.Attribute and target.attr == scope.own_name and scope.is_self(target)
             callee = self._leaf(_NAME) if recursive else _VISIT[type(target)](self, target)
-        scope.recurses |= recursive
+        if recursive:
+            scope.recurses = True
         arguments = self._each(node.args) if node.args else ()
         keywords = self._keywords(node.keywords, recursive) if node.keywords else ()
         return self._emit((_CALL, callee, arguments, keywords), start)
@@ -134,7 +142,9 @@ class Walk:
 
     def _assign(self, node: ast.Assign) -> int:
         start, value = len(self.fingerprints), node.value
-        return self._emit((_ASSIGN, self._each(node.targets), _VISIT[type(value)](self, value)), start)
+        targets = node.targets
+        made = (_VISIT[type(targets[0])](self, targets[0]),) if len(targets) == 1 else self._each(targets)
+        return self._emit((_ASSIGN, made, _VISIT[type(value)](self, value)), start)
 
     def _annotated(self, node: ast.AnnAssign) -> int:
         return self._assign(ast.Assign([node.target], node.value)) if node.value else 0
@@ -162,7 +172,8 @@ class Walk:
 
     def _compare(self, node: ast.Compare) -> int:
         start = len(self.fingerprints)
-        operators = tuple(map(_KINDS.__getitem__, map(type, node.ops)))
+        ops = node.ops
+        operators = (_KINDS[type(ops[0])],) if len(ops) == 1 else tuple([_KINDS[type(each)] for each in ops])
         return self._emit((operators, self._each((node.left, *node.comparators))), start)
 
     def _subscript(self, node: ast.Subscript) -> int:
@@ -172,7 +183,12 @@ class Walk:
     def _if(self, node: ast.If) -> int:
         self.complexity += 1
         start, test = len(self.fingerprints), node.test
-        parts = (_IF, _VISIT[type(test)](self, test), self._suite(node.body), self._suite(node.orelse))
+        parts = (
+            _IF,
+            _VISIT[type(test)](self, test),
+            self._suite(node.body),
+            self._suite(node.orelse) if node.orelse else (),
+        )
         return self._emit(parts, start)
 
     def _conditional(self, node: ast.IfExp) -> int:
@@ -257,21 +273,22 @@ class Walk:
     def _other(self, node: ast.AST) -> int:
         start = len(self.fingerprints)
         parts: list[object] = [_KINDS[type(node)]]
-        for name in node._fields:
-            value = getattr(node, name, None)
-            if value and name not in _SKIPPED_FIELDS:
-                parts += (TOKENS[name], self._field(value))
+        for name, token in _FIELDS[type(node)]:
+            if value := getattr(node, name, None):
+                visit = _VISIT.get(type(value))
+                parts += (token, visit(self, value) if visit else self._field(value))
         return self._emit(tuple(parts), start)
+
+    def _operator(self, node: ast.operator) -> int:
+        return _KINDS[type(node)]
 
     def _field(self, value: object) -> object:
         if isinstance(value, list):
             if isinstance(value[0], ast.stmt):
                 return self._suite(value)
             return tuple([self._field(item) for item in value])
-        if isinstance(value, ast.operator):
-            return _KINDS[type(value)]
-        if isinstance(value, ast.AST):
-            return _VISIT[type(value)](self, value)
+        if visit := _VISIT.get(type(value)):
+            return visit(self, value)
         # A string here is a name that the node binds, so it is erased.
         return value if isinstance(value, int) else 0
 
@@ -324,6 +341,7 @@ _METHODS: dict[Callable[[Walk, Any], int], tuple[type, ...]] = {
     Walk._comprehension: (ast.ListComp, ast.SetComp, ast.GeneratorExp, ast.DictComp),
     Walk._clause: (ast.comprehension,),
     Walk._formatted: (ast.JoinedStr,),
+    Walk._operator: tuple(ast.operator.__subclasses__()),
 }
 _KINDS = {kind: TOKENS[f"<{kind.__name__}>"] for kind in _node_types(ast.AST)}
 _VISIT: dict[type, Callable[[Walk, Any], int]] = dict.fromkeys(_KINDS, Walk._other)

@@ -6,7 +6,7 @@ Pairs of functions are never listed. 5,000 copies have one shape, and twelve mil
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from pytest_gates.base.options import OriginalityOptions
 from pytest_gates.base.verdict import Level
@@ -19,8 +19,7 @@ T = TypeVar("T", bound=Hashable)
 Excuses = Mapping[Function, frozenset[Hashable]]
 
 
-@dataclass(frozen=True)
-class Group:
+class Group(NamedTuple):
     """`score` is that of the closest pair."""
 
     status: Level

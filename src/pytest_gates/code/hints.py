@@ -11,6 +11,7 @@ from pytest_gates.code.function import Function, jaccard
 if TYPE_CHECKING:
     from pytest_gates.code.excerpts import Sources
 
+SAME_CODE = "same code, so one can call the other"
 _MAX_KEPT = 5000
 
 
@@ -22,6 +23,8 @@ class Hints:
         self._sources: Sources | None = None
 
     def of(self, one: Function, other: Function) -> str:
+        if one.text_hash == other.text_hash:
+            return SAME_CODE
         key = f"{one.text_hash} {other.text_hash}".encode()
         self._used[key] = hint = self._stored.get(key) or self._work_out(one, other).encode(errors="backslashreplace")
         return str(hint, "utf-8")

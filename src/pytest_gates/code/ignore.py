@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from pytest_gates.base.errors import GatesError
 from pytest_gates.base.text import read_text
 
 
-@dataclass(frozen=True)
-class Rule:
+class Rule(NamedTuple):
     """One pattern. `base` is its folder, absolute and with a closing slash; "" is any folder."""
 
     base: str

@@ -16,6 +16,8 @@ from pytest_gates.code.function import Function, numbered
 # Two shapes, and the count of nodes that they share.
 Pair = tuple[int, int, int]
 
+_FEW_CANDIDATES = 12
+
 
 def cached_join(shapes: dict[int, Function], threshold: Fraction, cache: Cache, *name: object) -> "array[int]":
     """The pairs as a flat array. Only shapes that the last run did not have are compared."""
@@ -49,7 +51,8 @@ def join(shapes: Iterable[Function], threshold: Fraction, known: Collection[int]
         size, is_new = function.size, function.shape not in known
         least = -(-size * top // bottom)
         prefix = function.fingerprints[: size - least + 1]
-        if found := _candidates(everything if is_new else new_only, prefix, bisect_left(sizes, least)):
+        found = _candidates(everything if is_new else new_only, prefix, bisect_left(sizes, least))
+        if found := _plausible(function, found, ordered, top, bottom):
             for other, shared in zip(found, overlaps.between(position, found), strict=True):
                 if shared * bottom >= top * (size + sizes[other] - shared):
                     yield ordered[other].shape, function.shape, shared
@@ -79,6 +82,21 @@ def _candidates(index: dict[int, list[int]], prefix: Iterable[int], first: int) 
         positions = index[fingerprint]
         found.update(positions[bisect_left(positions, first) :])
     return list(found)
+
+
+def _plausible(function: Function, found: list[int], ordered: list[Function], top: int, bottom: int) -> list[int]:
+    """A bound from plain sets, which spares most bit sets. Among many candidates, those soon pay for themselves."""
+    if not 0 < len(found) <= _FEW_CANDIDATES:
+        return found
+    own, kept = set(function.fingerprints), []
+    for position in found:
+        other = ordered[position]
+        theirs = set(other.fingerprints)
+        common = len(own & theirs)
+        most = min(function.size - len(own), other.size - len(theirs)) + common
+        if most * bottom >= top * (function.size + other.size - most):
+            kept.append(position)
+    return kept
 
 
 def _add(index: dict[int, list[int]], fingerprints: set[int], position: int) -> None:

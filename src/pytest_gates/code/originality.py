@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
-from dataclasses import dataclass
 from fractions import Fraction
 from itertools import chain, combinations_with_replacement
+from typing import NamedTuple
 
 from pytest_gates.code.allowlist import Entry
 from pytest_gates.code.blocks import Block, find_blocks
@@ -18,8 +18,7 @@ from pytest_gates.code.moved_copies import CopyTracker
 _RANKS = {"fail": 0, "warn": 1, "info": 2, "allowed": 3}
 
 
-@dataclass(frozen=True)
-class Copies:
+class Copies(NamedTuple):
     """`groups` are ranked. `covering` maps each listed function to its unexpired entries."""
 
     compared: list[Function]

@@ -1,10 +1,9 @@
 """The originality gate's verdict."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from fractions import Fraction
 from itertools import chain
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from pytest_gates.base.verdict import Level, Remark, Verdict
 from pytest_gates.base.words import count
@@ -18,8 +17,7 @@ from pytest_gates.code.originality import Copies, find_copies, pasted_blocks
 Found = TypeVar("Found", Group, Block)
 
 
-@dataclass(frozen=True)
-class View:
+class View(NamedTuple):
     """How `check-originality` narrows or widens the report."""
 
     threshold: Fraction | None = None

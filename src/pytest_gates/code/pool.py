@@ -11,29 +11,40 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-_START = "import sys; sys.path.append(sys.argv[1]); from pytest_gates.code.worker import main; main()"
+from pytest_gates.code.tickets import drawn, issue_tickets
+
+# The request is read before the imports, so that sending it does not hold up the parent.
+_START = (
+    "import sys; request = sys.stdin.buffer.read(); sys.path.append(sys.argv[1]); "
+    "from pytest_gates.code.worker import main; main(request)"
+)
 _KEY_BYTES = 32
 
 Worker = subprocess.Popen[bytes]
 
 
 @contextmanager
-def started(shares: Sequence[Sequence[str]], block_nodes: int) -> Iterator[list[Worker]]:
-    """One worker for each share of paths, as far as they can be started. None outlives the block."""
+def started(
+    count: int, root: str, paths: Sequence[str], block_nodes: int
+) -> Iterator[tuple[list[Worker], Iterator[tuple[int, str]]]]:
+    """The workers, as far as they can be started, and the paths that fall to this process. None outlives the block."""
     command = [sys.executable or "", "-S", "-P", "-c", _START, str(Path(__file__).parents[2])]
     with ExitStack() as stack:
         workers = []
+        own: Iterator[tuple[int, str]] = enumerate(paths)
         with suppress(OSError):
-            for _ in shares:
-                worker = subprocess.Popen(
-                    command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-                )
+            tickets = issue_tickets()
+            stack.callback(os.close, tickets)
+            own = drawn(tickets, paths)
+            for _ in range(count):
+                # The tickets go in as standard error, since Windows passes on no fourth descriptor.
+                worker = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=tickets)
                 stack.enter_context(worker)
                 stack.callback(worker.kill)
                 workers.append(worker)
-        for worker, paths in zip(workers, shares, strict=False):
-            _send(worker, [str(os.getpid()), str(block_nodes), *paths])
-        yield workers
+        for worker in workers:
+            _send(worker, [str(os.getpid()), str(block_nodes), root, *paths])
+        yield workers, own
 
 
 def collect(worker: Worker) -> dict[bytes, memoryview]:

@@ -1,10 +1,10 @@
 """From files to functions, parsing only what the cache does not hold."""
 
 import os
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from pytest_gates.base.config import Config
 from pytest_gates.base.errors import GatesError, Problem
@@ -22,8 +22,7 @@ _MAX_JOBS = 16
 _SPARE_RECORDS = 500
 
 
-@dataclass(frozen=True)
-class Scan:
+class Scan(NamedTuple):
     """`files` maps each file that was checked to its content key."""
 
     files: dict[str, bytes]
@@ -63,27 +62,26 @@ class _Reader:
             self.unparsed[path] = len(source)
 
     def parse_all(self, jobs: int, progress: Progress | None) -> None:
-        jobs = max(1, min(jobs, sum(self.unparsed.values()) // BYTES_PER_JOB))
-        own, *others = _share_out(self.unparsed, jobs)
-        if not others:
-            self._parse(own, progress)
-            return
-        from pytest_gates.code import pool
+        paths = sorted(self.unparsed, key=self.unparsed.__getitem__, reverse=True)
+        if helpers := max(0, min(jobs, sum(self.unparsed.values()) // BYTES_PER_JOB) - 1):
+            from pytest_gates.code import pool
 
-        shares = [[os.path.join(self.root, path) for path in share] for share in others]
-        with pool.started(shares, self.block_nodes) as workers:
-            self._parse(own, progress)
-            for worker in workers:
-                self.records.update(pool.collect(worker))
-        # What a worker could not do, or did not live to do, is done here.
-        self._parse([path for share in others for path in share if self.keys[path] not in self.records], None)
+            with pool.started(helpers, self.root, paths, self.block_nodes) as (workers, own):
+                self._parse(own, progress)
+                for worker in workers:
+                    self.records.update(pool.collect(worker))
+            paths = [path for path in paths if path in self.keys and self.keys[path] not in self.records]
+        # Also what a worker could not do, or did not live to do.
+        self._parse(enumerate(paths), None if helpers else progress)
+        if progress:
+            progress(len(self.unparsed), len(self.unparsed))
 
-    def _parse(self, paths: list[str], progress: Progress | None) -> None:
+    def _parse(self, paths: Iterable[tuple[int, str]], progress: Progress | None) -> None:
         from pytest_gates.code.extract import extract
         from pytest_gates.code.syntax import UnparsableError, parsing
 
         with parsing():
-            for done, path in enumerate(paths, 1):
+            for done, path in paths:
                 source = self._read(path)
                 try:
                     if source is not None and self.keys[path] not in self.records:
@@ -92,8 +90,7 @@ class _Reader:
                     del self.keys[path]
                     self.problems.append(Problem(error.args[0], path, error.args[1]))
                 if progress:
-                    # The shares are equal, so this process's own stands for all.
-                    progress(done * len(self.unparsed) // len(paths), len(self.unparsed))
+                    progress(done, len(self.unparsed))
 
     def _read(self, path: str) -> bytes | None:
         try:
@@ -104,17 +101,6 @@ class _Reader:
             return None
         self.keys[path] = content_key(source)
         return source
-
-
-def _share_out(sizes: dict[str, int], jobs: int) -> list[list[str]]:
-    shares: list[list[str]] = [[] for _ in range(jobs)]
-    # A worker spends its first moments starting up, so it gets a little less.
-    loads = [0] + [BYTES_PER_JOB // 4] * (jobs - 1)
-    for path in sorted(sizes, key=sizes.__getitem__, reverse=True):
-        lightest = loads.index(min(loads))
-        shares[lightest].append(path)
-        loads[lightest] += sizes[path] + 200
-    return shares
 
 
 def _cores() -> int:

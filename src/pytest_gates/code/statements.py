@@ -8,13 +8,15 @@ that is large enough to report, so two functions share a block just when they sh
 import ast
 from collections.abc import Iterator
 
-from pytest_gates.code.boilerplate import is_plain, is_table_row
+from pytest_gates.code.boilerplate import is_plain
 from pytest_gates.code.fingerprint import Suite
 from pytest_gates.code.record import FILLER, STATEMENT_WIDTH
 from pytest_gates.code.tokens import SIZE_SHIFT, TOKENS
 
 _GAP = (0,) * STATEMENT_WIDTH
 _PLAIN_ASSIGNMENT = 2
+_IMPORTS = (ast.Import, ast.ImportFrom)
+_SINGLE_VALUES = (ast.Name, ast.Attribute, ast.Constant)
 _WORD = (1 << 63) - 1
 
 
@@ -49,11 +51,12 @@ def _seeds(fingerprints: tuple[int, ...], min_nodes: int) -> Iterator[int]:
 def _kind(statement: ast.stmt) -> int:
     """Statements of one kind are items of a list, such as calls of `add_argument`. 0 is no kind."""
     value = getattr(statement, "value", None)
-    if type(value) is ast.Call:
-        name = getattr(value.func, "attr", None) or getattr(value.func, "id", "")
-        return TOKENS[name] if type(statement) is ast.Expr or all(map(is_plain, (*value.args, *value.keywords))) else 0
     if value is None:
-        return FILLER if isinstance(statement, ast.Import | ast.ImportFrom) else 0
-    if isinstance(value, ast.Name | ast.Attribute | ast.Constant):
+        return FILLER if type(statement) in _IMPORTS else 0
+    if type(value) is ast.Call:
+        if type(statement) is not ast.Expr and not is_plain([*value.args, *value.keywords]):
+            return 0
+        return TOKENS[getattr(value.func, "attr", None) or getattr(value.func, "id", "")]
+    if type(value) in _SINGLE_VALUES:
         return _PLAIN_ASSIGNMENT
-    return FILLER if is_table_row(statement) or is_plain(value) else 0
+    return FILLER if type(value) is not ast.Await and is_plain([value]) else 0

@@ -5,19 +5,25 @@ therefore puts the largest subtrees, which are the rarest, at one end. The join 
 an order, and this one is the same in every project, so workers can sort and the cache can keep it.
 """
 
+from collections.abc import Callable
 from hashlib import blake2b
+from typing import Any, TypeVar
+
+T = TypeVar("T")
 
 SIZE_SHIFT = 40
 HASH_MASK = (1 << SIZE_SHIFT) - 1
 
 
-class _Tokens(dict[str, int]):
-    """Names as integers. Python's hash of a string differs between processes; that of a tuple of
-    integers does not."""
+class Memo(dict[Any, T]):
+    """A function's results. Looking one up is quicker than a call, even a cached one."""
 
-    def __missing__(self, name: str) -> int:
-        self[name] = token = digest(name.encode(errors="surrogatepass")) >> 4
-        return token
+    def __init__(self, function: Callable[[Any], T]) -> None:
+        self._function = function
+
+    def __missing__(self, key: Any) -> T:
+        self[key] = value = self._function(key)
+        return value
 
 
 def digest(data: bytes | memoryview) -> int:
@@ -28,4 +34,5 @@ def leaf(kind: str) -> int:
     return TOKENS[f"<{kind}>"] & HASH_MASK | 1 << SIZE_SHIFT
 
 
-TOKENS = _Tokens()
+# Names as integers. Python's hash of a string differs between processes; that of a tuple of integers does not.
+TOKENS = Memo(lambda name: digest(name.encode(errors="surrogatepass")) >> 4)

@@ -6,18 +6,19 @@ import sys
 from pytest_gates.code.extract import extract
 from pytest_gates.code.record import content_key
 from pytest_gates.code.syntax import UnparsableError, parsing
+from pytest_gates.code.tickets import drawn
 
 
-def main() -> None:
+def main(request: bytes) -> None:
     """Answer with a content key, a length and a record per file. A bad file is left to the parent."""
-    parent, block_nodes, *paths = sys.stdin.buffer.read().split(b"\0")
+    parent, block_nodes, root, *paths = request.split(b"\0")
     answers: list[bytes] = []
     with parsing():
-        for path in paths:
+        for _, path in drawn(2, paths):
             if os.name == "posix" and os.getppid() != int(parent):
                 return
             try:
-                with open(path, "rb") as file:
+                with open(os.path.join(root, path), "rb") as file:
                     source = file.read()
                 record = extract(source, int(block_nodes))
             except (OSError, UnparsableError):
