@@ -14,6 +14,7 @@ from statistics import median
 import psutil
 
 CORPORA = {"django": "django==5.2", "sympy": "sympy==1.14.0"}
+PEERS = {"arid": "arid==2.2.4", "pylint": "pylint==4.2.1"}
 JSCPD = "jscpd@5.4.3"
 
 Command = Sequence[str | Path]
@@ -53,7 +54,7 @@ def python_peer(work: Path, name: str) -> Path:
     folder = work / "peers" / name
     if not folder.exists():
         subprocess.run([sys.executable, "-m", "venv", folder], check=True)
-        subprocess.run([folder / "bin/pip", "install", "-q", name], check=True)
+        subprocess.run([folder / "bin/pip", "install", "-q", PEERS[name]], check=True)
     return folder / "bin" / name
 
 

@@ -1,6 +1,7 @@
 """Whole-process time and memory of the code gates, as ratios to their peers in the same run."""
 
 from compileall import compile_dir
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from harness import (
     peak_megabytes,
     print_header,
     print_row,
+    python_peer,
     script,
     seconds,
 )
@@ -34,6 +36,8 @@ def main() -> None:
     for name, flags in (("django", []), ("sympy", []), ("sympy", ["--include-tests"])):
         against_jscpd(arguments.work, name, flags, arguments.runs)
     against_radon(arguments.work, arguments.runs)
+    against_arid(arguments.work, arguments.runs)
+    start_up(arguments.work, arguments.runs)
 
 
 def against_jscpd(work: Path, name: str, flags: list[str], runs: int) -> None:
@@ -71,6 +75,26 @@ def against_radon(work: Path, runs: int) -> None:
     )
     for measure, target in (("no cache", 0.6), ("nothing changed", 0.1)):
         compare("django, both gates", measure, times[measure], times["peer"], "s", "radon cc", target)
+
+
+def against_arid(work: Path, runs: int) -> None:
+    project, ours = corpus(work, "django"), [script("check-originality"), "django"]
+    seconds(ours, project)
+    times = in_turn(runs, project, ours=ours, peer=[python_peer(work, "arid"), "django"])
+    compare("django", "nothing changed", times["ours"], times["peer"], "s", "arid", 1)
+
+
+def start_up(work: Path, runs: int) -> None:
+    """What the plugin adds to a pytest run in a project that has no gates."""
+    project = work / "projects/empty"
+    project.mkdir(exist_ok=True)
+    (project / "test_nothing.py").write_text("def test_nothing(): pass\n")
+    times = in_turn(runs * 8, project, ours=[script("pytest")], peer=[script("pytest"), "-p", "no:gates"])
+    print(f"\nThe plugin adds {(times['ours'] - times['peer']) * 1000:.0f} ms to {times['peer'] * 1000:.0f} ms.")
+
+
+def in_turn(runs: int, project: Path, **commands: Command) -> dict[str, float]:
+    return medians(runs, {name: partial(seconds, command, project) for name, command in commands.items()})
 
 
 def after_an_edit(command: Command, project: Path, path: str) -> float:

@@ -4,12 +4,13 @@ import random
 
 import pytest
 
+from pytest_gates.base import records
 from pytest_gates.base.sorting import sorted_on_disk
 from pytest_gates.replay import EpisodeSpec, ReplayRunner, Step, Steps, log_reader, read_log
 
 
-def lines(*records):
-    return "".join(json.dumps(each) + "\n" for each in records)
+def lines(*replays):
+    return "".join(json.dumps(each) + "\n" for each in replays)
 
 
 LOG = lines(*({"episode": "e", "actions": [action], "outcome": action == "a"} for action in "aabc"))
@@ -62,6 +63,15 @@ def test_sorting_on_disk_loses_nothing():
 )
 def test_as_people_save_it(tree, saved):
     assert figures(consistency(tree, saved, "--format", "json")) == (0.5, 0.5)
+
+
+def test_a_plain_log_may_be_of_any_size_but_not_one_document(tree, monkeypatch):
+    monkeypatch.setattr(records, "MAX_UNPACKED_BYTES", 100)
+    assert consistency(tree, LOG).code == 0
+    assert "over the limit" in consistency(tree, gzip.compress(LOG.encode())).out
+    assert "over the limit" in consistency(tree, f"[{LOG}]").out
+    monkeypatch.setattr(records, "MAX_LINE_BYTES", 20)
+    assert "over the limit" in consistency(tree, LOG).out
 
 
 def test_optional_fields_may_be_missing(tree):

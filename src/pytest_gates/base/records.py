@@ -7,6 +7,7 @@ import os
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import chain
 from typing import IO, Any
 
@@ -15,6 +16,8 @@ from pytest_gates.base.json_reader import parse_json
 from pytest_gates.base.text import MEGABYTE, sniff_encoding, unreadable
 
 MAX_UNPACKED_BYTES = 512 * MEGABYTE
+# In a log that is larger than that.
+MAX_LINE_BYTES = 10 * MEGABYTE
 
 
 def read_records(
@@ -22,9 +25,10 @@ def read_records(
 ) -> Iterator[tuple[int, Any]]:
     """Each line's value with its number; or, for one JSON document, that document.
 
-    Given `cut_off`, a broken last line that has no line end is noted there, and is no error.
+    Given `cut_off`, the file is a growing log: a broken last line that has no line end is noted there,
+    and is no error; and unless it is gzipped, it may be of any size.
     """
-    with _open_text(path, label) as file:
+    with _open_text(path, label, is_log=cut_off is not None) as file:
         lines = _Lines(file, label)
         first = next(iter(lines), None)
         if first is None:
@@ -85,7 +89,7 @@ class _Lines:
 
 
 @contextmanager
-def _open_text(path: str | os.PathLike[str], label: str) -> Iterator[IO[str]]:
+def _open_text(path: str | os.PathLike[str], label: str, *, is_log: bool) -> Iterator[IO[str]]:
     try:
         if os.path.exists(path) and not os.path.isfile(path):
             raise GatesError(Problem("is not a regular file", label))
@@ -95,12 +99,20 @@ def _open_text(path: str | os.PathLike[str], label: str) -> Iterator[IO[str]]:
     with raw:
         stream: Any = gzip.GzipFile(fileobj=raw) if raw.peek(2)[:2] == b"\x1f\x8b" else raw
         start, size = _measure(stream) if stream is not raw else (raw.read(4), os.fstat(raw.fileno()).st_size)
-        if size > MAX_UNPACKED_BYTES:
-            raise GatesError(Problem(f"is over the limit of {MAX_UNPACKED_BYTES // MEGABYTE} MB unpacked", label))
         mark, encoding = sniff_encoding(start)
+        if size > MAX_UNPACKED_BYTES and not (is_log and stream is raw and _has_short_lines(raw, len(mark))):
+            raise GatesError(Problem(f"is over the limit of {MAX_UNPACKED_BYTES // MEGABYTE} MB unpacked", label))
         stream.seek(len(mark))
         with io.TextIOWrapper(stream, encoding, errors="gates-windows" if encoding == "utf-8" else "strict") as text:
             yield text
+
+
+def _has_short_lines(file: IO[bytes], start: int) -> bool:
+    """Whether it is JSON Lines, and no line could fill the memory."""
+    file.seek(start)
+    if _starts_a_document(file.readline(MAX_LINE_BYTES).decode(errors="ignore").replace("\0", "")):
+        return False
+    return all(b"\n" in chunk or len(chunk) < MAX_LINE_BYTES for chunk in iter(partial(file.read, MAX_LINE_BYTES), b""))
 
 
 def _measure(packed: gzip.GzipFile) -> tuple[bytes, int]:

@@ -61,7 +61,7 @@ def build_parser() -> argparse.ArgumentParser:
     add("--allowlist", metavar="FILE", help="the allowlist to use")
     add_scan_flags(parser)
     add_report_flags(parser)
-    add("--version", action="version", version=f"%(prog)s {__version__}")
+    add("--version", action="version", version=f"%(prog)s {__version__}", help="show the version")
     return parser
 
 

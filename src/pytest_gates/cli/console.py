@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, redirect_stdout
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from pytest_gates.base.errors import GatesError
 from pytest_gates.base.verdict import Verdict, overall_status
@@ -98,6 +98,14 @@ def help_formatter(prog: str) -> argparse.HelpFormatter:
         return argparse.HelpFormatter(prog, width=os.get_terminal_size().columns - 2)
     except OSError:
         return argparse.HelpFormatter(prog, width=100)
+
+
+def add_command(commands: Any, name: str, summary: str) -> argparse.ArgumentParser:
+    """Abbreviated flags are off, since a later flag could make one ambiguous."""
+    parser: argparse.ArgumentParser = commands.add_parser(
+        name, help=summary, description=summary, allow_abbrev=False, formatter_class=help_formatter
+    )
+    return parser
 
 
 def add_output_flags(parser: argparse.ArgumentParser, formats: Sequence[str]) -> None:

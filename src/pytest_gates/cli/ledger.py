@@ -10,6 +10,7 @@ from pytest_gates.report import ledger_text
 from pytest_gates.spec.entry import PARSERS, Entry, Provenance, Source, section_name
 from pytest_gates.spec.ledger import Ledger, explain_key, open_ledger
 
+_WORDS = {"section": "such as goal or constraints", "key": "what is being decided", "value": "the answer"}
 _ACTIONS = {
     "add": ("record an answer", "section", "key", "value"),
     "settle": ("record a person's choice for a key", "section", "key", "value"),
@@ -21,9 +22,9 @@ _ACTIONS = {
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(required=True, metavar="ACTION", dest="action")
     for name, (summary, *words) in _ACTIONS.items():
-        action = actions.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        action = console.add_command(actions, name, summary)
         for word in words:
-            action.add_argument(word, metavar=word.upper())
+            action.add_argument(word, metavar=word.upper(), help=_WORDS[word])
         action.add_argument("--ledger", metavar="FILE", help="default: the config's `ledger`, or ledger.yaml")
         if "value" in words:
             action.add_argument("--rationale", default="", metavar="TEXT", help="why")

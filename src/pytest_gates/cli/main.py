@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from pytest_gates import __version__
-from pytest_gates.cli.console import help_formatter, run_command
+from pytest_gates.cli.console import add_command, help_formatter, run_command
 
 COMMANDS = {
     "init": "adopt the code gates: add their config and pin today's findings",
@@ -40,9 +40,7 @@ def build_parser(wanted: Sequence[str]) -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():
-        command = commands.add_parser(
-            name, help=summary, description=summary, allow_abbrev=False, formatter_class=help_formatter
-        )
+        command = add_command(commands, name, summary)
         if name in wanted:
             module = import_module(f"pytest_gates.cli.{name}")
             module.add_arguments(command)

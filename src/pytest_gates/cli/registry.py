@@ -20,11 +20,11 @@ _HEADER = ("gate", "method", "version", "positive", "negative", "recall", "95% i
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(required=True, metavar="ACTION")
-    listing = actions.add_parser("list", help="show each gate with its cases, recall and specificity")
+    listing = console.add_command(actions, "list", "show each gate with its cases, recall and specificity")
     console.add_output_flags(listing, ("text", "json"))
     listing.set_defaults(action=_list)
-    actions.add_parser("lock", help="write registry.lock").set_defaults(action=_lock)
-    new = actions.add_parser("new", help="add an entry, with a skeleton to fill in")
+    console.add_command(actions, "lock", "write registry.lock").set_defaults(action=_lock)
+    new = console.add_command(actions, "new", "add an entry, with a skeleton to fill in")
     new.add_argument("id", metavar="ID", help="a standard id, or one that starts with is_, has_ or requires_")
     new.set_defaults(action=_new)
 
