@@ -55,3 +55,8 @@ def test_what_is_refused(text, message):
 def test_written_text_reads_back_the_same(text, quote):
     line = f"key: {scalar(text, quote=quote)}\n"
     assert yaml.safe_load(line) == parse_yaml(line, "f").to_python() == {"key": text}
+
+
+@pytest.mark.parametrize("text", ["a:\n\t- b: 1\n\t\tc: 2\n", "a:\n  - b: 1\n\tc: 2\n", "a:\n- b: 1\n\tc: 2\n"])
+def test_a_tab_lines_up_with_its_neighbours(text):
+    assert parse_yaml(text, "f.yaml").to_python() == {"a": [{"b": 1, "c": 2}]}

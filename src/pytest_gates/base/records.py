@@ -100,11 +100,16 @@ def _open_text(path: str | os.PathLike[str], label: str, *, is_log: bool) -> Ite
         stream: Any = gzip.GzipFile(fileobj=raw) if raw.peek(2)[:2] == b"\x1f\x8b" else raw
         start, size = _measure(stream) if stream is not raw else (raw.read(4), os.fstat(raw.fileno()).st_size)
         mark, encoding = sniff_encoding(start)
-        if size > MAX_UNPACKED_BYTES and not (is_log and stream is raw and _has_short_lines(raw, len(mark))):
-            raise GatesError(Problem(f"is over the limit of {MAX_UNPACKED_BYTES // MEGABYTE} MB unpacked", label))
+        if size > MAX_UNPACKED_BYTES:
+            _refuse_unless_lines(raw if is_log and stream is raw else None, len(mark), label)
         stream.seek(len(mark))
         with io.TextIOWrapper(stream, encoding, errors="gates-windows" if encoding == "utf-8" else "strict") as text:
             yield text
+
+
+def _refuse_unless_lines(log: IO[bytes] | None, start: int, label: str) -> None:
+    if log is None or not _has_short_lines(log, start):
+        raise GatesError(Problem(f"is over the limit of {MAX_UNPACKED_BYTES // MEGABYTE} MB unpacked", label))
 
 
 def _has_short_lines(file: IO[bytes], start: int) -> bool:

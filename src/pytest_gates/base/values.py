@@ -88,6 +88,11 @@ def ratio(value: object) -> Fraction:
     raise ValueError("expected a number from 0 to 1")
 
 
+def share(value: object) -> float:
+    """A ratio for a public field, where a fraction would not equal the float that a user compares it with."""
+    return float(f"{value:.15g}" if type(value) is float and 0 <= value <= 1 else ratio(value))
+
+
 def positive_ratio(value: object) -> Fraction:
     if (result := ratio(value)) == 0:
         raise ValueError("expected a number above 0, up to 1")

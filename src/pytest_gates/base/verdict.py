@@ -43,13 +43,8 @@ class Remark:
     key: str = ""
     reason: str = ""
 
-    @classmethod
-    def of_problem(cls, problem: Problem, *advice: str) -> "Remark":
-        places = (Place(problem.path, problem.line),) if problem.path else ()
-        return cls("error", "cannot-check", problem.message, places, advice=advice)
-
     @property
-    def blocks(self) -> bool:
+    def is_failure(self) -> bool:
         return self.level in ("error", "fail")
 
 
@@ -62,10 +57,6 @@ class Verdict:
     remarks: tuple[Remark, ...] = ()
     data: Mapping[str, Any] = field(default_factory=dict, repr=False)
     skipped: bool = False
-
-    @classmethod
-    def of_problems(cls, gate: str, problems: tuple[Problem, ...]) -> "Verdict":
-        return cls(gate, "could not check", tuple(map(Remark.of_problem, problems)))
 
     @property
     def status(self) -> Status:
@@ -85,6 +76,15 @@ class Verdict:
         return self.passed
 
 
+def unchecked(gate: str, problems: tuple[Problem, ...]) -> Verdict:
+    return Verdict(gate, "could not check", tuple(map(error_remark, problems)))
+
+
+def error_remark(problem: Problem, *advice: str) -> Remark:
+    places = (Place(problem.path, problem.line),) if problem.path else ()
+    return Remark("error", "cannot-check", problem.message, places, advice=advice)
+
+
 def assert_passed(verdict: Verdict) -> None:
     """For the assertions below the adapters. What could not be checked is a GatesError, not a failure."""
     __tracebackhide__ = True
@@ -92,7 +92,7 @@ def assert_passed(verdict: Verdict) -> None:
         raise GatesError(*errors)
     if not verdict.passed:
         lines = []
-        for remark in sorted(verdict.remarks, key=lambda each: not each.blocks)[:_MAX_ASSERTED]:
+        for remark in sorted(verdict.remarks, key=lambda each: not each.is_failure)[:_MAX_ASSERTED]:
             place = f"{remark.places[0]}: " if remark.places else ""
             lines += [place + remark.message, *(f"  {line}" for line in remark.detail), *remark.advice]
         raise AssertionError("\n".join(map(printable, [*lines, verdict.summary])))

@@ -1,6 +1,7 @@
 """The one YAML reader: positions kept, repeated keys refused, size and depth bounded."""
 
 import re
+from functools import partial
 from typing import Any, NoReturn
 
 import yaml
@@ -17,6 +18,7 @@ _ODD_SPACE = re.compile(r"[\u00a0\u2007\u202f](?<![^\s-].)|(?<=:)[\u00a0\u2007\u
 _ILLEGAL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
 # YAML reads `see issue #12` as `see issue`. A comment that is meant as one has a space after its #.
 _CUT_OFF = re.compile(r"[ \t]*+#(?:[^\s#]| ?\d)(?:(?![ \t]# \D)[^\r\n])*+")
+_LEADING_TABS = re.compile(r"(?<![^\r\n])\t+")
 _ENDS = (yaml.MappingEndEvent, yaml.SequenceEndEvent)
 _HINTS = (
     ("mapping values are not allowed", "put text that holds ': ' in quotes, and check the indentation"),
@@ -46,8 +48,26 @@ def parse_yaml(text: str, label: str) -> Node:
 
 
 def indented_with_spaces(text: str) -> str:
-    """YAML forbids a tab at the start of a line, so it can only have been meant as indentation."""
-    return re.sub(r"(?<![^\r\n])\t+", lambda tabs: "  " * len(tabs[0]), text) if "\t" in text else text
+    """YAML forbids a tab at the start of a line, so it can only have been meant as indentation.
+
+    Among lines that are indented with spaces, it is as wide as it takes to line up with them.
+    """
+    if "\t" not in text or not _LEADING_TABS.search(text):
+        return text
+    widths = (2, 4, 8) if re.search(r"[\r\n] ", text) else (2,)
+    spaced = [_LEADING_TABS.sub(partial(_as_spaces, width), text) for width in widths]
+    return next(filter(_is_valid, spaced), spaced[0]) if len(spaced) > 1 else spaced[0]
+
+
+def _is_valid(text: str) -> bool:
+    try:
+        return parse_yaml(text, "") is not None
+    except GatesError:
+        return False
+
+
+def _as_spaces(width: int, tabs: re.Match[str]) -> str:
+    return " " * width * len(tabs[0])
 
 
 def _refuse(pattern: re.Pattern[str], text: str, label: str, message: str) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pytest_gates.base.config import Config, load_config
 from pytest_gates.base.errors import GatesError
-from pytest_gates.base.verdict import Verdict
+from pytest_gates.base.verdict import unchecked
 from pytest_gates.cli import console
 from pytest_gates.cli.scanning import add_report_flags, add_scan_flags, open_codebase
 from pytest_gates.code.codebase import Codebase
@@ -28,7 +28,7 @@ def run(arguments: argparse.Namespace) -> int:
         with console.prints_to_stderr():
             verdicts = [check.run() for check in Project(code.config, code).select(arguments.gates)]
     except GatesError as error:
-        verdicts = [Verdict.of_problems("config", error.problems)]
+        verdicts = [unchecked("config", error.problems)]
     console.emit(
         render(arguments.format, verdicts, code, colour=console.wants_colour(arguments.output)), arguments.output
     )

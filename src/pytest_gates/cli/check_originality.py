@@ -11,7 +11,7 @@ from pytest_gates.base import values
 from pytest_gates.base.config import Config, load_config
 from pytest_gates.base.errors import GatesError
 from pytest_gates.base.settings import override
-from pytest_gates.base.verdict import Verdict
+from pytest_gates.base.verdict import Verdict, unchecked
 from pytest_gates.cli import console
 from pytest_gates.cli.console import typed
 from pytest_gates.cli.scanning import add_report_flags, add_scan_flags, open_codebase
@@ -72,7 +72,7 @@ def _report(arguments: argparse.Namespace) -> int:
         view = View(arguments.threshold, arguments.top, arguments.cross_module)
         verdict = guarded("originality", lambda: check_originality(code, view))
     except GatesError as error:
-        verdict = Verdict.of_problems("originality", error.problems)
+        verdict = unchecked("originality", error.problems)
     console.emit(_rendered(verdict, code, arguments), arguments.output)
     outcome = console.exit_code([verdict])
     return console.PASSED if outcome == console.FAILED and not arguments.strict else outcome

@@ -6,7 +6,7 @@ from pathlib import Path
 from pytest_gates.base.config import load_config
 from pytest_gates.base.errors import GatesError
 from pytest_gates.base.settings import override
-from pytest_gates.base.verdict import Verdict
+from pytest_gates.base.verdict import unchecked
 from pytest_gates.cli import console
 from pytest_gates.cli.replay_flags import add_limit_flags, given_limits
 from pytest_gates.replay.log_reader import MAX_LISTED_EPISODES, report_on_log
@@ -26,7 +26,7 @@ def run(arguments: argparse.Namespace) -> int:
         report = report_on_log(arguments.file, options, arguments.run_id, MAX_LISTED_EPISODES)
         verdict = report._verdict(options)
     except GatesError as error:
-        report, verdict = None, Verdict.of_problems(arguments.file, error.problems)
+        report, verdict = None, unchecked(arguments.file, error.problems)
     console.emit(
         render_replay(arguments.format, verdict, report, colour=console.wants_colour(arguments.output)),
         arguments.output,

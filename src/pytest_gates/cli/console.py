@@ -24,7 +24,9 @@ PASSED, FAILED, COULD_NOT_CHECK, INTERRUPTED = 0, 1, 2, 130
 def run_command(command: Callable[[], int]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            # A bare container's locale says ASCII, and its logs are read as UTF-8 all the same.
+            is_bare = stream.encoding.lower() in ("ascii", "ansi_x3.4-1968") and "PYTHONIOENCODING" not in os.environ
+            stream.reconfigure(encoding="utf-8" if is_bare else None, errors="backslashreplace")
     # Python's last collection, as it exits, would take a twentieth of a cached run.
     atexit.register(gc.freeze)
     try:

@@ -8,7 +8,7 @@ from pytest_gates.base.config import Config, load_config, relative
 from pytest_gates.base.documents import load_document
 from pytest_gates.base.errors import GatesError
 from pytest_gates.base.importing import Importer
-from pytest_gates.base.verdict import Verdict, combine
+from pytest_gates.base.verdict import Verdict, combine, unchecked
 from pytest_gates.cli import console
 from pytest_gates.report import json_report, terminal
 from pytest_gates.run.check import guarded
@@ -45,7 +45,7 @@ def run(arguments: argparse.Namespace) -> int:
         else:
             verdicts = (_score if action else _check)(files, config)
     except GatesError as error:
-        verdicts = [Verdict.of_problems("spec", error.problems)]
+        verdicts = [unchecked("spec", error.problems)]
     if arguments.format == "json":
         text = json_report.single_report(verdicts[0] if table else combine("spec", verdicts, "specs"))
     else:

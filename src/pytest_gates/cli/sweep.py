@@ -7,7 +7,7 @@ from pathlib import Path
 from pytest_gates.base.config import load_config
 from pytest_gates.base.errors import GatesError, Problem
 from pytest_gates.base.extras import require_analysis
-from pytest_gates.base.verdict import Remark, Verdict
+from pytest_gates.base.verdict import Verdict, error_remark, unchecked
 from pytest_gates.base.writing import locked, write_file
 from pytest_gates.cli import console
 from pytest_gates.cli.replay_flags import add_limit_flags, given_limits
@@ -34,7 +34,7 @@ def run(arguments: argparse.Namespace) -> int:
         sweep = _sweep(arguments)
         verdict = _verdict(sweep, arguments)
     except GatesError as error:
-        sweep, verdict = None, Verdict.of_problems(arguments.scenario, error.problems)
+        sweep, verdict = None, unchecked(arguments.scenario, error.problems)
     colour = console.wants_colour(arguments.output)
     console.emit(
         render_replay(arguments.format, verdict, sweep.report if sweep else None, sweep, colour=colour),
@@ -62,7 +62,7 @@ def _verdict(sweep: Sweep, arguments: argparse.Namespace) -> Verdict:
     except GatesError as error:
         problems += error.problems
     verdict = sweep.report._verdict(sweep.report._options)
-    return replace(verdict, gate=arguments.scenario, remarks=(*verdict.remarks, *map(Remark.of_problem, problems)))
+    return replace(verdict, gate=arguments.scenario, remarks=(*verdict.remarks, *map(error_remark, problems)))
 
 
 def _write(sweep: Sweep, folder: Path, *, plots: bool) -> None:

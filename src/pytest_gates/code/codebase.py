@@ -2,7 +2,6 @@
 
 import datetime
 import re
-import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -11,7 +10,8 @@ from functools import cached_property
 from pytest_gates.base.config import Config
 from pytest_gates.base.errors import GatesError
 from pytest_gates.base.text import read_bytes
-from pytest_gates.base.verdict import Remark
+from pytest_gates.base.verdict import Remark, error_remark
+from pytest_gates.base.words import composed
 from pytest_gates.code.allowlist import Allowlist, load_allowlist
 from pytest_gates.code.cache import Cache
 from pytest_gates.code.discovery import find_files, is_within
@@ -60,7 +60,7 @@ class Codebase:
 
     @cached_property
     def by_id(self) -> dict[str, Function]:
-        return {_composed(f"{each.path}::{each.name}"): each for each in self.scan.functions}
+        return {composed(f"{each.path}::{each.name}"): each for each in self.scan.functions}
 
     @cached_property
     def by_name(self) -> dict[str, list[Function]]:
@@ -72,7 +72,7 @@ class Codebase:
     def find(self, name: str) -> list[Function]:
         """The functions that an id or a bare qualified name could mean."""
         if "::" in name:
-            return [self.by_id[key]] if (key := _composed(name)) in self.by_id else []
+            return [self.by_id[key]] if (key := composed(name)) in self.by_id else []
         qualified, repeat, _ = name.partition("#")
         return [each for each in self.by_name.get(qualified, []) if not repeat or each.name == name]
 
@@ -99,7 +99,7 @@ class Codebase:
         for problem in self.scan.problems:
             pattern = re.sub(r"([\[\]*?\\])", r"\\\\\1", problem.path or "").replace('"', '\\"')
             skip = f'Fix it, or skip it with `exclude = ["{pattern}"]` {where}.'
-            remarks.append(Remark.of_problem(problem, *([] if problem.path in self.roots else [skip])))
+            remarks.append(error_remark(problem, *([] if problem.path in self.roots else [skip])))
         return remarks
 
     def _covers(self, path: str) -> bool:
@@ -116,7 +116,7 @@ class Codebase:
 
     @cached_property
     def _scanned(self) -> set[str]:
-        return set(map(_composed, self.scan.files))
+        return set(map(composed, self.scan.files))
 
     @cached_property
     def _names_in_broken_files(self) -> set[str]:
@@ -137,8 +137,3 @@ class Codebase:
                 text = read_bytes(self.config.root / path, path).decode(errors="ignore").replace("\0", "")
                 names.update(re.findall(r"\bdef\s+(\w+)", text))
         return names
-
-
-def _composed(text: str) -> str:
-    """macOS may spell an accented file name with combining marks."""
-    return text if text.isascii() else unicodedata.normalize("NFC", text)

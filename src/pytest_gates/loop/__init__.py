@@ -15,6 +15,7 @@ __all__ = [
     "OntologyField",
     "Pattern",
     "StagnationMonitor",
+    "Verdict",
     "check_trace",
     "compute_delta",
     "decide_next_generation",
@@ -24,6 +25,7 @@ __all__ = [
 
 if TYPE_CHECKING:
     from pytest_gates.base.errors import GatesError
+    from pytest_gates.base.verdict import Verdict
     from pytest_gates.loop.ambiguity import AmbiguityResult, score_ambiguity
     from pytest_gates.loop.convergence import ConvergenceTracker
     from pytest_gates.loop.delta import Action, OntologyDelta, compute_delta, decide_next_generation
@@ -36,6 +38,7 @@ else:
         __name__,
         {
             "..base.errors": ("GatesError",),
+            "..base.verdict": ("Verdict",),
             ".ambiguity": ("AmbiguityResult", "score_ambiguity"),
             ".convergence": ("ConvergenceTracker",),
             ".delta": ("Action", "OntologyDelta", "compute_delta", "decide_next_generation"),

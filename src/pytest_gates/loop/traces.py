@@ -1,6 +1,7 @@
 """Loops anywhere in a recorded run."""
 
 import os
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,11 +12,13 @@ from pytest_gates.base.masking import mask, mask_data
 from pytest_gates.base.options import StagnationOptions
 from pytest_gates.base.settings import override
 from pytest_gates.base.verdict import Place, Remark, Verdict
-from pytest_gates.base.words import count, shorten
+from pytest_gates.base.words import composed, count, shorten
 from pytest_gates.loop.patterns import PERSONA_FOR_PATTERN, Pattern
 from pytest_gates.loop.trace_formats import Run, Step, load_runs, runs_of
 
 Normaliser = Callable[[str], Any]
+
+_COLOUR = re.compile("\x1b\\[[0-9;]{0,40}m")
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,9 @@ def trace_verdict(trace: Any, options: StagnationOptions, normalise: Normaliser 
 
 
 def comparable_text(value: Any, options: StagnationOptions, normalise: Normaliser | None) -> str:
-    text = value if isinstance(value, str) else canonical(value)
+    """Spaces at the ends, colour codes and the spelling of accents make no two results differ."""
+    text = composed(value if isinstance(value, str) else canonical(value)).replace("\u00a0", " ")
+    text = (_COLOUR.sub("", text) if "\x1b" in text else text).strip()
     for pattern in options.ignore_patterns:
         text = pattern.sub("", text)
     return canonical(normalise(text)) if normalise else text
@@ -62,7 +67,8 @@ def _find_loops(steps: list[Step], options: StagnationOptions, normalise: Normal
     known: dict[tuple[str, str, str], int] = {}
     kinds = [
         known.setdefault(
-            (step.tool, canonical(step.arguments), comparable_text(step.result, options, normalise)), len(known)
+            (step.tool, composed(canonical(step.arguments)), comparable_text(step.result, options, normalise)),
+            len(known),
         )
         for step in (steps[number - 1] for number in numbers)
     ]

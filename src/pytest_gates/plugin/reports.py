@@ -9,7 +9,7 @@ import pytest
 
 from pytest_gates.base.config import Config
 from pytest_gates.base.errors import GatesError, Problem
-from pytest_gates.base.verdict import Place, Remark, Verdict
+from pytest_gates.base.verdict import Place, Remark, Verdict, unchecked
 from pytest_gates.base.writing import write_file
 from pytest_gates.code.codebase import Codebase
 from pytest_gates.plugin.fixtures import project_settings
@@ -45,7 +45,7 @@ class GateReports:
         code = self._codebase()
         for name, path in self.requests:
             try:
-                text = render(name, ordered or [Verdict.of_problems("gates", (_NONE_RAN,))], code)
+                text = render(name, ordered or [unchecked("gates", (_NONE_RAN,))], code)
                 write_file(self.config.invocation_params.dir / path, text.encode(errors="backslashreplace"), path)
                 self.outcomes.append(f"gates: wrote {path}")
             except GatesError as error:

@@ -12,11 +12,11 @@ from functools import cached_property
 from typing import Any
 
 from pytest_gates.base.errors import GatesError, Problem
-from pytest_gates.base.exact import figure, limit_figure
+from pytest_gates.base.exact import exact, figure, limit_figure
 from pytest_gates.base.importing import describe
 from pytest_gates.base.intervals import wilson
 from pytest_gates.base.masking import mask
-from pytest_gates.base.verdict import Place, Remark, Verdict
+from pytest_gates.base.verdict import Place, Remark, Verdict, unchecked
 from pytest_gates.base.words import count, shorten
 from pytest_gates.registry.case_files import Case, Cases
 from pytest_gates.registry.entry import GateEntry
@@ -65,7 +65,7 @@ class Contract:
         if clause == "disabled":
             return Verdict(name, f"{self.entry.gate_id} is disabled", skipped=True)
         if self._problems:
-            return Verdict.of_problems(name, self._problems)
+            return unchecked(name, self._problems)
         verdict: Verdict = getattr(self, f"_{clause}")(name)
         return verdict
 
@@ -75,7 +75,7 @@ class Contract:
 
     @cached_property
     def _problems(self) -> tuple[Problem, ...]:
-        place = self.entry.place
+        place = self.entry._place
         try:
             _ = self.cases, self._registry._function(self.entry)
         except GatesError as error:
@@ -99,10 +99,10 @@ class Contract:
         return Verdict(name, summary, self._failure(name, too_few) if min(data.values()) < MIN_CASES else (), data)
 
     def _recall(self, name: str) -> Verdict:
-        return self._rate(name, self._positive, self.entry.recall_threshold, fires=True)
+        return self._rate(name, self._positive, exact(self.entry.recall_threshold), fires=True)
 
     def _specificity(self, name: str) -> Verdict:
-        return self._rate(name, self._negative, self.entry.specificity_threshold, fires=False)
+        return self._rate(name, self._negative, exact(self.entry.specificity_threshold), fires=False)
 
     def _rate(self, name: str, answers: list[Answer], threshold: Fraction, *, fires: bool) -> Verdict:
         wrong = [each for each in answers if each.result is None or each.result.fired != fires]
@@ -148,7 +148,7 @@ class Contract:
 
     def _failure(self, name: str, message: str, lines: Sequence[str] = ()) -> tuple[Remark, ...]:
         rest = [f"and {len(lines) - _MAX_LISTED:,} more"] * (len(lines) > _MAX_LISTED)
-        place = Place(self.entry.place.path, self.entry.place.line or 1)
+        place = Place(self.entry._place.path, self.entry._place.line or 1)
         advice = (f"Fix the gate or its cases, then run: gates check {self.entry.gate_id}",)
         return (Remark("fail", "contract", message, (place,), (*lines[:_MAX_LISTED], *rest), advice, name),)
 

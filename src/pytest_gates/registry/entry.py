@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from fractions import Fraction
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -25,7 +24,7 @@ _REQUIRED = ("display_name", "description", "method", "implementation", "version
 
 @dataclass(frozen=True, kw_only=True)
 class GateEntry:
-    """The keys of a registry entry. `place` is where it stands."""
+    """The keys of a registry entry."""
 
     gate_id: str
     display_name: str
@@ -33,14 +32,14 @@ class GateEntry:
     method: str
     implementation: str
     version: str
-    recall_threshold: Fraction
-    specificity_threshold: Fraction = Fraction(1)
+    recall_threshold: float
+    specificity_threshold: float = 1.0
     enabled: bool = True
     activates_specialists: tuple[str, ...] = ()
     input: str = "text"
     notes: str = ""
     slow: bool = False
-    place: Place
+    _place: Place = field(repr=False)
     _cases: Callable[[], Cases] = field(repr=False, compare=False)
     _function: Callable[[Any], Any] | None = field(repr=False, compare=False)
 
@@ -74,8 +73,8 @@ PARSERS: dict[str, Callable[[object], Any]] = {
     "implementation": _parse_implementation,
     "version": parse_version,
     "enabled": values.flag,
-    "recall_threshold": values.ratio,
-    "specificity_threshold": values.ratio,
+    "recall_threshold": values.share,
+    "specificity_threshold": values.share,
     "activates_specialists": values.texts,
     "input": values.choice("text", "json"),
     "notes": lambda value: "" if value == "" else values.text(value),
@@ -100,7 +99,7 @@ def read_entry(gate_id: str, found: Mapping[str, Node], place: Place, folder: Pa
     cases = partial(_cases, found["cases"], place.path, folder, settings.get("input") == "json")
     return GateEntry(
         gate_id=gate_id,
-        place=place,
+        _place=place,
         _cases=cache(cases),
         _function=function if callable(function) else None,
         **settings,

@@ -86,7 +86,7 @@ def _version_remarks(entry: GateEntry, old: dict[str, Any]) -> Iterator[Remark]:
 
 
 def _remark(level: Level, rule: str, entry: GateEntry, message: str, advice: tuple[str, ...] = ()) -> Remark:
-    return Remark(level, rule, f"{entry.gate_id} {message}", (entry.place,), advice=advice, key=entry.gate_id)
+    return Remark(level, rule, f"{entry.gate_id} {message}", (entry._place,), advice=advice, key=entry.gate_id)
 
 
 def _entry_lines(entry: GateEntry) -> Iterator[str]:

@@ -88,4 +88,4 @@ def _on_files(files: Any, check: Callable[[Codebase], Verdict]) -> GateResult:
 def _result(verdict: Verdict) -> GateResult:
     if verdict.status == "error":
         raise GatesError(*(remark.message for remark in verdict.remarks if remark.level == "error"))
-    return GateResult(not verdict.passed, 1.0, tuple(remark.message for remark in verdict.remarks if remark.blocks))
+    return GateResult(not verdict.passed, 1.0, tuple(remark.message for remark in verdict.remarks if remark.is_failure))

@@ -17,6 +17,7 @@ __all__ = [
     "ReplayRunner",
     "Step",
     "Steps",
+    "Verdict",
     "compare_levers",
     "read_log",
     "run_sweep",
@@ -24,6 +25,7 @@ __all__ = [
 
 if TYPE_CHECKING:
     from pytest_gates.base.errors import GatesError
+    from pytest_gates.base.verdict import Verdict
     from pytest_gates.replay.comparison import compare_levers
     from pytest_gates.replay.episodes import EpisodeSpec, Step, Steps
     from pytest_gates.replay.forecaster import Forecaster
@@ -37,6 +39,7 @@ else:
         __name__,
         {
             "..base.errors": ("GatesError",),
+            "..base.verdict": ("Verdict",),
             ".comparison": ("compare_levers",),
             ".episodes": ("EpisodeSpec", "Step", "Steps"),
             ".forecaster": ("Forecaster",),

@@ -5,6 +5,7 @@ from hashlib import blake2b
 from typing import Any
 
 from pytest_gates.base.json_reader import as_data, canonical
+from pytest_gates.base.words import composed
 
 # No JSON text starts with "<", so these can never equal an agent's action.
 RIGHT = "<right>"
@@ -30,7 +31,7 @@ def plain(value: Any) -> Any:
 
 def label(action: Any) -> str:
     """Text that is equal for equal actions, and short however long they are."""
-    text = str(action) if type(action) is int and abs(action) < 2**64 else canonical(plain(action))
+    text = str(action) if type(action) is int and abs(action) < 2**64 else composed(canonical(plain(action)))
     if len(text) <= _LONGEST_LABEL:
         return text
     return f"{text[:_LONGEST_LABEL]}...{digest(text)}"

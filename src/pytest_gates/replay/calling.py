@@ -75,7 +75,7 @@ async def await_call(call: Call) -> tuple[Any, Turn | None]:
 
 def _start(call: Call) -> Any:
     if call.turn is not None and isinstance(call.agent, Lever):
-        return drive(call.agent.play(call.input, call.seed, call.turn))
+        return drive(call.agent._play(call.input, call.seed, call.turn))
     return call.agent(fresh_copy(call.input), call.seed)
 
 

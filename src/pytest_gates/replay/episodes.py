@@ -6,7 +6,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Self
 
 from pytest_gates.base.errors import GatesError
-from pytest_gates.base.words import some
+from pytest_gates.base.words import composed, some
 
 Agent = Callable[..., Any]
 Key = Callable[[Any], Any]
@@ -57,6 +57,8 @@ def checked_episodes(episodes: Iterable[EpisodeSpec]) -> list[EpisodeSpec]:
         raise GatesError("there is no episode to replay")
     if strangers := [type(each).__name__ for each in listed if not isinstance(each, EpisodeSpec)]:
         raise GatesError(f"each episode must be an EpisodeSpec, not a {strangers[0]}")
-    if repeated := [repr(name) for name, times in Counter(str(each.id) for each in listed).items() if times > 1]:
+    if repeated := [
+        repr(name) for name, times in Counter(composed(str(each.id)).strip() for each in listed).items() if times > 1
+    ]:
         raise GatesError(f"each episode needs an id of its own; repeated: {some(repeated)}")
     return listed

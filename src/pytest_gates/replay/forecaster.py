@@ -91,7 +91,7 @@ class Forecaster:
         model = cls(
             weights={name.strip(): reader.parse(node, name, _real, 0.0) for name, node in listed.items()},
             intercept=reader.get(found, "intercept", _real, 0.0),
-            high_disagreement=float(reader.get(found, "high_disagreement", values.ratio, values.ratio(0.25))),
+            high_disagreement=reader.get(found, "high_disagreement", values.share, 0.25),
             early_steps=reader.get(found, "early_steps", values.whole(0), 0),
         )
         reader.finish()

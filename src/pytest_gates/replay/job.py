@@ -6,6 +6,7 @@ from typing import Any
 from pytest_gates.base import values
 from pytest_gates.base.errors import GatesError
 from pytest_gates.base.settings import argument
+from pytest_gates.base.words import composed
 from pytest_gates.replay.actions import plain
 from pytest_gates.replay.calling import Failure
 from pytest_gates.replay.episodes import Agent, EpisodeSpec, Key, Step, Steps, steps_of
@@ -21,10 +22,10 @@ class Job:
     def __init__(
         self, agent_type: str, agent: Agent, episode: EpisodeSpec, position: int, expected: Any, key: Key | None
     ) -> None:
-        self.agent_type = agent_type.strip()
+        self.agent_type = composed(agent_type).strip()
         self.agent = agent
         self.episode = episode
-        self.id = str(episode.id).strip()
+        self.id = composed(str(episode.id)).strip()
         self.position = position
         self.key = key
         self.benchmark = Benchmark(expected, key)

@@ -33,7 +33,7 @@ class Turn:
 class Lever(ABC):
     """An agent around an agent. Called directly it keeps its own state; under replay, each replay has one."""
 
-    keeps_state = False
+    _keeps_state = False
 
     def __init__(self, agent: Agent) -> None:
         if not callable(agent):
@@ -42,13 +42,13 @@ class Lever(ABC):
         self._state: dict[str, Any] = {}
         self._depth: int = agent._depth + 1 if isinstance(agent, Lever) else 0
         self._name = f"{type(self).__name__}{self._depth}"
-        self.keeps_state = self.keeps_state or keeps_state(agent)
+        self._keeps_state = self._keeps_state or keeps_state(agent)
 
     def __call__(self, input: Any, seed: int) -> Any:
-        return drive(self.play(input, seed, Turn(state=self._state)))
+        return drive(self._play(input, seed, Turn(state=self._state)))
 
     @abstractmethod
-    def play(self, input: Any, seed: int, turn: Turn, done: Steps | None = None) -> Play:
+    def _play(self, input: Any, seed: int, turn: Turn, done: Steps | None = None) -> Play:
         """`done` are verified steps to go on from."""
 
     def _derived_seed(self, seed: int, index: int) -> int:
@@ -60,12 +60,12 @@ class Lever(ABC):
 
 
 def keeps_state(agent: Agent) -> bool:
-    return isinstance(agent, Lever) and agent.keeps_state
+    return isinstance(agent, Lever) and agent._keeps_state
 
 
 def ask(agent: Agent, input: Any, seed: int, turn: Turn, done: Steps | None) -> Play:
     if isinstance(agent, Lever):
-        return (yield from agent.play(input, seed, turn, done))
+        return (yield from agent._play(input, seed, turn, done))
     turn.calls += 1
     return (yield agent(fresh_copy(input), seed, done=done) if done else agent(fresh_copy(input), seed))
 

@@ -19,7 +19,7 @@ class _Sampling(Lever):
     def __init__(self, agent: Agent, *, samples: int = 5, key: Key | None = None) -> None:
         super().__init__(agent)
         # A lever with state goes by disagreement, which one sample cannot show.
-        self._samples = argument("samples", samples, values.whole(1 + type(self).keeps_state, MAX_SAMPLES))
+        self._samples = argument("samples", samples, values.whole(1 + type(self)._keeps_state, MAX_SAMPLES))
         self._key = key
 
     def _draw(self, input: Any, seed: int, turn: Turn, done: Steps | None, skipped: int = 0) -> Play:
@@ -38,7 +38,7 @@ class _Sampling(Lever):
 class Ensemble(_Sampling):
     """The plurality of `samples` answers; the earliest wins a tie. Abstentions and exceptions have no vote."""
 
-    def play(self, input: Any, seed: int, turn: Turn, done: Steps | None = None) -> Play:
+    def _play(self, input: Any, seed: int, turn: Turn, done: Steps | None = None) -> Play:
         samples = yield from self._draw(input, seed, turn, done)
         turn.disagreement = disagreement(samples)
         return plurality(samples).given()
@@ -47,7 +47,7 @@ class Ensemble(_Sampling):
 class CircuitBreaker(_Sampling):
     """Abstains for `cooldown` episodes once the mean disagreement of the last `window` reaches `threshold`."""
 
-    keeps_state = True
+    _keeps_state = True
 
     def __init__(
         self,
@@ -64,7 +64,7 @@ class CircuitBreaker(_Sampling):
         self._window = argument("window", window, values.whole(1))
         self._cooldown = argument("cooldown", cooldown, values.whole(1))
 
-    def play(self, input: Any, seed: int, turn: Turn, done: Steps | None = None) -> Play:
+    def _play(self, input: Any, seed: int, turn: Turn, done: Steps | None = None) -> Play:
         resting, recent = turn.state.get(self._name, (0, []))
         if resting:
             turn.state[self._name] = [resting - 1, []]
@@ -80,7 +80,7 @@ class CircuitBreaker(_Sampling):
 class Friction(_Sampling):
     """Each answer costs `rate` times its disagreement. One that the rest of `budget` cannot pay for is withheld."""
 
-    keeps_state = True
+    _keeps_state = True
 
     def __init__(
         self, agent: Agent, *, budget: float = 5, rate: float = 1, samples: int = 5, key: Key | None = None
@@ -89,7 +89,7 @@ class Friction(_Sampling):
         self._budget = argument("budget", budget, values.amount)
         self._rate = argument("rate", rate, values.amount)
 
-    def play(self, input: Any, seed: int, turn: Turn, done: Steps | None = None) -> Play:
+    def _play(self, input: Any, seed: int, turn: Turn, done: Steps | None = None) -> Play:
         own, measured = yield from self._observe(input, seed, turn, done)
         spent = Fraction(turn.state.get(self._name, 0)) + self._rate * measured
         if spent > self._budget:
@@ -111,7 +111,7 @@ class Decomposition(Lever):
         self._retries = argument("retries", retries, values.whole(0, MAX_SAMPLES))
         self._can_go_on = _takes_done(agent)
 
-    def play(self, input: Any, seed: int, turn: Turn, done: Steps | None = None) -> Play:
+    def _play(self, input: Any, seed: int, turn: Turn, done: Steps | None = None) -> Play:
         given = good = done or Steps()
         failures = 0
         for retry in range(MAX_SAMPLES):
@@ -158,9 +158,9 @@ class Adaptive(Lever):
         self._forecaster = forecaster
         self._threshold = argument("threshold", threshold, values.ratio)
         self._features = features
-        self.keeps_state = self.keeps_state or keeps_state(levered)
+        self._keeps_state = self._keeps_state or keeps_state(levered)
 
-    def play(self, input: Any, seed: int, turn: Turn, done: Steps | None = None) -> Play:
+    def _play(self, input: Any, seed: int, turn: Turn, done: Steps | None = None) -> Play:
         features = {**turn.features, **(self._features(input) if self._features else {})}
         is_risky = values.number(self._forecaster.risk(features)) > self._threshold
         return (yield from ask(self._levered if is_risky else self._agent, input, seed, turn, done))

@@ -12,7 +12,7 @@ from pytest_gates.base.errors import GatesError, Problem
 from pytest_gates.base.fields import fold_key, newer_version
 from pytest_gates.base.records import read_records
 from pytest_gates.base.settings import argument
-from pytest_gates.base.words import shorten
+from pytest_gates.base.words import composed, shorten
 from pytest_gates.replay.actions import label, plain
 from pytest_gates.replay.record import ReplayRecord
 
@@ -159,7 +159,7 @@ def _field(key: str) -> tuple[str, int, Callable[[Any], Any] | None] | None:
 def _name(value: object) -> str:
     if isinstance(value, dict | list):
         raise ValueError("expected a name")
-    return (value if isinstance(value, str) else str(plain(value))).strip()
+    return composed(value if isinstance(value, str) else str(plain(value))).strip()
 
 
 def _whole(value: object) -> int:

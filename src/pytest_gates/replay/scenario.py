@@ -20,11 +20,7 @@ MAX_TIERS = 100
 Parsers = Mapping[str, Callable[[object], Any]]
 
 
-def _noise(value: object) -> float:
-    return float(values.ratio(value))
-
-
-FACTORS: Parsers = {"horizon": values.whole(1), "branching": values.whole(1), "noise": _noise}
+FACTORS: Parsers = {"horizon": values.whole(1), "branching": values.whole(1), "noise": values.share}
 _DEFAULT_BASE = {"horizon": 1, "branching": 2, "noise": 0.0}
 _SAMPLES = values.whole(2, MAX_SAMPLES)
 # From the inside out, when they are combined.

@@ -13,6 +13,7 @@ from pytest_gates.base.importing import Importer, describe
 from pytest_gates.base.intervals import ratio_interval
 from pytest_gates.base.options import ReplayOptions
 from pytest_gates.base.settings import override
+from pytest_gates.base.words import composed
 from pytest_gates.replay.comparison import BASELINE, LeverResult, lever_results, records_of
 from pytest_gates.replay.episodes import Agent, EpisodeSpec
 from pytest_gates.replay.forecaster import Forecaster
@@ -138,7 +139,9 @@ def _episode(factory: Callable[..., Any], cell: dict[str, Any], seed: int, index
         raise GatesError(f"{call} raised {describe(error)}") from error
     if not isinstance(episode, EpisodeSpec):
         raise GatesError(f"{call} returned a {type(episode).__name__}, not an EpisodeSpec")
-    return replace(episode, id=f"{_name(cell)}/{index}/{episode.id}".strip(), features={**episode.features, **cell})
+    return replace(
+        episode, id=composed(f"{_name(cell)}/{index}/{episode.id}").strip(), features={**episode.features, **cell}
+    )
 
 
 def _records(report: ReplayReport, episodes: Sequence[EpisodeSpec], lever: str) -> Iterator[ReplayRecord]:

@@ -33,7 +33,7 @@ def markdown_report(verdicts: Sequence[Verdict]) -> str:
 
 def _finding_row(rank: int, remark: Remark) -> str:
     places = [code(f"{place} {place.name}".strip(), in_table=True) for place in remark.places]
-    status = f"**{remark.level}**" if remark.blocks else remark.level
+    status = f"**{remark.level}**" if remark.is_failure else remark.level
     return _row(str(rank), status, some(places, 4), plain(shorten(remark.message, 300)))
 
 

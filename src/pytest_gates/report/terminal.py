@@ -25,7 +25,7 @@ def gate_report(verdicts: Sequence[Verdict], *, colour: bool = False, every_warn
     """New problems in full, warnings in brief, and a line for each gate. Accepted findings are counted."""
     blocks = []
     for verdict in verdicts:
-        blocks += [remark_text(each, advice=True, colour=colour) for each in verdict.remarks if each.blocks]
+        blocks += [remark_text(each, advice=True, colour=colour) for each in verdict.remarks if each.is_failure]
         blocks.append("\n".join(warning_lines(verdict.remarks, colour=colour, every=every_warning)))
     lines = [f"{printable(gate)}: {paint(status, colour)}: {summary}" for gate, status, summary in gate_rows(verdicts)]
     # A file that does not parse is the same error in both code gates, and is printed once.
@@ -43,7 +43,7 @@ def gate_rows(verdicts: Sequence[Verdict]) -> list[tuple[str, str, str]]:
 
 def failure_text(verdict: Verdict) -> str:
     """Why a test failed. The first line is the one that pytest repeats in its short summary."""
-    blocking = [remark for remark in verdict.remarks if remark.blocks]
+    blocking = [remark for remark in verdict.remarks if remark.is_failure]
     blocks = [remark_text(remark, advice=True) for remark in blocking[:_MAX_UNDER_PYTEST]]
     if len(blocking) > _MAX_UNDER_PYTEST:
         rest = count(len(blocking) - _MAX_UNDER_PYTEST, "more problem")

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from pytest_gates.base.errors import GatesError, Problem
-from pytest_gates.base.verdict import Remark, Verdict
+from pytest_gates.base.verdict import Remark, Verdict, unchecked
 
 CODE_GATES = ("originality", "complexity")
 
@@ -30,7 +30,7 @@ def guarded(gate: str, work: Callable[[], Verdict]) -> Verdict:
     try:
         return work()
     except GatesError as error:
-        return Verdict.of_problems(gate, error.problems)
+        return unchecked(gate, error.problems)
     except Exception as error:
         import traceback
 
@@ -40,4 +40,4 @@ def guarded(gate: str, work: Callable[[], Verdict]) -> Verdict:
 
 def broken(gate: str, anchor: Path, problems: tuple[Problem, ...]) -> Check:
     """Stands in for the checks that could not be listed."""
-    return Check(gate, anchor, (gate,), partial(Verdict.of_problems, gate, problems))
+    return Check(gate, anchor, (gate,), partial(unchecked, gate, problems))

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from pytest_gates.base.config import Config
-from pytest_gates.base.errors import GatesError, Problem
+from pytest_gates.base.errors import GatesError
 from pytest_gates.base.importing import Importer
+from pytest_gates.base.verdict import Problem, Verdict
 from pytest_gates.registry.contract import Contract
 from pytest_gates.registry.gates import Registry
 from pytest_gates.registry.hooks import HOOK
@@ -61,9 +62,13 @@ def measured_gates(registry: Registry) -> list[dict[str, Any]]:
     for entry in registry.values():
         contract = Contract(registry, entry)
         verdicts = {name: contract.check(name) for name in contract.clauses if name not in ("result", "robustness")}
-        errors = [each.message for verdict in verdicts.values() for each in verdict.remarks if each.level == "error"]
+        errors = [message for verdict in verdicts.values() for message in _errors(verdict)]
         row = {key: getattr(entry, key) for key in ("gate_id", "display_name", "method", "version", "enabled")}
         rows.append(
             row | {name: dict(each.data) for name, each in verdicts.items() if each.data} | {"errors": errors[:1]}
         )
     return rows
+
+
+def _errors(verdict: Verdict) -> list[str]:
+    return [": ".join([*map(str, each.places[:1]), each.message]) for each in verdict.remarks if each.level == "error"]

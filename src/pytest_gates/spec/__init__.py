@@ -11,6 +11,7 @@ __all__ = [
     "Provenance",
     "Source",
     "Status",
+    "Verdict",
     "check_spec",
     "criterion_key",
     "load_spec",
@@ -19,6 +20,7 @@ __all__ = [
 
 if TYPE_CHECKING:
     from pytest_gates.base.errors import GatesError
+    from pytest_gates.base.verdict import Verdict
     from pytest_gates.spec.criteria import criterion_key
     from pytest_gates.spec.entry import Entry, Provenance, Source, Status
     from pytest_gates.spec.gate import check_spec
@@ -30,6 +32,7 @@ else:
         __name__,
         {
             "..base.errors": ("GatesError",),
+            "..base.verdict": ("Verdict",),
             ".criteria": ("criterion_key",),
             ".entry": ("Entry", "Provenance", "Source", "Status"),
             ".gate": ("check_spec",),

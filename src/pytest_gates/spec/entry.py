@@ -1,7 +1,6 @@
 """A ledger entry: a value, what it rests on, and how it was decided."""
 
 import re
-import unicodedata
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from functools import lru_cache
@@ -10,6 +9,7 @@ from typing import Any
 from pytest_gates.base import values
 from pytest_gates.base.masking import MASK, find_credentials, is_secret_field, mask
 from pytest_gates.base.settings import argument
+from pytest_gates.base.words import composed
 
 OBSERVATION_MARK = re.compile(r"\[from-(?:code|repo|research|data)\]", re.IGNORECASE)
 
@@ -104,7 +104,7 @@ def new_entry(section: Any, key: Any, value: Any, source: Any, **optional: Any) 
 
 def folded(text: str) -> str:
     """Texts that are equal in this form do not conflict."""
-    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
+    return " ".join(composed(text).casefold().split())
 
 
 def section_name(value: object) -> str:
@@ -147,11 +147,6 @@ def _text(value: object) -> str:
 _word = lru_cache(maxsize=256)(values.word)
 
 
-def _confidence(value: object) -> float:
-    """To 15 digits, so that 0.1 + 0.2 ties with 0.3."""
-    return float(f"{value:.15g}" if type(value) is float and 0 <= value <= 1 else values.ratio(value))
-
-
 def _member(kind: type[StrEnum]) -> Any:
     by_name, parse = {each.value: each for each in kind}, values.choice(*kind)
     return lambda value: by_name[value if isinstance(value, str) and value in by_name else parse(value)]
@@ -161,7 +156,7 @@ PARSERS: dict[str, Any] = {
     "source": _member(Source),
     "provenance": _member(Provenance),
     "status": _member(Status),
-    "confidence": _confidence,
+    "confidence": values.share,
     "rationale": _text,
     "settled": values.flag,
     "line": int,

@@ -15,7 +15,7 @@ from pytest_gates.base.masking import mask
 from pytest_gates.base.settings import override
 from pytest_gates.base.text import read_text
 from pytest_gates.base.tree import Node
-from pytest_gates.base.verdict import Place, Remark, Verdict
+from pytest_gates.base.verdict import Place, Remark, Verdict, unchecked
 from pytest_gates.base.words import count, shell_path
 from pytest_gates.loop.ambiguity import assess
 from pytest_gates.spec.credentials import credential_lines
@@ -141,7 +141,7 @@ def _decisions(spec: Spec, config: Config) -> Verdict:
         )
         ledger = open_ledger(path, label, must_exist=True, options=config.spec)
     except GatesError as error:
-        return replace(Verdict.of_problems(spec.ledger, error.problems), summary="its ledger cannot be read")
+        return replace(unchecked(spec.ledger, error.problems), summary="its ledger cannot be read")
     verdict = ledger.check()
     return replace(verdict, remarks=(*verdict.remarks, *find_leaks(ledger.entries, texts_of(spec), "warn")))
 

@@ -1,7 +1,6 @@
 """What a model is asked about a spec."""
 
 import json
-import unicodedata
 from dataclasses import asdict
 from hashlib import sha256
 from typing import Any
@@ -11,6 +10,7 @@ from pytest_gates.base.fields import fold_key
 from pytest_gates.base.json_reader import canonical
 from pytest_gates.base.masking import mask_data
 from pytest_gates.base.tree import Node
+from pytest_gates.base.words import composed
 from pytest_gates.loop.ambiguity import BROWNFIELD, GREENFIELD
 from pytest_gates.spec.spec_file import Spec
 
@@ -65,7 +65,7 @@ def build_prompt(spec: Spec) -> str:
 
 def spec_hash(spec: Spec) -> str:
     """Of all that the model sees. Comments, layout, encoding and `metadata` do not count."""
-    text = unicodedata.normalize("NFC", canonical(_content(spec)))
+    text = composed(canonical(_content(spec))).replace("\u00a0", " ")
     return "sha256:" + sha256(text.encode(errors="surrogatepass")).hexdigest()
 
 

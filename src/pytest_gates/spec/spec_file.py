@@ -49,7 +49,7 @@ def read_spec(root: Node, path: Path, label: str) -> Spec:
     metadata = reader.known(top.get("metadata"), "metadata", "ambiguity_score", "clarity", "ledger")
     context = reader.known(top.get("brownfield_context"), "brownfield_context", "project_type")
     brownfield = reader.get(context, "project_type", values.choice("greenfield", "brownfield"), "") == "brownfield"
-    score = reader.get(metadata, "ambiguity_score", values.ratio, None)
+    score = reader.get(metadata, "ambiguity_score", values.share, None)
     spec = Spec(
         reader.requirement(top.get("goal"), "goal"),
         tuple(
@@ -59,7 +59,7 @@ def read_spec(root: Node, path: Path, label: str) -> Spec:
         reader.fields(reader.known(top.get("ontology_schema"), "ontology_schema", "fields").get("fields")),
         brownfield,
         {name: float(clarity) for name, clarity in reader.clarity(metadata.get("clarity"), brownfield).items()},
-        None if score is None else float(score),
+        score,
         reader.get(metadata, "ledger", values.path, None),
         path,
         label,
