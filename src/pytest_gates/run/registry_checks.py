@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from pytest_gates.base.config import Config
-from pytest_gates.base.errors import GatesError
+from pytest_gates.base.errors import GatesError, Problem
 from pytest_gates.base.importing import Importer
-from pytest_gates.base.verdict import Problem, Verdict
+from pytest_gates.base.verdict import Verdict
 from pytest_gates.registry.contract import Contract
 from pytest_gates.registry.gates import Registry
 from pytest_gates.registry.hooks import HOOK
