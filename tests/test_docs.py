@@ -82,7 +82,7 @@ def commands_page():
         if any(isinstance(each, argparse._SubParsersAction) for each in parser._actions):
             continue
         rows = [
-            f"| `{' '.join([*each.option_strings, *placeholders(each)])}` | {(each.help or '') % vars(each)} |"
+            f"| `{' '.join([*each.option_strings, *placeholders(each)])}` | {meaning(each)} |"
             for each in parser._actions
             if each.dest != "help"
         ]
@@ -92,6 +92,10 @@ def commands_page():
         table = ["", "| Argument | Meaning |", "|---|---|", *rows] if rows else []
         sections.append("\n".join([f"## {parser.prog}", "", text, *table]))
     return "\n\n".join([COMMANDS_INTRO, *sections]) + "\n"
+
+
+def meaning(action):
+    return "required; " * bool(action.required and action.option_strings) + (action.help or "") % vars(action)
 
 
 def placeholders(action):

@@ -108,5 +108,5 @@ def test_ledger_writers_in_separate_processes_lose_nothing(tree):
     writers = [
         start([SCRIPTS / "gates", "ledger", "add", "goal", f"k{n}", "v", "--source=inference"]) for n in range(10)
     ]
-    assert [writer.communicate()[1] for writer in writers] == [b""] * 10
+    assert [b"in force" in writer.communicate()[0] for writer in writers] == [True] * 10
     assert len(yaml.safe_load(tree.read("ledger.yaml"))["entries"]) == 10

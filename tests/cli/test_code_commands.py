@@ -197,7 +197,7 @@ def test_the_log_has_scores_then_and_now(adopted):
     adopted.write({"src/a.py": copy() + branchy("parse", 12)})
     adopted.gates("allow", "total", "other", "--reason", "Two <b>APIs</b> | @team")
     log = adopted.gates("log").out
-    assert "3 entries; 1 inherited and not reviewed yet." in log
+    assert "2 entries; 1 inherited and not reviewed yet." in log
     assert "complexity: `src/a.py::parse` (limit 14, now 12; inherited)" in log
     assert "Two &lt;b&gt;APIs&lt;/b&gt; \\| @&#8203;team" in log
 
@@ -227,3 +227,14 @@ def test_two_branches_that_each_add_an_entry_merge_cleanly(adopted):
         adopted.commit().git("checkout", switch)
     adopted.git("merge", "other")
     assert (len(listed(adopted, "complexity")), adopted.gates("check").code) == (3, 0)
+
+
+def test_a_review_replaces_the_inherited_entry_so_that_its_expiry_counts(tree):
+    tree.write({"src/a.py": copy() + copy("other") + branchy("parse", 12)}).gates("init")
+    for names in (["total", "other"], ["parse"]):
+        assert (
+            "in place of the inherited" in tree.gates("allow", *names, "--reason=Read it.", "--expires=2999-01-01").out
+        )
+    assert (tree.read("allowlist.yaml").count("reason: "), tree.gates("check").code) == (2, 0)
+    outcome = tree.edit("allowlist.yaml", "2999", "2020").gates("check")
+    assert ("originality: failed" in outcome.out, "complexity: failed" in outcome.out) == (True, True)

@@ -162,3 +162,10 @@ def test_the_fixture_watches_a_running_loop(stagnation):
         stagnation.record(state, drift=0.5)
     with pytest.raises(AssertionError, match=r"(?s)no_drift.*step 3: drift 0.5.*researcher"):
         stagnation.assert_progressing()
+
+
+def test_colour_codes_and_spaces_hide_no_loop_and_ignoring_every_step_is_no_pass():
+    steps = [{"tool": "test", "result": each} for each in ("1 failed", " 1\u00a0failed\n", "\x1b[31m1 failed\x1b[0m")]
+    assert not check_trace(steps)
+    with pytest.raises(ValueError, match="nothing was checked"):
+        check_trace(steps, ignore_tools="test")

@@ -201,7 +201,7 @@ def test_the_lock(tree, changes, code, after_locking):
 
 def test_the_list_has_counts_rates_and_an_interval(tree):
     row = project(tree).gates("registry", "list").out.splitlines()[1]
-    assert row.split() == ["has_digit", "regex", "1.0.0", "5", "5", "0.80", "0.38-0.96", "1.00"]
+    assert row.split() == ["has_digit", "regex", "1.0.0", "5", "5", "0.80", "0.38-0.96", "1.00", "passed"]
     assert wilson(81 / 263, 263) == pytest.approx((0.2553, 0.3662), abs=1e-4)
 
 

@@ -173,6 +173,13 @@ class TestResuming:
         report = runner.run(add, [EpisodeSpec("e0", 0, expected=5), EpisodeSpec("e1", 99, 0)], resume=True)
         assert (report.reused, [each.outcome for each in report.results["e0"]].count("pass")) == (8, 1)
 
+    def test_the_log_of_the_killed_run_passes_no_limit(self, runner, log):
+        with pytest.raises(GatesError, match="did not finish: 22 of its 32 replays"):
+            read_log(log).assert_within(max_error=1)
+        runner.run(add, EPISODES, resume=True)
+        log.write_text(log.read_text()[:-5])
+        assert read_log(log).check(max_error=1)
+
     def test_answers_from_before_a_fresh_start_are_not_reused(self, runner):
         with pytest.raises(KeyboardInterrupt):
             runner.run(Counting(dies_at=4), EPISODES)
@@ -213,14 +220,14 @@ def test_the_fixture_takes_config_and_tells_what_it_reused(tree, pytester, flags
 
         @pytest.mark.parametrize("name", "ab")
         def test_shared(replay, name):
-            replay(lambda input, seed: 1, [EpisodeSpec(name, expected=1)], log="shared.jsonl").assert_within()
+            replay(lambda input, seed: 1, [EpisodeSpec("e", expected=1)], log="shared.jsonl").assert_within()
 
         def test_resumed(replay):
             for _ in "12":
                 replay(lambda input, seed: 1, [EpisodeSpec("e")], log="log.jsonl", run_id="r", resume=True)
 
         def test_wrong(replay):
-            replay(lambda input, seed: seed, [EpisodeSpec("e", expected=0)]).assert_within()
+            replay(lambda input, seed: seed, [EpisodeSpec("e", expected=0)], max_disagreement=1)
     """
     tree.write({"gates.toml": "[replay]\nk = 3\nmax-error = 0.5\n", "test_it.py": test})
     result = pytester.runpytest_subprocess(*flags)

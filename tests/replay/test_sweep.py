@@ -110,10 +110,12 @@ def test_the_plots_are_drawn(maze):
     assert (maze.root / "sweep/sweep.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_a_missing_extra_is_named_before_any_call(maze, monkeypatch):
+def test_a_missing_extra_costs_the_plots_and_stops_a_forecast_before_any_call(maze, monkeypatch):
     monkeypatch.setattr(extras, "find_spec", lambda name: None)
-    outcome = maze.gates("sweep", "s.yaml", "--log=log.jsonl")
-    assert (outcome.code, "[analysis]" in outcome.text, (maze.root / "log.jsonl").exists()) == (2, True, False)
+    outcome = maze.gates("sweep", "s.yaml")
+    assert (outcome.code, "[analysis]" in outcome.err, len(rows(maze))) == (0, True, 4)
+    outcome = sweep(maze, "forecast: true\n", "--log=log.jsonl")
+    assert (outcome.code, "[analysis]" in outcome.out, (maze.root / "log.jsonl").exists()) == (2, True, False)
 
 
 def test_an_interval_for_a_ratio_covers_the_truth_about_as_often_as_it_says():

@@ -67,3 +67,14 @@ def test_the_report_carries_the_one_line_form_and_keeps_it_current(tree):
     for digits in (3, 4):
         tree.write({"a.py": copy(), "b.py": "class A:" + indent(copy("g").replace("2)", f"{digits})"), "\t")})
         assert f"(limit 0.90); differs only in 2 / {digits}\n" in tree.report().out
+
+
+def test_the_hint_sets_apart_what_the_score_leaves_out(tree):
+    nested = "    def inner():\n        {}\n    result = 0"
+    tree.write(
+        {
+            f"{name}.py": copy().replace("    result = 0", nested.format(body))
+            for name, body in (("a", "x()"), ("b", "del y"))
+        }
+    )
+    assert "score 1.00 (limit 0.90); differs in nested definitions" in tree.report().out

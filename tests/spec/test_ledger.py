@@ -82,7 +82,7 @@ def test_a_settlement_holds_until_a_person_decides_otherwise():
     ledger.add("goal", "k", "c", source="user_goal", provenance="model_inferred", confidence=1)
     assert (ledger.active("goal", "k").value, ledger.active("goal", "k").provenance) == ("a", "user_confirmed")
     assert ledger.add("goal", "k", "d", source="user_goal") == ledger.active("goal", "k")
-    with pytest.raises(GatesError, match="did you mean 'goal/k'"):
+    with pytest.raises(GatesError, match="did you mean 'k'"):
         ledger.settle("goal", "kk", "a")
 
 

@@ -64,11 +64,14 @@ def _record(ledger: Ledger, label: str, required: list[str], arguments: argparse
         *required,
         *(each.section for each in ledger.entries),
     }
+    is_new_file = not Path(label).exists()
     entry = _entered(ledger, arguments)
     ledger.save(label)
     # Another writer may have got in first, so the standing is read again.
     entry = ledger.history(entry.section, entry.key)[-1]
     console.say(f"{label}: {entry.section}/{entry.key}: {ledger_text.standing(entry)}")
+    if is_new_file:
+        console.tell(f"{label} is new. It is gated once a spec names it under metadata.ledger.")
     if is_new_section and required:
         console.tell(f"'{entry.section}' is a new section, and not a required one; {suggest(entry.section, required)}")
 

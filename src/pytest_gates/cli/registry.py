@@ -15,7 +15,7 @@ from pytest_gates.report import json_report, terminal
 from pytest_gates.run.adopt import turn_on
 from pytest_gates.run.registry_checks import conftest_plugins, measured_gates, project_registry, registry_file
 
-_HEADER = ("gate", "method", "version", "positive", "negative", "recall", "95% interval", "specificity")
+_HEADER = ("gate", "method", "version", "positive", "negative", "recall", "95% interval", "specificity", "status")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -61,7 +61,15 @@ def _new(config: Config, arguments: argparse.Namespace) -> int:
 def _cells(row: dict[str, Any]) -> list[str]:
     cells = [row["gate_id"], row["method"], row["version"]]
     if "recall" not in row:
-        return [*cells, "error" if row["enabled"] else "disabled", "", "", "", ""]
+        return [*cells, *[""] * 5, "error" if row["enabled"] else "disabled"]
     recall, specificity = (figure(row[key]["share"], row[key]["threshold"], 1) for key in ("recall", "specificity"))
     interval = "-".join(map(figure, row["recall"]["interval"]))
-    return [*cells, str(row["cases"]["positive"]), str(row["cases"]["negative"]), recall, interval, specificity]
+    return [
+        *cells,
+        str(row["cases"]["positive"]),
+        str(row["cases"]["negative"]),
+        recall,
+        interval,
+        specificity,
+        row["status"],
+    ]

@@ -26,7 +26,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "`score` pins the configured scorer's scores; without a file, for each spec that needs them. "
         "`lineage` takes a spec's generations in order, and says whether they have converged."
     )
-    parser.add_argument("files", nargs="*", metavar="FILE", help="spec files (default: those of [tool.gates.spec])")
+    parser.add_argument(
+        "files",
+        nargs="*",
+        metavar="FILE",
+        help="spec files, after `score` or `lineage` if given (default: those of [tool.gates.spec])",
+    )
     console.add_output_flags(parser, ("text", "json"))
 
 
@@ -88,7 +93,7 @@ def _score_file(file: str, scorer: Scorer, config: Config, *, again: bool) -> Ve
     scores = score_and_pin(spec, scorer, config.spec.attempts)
     gate = check_file(Path(file), file, config)
     clarities = ", ".join(f"{name} {float(each.clarity):g}" for name, each in scores.items())
-    outlook = "" if gate.passed else "; the spec does not pass its gate yet, and `gates spec` says why"
+    outlook = "" if gate.passed else "; next, `gates spec` says what its gate still wants"
     return Verdict(file, f"pinned {clarities} in {file}{SUFFIX}{outlook}", data=gate.data)
 
 

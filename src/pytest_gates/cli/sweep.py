@@ -45,9 +45,13 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _sweep(arguments: argparse.Namespace) -> Sweep:
     scenario = load_scenario(Path(arguments.scenario))
-    # What can stop the writing is checked before any call is paid for.
-    if not arguments.no_plots:
-        require_analysis("matplotlib", "drawing the plots (--no-plots leaves them out)")
+    # What can stop the writing comes out before any call is paid for.
+    try:
+        if not arguments.no_plots:
+            require_analysis("matplotlib", "sweep.png is left out: it")
+    except GatesError as error:
+        console.tell(str(error))
+        arguments.no_plots = True
     with locked(Path(arguments.output_dir, "sweep.csv"), arguments.output_dir):
         settings = {**vars(load_config(Path.cwd()).replay), **scenario.settings, **given_limits(arguments)}
     logging = {"log": arguments.log, "run_id": arguments.run_id, "resume": arguments.resume}

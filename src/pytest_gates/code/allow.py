@@ -10,7 +10,7 @@ from pytest_gates.base.errors import GatesError
 from pytest_gates.base.exact import limit_figure
 from pytest_gates.base.words import count, some, suggest
 from pytest_gates.code.allowlist import Entry, parse_id
-from pytest_gates.code.allowlist_edit import Plan
+from pytest_gates.code.allowlist_edit import Plan, Revision
 from pytest_gates.code.codebase import Codebase
 from pytest_gates.code.complexity import find_complex
 from pytest_gates.code.copy_remarks import recorded_score
@@ -46,19 +46,19 @@ def plan_allow(code: Codebase, functions: Sequence[Function], reason: str, expir
         raise GatesError(f"--expires is {expires}, which has passed: the entry would cover nothing")
     if len(set(functions)) < len(functions):
         raise GatesError("the same function is named twice")
-    if len(functions) > 1:
-        entry = _copies_entry(code, functions, reason)
-        covering = find_copies(code).covering
-        earlier = [each.entry for each in covering.get(functions[0], ()) if set(functions) <= set(each.functions)]
-        what = f"{count(len(functions), 'copy', 'copies')}, score {limit_figure(entry.score or 0)}"
-    else:
-        entry, earlier = _complex_entry(code, functions[0], reason), _pins_that_cover(code, functions[0])
-        what = f"complexity {entry.limit}"
-    # A reviewed reason for an inherited finding is news; the same request twice is not.
+    entry, earlier, what = (_for_copies if len(functions) > 1 else _for_complexity)(code, functions, reason)
     if any((each.reason, each.expires) == (reason, expires) for each in earlier):
         return Plan([f"{code.allowlist.label} already has this entry."])
-    message = f"Added to {code.allowlist.label}: {some(entry.functions)} ({what})."
-    return Plan([message], [replace(entry, expires=expires)])
+    # Left in, an inherited entry would outlive the expiry date of its own review.
+    reviewed = [
+        Revision(each, drop=True) for each in earlier if each.inherited and len(each.functions) == len(functions)
+    ]
+    message = f"Added to {code.allowlist.label}: {some(entry.functions)} ({what})"
+    return Plan(
+        [message + ", in place of the inherited entry" * bool(reviewed) + "."],
+        [replace(entry, expires=expires)],
+        reviewed,
+    )
 
 
 def failing_group(code: Codebase, function: Function) -> Sequence[Function]:
@@ -89,6 +89,18 @@ def plan_adoption(code: Codebase, gates: Collection[str]) -> Plan:
         entries += [_complex_entry(code, function, INHERITED_REASON) for function in failing]
         messages.append(f"complexity: pinned {count(len(failing), 'function')} over {code.config.complexity.max}")
     return Plan(messages, [replace(entry, inherited=True) for entry in entries], create=True)
+
+
+def _for_copies(code: Codebase, functions: Sequence[Function], reason: str) -> tuple[Entry, list[Entry], str]:
+    """The new entry, those that cover the functions already, and its description."""
+    entry, covering = _copies_entry(code, functions, reason), find_copies(code).covering
+    earlier = [each.entry for each in covering.get(functions[0], ()) if set(functions) <= set(each.functions)]
+    return entry, earlier, f"{count(len(functions), 'copy', 'copies')}, score {limit_figure(entry.score or 0)}"
+
+
+def _for_complexity(code: Codebase, functions: Sequence[Function], reason: str) -> tuple[Entry, list[Entry], str]:
+    entry = _complex_entry(code, functions[0], reason)
+    return entry, _pins_that_cover(code, functions[0]), f"complexity {entry.limit}"
 
 
 def _copies_entry(code: Codebase, functions: Sequence[Function], reason: str) -> Entry:

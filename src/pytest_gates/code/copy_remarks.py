@@ -103,7 +103,9 @@ def _hint(functions: list[Function], status: Level, options: OriginalityOptions,
     if status == "allowed":
         return ""
     partner = closest_partner(functions[:_MAX_LISTED], status, options)
-    which = f"against {partner.path.rpartition('/')[2]}:{partner.line}, " * (len(functions) > 2)
+    name = partner.path.rpartition("/")[2]
+    is_unique = all(each.path == partner.path or not f"/{each.path}".endswith(f"/{name}") for each in functions)
+    which = f"against {name if is_unique else partner.path}:{partner.line}, " * (len(functions) > 2)
     return f"; {which}{hints.of(functions[0], partner)}"
 
 

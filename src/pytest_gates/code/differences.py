@@ -30,11 +30,12 @@ class Side(NamedTuple):
 
 
 class Difference(NamedTuple):
-    """An extra statement has one side only."""
+    """An extra statement has one side only. `is_nested` is within a definition, which the score leaves out."""
 
     kind: Kind
     left: Side | None
     right: Side | None
+    is_nested: bool = False
 
 
 def find_differences(left: Excerpt, right: Excerpt) -> list[Difference]:
@@ -100,9 +101,10 @@ class _Comparison:
 
     def _nodes(self, one: Any, other: Any) -> bool:
         before = len(self.found)
-        if _SAME_KIND.get(type(one), type(one)) is _SAME_KIND.get(type(other), type(other)) and self._fields(
-            one, other
-        ):
+        is_same_kind = _SAME_KIND.get(type(one), type(one)) is _SAME_KIND.get(type(other), type(other))
+        if is_same_kind and self._fields(one, other):
+            if isinstance(one, _DEFINITIONS):
+                self.found[before:] = [each._replace(is_nested=True) for each in self.found[before:]]
             return True
         if not (isinstance(one, _LOCATED) and isinstance(other, _LOCATED)):
             return False

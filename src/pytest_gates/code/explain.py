@@ -25,14 +25,19 @@ class Explanation(NamedTuple):
 
     @property
     def one_line(self) -> str:
-        real = self._pairs("literal", "name", "variable", "code", width=30)
-        if extra := sum(each.kind == "extra" for each in self.differences):
-            real.insert(0, count(extra, "extra statement"))
-        if self._mixes_async:
-            real.insert(0, "async / sync")
-        if not real:
+        """What the score saw comes first."""
+        own = self._replace(differences=[each for each in self.differences if not each.is_nested])
+        real = own._real_differences()
+        if self._pairs("code", "extra", "variable") != own._pairs("code", "extra", "variable"):
+            return f"differs in {some([*real, 'nested definitions'], 2)}"
+        if not (real := self._real_differences()):
             return SAME_CODE
         return f"differs {'in' if self._pairs('code', 'extra', 'variable') else 'only in'} {some(real, 2)}"
+
+    def _real_differences(self) -> list[str]:
+        extra = sum(each.kind == "extra" for each in self.differences)
+        counted = ["async / sync"] * self._mixes_async + [count(extra, "extra statement")] * bool(extra)
+        return counted + self._pairs("literal", "name", "variable", "code", width=30)
 
     @property
     def sections(self) -> dict[str, list[str]]:

@@ -49,4 +49,10 @@ def closest_partner(functions: list[Function], status: Level, options: Originali
         return others[0]
     ceiling = {"warn": options.fail, "info": options.warn_line}.get(status, 2)
     scores = {each: jaccard(first, each) for each in others}
-    return max(others, key=lambda each: scores[each] * (scores[each] < ceiling))
+    return max(
+        others,
+        key=lambda each: (
+            scores[each] * (scores[each] < ceiling),
+            each.text_hash == first.text_hash or each.path == first.path,
+        ),
+    )

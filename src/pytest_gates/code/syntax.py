@@ -39,7 +39,7 @@ def parse(source: bytes | str) -> ast.Module:
     try:
         return ast.parse(source)
     except (RecursionError, MemoryError):
-        raise UnparsableError("is nested too deeply for Python's parser", None) from None
+        raise UnparsableError("is too large, or nested too deeply for Python's parser", None) from None
     except (SyntaxError, ValueError, LookupError) as error:
         data = source if isinstance(source, bytes) else source.encode(errors="replace")
         raise UnparsableError(*_diagnose(error, data)) from None

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from pytest_gates.base.collecting import without_collection
+from pytest_gates.base.errors import GatesError, Problem
 from pytest_gates.base.json_reader import canonical
 from pytest_gates.base.masking import mask, mask_data
 from pytest_gates.base.options import StagnationOptions
@@ -38,6 +39,7 @@ def check_trace(trace: Any, *, normalise: Normaliser | None = None, **settings: 
 def trace_verdict(trace: Any, options: StagnationOptions, normalise: Normaliser | None = None) -> Verdict:
     label = os.fspath(trace) if isinstance(trace, str | os.PathLike) else None
     runs = runs_of(trace) if label is None else load_runs(label, label)
+    _refuse_if_all_ignored(runs, options, label)
     loops = [_find_loops(run.steps, options, normalise) for run in runs]
     remarks = [_remark(label, run, loop) for run, found in zip(runs, loops, strict=True) for loop in found]
     steps = count(sum(len(run.steps) for run in runs), "step")
@@ -59,6 +61,11 @@ def shown(value: Any) -> str:
     """Masked before it is shortened, since half a secret is not recognised."""
     text = value if isinstance(value, str) else canonical(mask_data(value))
     return shorten(" ".join(mask(text[:20_000]).split()), 100)
+
+
+def _refuse_if_all_ignored(runs: Sequence[Run], options: StagnationOptions, label: str | None) -> None:
+    if all(step.tool in options.ignore_tools for run in runs for step in run.steps):
+        raise GatesError(Problem("every step is of an ignored tool, so nothing was checked", label))
 
 
 def _find_loops(steps: list[Step], options: StagnationOptions, normalise: Normaliser | None) -> list[_Loop]:

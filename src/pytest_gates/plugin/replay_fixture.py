@@ -28,16 +28,21 @@ class Replay:
         # Tests that share a log make one run, also across xdist workers.
         shared = getattr(item.config, "workerinput", {}).get("testrunuid") or os.urandom(6).hex()
         self._runner._unnamed_run = item.config.stash.setdefault(_RUN_ID, shared)
+        self._runner._test = item.nodeid
 
     def __call__(self, agent: Agents, episodes: Iterable[EpisodeSpec], **keywords: Any) -> ReplayReport:
         __tracebackhide__ = True
-        return self._noted(self._runner.run(agent, episodes, **keywords))
+        return self._noted(self._runner.run(agent, episodes, **keywords), keywords)
 
     async def run_async(self, agent: Agents, episodes: Iterable[EpisodeSpec], **keywords: Any) -> ReplayReport:
-        return self._noted(await self._runner.run_async(agent, episodes, **keywords))
+        return self._noted(await self._runner.run_async(agent, episodes, **keywords), keywords)
 
-    def _noted(self, report: ReplayReport) -> ReplayReport:
+    def _noted(self, report: ReplayReport, keywords: dict[str, Any]) -> ReplayReport:
+        """A limit that is given with the call reads as a check, so it is one."""
+        __tracebackhide__ = True
         self._item.user_properties += [(NOTICE, printable(notice)) for notice in report.notices]
+        if any(name.startswith("max_") and value is not None for name, value in keywords.items()):
+            report.assert_within()
         return report
 
 

@@ -35,7 +35,7 @@ def add_gate(path: Path, label: str, gate_id: str, plugins: list[object]) -> lis
         if not (is_offered or (path.parent / module).exists()):
             write_file(path.parent / module, _SKELETON.format(gate_id=gate_id).encode(), module)
         write_file(path, saved.encode(text), label)
-    next_step = f"Write {module} beside it, and 5 cases on each side. Until then, `gates check {gate_id}` fails."
+    next_step = f"Fill in {module}, and 5 cases on each side. Until then, `gates check {gate_id}` fails."
     return [f"Added {gate_id} to {label}.", *[next_step] * (not is_offered)]
 
 

@@ -26,6 +26,7 @@ class Context:
     file: str | None = None
     notices: tuple[Problem, ...] = ()
     reused: int = 0
+    unfinished: str = ""
     evidence: Callable[[EpisodeResult], list[str]] | None = None
 
 
@@ -58,6 +59,8 @@ def judge_limits(
 ) -> Verdict:
     places = (Place(context.file),) if context.file else ()
     remarks = [Remark("warn", "notice", each.message, _places(each)) for each in context.notices]
+    if context.unfinished:
+        remarks.append(Remark("error" if options.has_limit else "warn", "unfinished", context.unfinished, places))
     if options.has_limit:
         errors = [Remark("error", "cannot-check", why, places) for why in _uncheckable(metrics, blind, options)]
         breaches = list(_breaches(metrics, blind, options))
@@ -178,8 +181,12 @@ def _seed_to_rerun(result: EpisodeResult) -> list[str]:
 
 
 def _advice(metrics: Metrics) -> tuple[str, ...]:
+    crashes = [f"{count(metrics.crashes, 'replay')} raised an exception or timed out: start there."] * bool(
+        metrics.crashes
+    )
     remedies = (
         (metrics.coherent, "the same way again and again (coherent): fix the prompt or the tools."),
         (metrics.incoherent, "in scattered ways (incoherent): reduce the variance."),
     )
-    return tuple(f"{count(number, 'episode fails', 'episodes fail')} {remedy}" for number, remedy in remedies if number)
+    kinds = [f"{count(number, 'episode fails', 'episodes fail')} {remedy}" for number, remedy in remedies if number]
+    return tuple(crashes if metrics.crashes == metrics.replay_count else crashes + kinds)

@@ -32,12 +32,15 @@ _COUNT = values.whole(0)
 class Origin(NamedTuple):
     """What a resumed run needs to know of a line.
 
-    `attempt` is new each time that a run starts afresh. `judged_live` are the steps whose verdict
+    `attempt` is new each time that a run starts afresh, and is to make `planned` replays of each agent type.
+    `test` keeps apart the tests of one pytest run. `judged_live` are the steps whose verdict
     cannot be worked out again from the logged action. `state` is that of the levers afterwards.
     """
 
     run_id: str = ""
     attempt: str = ""
+    test: str = ""
+    planned: int = 0
     input_hash: str = ""
     stepwise: bool = False
     judged_live: tuple[int, ...] = ()
@@ -221,7 +224,8 @@ _FIELDS: tuple[dict[str, Callable[[Any], Any] | None], ...] = (
         "retried": bool,
     },
     {
-        **dict.fromkeys(("run_id", "attempt", "input_hash"), _name),
+        **dict.fromkeys(("run_id", "attempt", "test", "input_hash"), _name),
+        "planned": _whole,
         "stepwise": bool,
         "judged_live": _listed,
         "state": _mapping,

@@ -15,7 +15,7 @@ from pytest_gates.base.settings import override
 from pytest_gates.base.sorting import Row, sorted_on_disk
 from pytest_gates.base.words import count, suggest
 from pytest_gates.replay.limits import Context, shown
-from pytest_gates.replay.log_lines import NO_REPLAY, read_lines
+from pytest_gates.replay.log_lines import NO_REPLAY, Origin, read_lines
 from pytest_gates.replay.record import Trajectory, total_payoff, trajectory_of
 from pytest_gates.replay.summary import ReplayReport, Summary
 from pytest_gates.replay.tally import Tally
@@ -42,7 +42,7 @@ def read_log(
 def report_on_log(name: str, options: ReplayOptions, run_id: str | None, keep: int | None) -> ReplayReport:
     reading, summary = _Reading(name, run_id), Summary(options, keep)
     try:
-        for _, rows in groupby(sorted_on_disk(reading.rows(), _ROWS_IN_MEMORY), itemgetter(0, 1)):
+        for _, rows in groupby(sorted_on_disk(reading.rows(), _ROWS_IN_MEMORY), itemgetter(0, 1, 2)):
             reading.add_episode(rows, summary)
     except OSError as error:
         raise GatesError(Problem(f"cannot be sorted in the temporary folder: {error.strerror}", name)) from error
@@ -50,12 +50,13 @@ def report_on_log(name: str, options: ReplayOptions, run_id: str | None, keep: i
         runs = sorted(filter(None, reading.last_runs.values()))
         cause = f"holds no run '{run_id}'; {suggest(run_id, runs)}" if run_id and runs else "holds no replay"
         raise GatesError(*reading.notices, Problem(cause, name))
+    unfinished = reading.unfinished()
     if reading.left_out:
         message = (
             f"left out {count(reading.left_out, 'replay')} of earlier runs or attempts; a run id picks another run"
         )
         reading.notices.append(Problem(message, name))
-    return summary.report(Context(name, tuple(reading.notices)), {})
+    return summary.report(Context(name, tuple(reading.notices), unfinished=unfinished), {})
 
 
 class _Reading:
@@ -65,21 +66,34 @@ class _Reading:
         self.notices: list[Problem] = []
         self.last_runs: dict[str, str] = {}
         self.left_out = 0
+        # By agent type and attempt: the replays logged and planned, and whether any is being judged.
+        self.attempts: dict[tuple[str, str], tuple[int, int]] = {}
+        self.judged: set[tuple[str, str]] = set()
 
     def rows(self) -> Iterator[tuple[Row, int]]:
         """They sort by episode, and within it the newest first."""
         for order, (line, record, origin) in enumerate(read_lines(Path(self.name), self.name, self.notices)):
             self.last_runs[record.agent_type] = origin.run_id
             if self.run_id in (None, origin.run_id):
+                self._count(record.agent_type, origin)
                 source = (origin.run_id, origin.attempt, origin.input_hash)
                 replay = (line, record.replay, record.seed, tuple(trajectory_of(record)), total_payoff(record))
-                row = (record.agent_type, record.episode, -order, source, record.family, record.features, replay)
+                row = (
+                    record.agent_type,
+                    record.episode,
+                    origin.test,
+                    -order,
+                    source,
+                    record.family,
+                    record.features,
+                    replay,
+                )
                 yield row, 1 + len(record.actions) + len(record.features) // 2
 
     def add_episode(self, rows: Iterable[Row], summary: Summary) -> None:
-        tally, newest, payoff, paid = None, None, Fraction(0), 0
+        tally, newest, payoff, paid = None, ("", ""), Fraction(0), 0
         lines: dict[int, int] = {}
-        for agent_type, episode, _, source, family, features, (line, replay, seed, trajectory, total) in rows:
+        for agent_type, episode, _, _, source, family, features, (line, replay, seed, trajectory, total) in rows:
             if tally is None and source[0] == (self.run_id or self.last_runs[agent_type]):
                 tally, newest = Tally(episode, family, agent_type, features), source
             if tally is None or source != newest or self._is_repeat(episode, replay, line, lines, source[1]):
@@ -90,6 +104,21 @@ class _Reading:
                 payoff, paid = payoff + Fraction(f"{total:.15g}"), paid + 1
         if tally:
             summary.add(tally, payoff, paid)
+            self.judged.add((tally.identity[2], newest[1]))
+
+    def unfinished(self) -> str:
+        """A killed run must not pass on the episodes that it got to. A cut-off line has been told of already."""
+        counts = [self.attempts[each] for each in self.judged if each in self.attempts]
+        missing = sum(max(0, planned - logged) for logged, planned in counts)
+        if missing <= len(self.notices):
+            return ""
+        total = sum(planned for _, planned in counts)
+        return f"the run did not finish: {missing:,} of its {total:,} replays are not in the log"
+
+    def _count(self, agent_type: str, origin: Origin) -> None:
+        if origin.planned:
+            logged, _ = self.attempts.get((agent_type, origin.attempt), (0, 0))
+            self.attempts[agent_type, origin.attempt] = logged + 1, origin.planned
 
     def _is_repeat(self, episode: str, replay: int, line: int, lines: dict[int, int], attempt: str) -> bool:
         """Two runs that resume at once may both log a replay. In anyone else's log, a repeat would inflate K."""

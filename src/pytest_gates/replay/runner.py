@@ -57,6 +57,7 @@ class ReplayRunner:
         self._run_id = run_id
         self._resume = resume
         self._unnamed_run = os.urandom(6).hex()
+        self._test = ""
 
     def run(self, agent: Agents, episodes: Iterable[EpisodeSpec], **changes: Any) -> ReplayReport:
         """`agent(input, seed)` is sync or async. A mapping gives an agent for each agent type."""
@@ -69,9 +70,11 @@ class ReplayRunner:
         return await asyncio.to_thread(runner._run, agent, episodes, loop)
 
     def _with(self, changes: dict[str, Any]) -> "ReplayRunner":
-        own = {name[1:]: value for name, value in vars(self).items() if name not in ("_options", "_unnamed_run")}
+        own = {
+            name[1:]: value for name, value in vars(self).items() if name not in ("_options", "_unnamed_run", "_test")
+        }
         runner = ReplayRunner(**(own | vars(self._options) | changes))
-        runner._unnamed_run = self._unnamed_run
+        runner._unnamed_run, runner._test = self._unnamed_run, self._test
         return runner
 
     def _run(
@@ -93,7 +96,7 @@ class ReplayRunner:
             )
         records = (job.records[replay] for job in jobs for replay in range(self._options.k))
         evidence = partial(_evidence, {(job.agent_type, job.id): job for job in jobs})
-        return summarise(records, self._options, Context(None, tuple(notices), reused, evidence))
+        return summarise(records, self._options, Context(None, tuple(notices), reused, evidence=evidence))
 
     def _call_all(self, schedule: Schedule[Task], session: Session) -> None:
         if self._executor is None and all(iscoroutinefunction(job.agent) for job in session.jobs):
@@ -125,7 +128,12 @@ class ReplayRunner:
         attempt, states = (
             reuse_logged(session.jobs, self._options.k, log, run_id, notices) if self._resume else ("", {})
         )
-        session.origin = Origin(run_id, attempt or os.urandom(6).hex())
+        session.origin = Origin(
+            run_id,
+            attempt or os.urandom(6).hex(),
+            "" if self._run_id else self._test,
+            len({job.id for job in session.jobs}) * self._options.k,
+        )
         session.append = stack.enter_context(appending(log, str(log)))
         return states
 

@@ -65,7 +65,7 @@ class Session:
         job.records[replay], stepwise, live = job.record(replay, self.options.seed + replay, answer, turn)
         state = dict(turn.state) if turn else {}
         if self.append:
-            self.append(line_text(job.records[replay], Origin(*self.origin[:2], job.input_hash, stepwise, live, state)))
+            self.append(line_text(job.records[replay], Origin(*self.origin[:4], job.input_hash, stepwise, live, state)))
         self.advance(1)
         return Task(self.following[job], replay, state) if job in self.following else None
 

@@ -47,7 +47,7 @@ class ReplayReport(Metrics):
 
     @property
     def notices(self) -> tuple[str, ...]:
-        return tuple(map(str, self._context.notices))
+        return tuple(filter(None, [*map(str, self._context.notices), self._context.unfinished]))
 
     @property
     def adversarial_ratio(self) -> float | None:

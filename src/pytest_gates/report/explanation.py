@@ -36,8 +36,8 @@ def explanation_text(
 
 def explanation_json(explanation: Explanation, score: Fraction) -> str:
     differences = [
-        {"kind": kind, "sides": [side and {"text": side.text, "line": side.start[0]} for side in sides]}
-        for kind, *sides in explanation.differences
+        {"kind": kind, "sides": [side and {"text": side.text, "line": side.start[0]} for side in (left, right)]}
+        for kind, left, right, _ in explanation.differences
     ]
     functions = [each.function.as_json() for each in (explanation.left, explanation.right)]
     words = {"summary": explanation.one_line, "advice": explanation.advice}

@@ -31,6 +31,8 @@ def guarded(gate: str, work: Callable[[], Verdict]) -> Verdict:
         return work()
     except GatesError as error:
         return unchecked(gate, error.problems)
+    except MemoryError:
+        return unchecked(gate, (Problem("ran out of memory"),))
     except Exception as error:
         import traceback
 

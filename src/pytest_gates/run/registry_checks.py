@@ -8,7 +8,7 @@ from typing import Any
 from pytest_gates.base.config import Config
 from pytest_gates.base.errors import GatesError, Problem
 from pytest_gates.base.importing import Importer
-from pytest_gates.base.verdict import Verdict
+from pytest_gates.base.verdict import Verdict, overall_status
 from pytest_gates.registry.contract import Contract
 from pytest_gates.registry.gates import Registry
 from pytest_gates.registry.hooks import HOOK
@@ -23,6 +23,8 @@ def registry_file(config: Config) -> tuple[Path, str]:
 
 def project_registry(config: Config, loaded: Sequence[object] = ()) -> Registry:
     path, label = registry_file(config)
+    if not path.exists():
+        raise GatesError(Problem("cannot be read, as it does not exist; `gates registry new ID` starts it", label))
     registry = read_registry(path, label, conftest_plugins(config.root, loaded))
     if not registry:
         raise GatesError(Problem("lists no gate; add one with `gates registry new ID`", label))
@@ -64,6 +66,7 @@ def measured_gates(registry: Registry) -> list[dict[str, Any]]:
         verdicts = {name: contract.check(name) for name in contract.clauses if name not in ("result", "robustness")}
         errors = [message for verdict in verdicts.values() for message in _errors(verdict)]
         row = {key: getattr(entry, key) for key in ("gate_id", "display_name", "method", "version", "enabled")}
+        row["status"] = overall_status(verdicts.values()) if entry.enabled else "skipped"
         rows.append(
             row | {name: dict(each.data) for name, each in verdicts.items() if each.data} | {"errors": errors[:1]}
         )

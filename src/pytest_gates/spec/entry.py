@@ -8,6 +8,7 @@ from typing import Any
 
 from pytest_gates.base import values
 from pytest_gates.base.masking import MASK, find_credentials, is_secret_field, mask
+from pytest_gates.base.options import REQUIRED_SECTIONS
 from pytest_gates.base.settings import argument
 from pytest_gates.base.words import composed
 
@@ -56,6 +57,8 @@ IN_FORCE = (Status.CONFIRMED, Status.DEFAULTED, Status.INFERRED)
 FIRST_STATUS = dict(
     zip(Source, [*[Status.CONFIRMED] * 5, Status.DEFAULTED, *[Status.INFERRED] * 3, Status.BLOCKED], strict=True)
 )
+# `constraint` is `constraints`, and `goals` is `goal`.
+_SECTION_SPELLINGS = {name.removesuffix("s") if name.endswith("s") else f"{name}s": name for name in REQUIRED_SECTIONS}
 _IMPLIED_PROVENANCE = {
     **dict.fromkeys((Source.USER_GOAL, Source.NON_GOAL, Source.USER_PREFERENCE), Provenance.USER_CONFIRMED),
     Source.CONSERVATIVE_DEFAULT: Provenance.MAINTAINER_POLICY,
@@ -108,7 +111,8 @@ def folded(text: str) -> str:
 
 
 def section_name(value: object) -> str:
-    return _word(values.text(value))
+    name = _word(values.text(value))
+    return _SECTION_SPELLINGS.get(name, name)
 
 
 def _implied_provenance(source: Source, recorded: Status | None) -> Provenance:

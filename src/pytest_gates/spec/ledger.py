@@ -77,7 +77,7 @@ class Ledger:
         """Record a person's choice. It stands until a person decides otherwise."""
         entry = new_entry(section, key, value, "user_goal", rationale=rationale, settled=True)
         if not self.history(section, key):
-            raise GatesError(f"there is nothing to settle: {self._unknown(section, key)}")
+            raise GatesError(f"there is nothing to settle: {self._unknown(section, key)}. `add` records a first answer")
         if OBSERVATION_MARK.match(entry.value) or not entry.value:
             raise GatesError("a key is settled with a decision, not with an observation or a blank")
         return self._record(entry)
@@ -160,9 +160,10 @@ class Ledger:
         return missing + ([] if not self._saved and on_file == new else new)
 
     def _unknown(self, section: str, key: str) -> str:
-        known = [f"{contest.recorded[0].section}/{contest.recorded[0].key}" for contest in self._contests.values()]
-        asked = mask(f"{section}/{key}")
-        return f"no entry has the key {asked}" + (f"; {suggest(asked, known[:2000])}" if known else "")
+        name, _ = _name(section, key)
+        known = [contest.recorded[0].key for (within, _), contest in self._contests.items() if within == name]
+        asked = mask(str(key))
+        return f"no entry has the key {name}/{asked}" + (f"; {suggest(asked, known[:2000])}" if known else "")
 
 
 @without_collection()
