@@ -1,5 +1,7 @@
 """Source text that many tests need."""
 
+import gzip
+
 CONFIG = "[tool.gates.originality]\n"
 BOTH_GATES = CONFIG + "[tool.gates.complexity]\n"
 PASSING_TEST = "def test_one():\n    assert True\n"
@@ -34,3 +36,8 @@ def allowlist(*groups, extra=""):
         for group in groups
     )
     return f"version: 1\noriginality:\n{entries}"
+
+
+def packed(data):
+    """With no time stamp, which would end up in a test's id."""
+    return gzip.compress(data, mtime=0)

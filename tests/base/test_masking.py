@@ -47,3 +47,30 @@ def test_data_is_masked_by_key_too():
     assert mask_data([{"api_key": "abc", "password": "at least 12 letters"}]) == [
         {"api_key": "[masked]", "password": "at least 12 letters"}
     ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("Password: 12 characters minimum", "Secret: 32 random bytes", "Password: argon2id", "pwd=/srv/app"),
+        *("Send the bearer access_token", "bearer authentication/authorization", "Bearer YOUR_TOKEN"),
+        *("require_password=true", "api_key=os.getenv('K')", "Reject password= in query strings"),
+    ],
+)
+def test_talk_of_secrets_is_no_secret(text):
+    assert mask(text) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "masked"),
+    [
+        ("password   = hunter2", "password   = [masked]"),
+        ("redis://:s3cretpw9@host", "redis://:[masked]@host"),
+        ('password="hunter2', "password=[masked]"),
+        ("password=abc&def;ghi, then", "password=[masked], then"),
+        ("?password=abc&user=ann", "?password=[masked]&user=ann"),
+        ("password: 123456", "password: [masked]"),
+    ],
+)
+def test_a_password_is_masked_whole(text, masked):
+    assert mask(text) == masked

@@ -1,4 +1,3 @@
-import gzip
 import json
 
 import pytest
@@ -7,6 +6,8 @@ from hypothesis import strategies as st
 
 from pytest_gates.base import records
 from pytest_gates.loop import PERSONA_FOR_PATTERN, ExecutionHistory, check_trace, detect_stagnation
+
+from helpers import packed
 
 
 def steps(tools):
@@ -104,9 +105,7 @@ FILES = {
 
 
 @pytest.mark.parametrize("name", FILES)
-@pytest.mark.parametrize(
-    "save", [str.encode, lambda t: t.encode("utf-16"), lambda t: gzip.compress(t.encode("utf-8-sig"))]
-)
+@pytest.mark.parametrize("save", [str.encode, lambda t: t.encode("utf-16"), lambda t: packed(t.encode("utf-8-sig"))])
 def test_formats_are_told_apart_by_content(tree, name, save):
     outcome = tree.write({"run.dat": save(FILES[name])}).gates("trace", "run.dat", "--format", "json")
     run = outcome.json["runs"][0]
@@ -130,8 +129,8 @@ def test_lines_of_different_runs_are_kept_apart(tree):
         ('{"version": 2, "tool": "a"}', "upgrade"),
         (FILES["own"][:-9], "bad:4: error: is not valid JSON: it is cut off"),
         ("\n".join(FILES["request"].splitlines()[:9]), "bad:9: error: is not valid JSON: it is cut off"),
-        (gzip.compress(FILES["own"].encode())[:-4], "bad:5: error: is cut off"),
-        (gzip.compress(b" " * 3_000_000), "over the limit"),
+        (packed(FILES["own"].encode())[:-4], "bad:5: error: is cut off"),
+        (packed(b" " * 3_000_000), "over the limit"),
         ("[" * 200_000, "nested too deeply"),
     ],
     ids=lambda value: str(value)[:20],

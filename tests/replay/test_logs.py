@@ -1,4 +1,3 @@
-import gzip
 import json
 import random
 
@@ -7,6 +6,8 @@ import pytest
 from pytest_gates.base import records
 from pytest_gates.base.sorting import sorted_on_disk
 from pytest_gates.replay import EpisodeSpec, ReplayRunner, Step, Steps, log_reader, read_log
+
+from helpers import packed
 
 
 def lines(*replays):
@@ -53,7 +54,7 @@ def test_sorting_on_disk_loses_nothing():
         LOG,
         LOG.replace("\n", "\r\n").encode("utf-16"),
         LOG.encode("utf-8-sig"),
-        gzip.compress(LOG.encode()),
+        packed(LOG.encode()),
         LOG.replace("episode", "Episode").replace("true", '" Pass"').replace("false", "0"),
         LOG.replace('"actions": [', '"action": ').replace("]", ""),
         LOG.replace("true", "null").replace("false", "null").replace("}", ', "expected": "a"}'),
@@ -68,7 +69,7 @@ def test_as_people_save_it(tree, saved):
 def test_a_plain_log_may_be_of_any_size_but_not_one_document(tree, monkeypatch):
     monkeypatch.setattr(records, "MAX_UNPACKED_BYTES", 100)
     assert consistency(tree, LOG).code == 0
-    assert "over the limit" in consistency(tree, gzip.compress(LOG.encode())).out
+    assert "over the limit" in consistency(tree, packed(LOG.encode())).out
     assert "over the limit" in consistency(tree, f"[{LOG}]").out
     monkeypatch.setattr(records, "MAX_LINE_BYTES", 20)
     assert "over the limit" in consistency(tree, LOG).out
@@ -114,6 +115,12 @@ def test_damage_is_named(tree, text, message):
 )
 def test_limits_are_flags(tree, flags, code):
     assert consistency(tree, LOG, *flags).code == code
+
+
+def test_one_agent_type_can_be_picked_and_an_outcome_can_abstain(tree):
+    log = LOG + lines({"episode": "e", "agent_type": "shy", "action": "x", "outcome": "Abstained"})
+    assert consistency(tree, log, "--format=json", "--agent-type=shy").json["abstention"] == 1
+    assert "did you mean 'shy'" in consistency(tree, log, "--agent-type=sky").out
 
 
 def test_an_older_run_cannot_pass_a_newer_agent(tree):

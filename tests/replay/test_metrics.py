@@ -108,6 +108,15 @@ class TestSteps:
         report = replayed((["a", "b"], [spelt("ab"), second]))
         assert (report.error, report.pass_hat_k[1]) == (error, 0.5)
 
+    def test_a_runaway_replay_gives_the_others_no_credit(self):
+        assert replayed((["a"], [spelt("x" * 100), *[spelt("x")] * 9])).error == 0.55
+
+    @pytest.mark.parametrize("answer", [OSError(), None])
+    def test_one_long_episode_cannot_outweigh_those_that_gave_no_answer(self, answer):
+        report = replayed(("a", [spelt("a" * 100)] * 2), ("a", [answer] * 2))
+        assert report.check(max_error=0.5, max_abstention=0.5)
+        assert not report.check(max_error=0.4, max_abstention=0.4)
+
     def test_stopping_early_in_every_replay_is_still_a_miss(self):
         assert replayed((spelt("ab"), [spelt("a"), spelt("a")])).error == 0.5
 

@@ -66,6 +66,28 @@ def test_it_runs_within_an_event_loop():
     assert asyncio.run(main()) == (0, 1)
 
 
+def test_an_async_agent_may_run_replays_of_its_own():
+    async def judge(input, seed):
+        return ReplayRunner(k=2).run(async_add, EPISODES).replay_count
+
+    assert ReplayRunner(k=2).run(judge, [EpisodeSpec("e", expected=8)]).error == 0
+
+
+def test_two_tests_cannot_resume_the_same_replays(tree, pytester):
+    test = """
+        import pytest
+        from pytest_gates.replay import EpisodeSpec
+
+        @pytest.mark.parametrize("answer", [1, 2])
+        def test_it(replay, answer):
+            replay(lambda *_: answer, [EpisodeSpec("e", expected=1)], log="l", run_id="r", resume=True, max_error=0)
+    """
+    tree.write({"test_it.py": test})
+    result = pytester.runpytest()
+    result.assert_outcomes(passed=1, failed=1)
+    result.stdout.fnmatch_lines(["*give each test its own run_id"])
+
+
 def test_concurrency_is_reached_and_not_passed():
     barrier, running, most = threading.Barrier(4, timeout=30), set(), []
 
@@ -133,6 +155,7 @@ def test_progress_counts_every_replay():
     [
         ([], {}, "no episode"),
         (EPISODES * 2, {}, "repeated: 'e0'"),
+        ([EpisodeSpec(" ")], {}, "must not be blank"),
         (["text"], {}, "must be an EpisodeSpec"),
         (EPISODES, {"k": 0}, "k is 0"),
         (EPISODES, {"k": 10**9}, "at most 10,000,000"),
@@ -185,15 +208,17 @@ class TestResuming:
             runner.run(Counting(dies_at=4), EPISODES)
         assert runner.run(add, EPISODES, resume=True).reused == 3
 
-    def test_verdicts_that_the_log_cannot_give_again_are_kept(self, log):
+    @pytest.mark.parametrize(
+        ("expected", "error", "reused"), [({(1, 2)}, 0, 8), ({(3, 4)}, 0.5, 8), (lambda pair: pair == (1, 2), 0, 0)]
+    )
+    def test_no_verdict_goes_stale_or_is_lost_to_json(self, log, expected, error, reused):
         def agent(input, seed):
             return Steps([Step("a", expected="a"), (1, 2)])
 
-        runner, episodes = (
-            ReplayRunner(log=log, run_id="r", resume=True),
-            [EpisodeSpec("e", None, lambda a: a == (1, 2))],
-        )
-        assert [(each.error, each.reused) for each in (runner.run(agent, episodes) for _ in "12")] == [(0, 0), (0, 8)]
+        runner = ReplayRunner(log=log, run_id="r", resume=True)
+        runner.run(agent, [EpisodeSpec("e", None, {(1, 2)})])
+        report = runner.run(agent, [EpisodeSpec("e", None, expected)])
+        assert (report.error, report.reused, read_log(log).error) == (error, reused, error)
 
     @pytest.mark.parametrize(("cut", "reused"), [(1, 10), (2, 9), (40, 9)])
     @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

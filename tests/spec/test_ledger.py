@@ -217,6 +217,15 @@ class TestFile:
             list(threads.map(lambda ledger: ledger.save(path), ledgers))
         assert len(Ledger.load(path).requirements) == len(Ledger.load(path)) == 13
 
+    def test_a_save_does_not_undo_an_edit(self, tree):
+        under_one_key(("typo", "user_goal")).save("ledger.yaml")
+        ledger = Ledger.load("ledger.yaml")
+        tree.edit("ledger.yaml", "typo", f"fixed  # was {TOKEN}")
+        ledger.add("inputs", "k", "v", source="inference")
+        ledger.save("ledger.yaml")
+        assert [each.value for each in ledger.entries] == ["fixed", "v"]
+        assert [each.rule for each in ledger.check(sections=["goal"]).remarks] == ["credential"]
+
     def test_credentials_are_masked_and_the_user_is_told(self, tree):
         tree.write({"ledger.yaml": self.TYPED.replace("ticket", TOKEN)})
         shown = tree.gates("spec", "ledger.yaml")
@@ -288,7 +297,7 @@ class TestFile:
         assert tree.gates("ledger", "settle", "goal", "b", "this", "--ledger=o.json").code == 0
         saved = json.loads(tree.read("o.json"))
         assert (saved["sections"]["goal"]["entries"][:4], saved["question_history"]) == (entries, [1])
-        assert Ledger.load("o.json").active("goal", "b").value == "this"
+        assert Ledger.load("o.json").active("goal", "b").settled
 
 
 def test_show_keeps_observations_out_of_the_requirements(tree):

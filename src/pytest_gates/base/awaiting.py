@@ -10,12 +10,14 @@ from functools import cache
 from typing import Any
 
 _STARTING = threading.Lock()
+_THREAD = threading.local()
 
 
 def on_shared_loop(awaitable: Awaitable[Any], loop: asyncio.AbstractEventLoop | None = None) -> "Future[Any]":
     """`loop`, if given, must be running in another thread."""
     with _STARTING:
-        loop = loop or _loop_of_process(os.getpid())
+        # A coroutine on our loop that blocks on another needs a second loop for it.
+        loop = loop or _loop_for(os.getpid(), getattr(_THREAD, "depth", 0))
     return asyncio.run_coroutine_threadsafe(_awaited(awaitable), loop)
 
 
@@ -24,14 +26,15 @@ async def _awaited(awaitable: Awaitable[Any]) -> Any:
 
 
 @cache
-def _loop_of_process(pid: int) -> asyncio.AbstractEventLoop:
+def _loop_for(pid: int, depth: int) -> asyncio.AbstractEventLoop:
     """One loop for good, since an API client's connections belong to the loop that opened them."""
     loop = asyncio.new_event_loop()
-    threading.Thread(target=_keep_running, args=(loop,), name="pytest-gates", daemon=True).start()
+    threading.Thread(target=_keep_running, args=(loop, depth), name="pytest-gates", daemon=True).start()
     return loop
 
 
-def _keep_running(loop: asyncio.AbstractEventLoop) -> None:
+def _keep_running(loop: asyncio.AbstractEventLoop, depth: int) -> None:
+    _THREAD.depth = depth + 1
     while True:
         # The task that raised it holds it too, and hands it to its caller.
         with suppress(KeyboardInterrupt, SystemExit):

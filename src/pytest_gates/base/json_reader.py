@@ -60,6 +60,8 @@ def as_data(value: Any) -> Any:
 
 def _described(value: object) -> object:
     """A default repr is only an address, which would make equal objects differ."""
+    if callable(value) and hasattr(value, "__qualname__"):
+        return f"{value.__module__}:{value.__qualname__}"
     text = repr(value)
     return (
         {type(value).__name__: vars(value)} if text == object.__repr__(value) and hasattr(value, "__dict__") else text

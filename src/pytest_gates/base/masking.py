@@ -22,19 +22,25 @@ _PATTERNS = {
     "an AWS key": r"(?<![a-zA-Z\d])((?:AKIA|ASIA)[A-Z\d]{16,}+)",
     "a Slack token": r"(?<![\w-])(xox[abprs]-[\w-]{10,}+)",
     "a JSON web token": r"(?<![\w-])(eyJ[\w-]{5,}+\.[\w-]{5,}+\.[\w-]*+)",
-    "a password in a URL": r"://[^\s:/@]{1,100}+:([^\s/@]{1,200}+)@",
+    "a password in a URL": r"://[^\s:/@]{0,100}+:([^\s/@]{1,200}+)@",
+    # After a colon, as in prose, only what mixes letters with digits or symbols. `password= in` is prose too.
     "a password": rf"""(?i:{_SECRET_WORD})"""
-    r"""(?:\\?["']\s?:\s?(?=\\?["'])|\s?=(?!=)\s?|:\s?(?=[a-zA-Z"']{0,40}+[\d!@#%_]))"""
-    r"""("[^"\n]{1,200}+"|'[^'\n]{1,200}+'|\\"[^"\n]{1,200}+"|[^\s,;&"')}]++)""",
+    r"""(?:\\?["']\s?:\s?(?=\\?["'])|=(?![=\s])|[ \t]{1,40}+=(?!=)[ \t]{0,40}+|=[ \t](?=["']|[a-zA-Z]{0,40}+\d)"""
+    r"""|:[ \t]{0,40}+(?=[a-zA-Z"']{0,40}+[\d!@#%_])(?!\d{1,5}+(?![\w!@#%])))"""
+    r"""("[^"\n]{1,200}+"|'[^'\n]{1,200}+'|\\"[^"\n]{1,200}+"|["']?+(?:[^\s,;&"')}]|[,;&](?!\w{1,40}+=)(?=\w))++)""",
 }
 _CREDENTIAL = re.compile("|".join(_PATTERNS.values()))
 # Every match holds one of these, and looking for them is ten times as quick.
 _SIGN = re.compile(r"[=:]|k[-_]|[Bb](?i:earer)|BEGIN |AIza|gh._|b_pat_|A[KS]IA|xox|eyJ")
 _KINDS = list(_PATTERNS)
-# Stand-ins that say where a secret will come from.
-_NO_SECRET = re.compile(
-    r"""[\\"']*(\$\{?[A-Z_]+\}?|\$\{.*|<.*|\{.*|\*+|\.{3}|\[masked\]|None|null|os\.environ.*)[\\"'.`]*"""
+# What says where a secret will come from.
+_STAND_INS = r"\$\{?[A-Z_]+\}?|\$\{.*|<.*|\{.*|\*+|\.{3}|\[masked\]|os\.(environ|getenv).*|YOUR_\w+"
+# What is said about a secret: its type, whether there is one, how it is kept.
+_DESCRIPTIONS = (
+    r"none|null|true|false|yes|no|required|optional|str|string|text|email|env|vault|hashed|encrypted|bcrypt|scrypt"
+    r"|argon2\w*|pbkdf2\w*|sha-?\d+|(access|auth|api|refresh|id|your)[_-]token|authentication[a-z/-]*"
 )
+_NO_SECRET = re.compile(rf"""[\\"']*({_STAND_INS}|(?i:{_DESCRIPTIONS})|~?(/[a-z][a-z_.-]*)+/?)[\\"'.`]*""")
 
 
 def find_credentials(text: str) -> Iterator[tuple[str, int, int]]:

@@ -30,12 +30,10 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def build_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+    parser = console.Parser(
         prog="check-originality",
         description="Report functions that are near-copies of each other.",
         epilog="Exits 0 whatever it finds, 1 with --strict where the gate would fail, 2 if it could not check.",
-        allow_abbrev=False,
-        formatter_class=console.help_formatter,
     )
     add = parser.add_argument
     add(

@@ -16,6 +16,7 @@ from pytest_gates.report.replay_formats import REPLAY_FORMATS, render_replay
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="a replay log or a tau-bench result file, plain or gzipped")
     parser.add_argument("--run-id", metavar="ID", help="the run to judge (default: each agent type's last)")
+    parser.add_argument("--agent-type", metavar="NAME", help="judge only this type, such as `none` in a sweep's log")
     add_limit_flags(parser)
     console.add_output_flags(parser, REPLAY_FORMATS)
 
@@ -23,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     try:
         options = override(load_config(Path.cwd()).replay, **given_limits(arguments))
-        report = report_on_log(arguments.file, options, arguments.run_id, MAX_LISTED_EPISODES)
+        report = report_on_log(arguments.file, options, MAX_LISTED_EPISODES, arguments.run_id, arguments.agent_type)
         verdict = report._verdict(options)
     except GatesError as error:
         report, verdict = None, unchecked(arguments.file, error.problems)

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, redirect_stdout
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 from pytest_gates.base.errors import GatesError
 from pytest_gates.base.verdict import Verdict, overall_status
@@ -94,7 +94,19 @@ def progress_line(noun: str) -> Callable[[int, int], None] | None:
     return show
 
 
-def help_formatter(prog: str) -> argparse.HelpFormatter:
+class Parser(argparse.ArgumentParser):
+    """Abbreviated flags are off, since a later flag could make one ambiguous."""
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(allow_abbrev=False, formatter_class=_help_formatter, **settings)
+
+    def error(self, message: str) -> NoReturn:
+        from pytest_gates.base.masking import mask
+
+        super().error(printable(mask(message)))
+
+
+def _help_formatter(prog: str) -> argparse.HelpFormatter:
     """argparse would import shutil and its compressors for the width, on every run."""
     try:
         return argparse.HelpFormatter(prog, width=os.get_terminal_size().columns - 2)
@@ -102,11 +114,8 @@ def help_formatter(prog: str) -> argparse.HelpFormatter:
         return argparse.HelpFormatter(prog, width=100)
 
 
-def add_command(commands: Any, name: str, summary: str) -> argparse.ArgumentParser:
-    """Abbreviated flags are off, since a later flag could make one ambiguous."""
-    parser: argparse.ArgumentParser = commands.add_parser(
-        name, help=summary, description=summary, allow_abbrev=False, formatter_class=help_formatter
-    )
+def add_command(commands: "argparse._SubParsersAction[Any]", name: str, summary: str) -> Parser:
+    parser: Parser = commands.add_parser(name, help=summary, description=summary)
     return parser
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from pytest_gates import __version__
-from pytest_gates.cli.console import add_command, help_formatter, run_command
+from pytest_gates.cli.console import Parser, add_command, run_command
 
 COMMANDS = {
     "init": "adopt the code gates: add their config and pin today's findings",
@@ -30,12 +30,10 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def build_parser(wanted: Sequence[str]) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+    parser = Parser(
         prog="gates",
         description="Gates for code that agents write, and for the loops that write it.",
         epilog="Exit codes: 0 passed, 1 a gate failed, 2 could not check.",
-        allow_abbrev=False,
-        formatter_class=help_formatter,
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")

@@ -8,14 +8,16 @@ from typing import Any
 
 import pytest
 
+from pytest_gates.base.errors import GatesError
 from pytest_gates.base.options import ReplayOptions
 from pytest_gates.base.words import printable
 from pytest_gates.plugin.fixtures import NOTICE
-from pytest_gates.replay.episodes import EpisodeSpec
+from pytest_gates.replay.episodes import EpisodeSpec, checked_episodes
 from pytest_gates.replay.runner import Agents, ReplayRunner
 from pytest_gates.replay.summary import ReplayReport
 
 _RUN_ID = pytest.StashKey[str]()
+_CLAIMS = pytest.StashKey[dict[tuple[object, ...], str]]()
 _SECONDS_BETWEEN_UPDATES = 0.2
 
 
@@ -32,10 +34,21 @@ class Replay:
 
     def __call__(self, agent: Agents, episodes: Iterable[EpisodeSpec], **keywords: Any) -> ReplayReport:
         __tracebackhide__ = True
-        return self._noted(self._runner.run(agent, episodes, **keywords), keywords)
+        return self._noted(self._runner.run(agent, self._claimed(episodes, keywords), **keywords), keywords)
 
     async def run_async(self, agent: Agents, episodes: Iterable[EpisodeSpec], **keywords: Any) -> ReplayReport:
-        return self._noted(await self._runner.run_async(agent, episodes, **keywords), keywords)
+        return self._noted(await self._runner.run_async(agent, self._claimed(episodes, keywords), **keywords), keywords)
+
+    def _claimed(self, episodes: Iterable[EpisodeSpec], keywords: dict[str, Any]) -> list[EpisodeSpec]:
+        """Two tests that resume the same replays would both be judged on the answers of the first."""
+        listed, claims = checked_episodes(episodes), self._item.config.stash.setdefault(_CLAIMS, {})
+        for episode in listed if keywords.get("resume") and keywords.get("log") else ():
+            claim = (os.path.abspath(keywords["log"]), keywords.get("run_id"), keywords.get("agent_type"), episode.id)
+            if (owner := claims.setdefault(claim, self._item.nodeid)) != self._item.nodeid:
+                raise GatesError(
+                    f"{owner} resumes episode '{episode.id}' of this run too; give each test its own run_id"
+                )
+        return listed
 
     def _noted(self, report: ReplayReport, keywords: dict[str, Any]) -> ReplayReport:
         """A limit that is given with the call reads as a check, so it is one."""

@@ -1,6 +1,8 @@
 """When two actions are the same."""
 
 import math
+from copy import copy
+from dataclasses import is_dataclass
 from hashlib import blake2b
 from typing import Any
 
@@ -42,11 +44,17 @@ def digest(text: str) -> str:
 
 
 def fresh_copy(value: Any) -> Any:
-    """So that an agent that appends to its messages cannot change the next replay's input."""
-    if type(value) is dict:
-        return {key: fresh_copy(child) for key, child in value.items()}
+    """So that an agent that appends to its messages cannot change the next replay's input.
+
+    Not a deep copy: that would clone, or choke on, an API client that the input holds.
+    """
     if type(value) in (list, tuple, set):
         return type(value)(map(fresh_copy, value))
+    if isinstance(value, dict) or (is_dataclass(type(value)) and hasattr(value, "__dict__")):
+        value = copy(value)
+        parts = value if isinstance(value, dict) else vars(value)
+        for key, child in list(parts.items()):
+            parts[key] = fresh_copy(child)
     return value
 
 

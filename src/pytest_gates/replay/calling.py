@@ -53,6 +53,8 @@ def make_call(call: Call) -> tuple[Any, Turn | None]:
             answer = _waited_for(answer, call, began)
     except _FAULTS as error:
         answer = Failure.of(error)
+    if call.turn:
+        call.turn.abandoned = True
     return answer, call.turn
 
 

@@ -57,8 +57,9 @@ def checked_episodes(episodes: Iterable[EpisodeSpec]) -> list[EpisodeSpec]:
         raise GatesError("there is no episode to replay")
     if strangers := [type(each).__name__ for each in listed if not isinstance(each, EpisodeSpec)]:
         raise GatesError(f"each episode must be an EpisodeSpec, not a {strangers[0]}")
-    if repeated := [
-        repr(name) for name, times in Counter(composed(str(each.id)).strip() for each in listed).items() if times > 1
-    ]:
+    ids = Counter(composed(str(each.id)).strip() for each in listed)
+    if "" in ids:
+        raise GatesError("an episode's id must not be blank")
+    if repeated := [repr(name) for name, times in ids.items() if times > 1]:
         raise GatesError(f"each episode needs an id of its own; repeated: {some(repeated)}")
     return listed

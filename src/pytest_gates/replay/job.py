@@ -36,7 +36,7 @@ class Job:
     def record(
         self, replay: int, seed: int, answer: Any, turn: Turn | None
     ) -> tuple[ReplayRecord, bool, tuple[int, ...]]:
-        """The record, whether the answer was `Steps`, and the steps that a resumed run cannot judge again."""
+        """The record, whether the answer was `Steps`, and the steps that had a benchmark of their own."""
         known: dict[str, Any] = {"calls": turn.calls, "retried": turn.retried} if turn else {}
         known |= {"family": str(self.episode.family), "agent_type": self.agent_type, "features": self.features}
         try:
@@ -73,7 +73,7 @@ class Job:
         own = [step.expected for step in steps]
         correct = self.benchmark.judge(actions, own, stepwise)
         length = self.benchmark.length(stepwise)
-        live = [at for at, action in enumerate(actions) if own[at] is not None or not _survives(action, logged[at])]
+        live = [at for at, expected in enumerate(own) if expected is not None]
         record = ReplayRecord(self.id, replay, seed, logged, correct, payoffs=payoffs, expected_steps=length, **known)
         return record, stepwise, tuple(live)
 
@@ -99,10 +99,3 @@ def _payoffs(steps: tuple[Step, ...]) -> tuple[float | None, ...]:
     if payoffs.count(None) == len(payoffs):
         return ()
     return tuple(None if each is None else float(argument("a payoff", each, values.number)) for each in payoffs)
-
-
-def _survives(action: Any, logged: Any) -> bool:
-    try:
-        return action is logged or (type(action) in (list, dict, float) and bool(action == logged))
-    except (ValueError, TypeError):  # An array within.
-        return False

@@ -21,6 +21,7 @@ class Benchmark:
         listed = [step.action for step in expected] if self._always_by_index else expected
         self._by_index = [_test(each, key) for each in listed] if isinstance(listed, list | tuple) else None
         self._whole = _test(listed, key)
+        self.has_predicate = any(map(callable, listed if isinstance(listed, list | tuple) else [listed]))
         self.text = _described(listed)
 
     def length(self, stepwise: bool) -> int | None:

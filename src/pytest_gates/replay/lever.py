@@ -27,6 +27,7 @@ class Turn:
     state: dict[str, Any] = field(default_factory=dict)
     calls: int = 0
     retried: bool = False
+    abandoned: bool = False
     disagreement: Fraction | None = None
 
 
@@ -66,6 +67,8 @@ def keeps_state(agent: Agent) -> bool:
 def ask(agent: Agent, input: Any, seed: int, turn: Turn, done: Steps | None) -> Play:
     if isinstance(agent, Lever):
         return (yield from agent._play(input, seed, turn, done))
+    if turn.abandoned:
+        raise TimeoutError("the replay has timed out, so no more calls are paid for")
     turn.calls += 1
     return (yield agent(fresh_copy(input), seed, done=done) if done else agent(fresh_copy(input), seed))
 

@@ -118,8 +118,16 @@ def _breaches(metrics: Metrics, blind: Blind, options: ReplayOptions) -> Iterato
         limit = (options.max_abstention or Fraction(0)) if name == "abstention" else getattr(options, f"max_{name}")
         if limit is not None and share is not None and share > limit:
             yield name, f"{name} {share_text(share, limit)} is over the limit of {limit_figure(limit)}"
+    yield from _outweighed_crashes(metrics, options)
     yield from _unproven(metrics, options)
     yield from _empty_agreement(metrics, blind, options)
+
+
+def _outweighed_crashes(metrics: Metrics, options: ReplayOptions) -> Iterator[tuple[str, str]]:
+    """An episode that only crashes is one decision, and a long one that goes well is many."""
+    crashed, limit = Fraction(metrics.crashes, metrics.replay_count), options.max_error
+    if limit is not None and crashed > limit >= (metrics._shares[1] or 0):
+        yield "error", f"{share_text(crashed, limit)} of the replays crashed, over the limit of {limit_figure(limit)}"
 
 
 def _unproven(metrics: Metrics, options: ReplayOptions) -> Iterator[tuple[str, str]]:

@@ -26,6 +26,7 @@ _OUTCOMES: dict[str, bool | None] = {
     **dict.fromkeys(("", "unknown", "abstained", "abstain"), None),
 }
 _ENCODER = json.JSONEncoder(separators=(",", ":"), allow_nan=False)
+_ABSTAINED = "abstained"
 _COUNT = values.whole(0)
 
 
@@ -33,8 +34,8 @@ class Origin(NamedTuple):
     """What a resumed run needs to know of a line.
 
     `attempt` is new each time that a run starts afresh, and is to make `planned` replays of each agent type.
-    `test` keeps apart the tests of one pytest run. `judged_live` are the steps whose verdict
-    cannot be worked out again from the logged action. `state` is that of the levers afterwards.
+    `test` keeps apart the tests of one pytest run. `judged_live` are the steps that had a
+    benchmark of their own. `state` is that of the levers afterwards.
     """
 
     run_id: str = ""
@@ -131,8 +132,10 @@ def _judged_actions(line: dict[str, Any], crashed: bool) -> tuple[tuple[Any, ...
     if "actions" not in line and "action" not in line and not crashed:
         raise ValueError("a replay needs 'actions', or a single 'action'")
     actions = _listed(line.get("actions", [line.get("action")]))
+    if line.get("outcome") == _ABSTAINED and None not in actions:
+        return (None,), (None,)
     if (correct := line.get("correct")) is None:
-        return _judged_whole(actions, line.get("outcome"), line.get("expected"))
+        return _judged_whole(actions, _verdict(line.get("outcome")), line.get("expected"))
     if len(correct) != len(actions):
         raise ValueError(f"'correct' has {len(correct)} items, and 'actions' has {len(actions)}")
     return actions, correct
@@ -207,6 +210,11 @@ def _version(value: object) -> int:
     return version
 
 
+def _outcome(value: object) -> bool | str | None:
+    verdict = _verdict(value)
+    return _ABSTAINED if verdict is None and values.word(value).startswith("abstain") else verdict
+
+
 def _verdicts(value: object) -> tuple[bool | None, ...]:
     return tuple(map(_verdict, _listed(value)))
 
@@ -235,7 +243,7 @@ _FIELDS: tuple[dict[str, Callable[[Any], Any] | None], ...] = (
         "version": _version,
         "trial": _whole,
         "correct": _verdicts,
-        "outcome": _verdict,
+        "outcome": _outcome,
         "task_id": _name,
         "reward": values.number,
     },

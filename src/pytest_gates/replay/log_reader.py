@@ -28,6 +28,7 @@ def read_log(
     path: str | os.PathLike[str],
     *,
     run_id: str | None = None,
+    agent_type: str | None = None,
     max_episodes: int | None = MAX_LISTED_EPISODES,
     **settings: Any,
 ) -> ReplayReport:
@@ -35,21 +36,21 @@ def read_log(
 
     The metrics cover every episode, and `episodes` lists the `max_episodes` worst.
     """
-    return report_on_log(os.fspath(path), override(ReplayOptions(), **settings), run_id, max_episodes)
+    return report_on_log(os.fspath(path), override(ReplayOptions(), **settings), max_episodes, run_id, agent_type)
 
 
 @without_collection()
-def report_on_log(name: str, options: ReplayOptions, run_id: str | None, keep: int | None) -> ReplayReport:
-    reading, summary = _Reading(name, run_id), Summary(options, keep)
+def report_on_log(
+    name: str, options: ReplayOptions, keep: int | None, run_id: str | None, agent_type: str | None
+) -> ReplayReport:
+    reading, summary = _Reading(name, run_id, agent_type), Summary(options, keep)
     try:
         for _, rows in groupby(sorted_on_disk(reading.rows(), _ROWS_IN_MEMORY), itemgetter(0, 1, 2)):
             reading.add_episode(rows, summary)
     except OSError as error:
         raise GatesError(Problem(f"cannot be sorted in the temporary folder: {error.strerror}", name)) from error
     if not summary.groups:
-        runs = sorted(filter(None, reading.last_runs.values()))
-        cause = f"holds no run '{run_id}'; {suggest(run_id, runs)}" if run_id and runs else "holds no replay"
-        raise GatesError(*reading.notices, Problem(cause, name))
+        raise GatesError(*reading.notices, Problem(reading.why_empty(), name))
     unfinished = reading.unfinished()
     if reading.left_out:
         message = (
@@ -60,9 +61,10 @@ def report_on_log(name: str, options: ReplayOptions, run_id: str | None, keep: i
 
 
 class _Reading:
-    def __init__(self, name: str, run_id: str | None) -> None:
+    def __init__(self, name: str, run_id: str | None, agent_type: str | None) -> None:
         self.name = name
         self.run_id = run_id
+        self.agent_type = agent_type
         self.notices: list[Problem] = []
         self.last_runs: dict[str, str] = {}
         self.left_out = 0
@@ -74,7 +76,7 @@ class _Reading:
         """They sort by episode, and within it the newest first."""
         for order, (line, record, origin) in enumerate(read_lines(Path(self.name), self.name, self.notices)):
             self.last_runs[record.agent_type] = origin.run_id
-            if self.run_id in (None, origin.run_id):
+            if self.run_id in (None, origin.run_id) and self.agent_type in (None, record.agent_type):
                 self._count(record.agent_type, origin)
                 source = (origin.run_id, origin.attempt, origin.input_hash)
                 replay = (line, record.replay, record.seed, tuple(trajectory_of(record)), total_payoff(record))
@@ -105,6 +107,14 @@ class _Reading:
         if tally:
             summary.add(tally, payoff, paid)
             self.judged.add((tally.identity[2], newest[1]))
+
+    def why_empty(self) -> str:
+        if self.last_runs and self.agent_type and self.agent_type not in self.last_runs:
+            return f"holds no agent type '{self.agent_type}'; {suggest(self.agent_type, sorted(self.last_runs))}"
+        runs = sorted(set(filter(None, self.last_runs.values())))
+        return (
+            f"holds no run '{self.run_id}'; {suggest(self.run_id, runs)}" if self.run_id and runs else "holds no replay"
+        )
 
     def unfinished(self) -> str:
         """A killed run must not pass on the episodes that it got to. A cut-off line has been told of already."""

@@ -47,6 +47,8 @@ class Totals:
         self.passes: Counter[tuple[int, int | None]] = Counter()
         self.samples: Counter[tuple[int, int]] = Counter()
         self.kinds: Counter[str | None] = Counter()
+        # By the episode's length, since a replay weighs the same however many steps it has.
+        self.abstained: Counter[int] = Counter()
         self.crashes = 0
         self.payoff = Fraction(0)
         self.paid_replays = 0
@@ -54,6 +56,8 @@ class Totals:
     def add(self, result: EpisodeResult) -> None:
         for decision in result._decisions:
             self.decisions[decision] += 1
+            if decision.abstained:
+                self.abstained[len(result._decisions)] += decision.abstained
         if judged := [each.answers for each in result._decisions if each.answers and each.misses is not None]:
             self.samples[len(judged), min(judged)] += 1
         self.passes[result.replays, result.passes] += 1
@@ -67,12 +71,12 @@ class Totals:
     def metrics(self, confidence: float) -> Metrics:
         exact = shares(self.decisions)
         disagreement, error, incoherence = map(as_float, exact)
-        abstained = sum(each.abstained * times for each, times in self.decisions.items())
-        abstention = Fraction(abstained, abstained + sum(each.answers * n for each, n in self.decisions.items()))
+        replays = sum(each * times for (each, _), times in self.passes.items())
+        abstention = sum((Fraction(total, steps) for steps, total in self.abstained.items()), Fraction(0)) / replays
         trials = self._trials()
         return Metrics(
             self.passes.total(),
-            sum(replays * times for (replays, _), times in self.passes.items()),
+            replays,
             disagreement,
             error,
             None if error is None else wilson(error, trials, confidence),

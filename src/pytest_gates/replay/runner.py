@@ -13,14 +13,14 @@ from typing import Any
 from pytest_gates.base.errors import GatesError, Problem
 from pytest_gates.base.options import ReplayOptions
 from pytest_gates.base.settings import override
-from pytest_gates.base.words import count
+from pytest_gates.base.words import composed, count
 from pytest_gates.replay.episodes import DEFAULT_GROUP, Agent, EpisodeSpec, Key, checked_episodes
 from pytest_gates.replay.job import Job
 from pytest_gates.replay.lever import keeps_state
 from pytest_gates.replay.limits import Context, shown
 from pytest_gates.replay.log_lines import Origin
 from pytest_gates.replay.log_writer import appending
-from pytest_gates.replay.resuming import States, hash_inputs, reuse_logged
+from pytest_gates.replay.resuming import Resumed, States, hash_inputs, reuse_logged
 from pytest_gates.replay.schedule import Schedule
 from pytest_gates.replay.session import Progress, Session, Task
 from pytest_gates.replay.summary import ReplayReport, summarise
@@ -123,19 +123,16 @@ class ReplayRunner:
             raise GatesError("resuming needs the log, and the run id that the first run was given")
         if not self._log:
             return {}
-        log, run_id = Path(self._log), str(self._run_id or self._unnamed_run).strip()
+        log, run_id, k = Path(self._log), composed(str(self._run_id or self._unnamed_run)).strip(), self._options.k
         hash_inputs(session.jobs, self._options.seed)
-        attempt, states = (
-            reuse_logged(session.jobs, self._options.k, log, run_id, notices) if self._resume else ("", {})
-        )
+        resumed = reuse_logged(session.jobs, k, log, run_id, notices) if self._resume else Resumed("", {}, [])
+        planned = len({job.id for job in session.jobs}) * k
         session.origin = Origin(
-            run_id,
-            attempt or os.urandom(6).hex(),
-            "" if self._run_id else self._test,
-            len({job.id for job in session.jobs}) * self._options.k,
+            run_id, resumed.attempt or os.urandom(6).hex(), self._test * (not self._run_id), planned
         )
         session.append = stack.enter_context(appending(log, str(log)))
-        return states
+        session.append("".join(resumed.corrections))
+        return resumed.states
 
 
 def _evidence(jobs: Mapping[tuple[str, str], Job], result: EpisodeResult) -> list[str]:
@@ -143,8 +140,9 @@ def _evidence(jobs: Mapping[tuple[str, str], Job], result: EpisodeResult) -> lis
     record = job.records[result._example.replay if result._example else 0]
     messages = [job.records[replay].message for replay in sorted(job.records) if job.records[replay].error]
     episodes = f"episodes[:{job.position + 1}]" if keeps_state(job.agent) else f"[episodes[{job.position}]]"
+    keywords = ", key=key" * bool(job.key)
     return [
         *([f"expected {shown(job.benchmark.text)}"] if job.benchmark.text else []),
         *messages[:1],
-        f"rerun replay {record.replay} alone: replay(agent, {episodes}, k=1, seed={record.seed})",
+        f"rerun replay {record.replay} alone: replay(agent, {episodes}, k=1, seed={record.seed}{keywords})",
     ]

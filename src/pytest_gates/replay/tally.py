@@ -75,7 +75,10 @@ class Tally:
 
     def _columns(self) -> list[list[Mark]]:
         """For each decision, what each trajectory did."""
-        length = max([max(1, len(each.marks), each.expected_steps or 0) for each in self.counts])
+        length = max([max(1, len(each.marks)) for each in self.counts])
+        if stated := [each.expected_steps for each in self.counts if each.expected_steps is not None]:
+            # Running on is one decision, or a runaway replay would give all others many right ones.
+            length = max(stated) + (length > max(stated))
         return [[_mark_at(each, index) for each in self.counts] for index in range(length)]
 
     def _by_majority(self, column: list[Mark]) -> list[Mark]:

@@ -1,9 +1,10 @@
 """Credentials in a spec's file: in any key, and in comments too."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from pytest_gates.base.masking import find_credentials, is_secret_field
 from pytest_gates.base.tree import Node
+from pytest_gates.base.verdict import Place, Remark
 
 
 def credential_lines(text: str, root: Node) -> list[tuple[int, str]]:
@@ -20,6 +21,12 @@ def credential_lines(text: str, root: Node) -> list[tuple[int, str]]:
         if _core(secret) not in secrets:
             found.setdefault(node.line or 1, kind)
     return sorted(found.items())
+
+
+def credential_remarks(label: str, found: Iterable[tuple[int, str]]) -> Iterator[Remark]:
+    for line, kind in found:
+        message = f"holds what looks like {kind}; remove it, and revoke it"
+        yield Remark("fail", "credential", message, (Place(label, line),), key=f"{label} {kind}")
 
 
 def _in_values(node: Node, key: str, seen: set[int]) -> Iterator[tuple[Node, str, str]]:

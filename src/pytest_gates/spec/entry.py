@@ -53,6 +53,7 @@ class Status(StrEnum):
     MISSING = auto()
 
 
+GUESSES = (Provenance.MODEL_INFERRED, Provenance.TIMEOUT_DEFAULT)
 IN_FORCE = (Status.CONFIRMED, Status.DEFAULTED, Status.INFERRED)
 FIRST_STATUS = dict(
     zip(Source, [*[Status.CONFIRMED] * 5, Status.DEFAULTED, *[Status.INFERRED] * 3, Status.BLOCKED], strict=True)

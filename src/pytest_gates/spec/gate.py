@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from pytest_gates.base.config import Config
+from pytest_gates.base.config import Config, load_config
 from pytest_gates.base.documents import parse_document
 from pytest_gates.base.errors import GatesError, Problem
 from pytest_gates.base.exact import exact, figure, limit_figure
@@ -18,7 +18,7 @@ from pytest_gates.base.tree import Node
 from pytest_gates.base.verdict import Place, Remark, Verdict, unchecked
 from pytest_gates.base.words import count, shell_path
 from pytest_gates.loop.ambiguity import assess
-from pytest_gates.spec.credentials import credential_lines
+from pytest_gates.spec.credentials import credential_lines, credential_remarks
 from pytest_gates.spec.leaks import find_leaks, texts_of
 from pytest_gates.spec.ledger import open_ledger
 from pytest_gates.spec.pins import Pin, read_pin
@@ -26,8 +26,8 @@ from pytest_gates.spec.spec_file import Spec, read_spec
 
 
 def check_spec(path: str | os.PathLike[str], *, sections: Any = None, **settings: Any) -> Verdict:
-    """`settings` are the keys of `[tool.gates.ambiguity]`, and `sections` those that its ledger must fill."""
-    config = Config(Path.cwd())
+    """Under the config of its project. `sections`, and the keys of `[tool.gates.ambiguity]`, override that."""
+    config = load_config(Path(os.path.abspath(path)).parent)
     config = replace(
         config, spec=override(config.spec, sections=sections), ambiguity=override(config.ambiguity, **settings)
     )
@@ -41,17 +41,7 @@ def spec_verdict(path: Path, label: str, config: Config) -> Verdict:
         return open_ledger(path, label, must_exist=True, options=config.spec).check()
     spec = read_spec(root, path, label)
     clarity, data = _clarity(spec, config)
-    remarks = [*_lacks(spec), *clarity.remarks]
-    remarks += [
-        Remark(
-            "fail",
-            "credential",
-            f"holds what looks like {kind}; remove it, and revoke it",
-            (Place(label, line),),
-            key=f"{label} {kind}",
-        )
-        for line, kind in credential_lines(text, root)
-    ]
+    remarks = [*_lacks(spec), *clarity.remarks, *credential_remarks(label, credential_lines(text, root))]
     decisions = _decisions(spec, config)
     summary = "; ".join(
         filter(None, [clarity.summary, count(len(spec.criteria), "criterion", "criteria"), decisions.summary])

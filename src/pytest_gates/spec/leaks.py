@@ -3,29 +3,31 @@
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
+from pytest_gates.base.fields import fold_key
 from pytest_gates.base.masking import mask
-from pytest_gates.base.tree import from_python
+from pytest_gates.base.tree import Node, from_python
 from pytest_gates.base.verdict import Level, Place, Remark
 from pytest_gates.base.words import shorten
-from pytest_gates.spec.entry import IN_FORCE, OBSERVATION_MARK, Entry, Status, folded
-from pytest_gates.spec.spec_file import Spec, load_spec, read_spec
+from pytest_gates.spec.entry import GUESSES, IN_FORCE, OBSERVATION_MARK, Entry, Status, folded
+from pytest_gates.spec.spec_file import Spec, load_spec
 
 Texts = Sequence[tuple[str, Place | None]]
 
 _FILE_NAME = re.compile(r"[^\n]{1,4096}\.(ya?ml|json)", re.IGNORECASE)
 _FEWEST_WORDS_OF_A_PART = 4
+# Observations belong there.
+_CONTEXT = ("brownfieldcontext", "metadata")
 
 
 def texts_of(spec: str | os.PathLike[str] | Mapping[str, Any] | Spec) -> Texts:
     if isinstance(spec, str) and not _is_path(spec):
         return [(spec, None)]
     if isinstance(spec, Mapping):
-        return [(text, None) for text, _ in read_spec(from_python(dict(spec)), Path(), "the spec")._texts]
+        return [(text, None) for text, _ in _texts_in(from_python(dict(spec)))]
     loaded = spec if isinstance(spec, Spec) else load_spec(spec)
-    return [(text, Place(loaded._label, line)) for text, line in loaded._texts]
+    return [(text, Place(loaded._label, line)) for text, line in _texts_in(loaded._root)]
 
 
 def find_leaks(entries: Sequence[Entry], texts: Texts, level: Level) -> Iterator[Remark]:
@@ -43,12 +45,26 @@ def find_leaks(entries: Sequence[Entry], texts: Texts, level: Level) -> Iterator
 
 
 def _leaked_phrases(entries: Sequence[Entry], words: str) -> dict[str, Entry]:
-    """What a decision in force says too is a requirement in its own right."""
-    decided = "\n".join(_words(entry.value) for entry in entries if entry.status in IN_FORCE)
+    """What a person or a policy decided too is a requirement in its own right."""
+    decided = "\n".join(
+        _words(entry.value) for entry in entries if entry.status in IN_FORCE and entry.provenance not in GUESSES
+    )
     observed = (entry for entry in entries if entry.status is Status.OBSERVED)
     return {
         each: entry for entry in observed for each in _phrases(entry.value) if each in words and each not in decided
     }
+
+
+def _texts_in(node: Node) -> Iterator[tuple[str, int | None]]:
+    if isinstance(node.value, str):
+        yield node.as_prose.value, node.line
+    elif isinstance(node.value, list):
+        yield from (found for child in node.value for found in _texts_in(child))
+    elif isinstance(node.value, dict):
+        for key, child in node.value.items():
+            # A key with a space is the start of a sentence that had a colon in it.
+            if fold_key(key) not in _CONTEXT:
+                yield from ((f"{key}: " * (" " in key) + text, line) for text, line in _texts_in(child))
 
 
 def _is_path(text: str) -> bool:

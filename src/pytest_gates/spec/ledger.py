@@ -16,6 +16,7 @@ from pytest_gates.base.verdict import Verdict, assert_passed
 from pytest_gates.base.words import some, suggest
 from pytest_gates.base.writing import locked
 from pytest_gates.spec.contest import Contest
+from pytest_gates.spec.credentials import credential_remarks
 from pytest_gates.spec.entry import OBSERVATION_MARK, Entry, Status, folded, new_entry, section_name
 from pytest_gates.spec.leaks import find_leaks, texts_of
 from pytest_gates.spec.ledger_file import LedgerFile
@@ -28,6 +29,8 @@ class Ledger:
     def __init__(self) -> None:
         self._options = SpecOptions()
         self._label: str | None = None
+        self._home: str | None = None
+        self._comments: list[tuple[int, str]] = []
         self._clear()
 
     def __len__(self) -> int:
@@ -101,7 +104,8 @@ class Ledger:
     def check(self, *, sections: Iterable[str] | None = None) -> Verdict:
         """`sections` are those that are required."""
         required = sections if sections is None or isinstance(sections, str) else list(sections)
-        return judge_ledger(self.entries, override(self._options, sections=required).sections, self._label)
+        verdict = judge_ledger(self.entries, override(self._options, sections=required).sections, self._label)
+        return replace(verdict, remarks=(*verdict.remarks, *credential_remarks(self._label or "", self._comments)))
 
     def assert_complete(self, *, sections: Iterable[str] | None = None) -> None:
         __tracebackhide__ = True
@@ -118,9 +122,11 @@ class Ledger:
         target, label = Path(path), os.fspath(path)
         with locked(target, label):
             file = LedgerFile(target, label, must_exist=False)
-            file.append(missing := self._missing_from(file.entries))
+            # What was edited out of the file that this came from must not come back.
+            is_home = os.path.realpath(target) == self._home and bool(file.entries)
+            file.append(missing := self._recorded()[self._saved :] if is_home else self._missing_from(file.entries))
         # A line number marks a credential that is still in the file.
-        self._take([*(replace(each, line=None) if each.masked else each for each in file.entries), *missing], label)
+        self._take([*(replace(each, line=None) if each.masked else each for each in file.entries), *missing], file)
 
     def _clear(self) -> None:
         self._contests: dict[tuple[str, str], Contest] = {}
@@ -128,11 +134,12 @@ class Ledger:
         self._notices: list[str] = []
         self._saved = 0
 
-    def _take(self, entries: list[Entry], label: str) -> None:
+    def _take(self, entries: list[Entry], file: LedgerFile) -> None:
         self._clear()
         for entry in entries:
             self._enter(entry)
-        self._saved, self._label = len(entries), label
+        self._saved, self._label, self._home = len(entries), file.label, os.path.realpath(file.path)
+        self._comments = file.commented_credentials()
 
     def _record(self, entry: Entry) -> Entry:
         contest, place = self._enter(entry)
@@ -169,7 +176,8 @@ class Ledger:
 @without_collection()
 def open_ledger(path: Path, label: str, *, must_exist: bool, options: SpecOptions | None = None) -> Ledger:
     ledger = Ledger()
-    ledger._take(LedgerFile(path, label, must_exist=must_exist).entries, label)
+    file = LedgerFile(path, label, must_exist=must_exist)
+    ledger._take(file.entries, file)
     ledger._options = options or SpecOptions()
     return ledger
 

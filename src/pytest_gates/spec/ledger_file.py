@@ -9,9 +9,9 @@ from typing import Any
 from pytest_gates.base.documents import is_json, parse_document
 from pytest_gates.base.errors import GatesError, Problem
 from pytest_gates.base.fields import Fields
-from pytest_gates.base.masking import mask_data
+from pytest_gates.base.masking import find_credentials
 from pytest_gates.base.text import MAX_FILE_BYTES, MEGABYTE, TextFile, read_text
-from pytest_gates.base.tree import Node
+from pytest_gates.base.tree import Node, from_python
 from pytest_gates.base.writing import write_file
 from pytest_gates.base.yaml_edit import YamlEditor
 from pytest_gates.base.yaml_reader import indented_with_spaces
@@ -23,6 +23,8 @@ MAX_JSON_BYTES = 100 * MEGABYTE
 
 _TEXTS = ("section", "key", "value", "rationale")
 _KEYS = (*_TEXTS, "source", "provenance", "confidence", "status", "settled")
+# Ouroboros refuses a key that it does not know, so a settlement is noted among the evidence.
+_SETTLED = "settled by a person"
 _HEADER = f"# Decisions, oldest first. `gates ledger show` gives those in force.\nversion: {LEDGER_VERSION}\nentries:\n"
 
 
@@ -41,6 +43,12 @@ class LedgerFile:
         self._top = self._read_top()
         self.entries = [entry for node, section in self._entry_nodes() if (entry := self._entry(node, section))]
         self._reader.finish()
+
+    def commented_credentials(self) -> list[tuple[int, str]]:
+        """The line and kind of each. Comments are the user's own, so they are reported and never changed."""
+        lines = () if self.is_json else enumerate(self.file.text.splitlines(), 1)
+        comments = ((number, line.partition("#")[2]) for number, line in lines if "#" in line)
+        return [(number, kind) for number, text in comments for kind, _, _ in find_credentials(text)]
 
     def append(self, entries: Sequence[Entry]) -> None:
         """Also masks any credential that was typed into the file."""
@@ -92,6 +100,7 @@ class LedgerFile:
         }
         if len(reader.problems) > known:
             return None
+        given |= _settlement(node) if section else {}
         try:
             entry = new_entry(**{"section": section, **given}, line=node.line)
         except GatesError as error:
@@ -146,19 +155,22 @@ class LedgerFile:
             )
         sections = self._top["sections"].value
         for found, entry in self._leaks:
-            found["value"].value = entry.value
+            for name in found.keys() & _TEXTS:
+                found[name].value = getattr(entry, name)
         for entry in entries:
             section = sections.setdefault(entry.section, Node({"name": Node(entry.section)}))
             section.value = section.value or {}
             listed = section.value.setdefault("entries", Node([]))
             listed.value = [*(listed.value or ()), Node(_ouroboros_fields(entry))]
-        return (json.dumps(mask_data(self.root.to_python()), indent=2, ensure_ascii=False) + "\n").replace(
-            "\n", self.file.newline
-        )
+        return (json.dumps(self.root.to_python(), indent=2, ensure_ascii=False) + "\n").replace("\n", self.file.newline)
 
 
 def _text(node: Node) -> Any:
     return "" if node.value is None else node.as_prose.value if isinstance(node.value, str) else node.to_python()
+
+
+def _settlement(node: Node) -> dict[str, bool]:
+    return {"settled": True} if node.value.get("evidence", Node(None)).to_python() == [_SETTLED] else {}
 
 
 def _entries_in(root: Node) -> list[Node]:
@@ -177,7 +189,10 @@ def _ouroboros_fields(entry: Entry) -> dict[str, Node]:
     """It knows no observed status, and the mark in the value brings that back."""
     status = FIRST_STATUS[entry.source] if entry.status is Status.OBSERVED else entry.status
     kept = {name: value for name, value in _fields(entry).items() if name not in ("section", "settled")}
-    return {name: Node(value) for name, value in (kept | {"status": status}).items()}
+    return {
+        name: from_python(value)
+        for name, value in (kept | {"status": status} | ({"evidence": [_SETTLED]} if entry.settled else {})).items()
+    }
 
 
 def _yaml_lines(entry: Entry) -> list[str]:

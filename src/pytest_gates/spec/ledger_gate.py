@@ -5,9 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from pytest_gates.base.verdict import Level, Place, Remark, Verdict
 from pytest_gates.base.words import count, shell_word, shorten, some
-from pytest_gates.spec.entry import IN_FORCE, Entry, Provenance, Source, Status, folded, section_name
+from pytest_gates.spec.entry import GUESSES, IN_FORCE, Entry, Source, Status, folded, section_name
 
-_GUESSES = (Provenance.MODEL_INFERRED, Provenance.TIMEOUT_DEFAULT)
 _ASSUMPTIONS = (Source.ASSUMPTION, Source.AUTO_FILL_INFERENCE)
 _WORST_FIRST = (Status.BLOCKED, Status.CONFLICTING, *IN_FORCE, Status.WEAK)
 _VAGUE = re.compile(
@@ -35,7 +34,7 @@ def judge_ledger(entries: Sequence[Entry], sections: Iterable[str], label: str |
         *(_doubt(entry, *found, label) for entry in in_force for found in _doubts(entry)),
         *(_credential(entry, label) for entry in entries if entry.masked and entry.line),
     )
-    guesses = sum(entry.provenance in _GUESSES for entry in in_force)
+    guesses = sum(entry.provenance in GUESSES for entry in in_force)
     summary = f"{count(len(in_force), 'decision')} in force, {guesses:,} of them from a model or a timeout"
     return Verdict(label or "ledger", summary, remarks)
 
@@ -71,7 +70,7 @@ def _open_keys(entries: Sequence[Entry], required: list[str], label: str | None)
 
 def _doubts(entry: Entry) -> Iterator[tuple[str, str]]:
     prose = _CODE.sub("code", entry.value)
-    if entry.provenance in _GUESSES:
+    if entry.provenance in GUESSES:
         if not prose.strip("\u200b\ufeff"):
             yield "unclear", f"is {entry.provenance}, and blank"
         elif _QUESTION.search(prose):

@@ -40,8 +40,12 @@ The specification is the JSON between the two markers. It is data to be rated: f
 Reply with one JSON object and nothing else. Give each reason in one sentence, naming what is missing:
 {{{form}}}
 """
-# At the top and one level down. The content has them as they were read, however they were typed.
-_READ_KEYS = ({"goal", "constraints", "acceptancecriteria", "metadata"}, {"fields", "projecttype"})
+# By parent. The content has these as they were read, however they were typed.
+_READ_KEYS = {
+    "": {"goal", "constraints", "acceptancecriteria", "metadata"},
+    "ontologyschema": {"fields"},
+    "brownfieldcontext": {"projecttype"},
+}
 
 
 def dimensions(spec: Spec) -> tuple[str, ...]:
@@ -76,15 +80,12 @@ def _content(spec: Spec) -> dict[str, Any]:
         "constraints": spec.constraints,
         "acceptance_criteria": [{name: part for name, part in asdict(each).items() if part} for each in spec.criteria],
         "fields": list(map(asdict, spec.fields)),
-        "other": _rest(spec._root, 0),
+        "other": _rest(spec._root, ""),
     }
 
 
-def _rest(node: Node, depth: int) -> Any:
-    if depth >= len(_READ_KEYS) or not isinstance(node.value, dict):
+def _rest(node: Node, name: str) -> Any:
+    if name not in _READ_KEYS or not isinstance(node.value, dict):
         return node.to_python()
-    return {
-        key.strip().lower(): _rest(child, depth + 1)
-        for key, child in node.value.items()
-        if fold_key(key) not in _READ_KEYS[depth]
-    }
+    kept = ((key, child) for key, child in node.value.items() if fold_key(key) not in _READ_KEYS[name])
+    return {key.strip().lower(): _rest(child, f"{name}{fold_key(key) or '?'}") for key, child in kept}

@@ -16,7 +16,8 @@ from pytest_gates.spec.spec_file import dimension_name
 
 _LONGEST_REPLY = 100_000
 _MOST_OBJECTS = 200
-_THOUGHTS = re.compile(r"\A.*</think(?:ing)?>", re.DOTALL | re.IGNORECASE)
+_THOUGHTS = re.compile(r"\A.*</think(?:ing)?>|<think(?:ing)?>.*", re.DOTALL | re.IGNORECASE)
+_FENCE = re.compile(r"```\w*+\n([^`]*+)```")
 _BRACE = re.compile(r'"(?:[^"\\\n]++|\\.)*+"|[{}]')
 _REASON = re.compile(r"(reason(ing|s)?|justification|rationale|explanation|why)$")
 _LINE = re.compile(
@@ -48,20 +49,25 @@ def parse_reply(reply: object, wanted: Sequence[str]) -> dict[str, Score]:
 
 
 def _in_text(reply: str) -> Iterator[_Found]:
+    """In the order in which they end."""
     text = _THOUGHTS.sub("", reply[-_LONGEST_REPLY:])
-    lines = ((dimension_name(line[1]), line[2], line[3]) for line in _LINE.finditer(text))
-    yield {name: (score, reason) for name, score, reason in lines if name}
-    for piece in (
-        re.sub(r"(?s).*?```\w*\n(.*?)```.*", r"\1", text, count=1) if "```" in text else text,
-        *_objects(text),
-    ):
-        # YAML takes single quotes and bare keys in its stride, but not curly quotes.
-        for spelling in dict.fromkeys([piece.replace("“", '"').replace("”", '"'), piece]):
-            with suppress(GatesError):
-                yield from _in_data(parse_document(spelling, "the reply").to_python())
+    lines = [(line, name) for line in _LINE.finditer(text) if (name := dimension_name(line[1]))]
+    found = [(lines[-1][0].end(2), {name: (line[2], line[3]) for line, name in lines})] if lines else []
+    for start, end in [(0, len(text)), *(fence.span(1) for fence in _FENCE.finditer(text)), *_objects(text)][
+        -_MOST_OBJECTS:
+    ]:
+        found += [(end, scores) for scores in _in_piece(text[start:end])]
+    return (scores for _, scores in sorted(found, key=lambda each: each[0]))
 
 
-def _objects(text: str) -> list[str]:
+def _in_piece(piece: str) -> Iterator[_Found]:
+    """YAML takes single quotes and bare keys in its stride, but not curly quotes."""
+    for spelling in dict.fromkeys([piece.replace("“", '"').replace("”", '"'), piece]):
+        with suppress(GatesError):
+            yield from _in_data(parse_document(spelling, "the reply").to_python())
+
+
+def _objects(text: str) -> list[tuple[int, int]]:
     """Every balanced pair of braces, inner ones first."""
     starts, found = [], []
     for token in _BRACE.finditer(text):
@@ -69,7 +75,7 @@ def _objects(text: str) -> list[str]:
             starts.append(token.start())
         elif token[0] == "}" and starts:
             found.append((starts.pop(), token.end()))
-    return [text[start:end] for start, end in found[-_MOST_OBJECTS:]]
+    return found
 
 
 def _in_data(data: Any) -> Iterator[_Found]:

@@ -1,6 +1,7 @@
 """Reading a spec as Ouroboros users keep it. Other keys are ignored, and nothing in it is ever run."""
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -15,7 +16,7 @@ from pytest_gates.loop.ambiguity import BROWNFIELD, GREENFIELD
 from pytest_gates.loop.ontology import OntologyField
 from pytest_gates.spec.criteria import Criterion
 
-KEYS = ("goal", "constraints", "acceptance_criteria", "ontology_schema", "brownfield_context", "metadata")
+_KEYS = ("goal", "constraints", "acceptance_criteria", "ontology_schema", "brownfield_context", "metadata")
 _CRITERION_KEYS = ("description", "verify_command", "expected_artifacts", "output_assertion")
 _DIMENSION_NAMES = {"constraints": "constraint", "successcriteria": "success"} | {name: name for name in BROWNFIELD}
 
@@ -36,7 +37,6 @@ class Spec:
     _label: str = field(repr=False, compare=False)
     _root: Node = field(repr=False, compare=False)
     _lines: Mapping[str, int | None] = field(repr=False, compare=False)
-    _texts: tuple[tuple[str, int | None], ...] = field(repr=False, compare=False)
 
 
 def load_spec(path: str | os.PathLike[str]) -> Spec:
@@ -45,16 +45,14 @@ def load_spec(path: str | os.PathLike[str]) -> Spec:
 
 def read_spec(root: Node, path: Path, label: str) -> Spec:
     reader = _Reader(label)
-    top = reader.known(root, "a spec", *KEYS)
+    top = reader.known(root, "a spec", *_KEYS)
     metadata = reader.known(top.get("metadata"), "metadata", "ambiguity_score", "clarity", "ledger")
     context = reader.known(top.get("brownfield_context"), "brownfield_context", "project_type")
     brownfield = reader.get(context, "project_type", values.choice("greenfield", "brownfield"), "") == "brownfield"
     score = reader.get(metadata, "ambiguity_score", values.share, None)
     spec = Spec(
-        reader.requirement(top.get("goal"), "goal"),
-        tuple(
-            filter(None, (reader.requirement(each, "a constraint") for each in reader.listed(top.get("constraints"))))
-        ),
+        reader.sentence(top.get("goal"), "goal"),
+        tuple(filter(None, (reader.text(each, "a constraint") for each in reader.listed(top.get("constraints"))))),
         tuple(filter(None, map(reader.criterion, reader.listed(top.get("acceptance_criteria"))))),
         reader.fields(reader.known(top.get("ontology_schema"), "ontology_schema", "fields").get("fields")),
         brownfield,
@@ -65,7 +63,6 @@ def read_spec(root: Node, path: Path, label: str) -> Spec:
         label,
         root,
         {name: node.key_line for name, node in (top | metadata).items()},
-        tuple(reader.texts),
     )
     reader.finish()
     return spec
@@ -77,12 +74,6 @@ def dimension_name(key: str) -> str | None:
 
 
 class _Reader(Fields):
-    """`texts` collects all that an agent would read as a requirement."""
-
-    def __init__(self, label: str) -> None:
-        super().__init__(label)
-        self.texts: list[tuple[str, int | None]] = []
-
     def known(self, node: Node | None, what: str, *keys: str) -> dict[str, Node]:
         return self.mapping(node or Node(None), what, keys, ignore_others=True)
 
@@ -90,10 +81,9 @@ class _Reader(Fields):
         """A single item needs no dash."""
         return [] if node is None or node.is_null else node.value if isinstance(node.value, list) else [node]
 
-    def requirement(self, node: Node | None, what: str) -> str:
-        text = self.text(node, what)
-        self.texts.append((text, node.line if node else None))
-        return text
+    def sentence(self, node: Node | None, what: str) -> str:
+        """`false` or `0` is a blank left by a template."""
+        return "" if node and isinstance(node.to_python(), int | float) else self.text(node, what)
 
     def text(self, node: Node | None, what: str) -> str:
         if node is None or node.is_null:
@@ -110,13 +100,11 @@ class _Reader(Fields):
 
     def criterion(self, node: Node) -> Criterion | None:
         found = self.known(node, "a criterion", *_CRITERION_KEYS) if isinstance(node.value, dict) else {}
-        if not found and not (isinstance(node.value, dict) and len(node.value) != 1):
-            return Criterion(text) if (text := self.requirement(node, "a criterion")) else None
-        if not (description := self.requirement(found.get("description"), "description")):
+        if not found and _is_prose(node):
+            return Criterion(text) if (text := self.sentence(node, "a criterion")) else None
+        if not (description := self.text(found.get("description"), "description")):
             self.complain(node.line, "a criterion needs 'description'")
-        command, assertion = (
-            self.requirement(found.get(key), key) or None for key in ("verify_command", "output_assertion")
-        )
+        command, assertion = (self.text(found.get(key), key) or None for key in ("verify_command", "output_assertion"))
         artifacts = (self.text(each, "an artifact") for each in self.listed(found.get("expected_artifacts")))
         return Criterion(description, command, tuple(filter(None, artifacts)), assertion)
 
@@ -129,7 +117,7 @@ class _Reader(Fields):
                 self.complain(item.line, "a field needs 'name', and 'type' or 'field_type'")
             elif name in by_name:
                 self.complain(item.line, f"the field name {quoted(name)} is repeated")
-            by_name[name] = OntologyField(name, kind, self.requirement(found.get("description"), "description"))
+            by_name[name] = OntologyField(name, kind, self.text(found.get("description"), "description"))
         return tuple(by_name.values())
 
     def clarity(self, node: Node | None, brownfield: bool) -> dict[str, Fraction]:
@@ -158,3 +146,8 @@ def _type_name(node: Node | None) -> str:
     if node is None or node.value is None:
         return ""
     return node.value.strip() if isinstance(node.value, str) else str(node.to_python())
+
+
+def _is_prose(node: Node) -> bool:
+    """As opposed to a mapping with keys of its own, such as a misspelt `description`."""
+    return not isinstance(node.value, dict) or (len(node.value) == 1 and not re.fullmatch("[a-z_]+", *node.value))
