@@ -12,15 +12,15 @@ _NAME_FIELDS = {
 
 
 def renamed(function: ast.FunctionDef, rng: Random) -> ast.AST:
-    """The function, its parameters and its locals."""
+    """The function, its parameters and its locals. Outside a class, only `self` and `cls` mark a call on itself."""
     nodes = [(node, _NAME_FIELDS[type(node)]) for node in ast.walk(function) if type(node) in _NAME_FIELDS]
     bound = {getattr(node, field) for node, field in nodes if not isinstance(getattr(node, "ctx", None), ast.Load)}
     names = {
         name: f"v{rng.randrange(10**6)}_{at}"
-        for at, name in enumerate(sorted(bound - _declared_outside(function) - {None}))
+        for at, name in enumerate(sorted(bound - _declared_outside(function) - {None, "self", "cls"}))
     }
     for call in _calls_on_self(function):
-        call.func.attr = names[function.name]
+        call.func.attr = names.get(function.name, function.name)
     for node, field in nodes:
         setattr(node, field, names.get(getattr(node, field), getattr(node, field)))
     return function
@@ -113,7 +113,9 @@ DISGUISES = (
 
 
 def _declared_outside(function: ast.FunctionDef) -> set[str]:
-    return {name for node in ast.walk(function) if isinstance(node, ast.Global | ast.Nonlocal) for name in node.names}
+    nodes = list(ast.walk(function))
+    imported = {node.asname or node.name for node in nodes if isinstance(node, ast.alias)}
+    return imported.union(*(node.names for node in nodes if isinstance(node, ast.Global | ast.Nonlocal)))
 
 
 def _calls_on_self(function: ast.FunctionDef) -> list[ast.Call]:
