@@ -2,9 +2,12 @@ import datetime
 
 import pytest
 
+from pytest_gates.base.config import load_config
 from pytest_gates.base.errors import GatesError
 from pytest_gates.base.text import decode
 from pytest_gates.code.allowlist import parse_allowlist
+from pytest_gates.code.codebase import Codebase
+from pytest_gates.code.originality import find_copies
 
 from helpers import CONFIG, allowlist, calls, copy
 
@@ -94,6 +97,23 @@ def test_two_entries_do_not_cover_the_pair_between_them(listed):
     assert listed.findings()[0] == ("fail", ["a.py::total", "c.py::third"])
 
 
+def test_functions_are_covered_only_if_each_pair_shares_an_entry(listed):
+    listed.write({"c.py": copy("third"), "allowlist.yaml": allowlist(AB, ("other", "third"))})
+    copies = find_copies(Codebase(load_config(listed.root)))
+    a, b, c = copies.compared
+    assert [copies.covers(each) for each in ([a, b], [b, c], [a, c], [a, b, c])] == [True, True, False, False]
+
+
+def test_a_cross_module_report_leaves_out_listed_pairs_and_pairs_in_one_file(listed):
+    listed.write({"c.py": calls("f", 9) + calls("g", 9)})
+    assert listed.findings("--cross-module") == [("allowed", list(AB))]
+
+
+def test_a_low_threshold_shows_an_unlisted_pair_below_the_line(listed):
+    listed.write({"c.py": calls("f", 6, "wx") + calls("g", 6, "yz")})
+    assert listed.findings("--threshold", "0.5") == [("info", ["c.py::f", "c.py::g"]), ("allowed", list(AB))]
+
+
 @pytest.mark.parametrize(
     ("group", "message"),
     [
@@ -121,6 +141,20 @@ def test_a_function_that_is_gone_makes_its_entry_stale(listed, setting, code, gr
     (listed.root / "b.py").unlink()
     outcome = listed.report("--strict", "--format", "json")
     assert (outcome.code, [(each["line"], each["gone"]) for each in outcome.json["stale"]]) == (code, [(3, [group[1]])])
+
+
+@pytest.mark.parametrize(
+    ("emptied", "words"), [(["b.py"], "b.py::other no longer exists\n"), (["a.py", "b.py"], "no longer exist\n")]
+)
+def test_a_stale_entry_says_what_is_gone_and_how_to_remove_it(listed, emptied, words):
+    out = listed.write(dict.fromkeys(emptied, "")).gates("check").out
+    assert words in out
+    assert "Remove it: gates tidy" in " ".join(out.split())
+
+
+@pytest.mark.parametrize(("path", "stale"), [("a.py", 1), ("b.py", 1), ("c.py", 0)])
+def test_a_report_on_one_file_shows_the_stale_entries_that_name_it(listed, path, stale):
+    assert len(listed.write({"b.py": "", "c.py": ""}).report("--format", "json", path).json["stale"]) == stale
 
 
 @pytest.mark.parametrize("group", [AB, ("total", "other")])

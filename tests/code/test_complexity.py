@@ -9,6 +9,7 @@ from radon.visitors import ComplexityVisitor
 from pytest_gates.code import check_complexity
 from pytest_gates.code.api import functions_in
 from pytest_gates.code.extract import walk_functions
+from pytest_gates.code.moved_complex import shape_hint
 
 from helpers import BOTH_GATES, branchy
 
@@ -103,3 +104,26 @@ def test_an_expired_pin_covers_nothing(tree):
 def test_the_function_takes_its_own_maximum(tree):
     tree.write({"a.py": branchy("f", 14)})
     assert [check_complexity(max=limit).status for limit in (13, 14)] == ["failed", "passed"]
+
+
+def test_a_function_at_the_maximum_is_no_finding(tree):
+    assert check_complexity(root=tree.write({"a.py": branchy("f", 10)}).root).data["findings"] == []
+
+
+def test_the_highest_of_two_pins_counts_even_if_it_is_older(tree):
+    pins = pin("f", 14) + pin("f", 12).removeprefix("complexity:\n").replace("01-05", "01-06")
+    verdict = check_complexity(root=tree.write({"a.py": branchy("f", 14), "allowlist.yaml": pins}).root)
+    assert [(each["status"], each["limit"]) for each in verdict.data["findings"]] == [("allowed", 14)]
+
+
+@pytest.mark.parametrize(("elsewhere", "failing"), [("", []), (branchy("g", 14), ["a.py::g"])], ids=["edited", "kept"])
+def test_a_pin_on_a_repeated_name_stays_with_that_name_after_an_edit(tree, elsewhere, failing):
+    tree.write({"a.py": branchy("f", 14) + branchy("f", 2)}).gates("init")
+    verdict = check_complexity(root=tree.write({"a.py": branchy("f", 14, "new") + branchy("f", 2) + elsewhere}).root)
+    found = [(each["status"], each["functions"][0]["id"]) for each in verdict.data["findings"]]
+    assert found == [*(("fail", each) for each in failing), ("allowed", "a.py::f")]
+
+
+def test_the_shape_hints_in_existing_allowlists_stay_valid():
+    (function,) = functions_in("def f(a):\n" + "    if a.x: a[0] = g(key=a)\n" * 3)
+    assert shape_hint(function) == "s42ab1e752c-4751872f9d22dd4df5b014a3"

@@ -1,6 +1,7 @@
 from fractions import Fraction
 from itertools import combinations
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -11,6 +12,8 @@ from pytest_gates.code.function import jaccard
 from pytest_gates.code.groups import find_groups
 from pytest_gates.code.join import cached_join, join, triples
 from pytest_gates.code.originality import closest_score
+
+from helpers import calls
 
 STATEMENTS = ["g()", "h(a)", "a = b", "a.x = g(b, 1)", "pass", "return a", "if a: g()", "a = [b, b, b, b]"]
 statements = st.lists(st.sampled_from(STATEMENTS), max_size=4)
@@ -57,6 +60,13 @@ def test_the_join_after_an_edit_equals_brute_force(tmp_path_factory, functions, 
         assert scored(triples(cached_join(shapes, threshold, cache)), shapes) == brute_force(shapes, threshold)
 
 
+@pytest.mark.parametrize("known", [0, 1])
+@pytest.mark.parametrize("length", [5, 8])
+def test_a_new_shape_meets_a_known_one_whose_size_is_just_within_reach(known, length):
+    small, large = functions = functions_in(calls("f", 4) + calls("g", length))
+    assert list(join(functions, Fraction(4, length), {functions[known].shape})) == [(small.shape, large.shape, 12)]
+
+
 def test_the_join_stays_exact_when_it_renumbers_its_bits():
     sizes = [(family, 2000 + 600 * family) for family in range(4)]
     bodies = [[f"f{family}_{n}()" for n in range(size + extra)] for family, size in sizes for extra in (0, 1, 2)]
@@ -86,3 +96,19 @@ def test_groups_are_the_connected_pairs_of_one_status(functions, data):
     shapes = {shape: [each for each in functions if each.shape == shape] for shape in by_shape(functions)}
     groups = find_groups(shapes, join(by_shape(functions).values(), Fraction(1, 2)), excuses, options)
     assert {(group.status, group.score, frozenset(group.functions)) for group in groups} == set(expected)
+
+
+def groups_of(functions):
+    shapes = {each.shape: [each] for each in functions}
+    return find_groups(shapes, join(functions, Fraction(1, 10)), {}, OriginalityOptions())
+
+
+@pytest.mark.parametrize("names", [("walk", "pasted"), ("pasted", "walk")])
+def test_a_copy_that_still_calls_the_recursive_original_is_one_failing_group(names):
+    functions = functions_in("".join(calls(name, 3, ["walk"]) for name in names))
+    assert groups_of(functions) == [("fail", 1, tuple(functions))]
+
+
+def test_a_group_saves_the_nodes_of_all_but_its_largest_function():
+    (group,) = groups_of(functions_in(calls("f", 20) + calls("g", 21) + calls("h", 22)))
+    assert group.savings == 3 * (20 + 21)

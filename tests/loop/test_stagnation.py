@@ -54,6 +54,11 @@ def test_the_first_pattern_at_the_end_of_a_history(outputs, drifts, pattern, per
     assert (found, PERSONA_FOR_PATTERN.get(pattern)) == (pattern, persona)
 
 
+@pytest.mark.parametrize(("outputs", "pattern"), [("ababab", "oscillation"), ("cbabab", None)])
+def test_an_oscillation_needs_as_many_cycles_as_are_set(outputs, pattern):
+    assert detect_stagnation(ExecutionHistory(output_hashes=list(outputs)), cycles=3) == pattern
+
+
 @settings(max_examples=300)
 @given(st.text("ab", min_size=1, max_size=14) | st.text("abcdefg", min_size=1, max_size=30))
 def test_loops_in_a_recorded_run_follow_the_definition(tools):

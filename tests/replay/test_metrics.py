@@ -64,6 +64,10 @@ def test_totals_are_a_ratio_of_sums_and_the_verdict_is_exact():
     assert replayed(("a", "aaaaaaabbb")).check(max_error=0.3, max_disagreement=0.1 + 0.2)
 
 
+def test_disagreement_without_a_benchmark_is_the_mean_over_episodes():
+    assert replayed((None, "aabb"), (None, "aaaa")).disagreement == 0.25
+
+
 @given(st.lists(st.text("abc", min_size=5, max_size=5), min_size=1, max_size=6))
 def test_every_metric_equals_its_definition(episodes):
     report = replayed(*(("a", each) for each in episodes))
@@ -175,6 +179,7 @@ class TestNeverGreenByAccident:
             ([None, None], {"max_error": 1, "max_abstention": 1}, "every replay abstained"),
             (["a", None], {"max_disagreement": 1, "max_abstention": 1}, "no decision has two answers"),
             ([OSError(), OSError()], {"max_disagreement": 0}, "every replay of episode 'e0' raised"),
+            ("a" * 19 + "b", {"max_error": 0.1, "confidence": 0.95}, "error is 0.050, but .* may be up to 0.236"),
             ("a" * 8, {"max_error": 0.1, "confidence": 0.95}, "may be up to 0.324"),
         ],
     )
