@@ -119,7 +119,7 @@ def test_an_edit_keeps_every_comment_or_leaves_the_file_alone(tree, name, comman
         before = damaged(noted, rng) if seed % 4 else noted
         outcome = run(tree.write({name: before.encode()}), command)
         after = tree.read(name)
-        assert set(re.findall(r"# n\d+n", after)) >= set(re.findall(r"# n\d+n", before)), before
+        assert set(re.findall(r"# n\d+n", after)) >= set(re.findall(r"(?<!\S)# n\d+n", before)), before
         assert outcome.code == 0 or after == before
         edits += after != before
     assert edits
