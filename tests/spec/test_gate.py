@@ -226,7 +226,7 @@ def test_lineage(tree):
         }
     )
     assert tree.gates("spec", "lineage", "1.yaml", "2.yaml").code == 1
-    converged = tree.gates("spec", "lineage", "1.yaml", "2.yaml", "3.json")
+    converged = tree.gates("spec", "lineage", "--format", "text", "1.yaml", "2.yaml", "3.json")
     assert (converged.code, "+title, -name" in converged.out, "warn" in converged.out) == (0, True, False)
     assert "(ac_051d1d09e0a583a2) of 3.json is gone" in tree.gates("spec", "lineage", "3.json", "4.yaml").out
     assert tree.gates("spec", "lineage", "5.yaml", "5.yaml").code == 2

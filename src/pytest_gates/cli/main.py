@@ -25,7 +25,12 @@ COMMANDS = {
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
-    arguments = build_parser(words[:1]).parse_args(words)
+    parser = build_parser(words[:1])
+    arguments, rest = parser.parse_known_args(words)
+    # argparse ends a list of files at the first flag, as in `gates spec score --format json FILE`.
+    if rest and (not hasattr(arguments, "files") or any(word.startswith("-") for word in rest)):
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    getattr(arguments, "files", []).extend(rest)
     return run_command(lambda: arguments.run(arguments))
 
 

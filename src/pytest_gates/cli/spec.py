@@ -36,39 +36,30 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    action, files = (
-        (arguments.files[0], arguments.files[1:])
-        if arguments.files[:1] in (["score"], ["lineage"])
-        else ("", arguments.files)
-    )
-    table = ""
     try:
-        config = load_config(Path.cwd())
-        if action == "lineage":
-            verdict, table = _lineage(files, config)
-            verdicts = [verdict]
-        else:
-            verdicts = (_score if action else _check)(files, config)
+        verdicts, table = _verdicts(arguments.files, load_config(Path.cwd()))
     except GatesError as error:
-        verdicts = [unchecked("spec", error.problems)]
+        verdicts, table = [unchecked("spec", error.problems)], ""
     if arguments.format == "json":
         text = json_report.single_report(verdicts[0] if table else combine("spec", verdicts, "specs"))
     else:
-        text = (table and f"{table}\n\n") + terminal.gate_report(
-            verdicts, colour=console.wants_colour(arguments.output), every_warning=True
-        )
+        text = terminal.gate_report(verdicts, colour=console.wants_colour(arguments.output), every_warning=True)
+        text = f"{table}\n\n{text}" if table else text
     console.emit(text, arguments.output)
     return console.exit_code(verdicts)
 
 
-def _check(files: list[str], config: Config) -> list[Verdict]:
-    return [check_file(Path(file), file, config) for file in files or _configured(config)]
-
-
-def _lineage(files: list[str], config: Config) -> tuple[Verdict, str]:
-    if not files:
-        raise GatesError("name the spec's generations, oldest first")
-    return check_lineage(list(map(load_spec, files)), config.convergence)
+def _verdicts(words: list[str], config: Config) -> tuple[list[Verdict], str]:
+    """With the table of generations, for a lineage."""
+    match words:
+        case ["lineage"]:
+            raise GatesError("name the spec's generations, oldest first")
+        case ["lineage", *files]:
+            verdict, table = check_lineage(list(map(load_spec, files)), config.convergence)
+            return [verdict], table
+        case ["score", *files]:
+            return _score(files, config), ""
+    return [check_file(Path(file), file, config) for file in words or _configured(config)], ""
 
 
 def _score(files: list[str], config: Config) -> list[Verdict]:

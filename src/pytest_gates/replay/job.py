@@ -12,7 +12,8 @@ from pytest_gates.replay.calling import Failure
 from pytest_gates.replay.episodes import Agent, EpisodeSpec, Key, Step, Steps, steps_of
 from pytest_gates.replay.judging import Benchmark
 from pytest_gates.replay.lever import Turn
-from pytest_gates.replay.log_lines import MAX_STEPS, Origin
+from pytest_gates.replay.log_fields import MAX_STEPS
+from pytest_gates.replay.log_lines import Origin
 from pytest_gates.replay.record import ReplayRecord
 
 

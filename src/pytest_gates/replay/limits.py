@@ -1,22 +1,18 @@
-"""Holding the metrics against limits, and saying what to do about a miss."""
+"""Holding the metrics against limits."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 
 from pytest_gates.base.errors import Problem
-from pytest_gates.base.exact import Number, exact, figure, limit_figure
+from pytest_gates.base.exact import exact, limit_figure
 from pytest_gates.base.intervals import wilson
-from pytest_gates.base.masking import mask
 from pytest_gates.base.options import ReplayOptions
 from pytest_gates.base.verdict import Place, Remark, Verdict
-from pytest_gates.base.words import count, shorten
-from pytest_gates.replay.episodes import DEFAULT_GROUP
 from pytest_gates.replay.metrics import Metrics
 from pytest_gates.replay.tally import EpisodeResult
-
-_SHOWN_EPISODES = 5
+from pytest_gates.replay.wording import Evidence, advice, headline, share_text, shown, worst_episodes
 
 
 @dataclass(frozen=True)
@@ -27,7 +23,7 @@ class Context:
     notices: tuple[Problem, ...] = ()
     reused: int = 0
     unfinished: str = ""
-    evidence: Callable[[EpisodeResult], list[str]] | None = None
+    evidence: Evidence | None = None
 
 
 @dataclass
@@ -67,27 +63,10 @@ def judge_limits(
         remarks += errors
         remarks += [Remark("fail", rule, message, places) for rule, message in breaches[:-1]]
         for rule, message in breaches[-1:]:
-            remarks.append(Remark("fail", rule, message, places, _detail(episodes, context), _advice(metrics)))
+            remarks.append(
+                Remark("fail", rule, message, places, worst_episodes(episodes, context.evidence), advice(metrics))
+            )
     return Verdict(context.file or "replay", headline(metrics, options), tuple(remarks))
-
-
-def headline(metrics: Metrics, options: ReplayOptions) -> str:
-    disagreement, error, incoherence = metrics._shares
-    figures = (
-        f"error {share_text(error, options.max_error)}",
-        f"disagreement {share_text(disagreement, options.max_disagreement)}",
-        f"incoherence {share_text(incoherence, options.max_incoherence)}",
-    )
-    text = f"{', '.join(figures)}; {count(metrics.episode_count, 'episode')}, {count(metrics.replay_count, 'replay')}"
-    return text if options.has_limit else f"{text}; no limit is set"
-
-
-def share_text(share: Number | None, limit: Fraction | None = None) -> str:
-    return "unknown" if share is None else figure(share, 0, 1, *([] if limit is None else [limit]), digits=3)
-
-
-def shown(text: str) -> str:
-    return shorten(mask(text[:2000]), 60)
 
 
 def _places(notice: Problem) -> tuple[Place, ...]:
@@ -154,47 +133,3 @@ def _empty_agreement(metrics: Metrics, blind: Blind, options: ReplayOptions) -> 
         yield "abstention", "every replay abstained, so nothing was measured"
     elif options.max_disagreement is not None and not (blind.counts["compared"] or blind.counts["once"]):
         yield "abstention", "no decision has two answers to compare"
-
-
-def _detail(episodes: Sequence[EpisodeResult], context: Context) -> tuple[str, ...]:
-    notable = [each for each in episodes if each._example or each.crashes][:_SHOWN_EPISODES]
-    evidence = context.evidence or _seed_to_rerun
-    return tuple(
-        line for each in notable for line in (describe_episode(each), *(f"  {text}" for text in evidence(each)))
-    )
-
-
-def describe_episode(result: EpisodeResult) -> str:
-    name = shown(result.episode) + (f" ({shown(result.agent_type)})" if result.agent_type != DEFAULT_GROUP else "")
-    figures = f"E {share_text(result.error)}, D {share_text(result.disagreement)}"
-    return f"{name}: {', '.join(filter(None, [result.kind, figures]))}; {actions_text(result)}".removesuffix("; ")
-
-
-def actions_text(result: EpisodeResult) -> str:
-    if result._example is None:
-        return ""
-    step = f"step {result._example.step + 1}: " if len(result._decisions) > 1 else ""
-    return step + ", ".join(
-        f"{times} x {shown(action)}{' (right)' * bool(right)}" for action, times, right in result._example.actions
-    )
-
-
-def _seed_to_rerun(result: EpisodeResult) -> list[str]:
-    if (example := result._example) is None:
-        return []
-    return [
-        f"see replay {example.replay}"
-        + (f"; rerun it with k=1, seed={example.seed}" if example.seed is not None else "")
-    ]
-
-
-def _advice(metrics: Metrics) -> tuple[str, ...]:
-    crashes = [f"{count(metrics.crashes, 'replay')} raised an exception or timed out: start there."] * bool(
-        metrics.crashes
-    )
-    remedies = (
-        (metrics.coherent, "the same way again and again (coherent): fix the prompt or the tools."),
-        (metrics.incoherent, "in scattered ways (incoherent): reduce the variance."),
-    )
-    kinds = [f"{count(number, 'episode fails', 'episodes fail')} {remedy}" for number, remedy in remedies if number]
-    return tuple(crashes if metrics.crashes == metrics.replay_count else crashes + kinds)

@@ -1,33 +1,19 @@
 """One line of a replay log, or one result of tau-bench, as a record."""
 
 import json
-from collections.abc import Callable, Iterator
-from contextlib import suppress
-from functools import lru_cache
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pytest_gates.base import values
 from pytest_gates.base.errors import GatesError, Problem
-from pytest_gates.base.fields import fold_key, newer_version
 from pytest_gates.base.records import read_records
-from pytest_gates.base.settings import argument
-from pytest_gates.base.words import composed, shorten
-from pytest_gates.replay.actions import label, plain
+from pytest_gates.replay.actions import label
+from pytest_gates.replay.log_fields import ABSTAINED, LOG_VERSION, as_steps, as_verdict, sorted_fields
 from pytest_gates.replay.record import ReplayRecord
 
-LOG_VERSION = 1
-MAX_STEPS = 100_000
 NO_REPLAY = -1
 
-_OUTCOMES: dict[str, bool | None] = {
-    **dict.fromkeys(("pass", "passed", "right", "correct", "success", "ok"), True),
-    **dict.fromkeys(("fail", "failed", "wrong", "incorrect", "failure", "error", "timeout"), False),
-    **dict.fromkeys(("", "unknown", "abstained", "abstain"), None),
-}
 _ENCODER = json.JSONEncoder(separators=(",", ":"), allow_nan=False)
-_ABSTAINED = "abstained"
-_COUNT = values.whole(0)
 
 
 class Origin(NamedTuple):
@@ -95,26 +81,12 @@ def read_lines(path: Path, name: str, notices: list[Problem]) -> Iterator[tuple[
 def _parse(item: object) -> tuple[ReplayRecord, Origin]:
     if not isinstance(item, dict):
         raise ValueError("expected an object with 'episode' and 'actions'")
-    own, origin, other = _sorted_fields(item)
+    own, origin, other = sorted_fields(item)
     if "episode" not in own:
         _from_tau_bench(own, other)
     actions, correct = _judged_actions(other, bool(own.get("error")))
     record = ReplayRecord(actions=actions, correct=correct, **{"replay": NO_REPLAY, "seed": None, **own})
     return record, Origin(**origin) if origin else _NO_ORIGIN
-
-
-def _sorted_fields(item: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
-    """Those of the record, those of its origin, and the rest. An empty field is an absent one, but for an action."""
-    parts: tuple[dict[str, Any], dict[str, Any], dict[str, Any]] = ({}, {}, {})
-    for key, value in item.items():
-        if (field := _field(key)) is None:
-            continue
-        name, part, parse = field
-        if parse is None:
-            parts[part][name] = value
-        elif value is not None and value != "":
-            parts[part][name] = argument(name, value, parse)
-    return parts
 
 
 def _from_tau_bench(own: dict[str, Any], other: dict[str, Any]) -> None:
@@ -131,11 +103,11 @@ def _from_tau_bench(own: dict[str, Any], other: dict[str, Any]) -> None:
 def _judged_actions(line: dict[str, Any], crashed: bool) -> tuple[tuple[Any, ...], tuple[bool | None, ...]]:
     if "actions" not in line and "action" not in line and not crashed:
         raise ValueError("a replay needs 'actions', or a single 'action'")
-    actions = _listed(line.get("actions", [line.get("action")]))
-    if line.get("outcome") == _ABSTAINED and None not in actions:
+    actions = as_steps(line.get("actions", [line.get("action")]))
+    if line.get("outcome") == ABSTAINED and None not in actions:
         return (None,), (None,)
     if (correct := line.get("correct")) is None:
-        return _judged_whole(actions, _verdict(line.get("outcome")), line.get("expected"))
+        return _judged_whole(actions, as_verdict(line.get("outcome")), line.get("expected"))
     if len(correct) != len(actions):
         raise ValueError(f"'correct' has {len(correct)} items, and 'actions' has {len(actions)}")
     return actions, correct
@@ -149,102 +121,3 @@ def _judged_whole(
     if verdict is None and expected is not None:
         verdict = label(expected) in (label(whole), label(actions))
     return (actions, (None,) * len(actions)) if verdict is None else ((whole,), (verdict,))
-
-
-@lru_cache(maxsize=256)
-def _field(key: str) -> tuple[str, int, Callable[[Any], Any] | None] | None:
-    found = (
-        (name, at, parse)
-        for at, part in enumerate(_FIELDS)
-        for name, parse in part.items()
-        if fold_key(name) == fold_key(key)
-    )
-    return next(found, None)
-
-
-def _name(value: object) -> str:
-    if isinstance(value, dict | list):
-        raise ValueError("expected a name")
-    return composed(value if isinstance(value, str) else str(plain(value))).strip()
-
-
-def _whole(value: object) -> int:
-    return value if type(value) is int and value >= 0 else _COUNT(value)
-
-
-def _integer(value: Any) -> int:
-    with suppress(ValueError, TypeError, OverflowError):
-        return int(value)
-    return _COUNT(value)
-
-
-def _mapping(value: object) -> dict[str, Any]:
-    if not isinstance(value, dict):
-        raise ValueError("expected an object")
-    return value
-
-
-def _listed(value: object) -> tuple[Any, ...]:
-    if isinstance(value, list) and len(value) > MAX_STEPS:
-        raise ValueError(f"expected at most {MAX_STEPS:,} steps")
-    return tuple(value) if isinstance(value, list) else (value,)
-
-
-def _payoffs(value: object) -> tuple[float | None, ...]:
-    return tuple(None if each is None else float(values.number(each)) for each in _listed(value))
-
-
-def _verdict(value: object) -> bool | None:
-    if value is None or type(value) is bool:
-        return value
-    with suppress(KeyError):
-        return _OUTCOMES[value if isinstance(value, str) and value in _OUTCOMES else values.word(value)]
-    with suppress(ValueError):
-        return values.flag(value)
-    raise ValueError("expected pass, fail, true or false")
-
-
-def _version(value: object) -> int:
-    if (version := _whole(value)) > LOG_VERSION:
-        raise ValueError(f"the log {newer_version(version, LOG_VERSION)}")
-    return version
-
-
-def _outcome(value: object) -> bool | str | None:
-    verdict = _verdict(value)
-    return _ABSTAINED if verdict is None and values.word(value).startswith("abstain") else verdict
-
-
-def _verdicts(value: object) -> tuple[bool | None, ...]:
-    return tuple(map(_verdict, _listed(value)))
-
-
-_FIELDS: tuple[dict[str, Callable[[Any], Any] | None], ...] = (
-    {
-        **dict.fromkeys(("episode", "family", "agent_type"), _name),
-        **dict.fromkeys(("replay", "calls"), _whole),
-        "seed": _integer,
-        "features": _mapping,
-        "payoffs": _payoffs,
-        "expected_steps": values.whole(0, MAX_STEPS),
-        "error": lambda value: shorten(str(value), 100) if value else None,
-        "message": str,
-        "retried": bool,
-    },
-    {
-        **dict.fromkeys(("run_id", "attempt", "test", "input_hash"), _name),
-        "planned": _whole,
-        "stepwise": bool,
-        "judged_live": _listed,
-        "state": _mapping,
-    },
-    {
-        **dict.fromkeys(("actions", "action", "expected")),
-        "version": _version,
-        "trial": _whole,
-        "correct": _verdicts,
-        "outcome": _outcome,
-        "task_id": _name,
-        "reward": values.number,
-    },
-)

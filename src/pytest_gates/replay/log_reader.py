@@ -14,11 +14,12 @@ from pytest_gates.base.options import ReplayOptions
 from pytest_gates.base.settings import override
 from pytest_gates.base.sorting import Row, sorted_on_disk
 from pytest_gates.base.words import count, suggest
-from pytest_gates.replay.limits import Context, shown
+from pytest_gates.replay.limits import Context
 from pytest_gates.replay.log_lines import NO_REPLAY, Origin, read_lines
 from pytest_gates.replay.record import Trajectory, total_payoff, trajectory_of
 from pytest_gates.replay.summary import ReplayReport, Summary
 from pytest_gates.replay.tally import Tally
+from pytest_gates.replay.wording import shown
 
 MAX_LISTED_EPISODES = 10_000
 _ROWS_IN_MEMORY = 100_000

@@ -17,7 +17,7 @@ from pytest_gates.base.words import composed, count
 from pytest_gates.replay.episodes import DEFAULT_GROUP, Agent, EpisodeSpec, Key, checked_episodes
 from pytest_gates.replay.job import Job
 from pytest_gates.replay.lever import keeps_state
-from pytest_gates.replay.limits import Context, shown
+from pytest_gates.replay.limits import Context
 from pytest_gates.replay.log_lines import Origin
 from pytest_gates.replay.log_writer import appending
 from pytest_gates.replay.resuming import Resumed, States, hash_inputs, reuse_logged
@@ -25,6 +25,7 @@ from pytest_gates.replay.schedule import Schedule
 from pytest_gates.replay.session import Progress, Session, Task
 from pytest_gates.replay.summary import ReplayReport, summarise
 from pytest_gates.replay.tally import EpisodeResult
+from pytest_gates.replay.wording import shown
 
 MAX_REPLAYS = 10_000_000
 

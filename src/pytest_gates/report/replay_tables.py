@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
-from pytest_gates.replay.limits import actions_text, share_text, shown
 from pytest_gates.replay.metrics import Metrics
 from pytest_gates.replay.summary import ReplayReport
 from pytest_gates.replay.tally import EpisodeResult
+from pytest_gates.replay.wording import actions_text, share_text, shown
 
 if TYPE_CHECKING:
     from pytest_gates.replay.forecaster import Evaluation
