@@ -20,6 +20,9 @@ TAIL = "A1b2C3d4E5f6G7h8I9j0K1l2"
         ("password = ", "'two words'", ""),
         ("Password: ", "hunter2", ""),
         ('{"password": ', '"letmein"', "}"),
+        ("GITHUB_TOKEN=", TAIL, ""),
+        ('{"token": "', TAIL, '"}'),
+        ("Authorization: Basic ", TAIL + "==", ""),
         ("postgres://me:", "letmein", "@db/x"),
     ],
 )

@@ -1,3 +1,4 @@
+import dataclasses
 from dataclasses import dataclass, field
 
 import pytest
@@ -144,3 +145,25 @@ def test_a_regression_says_when_and_for_how_long_and_a_rewind_keeps_the_history(
 def test_nothing_recorded_is_no_pass(convergence, assertion):
     with pytest.raises(AssertionError, match="no generation was recorded"):
         getattr(convergence, assertion)()
+
+
+def with_one(name, kind):
+    return {"type": "object", "properties": {name: {"type": kind}}}
+
+
+@pytest.mark.parametrize(
+    "schema",
+    [
+        lambda name: {"user": {name: "int"}},
+        lambda name: {"user": [name]},
+        lambda name: {"user": ("int", name)},
+        lambda name: {"user": {"type": "array", "items": {"type": name}}},
+        lambda name: {"type": "object", "allOf": [with_one(name, "string")]},
+        lambda name: {"$schema": "x", "type": "array", "items": with_one(name, "string")},
+        lambda name: {name: "int", "properties": {}},
+        lambda name: {name: "int", "fields": []},
+        lambda name: dataclasses.make_dataclass("Outer", [("user", list[dataclasses.make_dataclass("User", [name])])]),
+    ],
+)
+def test_a_change_is_seen_wherever_it_hides(schema):
+    assert compute_delta(schema("a"), schema("b")).similarity < compute_delta(schema("a"), schema("a")).similarity == 1

@@ -173,3 +173,14 @@ def test_colour_codes_and_spaces_hide_no_loop_and_ignoring_every_step_is_no_pass
     assert not check_trace(steps)
     with pytest.raises(ValueError, match="nothing was checked"):
         check_trace(steps, ignore_tools="test")
+
+
+def test_results_are_kept_when_their_ids_are_lost_and_json_may_break_its_lines_anywhere(tree):
+    call = {"role": "assistant", "tool_calls": [{"id": "1", "function": {"name": "poll", "arguments": "{}"}}]}
+    polling = [each for n in range(3) for each in (call, {"role": "tool", "tool_call_id": "?", "content": str(n)})]
+    wrapped = json.dumps({"messages": polling}).replace("}]}, ", "}]},\n")
+    tree.write({"wrapped.json": wrapped, "lists.jsonl": (json.dumps(polling) + "\n") * 2})
+    assert [check_trace(name).summary for name in ("wrapped.json", "lists.jsonl")] == [
+        "0 of 1 run stuck; 3 steps",
+        "0 of 2 runs stuck; 6 steps",
+    ]

@@ -28,13 +28,19 @@ class Importer:
             found = reduce(getattr, name.split("."), module)
         if not callable(found):
             raise GatesError(f"{reference} is not callable")
+        # So that an import inside the callable works too. At the end, where it can shadow nothing.
+        if not source.startswith("pytest_gates.") and str(self.folder) not in sys.path:
+            sys.path.append(str(self.folder))
         return found
 
     def module(self, source: str) -> ModuleType:
         with _reported(source), _importable(self.folder, self.folder / "src"):
+            path = (self.folder / (source if source.endswith(".py") else source.replace(".", "/") + ".py")).resolve()
             if not source.endswith(".py"):
-                return importlib.import_module(source)
-            path = (self.folder / source).resolve()
+                module = importlib.import_module(source)
+                # Another folder's module of the same name may have been imported first.
+                if not path.is_file() or Path(getattr(module, "__file__", None) or "").resolve() == path:
+                    return module
             if path not in self._files:
                 self._files[path] = _run_file(path)
             return self._files[path]

@@ -22,6 +22,9 @@ _PATTERNS = {
     "an AWS key": r"(?<![a-zA-Z\d])((?:AKIA|ASIA)[A-Z\d]{16,}+)",
     "a Slack token": r"(?<![\w-])(xox[abprs]-[\w-]{10,}+)",
     "a JSON web token": r"(?<![\w-])(eyJ[\w-]{5,}+\.[\w-]{5,}+\.[\w-]*+)",
+    "a token": r"""(?i:token|api[_-]?key)["']?[ \t]?[=:][ \t]?["']?"""
+    r"""(?=[a-zA-Z]{16}|[a-zA-Z_-]{0,40}+\d)([\w.~+/-]{16,}+)""",
+    "basic authentication": r"(?i:authorization)\W{1,5}(?i:basic) ([A-Za-z\d+/]{12,}+={0,2})",
     "a password in a URL": r"://[^\s:/@]{0,100}+:([^\s/@]{1,200}+)@",
     # After a colon, as in prose, only what mixes letters with digits or symbols. `password= in` is prose too.
     "a password": rf"""(?i:{_SECRET_WORD})"""

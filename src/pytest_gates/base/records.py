@@ -8,7 +8,6 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from itertools import chain
 from typing import IO, Any
 
 from pytest_gates.base.errors import GatesError, Problem
@@ -30,29 +29,24 @@ def read_records(
     """
     with _open_text(path, label, is_log=cut_off is not None) as file:
         lines = _Lines(file, label)
-        first = next(iter(lines), None)
-        if first is None:
-            return
-        if _starts_a_document(first):
-            start = lines.number
-            yield start, parse_json(first + lines.rest(), label, start, unique_keys=False)
-            return
-        for line in chain([first], lines):
+        for position, line in enumerate(lines):
+            number = lines.number
             try:
-                value = parse_json(
-                    line.strip("\ufeff").rstrip().removesuffix(","), label, lines.number, unique_keys=False
-                )
+                value = parse_json(line.strip("\ufeff").rstrip().removesuffix(","), label, number, unique_keys=False)
             except GatesError as error:
-                if cut_off is None or line.endswith("\n"):
+                if position == 0 and _starts_a_document(line):
+                    value = parse_json(line + lines.rest(), label, number, unique_keys=False)
+                elif cut_off is None or line.endswith("\n"):
                     raise
-                cut_off += error.problems
-                return
-            yield lines.number, value
+                else:
+                    cut_off += error.problems
+                    return
+            yield number, value
 
 
 def _starts_a_document(line: str) -> bool:
     text = line.strip()
-    return text.startswith("[") or (text.startswith("{") and text.endswith(("{", "[", ",")) and text[-2:] != "},")
+    return text.startswith("[") or (text.startswith("{") and text.endswith(("{", "[", ",")))
 
 
 class _Lines:

@@ -179,4 +179,4 @@ def _changes(generation: Generation, parent: Generation | None) -> Iterator[str]
     before = parent.criteria if parent else {}
     for name in {**before, **generation.criteria}:
         if before.get(name, ...) != generation.criteria.get(name, ...):
-            yield f"{name}: {_STATES[generation.criteria.get(name)]}"
+            yield f"{name}: {_STATES[generation.criteria[name]] if name in generation.criteria else 'left out'}"

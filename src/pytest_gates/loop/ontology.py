@@ -2,7 +2,7 @@
 
 import dataclasses
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, get_args, get_origin
 
@@ -10,8 +10,10 @@ from pytest_gates.base.errors import GatesError
 from pytest_gates.base.json_reader import canonical
 from pytest_gates.base.words import shorten
 
+_MAX_NESTING = 4
 _ANNOTATIONS = frozenset({"description", "title", "default", "examples", "$comment"})
-_SCHEMA_KEYS = _ANNOTATIONS | {"type", "required", "additionalProperties", "$schema", "$id"}
+_SCHEMA_KEYS = _ANNOTATIONS | {"type", "required", "additionalProperties", "$schema", "$id", "properties", "allOf"}
+_ALTERNATIVES = ("items", "oneOf", "anyOf")
 
 
 @dataclass(frozen=True)
@@ -32,11 +34,17 @@ def fields_by_name(schema: Any) -> dict[str, OntologyField]:
 
 def _fields(schema: Any) -> Iterable[OntologyField]:
     listed = schema.get("fields") if isinstance(schema, Mapping) else getattr(schema, "fields", None)
-    if isinstance(listed, list | tuple) and all(map(_describes_a_field, listed)):
+    if isinstance(listed, list | tuple) and _is_field_list(listed, schema):
         return map(_field, listed)
     if isinstance(schema, Mapping):
         return _json_schema_fields(schema) if _is_json_schema(schema) else map(_mapped_field, schema.items())
     return _declared_fields(schema if isinstance(schema, type) else type(schema)) or _listed_fields(schema)
+
+
+def _is_field_list(listed: Sequence[Any], schema: Any) -> bool:
+    """As opposed to a field that happens to be called `fields`."""
+    has_others = isinstance(schema, Mapping) and not set(schema) <= {"fields", "name", "description"}
+    return all(map(_describes_a_field, listed)) if listed else not has_others
 
 
 def _listed_fields(schema: Any) -> Iterable[OntologyField]:
@@ -48,13 +56,34 @@ def _listed_fields(schema: Any) -> Iterable[OntologyField]:
     return map(_field, schema)
 
 
-def _declared_fields(model: Any) -> list[OntologyField]:
+def _declared_fields(model: Any, within: tuple[Any, ...] = ()) -> list[OntologyField]:
+    """A nested model's fields are part of its type. `within` are the models around this one."""
+    inside = (*within, model)
+    return [
+        _make(name, " ".join([_type_name(kind), *_nested(kind, inside)]), description)
+        for name, kind, description in _declarations(model)
+    ]
+
+
+def _declarations(model: Any) -> list[tuple[str, Any, object]]:
     if dataclasses.is_dataclass(model):
-        return [_make(each.name, each.type, each.metadata.get("description")) for each in dataclasses.fields(model)]
+        return [(each.name, each.type, each.metadata.get("description")) for each in dataclasses.fields(model)]
     if isinstance(getattr(model, "model_fields", None), dict):
-        return [_make(name, each.annotation, each.description) for name, each in model.model_fields.items()]
+        return [(name, each.annotation, each.description) for name, each in model.model_fields.items()]
     first_pydantic = getattr(model, "__fields__", {})
-    return [_make(name, each.outer_type_, each.field_info.description) for name, each in first_pydantic.items()]
+    return [(name, each.outer_type_, each.field_info.description) for name, each in first_pydantic.items()]
+
+
+def _nested(kind: Any, within: tuple[Any, ...]) -> Iterator[str]:
+    for argument in get_args(kind):
+        yield from _nested(argument, within)
+    if (
+        isinstance(kind, type)
+        and kind not in within
+        and len(within) < _MAX_NESTING
+        and (inner := _declared_fields(kind, within))
+    ):
+        yield "{" + ", ".join(sorted(f"{each.name}: {each.field_type}" for each in inner)) + "}"
 
 
 def _describes_a_field(item: Any) -> bool:
@@ -77,11 +106,24 @@ def _field(item: Any) -> OntologyField:
 def _mapped_field(item: tuple[Any, Any]) -> OntologyField:
     name, value = item
     if isinstance(value, Mapping) and ("type" in value or "field_type" in value):
-        return _field({**value, "name": str(name)})
-    if isinstance(value, OntologyField):
-        return value
-    names_a_type = isinstance(value, str | type) or get_origin(value)
-    return _make(str(name), value if names_a_type else type(value), "")
+        return _with_inner_shape(_field({**value, "name": str(name)}), value)
+    if isinstance(value, tuple) and len(value) == 2 and isinstance(value[1], str):
+        return _make(str(name), *value)
+    return value if isinstance(value, OntologyField) else _make(str(name), _shape(value), "")
+
+
+def _with_inner_shape(field: OntologyField, declared: Mapping[str, Any]) -> OntologyField:
+    inner = {key: declared[key] for key in ("properties", *_ALTERNATIVES) if key in declared}
+    return dataclasses.replace(field, field_type=f"{field.field_type} {canonical(inner)}") if inner else field
+
+
+def _shape(value: Any) -> Any:
+    """The type that a value names or has. What is nested counts, so that a change inside it is seen."""
+    if isinstance(value, Mapping):
+        return {str(key): _type_name(_shape(child)) for key, child in value.items()}
+    if isinstance(value, list | tuple):
+        return sorted({_type_name(_shape(child)) for child in value})
+    return value if isinstance(value, str | type) or get_origin(value) else type(value)
 
 
 def _make(name: str, kind: Any, description: object) -> OntologyField:
@@ -103,11 +145,10 @@ def _type_name(kind: Any) -> str:
 
 def _is_json_schema(schema: Mapping[Any, Any]) -> bool:
     properties = schema.get("properties")
-    if isinstance(properties, Mapping):
+    if isinstance(properties, Mapping) and properties:
         return all(isinstance(each, Mapping | bool) for each in properties.values())
-    return (
-        "$ref" in schema or "$schema" in schema or (schema.get("type") == "object" and _SCHEMA_KEYS.issuperset(schema))
-    )
+    is_object = schema.get("type") == "object" or "properties" in schema or "allOf" in schema
+    return "$ref" in schema or "$schema" in schema or (is_object and _SCHEMA_KEYS.issuperset(schema))
 
 
 def _json_schema_fields(root: Mapping[str, Any]) -> Iterator[OntologyField]:
@@ -115,6 +156,12 @@ def _json_schema_fields(root: Mapping[str, Any]) -> Iterator[OntologyField]:
     parts += [_resolve(root, part["$ref"]) for part in parts if "$ref" in part]
     for name, declared in {key: value for part in parts for key, value in part.get("properties", {}).items()}.items():
         yield _json_schema_field(root, name, declared if isinstance(declared, Mapping) else {"type": "any"})
+    yield from _root_alternatives(root)
+
+
+def _root_alternatives(root: Mapping[str, Any]) -> Iterator[OntologyField]:
+    """A schema for an array, or for one of several shapes, has no properties to compare."""
+    return (_json_schema_field(root, key, {key: root[key]}) for key in _ALTERNATIVES if key in root)
 
 
 def _json_schema_field(root: Mapping[str, Any], name: str, declared: Mapping[str, Any]) -> OntologyField:

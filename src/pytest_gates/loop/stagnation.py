@@ -3,6 +3,7 @@
 from typing import Any
 
 from pytest_gates.base import values
+from pytest_gates.base.errors import GatesError
 from pytest_gates.base.options import StagnationOptions
 from pytest_gates.base.settings import argument, override
 from pytest_gates.base.verdict import Verdict
@@ -37,7 +38,12 @@ class StagnationMonitor:
         __tracebackhide__ = True
         options = override(self._options, **settings)
         if trace is not None:
-            if not (verdict := trace_verdict(trace, options, normalise)):
+            try:
+                verdict = trace_verdict(trace, options, normalise)
+            except GatesError as error:
+                # pytest would print the reader's arguments, which are the whole trace, unmasked.
+                raise error.with_traceback(None) from None
+            if not verdict:
                 raise AssertionError(_trace_failure(verdict))
         elif not self._outputs:
             raise AssertionError("no step was recorded, so there is nothing to check")

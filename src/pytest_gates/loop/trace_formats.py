@@ -68,7 +68,7 @@ class _Reader:
 
     def read(self, records: Iterable[tuple[int | None, Any]]) -> list[Run]:
         for self.line, value in records:
-            for item in value if isinstance(value, list) else (value,):
+            for item in value if isinstance(value, list) and not _is_conversation(value) else (value,):
                 if isinstance(item, list):
                     self._add_run({}, item)
                 else:
@@ -97,7 +97,7 @@ class _Reader:
             self._add_item(run, self._record(item))
 
     def _add_item(self, run: Run, item: dict[str, Any]) -> None:
-        if "tool" in item and "role" not in item:
+        if _is_own_step(item):
             run.steps.append(self._own_step(item))
         elif "action" in item and "observation" in item:
             tool, *rest = str(item["action"]).split(None, 1) or [""]
@@ -118,7 +118,7 @@ class _Reader:
         # Without results every call of a tool would look alike, and polling would be a loop.
         if not isinstance(item["tool"], str) or "result" not in item:
             raise GatesError(Problem("a step needs `tool` as text, and `result`", self.label, self.line))
-        return Step(item["tool"], item.get("arguments", item.get("args")), item["result"], self.line)
+        return Step(item["tool"], _arguments(item), item["result"], self.line)
 
     def _add_message(self, run: Run, message: dict[str, Any]) -> None:
         content = message.get("content")
@@ -144,8 +144,7 @@ class _Reader:
     def _call(self, run: Run, call_id: object, call: dict[str, Any]) -> None:
         if not call.get("name"):
             raise GatesError(Problem(f"a tool call has no name: {shorten(str(list(call)))}", self.label, self.line))
-        arguments = call.get("arguments", call.get("input", call.get("args")))
-        step = Step(str(call["name"]), _decoded(arguments), None, self.line)
+        step = Step(str(call["name"]), _decoded(_arguments(call)), None, self.line)
         run.steps.append(step)
         run.unanswered.setdefault(str(call_id or call["name"]), []).append(step)
 
@@ -153,6 +152,9 @@ class _Reader:
         """Ids repeat in real runs, so a result belongs to the nearest earlier unanswered call."""
         if waiting := run.unanswered.get(str(call_id)):
             waiting.pop().result = _text_of(content)
+        elif run.steps and run.steps[-1].result is None:
+            # Ids that were lost in logging. Without its results, polling would look like a loop.
+            run.steps[-1].result = _text_of(content)
 
     def _record(self, item: Any) -> dict[str, Any]:
         record = _fold(item)
@@ -174,6 +176,18 @@ class _Reader:
         return GatesError(
             Problem(f"is in no known trace format: found {found}; expected {_KNOWN}", self.label, self.line)
         )
+
+
+def _is_conversation(items: list[Any]) -> bool:
+    return all(isinstance(each, dict) and "role" in each and "tool" not in each for each in items)
+
+
+def _is_own_step(item: dict[str, Any]) -> bool:
+    return "tool" in item and ("role" not in item or "result" in item)
+
+
+def _arguments(call: dict[str, Any]) -> Any:
+    return next((call[key] for key in ("arguments", "input", "args", "parameters", "params") if key in call), None)
 
 
 def _decoded(arguments: Any) -> Any:

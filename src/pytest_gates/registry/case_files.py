@@ -138,7 +138,14 @@ def _find_header(lines: list[str], label: str) -> tuple[int, str, list[str]]:
     """The header tells the delimiter. Titles and Excel's `sep=` line may stand above it."""
     for number, line in enumerate(lines[:_MAX_TITLE_ROWS], 1):
         for delimiter in ",;\t|":
-            header = [values.word(cell.strip().strip("\"'\ufeff")) for cell in line.split(delimiter)]
+            header = [values.word(cell.strip().strip("\"'\ufeff")) for cell in _cells(line, delimiter)]
             if header.count("text") == header.count("label") == 1:
                 return number, delimiter, header
     raise GatesError(Problem("needs a header row with one column `text` and one column `label`", label, 1))
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    try:
+        return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+    except csv.Error:
+        return []

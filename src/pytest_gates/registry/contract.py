@@ -9,7 +9,6 @@ from copy import deepcopy
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
 
 from pytest_gates.base.errors import GatesError, Problem
 from pytest_gates.base.exact import exact, figure, limit_figure
@@ -41,6 +40,7 @@ class Answer:
     case: Case
     result: GateResult | None
     fault: str = ""
+    seen: str = ""
 
 
 class _TooSlow(BaseException):
@@ -117,12 +117,16 @@ class Contract:
 
     def _result(self, name: str) -> Verdict:
         answers = [*self._positive, *self._negative]
-        faults = ((each, each.fault or _difference(each, self._ask(each.case))) for each in answers)
+        faults = ((each, each.fault or self._wavering(each)) for each in answers)
         lines = [self._line(each, fault) for each, fault in faults if fault]
         message = f"{self.entry.gate_id} gives no valid and repeatable result on {count(len(lines), 'case')}"
         return Verdict(
-            name, f"{count(len(answers), 'case')} asked twice", self._failure(name, message, lines) * bool(lines)
+            name, f"{count(len(answers), 'case')} asked again", self._failure(name, message, lines) * bool(lines)
         )
+
+    def _wavering(self, first: Answer) -> str:
+        """Asked again later, and once more at once: a gate that alternates would pass either alone."""
+        return _difference(first, self._ask(first.case)) or _difference(first, self._ask(first.case))
 
     def _robustness(self, name: str) -> Verdict:
         answers = {kind: self._ask(Case(text, None)) for kind, text in _ODD_INPUTS.items()}
@@ -133,7 +137,9 @@ class Contract:
     def _ask(self, case: Case) -> Answer:
         try:
             with _deadline(0 if self.entry.slow else SECONDS_PER_INPUT):
-                return Answer(case, self._registry.run(self.entry.gate_id, deepcopy(case.input)))
+                result = self._registry.run(self.entry.gate_id, deepcopy(case.input))
+                # As text now, since the gate may go on changing the same list.
+                return Answer(case, result, seen=_comparable(result))
         except KeyboardInterrupt:
             raise
         except _TooSlow:
@@ -162,15 +168,12 @@ def _shortfall(share: Fraction, threshold: Fraction, wrong: list[Answer], fires:
 
 
 def _difference(first: Answer, second: Answer) -> str:
-    if first.result is None or second.result is None:
-        return second.fault
-    views = [(each.fired, each.confidence, _comparable(each.evidence)) for each in (first.result, second.result)]
-    return f"gave {shorten(repr(first.result))}, then {shorten(repr(second.result))}, on" * (views[0] != views[1])
+    return second.fault or f"gave {shorten(first.seen)}, then {shorten(second.seen)}, on" * (first.seen != second.seen)
 
 
-def _comparable(evidence: Any) -> str:
+def _comparable(result: GateResult) -> str:
     """Match objects and arrays have no useful `==`, and a default repr holds an address."""
-    return re.sub(r" at 0x[0-9a-fA-F]+", "", repr(evidence))
+    return re.sub(r" at 0x[0-9a-fA-F]+", "", repr(result))
 
 
 def _show(case: Case) -> str:

@@ -39,7 +39,12 @@ def conftest_plugins(root: Path, loaded: Sequence[object] = ()) -> list[object]:
     for path in (root / "conftest.py", *sorted(root.glob("[!.]*/conftest.py"))):
         if path.is_file() and HOOK.encode() in path.read_bytes():
             plugins.append(modules.get(path.resolve()) or importer.module(path.relative_to(root).as_posix()))
-    return plugins
+    return plugins + [each for path, each in modules.items() if _is_own_hook(path, each, root) and each not in plugins]
+
+
+def _is_own_hook(path: Path, module: object, root: Path) -> bool:
+    """Of a module that pytest has loaded, such as through `pytest_plugins`."""
+    return hasattr(module, HOOK) and path.is_relative_to(root.resolve()) and "site-packages" not in path.parts
 
 
 def registry_checks(config: Config, loaded: Sequence[object] = ()) -> list[Check]:
@@ -63,7 +68,7 @@ def measured_gates(registry: Registry) -> list[dict[str, Any]]:
     rows = []
     for entry in registry.values():
         contract = Contract(registry, entry)
-        verdicts = {name: contract.check(name) for name in contract.clauses if name not in ("result", "robustness")}
+        verdicts = {name: contract.check(name) for name in contract.clauses}
         errors = [message for verdict in verdicts.values() for message in _errors(verdict)]
         row = {key: getattr(entry, key) for key in ("gate_id", "display_name", "method", "version", "enabled")}
         row["status"] = overall_status(verdicts.values()) if entry.enabled else "skipped"
