@@ -238,3 +238,37 @@ def test_a_review_replaces_the_inherited_entry_so_that_its_expiry_counts(tree):
     assert (tree.read("allowlist.yaml").count("reason: "), tree.gates("check").code) == (2, 0)
     outcome = tree.edit("allowlist.yaml", "2999", "2020").gates("check")
     assert ("originality: failed" in outcome.out, "complexity: failed" in outcome.out) == (True, True)
+
+
+def test_a_swapped_member_under_a_new_reason_is_in_the_log(tree):
+    files = {"gates.toml": "[originality]", "a.py": copy("f"), "b.py": copy("g")}
+    tree.write(files | {"allowlist.yaml": allowlist(["a.py::f", "b.py::g"])}).commit()
+    tree.write({"b.py": "", "allowlist.yaml": "", "c.py": copy("h")}).gates(
+        "allow", "f", "h", "--reason=Another excuse"
+    )
+    assert "Another excuse" in tree.gates("log", "--since=HEAD").out
+
+
+@pytest.mark.parametrize(("test", "code"), [("class Fake:\n    def f(self): pass", 1), ("def f(): pass", 0)])
+def test_only_a_namesake_in_a_skipped_file_keeps_a_bare_name_from_going_stale(tree, test, code):
+    tree.write(
+        {"gates.toml": "[originality]", "b.py": copy("g"), "tests/x.py": test, "allowlist.yaml": allowlist("fg")}
+    )
+    assert tree.gates("check").code == code
+
+
+def test_the_printed_command_writes_to_the_allowlist_that_was_checked(tree):
+    check = ("--strict", "--allowlist=other list.yaml")
+    printed = tree.write({"a.py": copy("f") + copy("g")}).report(*check).out
+    tree.gates(*shlex.split(next(line for line in printed.splitlines() if "gates allow" in line))[1:])
+    assert tree.report(*check).code == 0
+
+
+def test_a_report_never_overwrites_an_input(tree):
+    assert tree.write({"a.py": copy()}).report("--output", "a.py").code == 2
+    assert tree.read("a.py") == copy()
+
+
+def test_a_differing_default_is_a_difference(tree):
+    tree.write({"a.py": "".join(copy(name).replace("rate)", f"rate={n})", 1) for n, name in enumerate("fg"))})
+    assert "differs only in 0 / 1" in tree.report().out

@@ -1,6 +1,8 @@
 """`gates allow`."""
 
 import argparse
+import os
+from dataclasses import replace
 from pathlib import Path
 
 from pytest_gates.base.config import load_config
@@ -19,6 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--reason", required=True, type=console.typed(parse_reason), metavar="TEXT", help="why it is acceptable")
     add("--expires", type=console.typed(parse_date), metavar="DATE", help="the last day on which the entry counts")
     add("--group", action="store_true", help="accept the whole failing group of copies that ID is in")
+    add("--allowlist", metavar="FILE", help="the allowlist to add to")
     add_scan_flags(parser)
 
 
@@ -27,6 +30,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise GatesError("--group takes one ID")
     here = Path.cwd()
     config = load_config(here)
+    config = replace(config, allowlist=os.path.abspath(arguments.allowlist)) if arguments.allowlist else config
     code = open_codebase(config, arguments, paths_to_find(config, arguments.ids))
 
     def plan() -> Plan:

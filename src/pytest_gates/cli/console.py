@@ -19,6 +19,7 @@ from pytest_gates.base.writing import write_file
 T = TypeVar("T")
 
 PASSED, FAILED, COULD_NOT_CHECK, INTERRUPTED = 0, 1, 2, 130
+_INPUT_SUFFIXES = (".py", ".toml", ".yaml", ".yml", ".lock", ".score", ".jsonl", ".csv", ".gz", ".traj")
 
 
 def run_command(command: Callable[[], int]) -> int:
@@ -121,7 +122,7 @@ def add_command(commands: "argparse._SubParsersAction[Any]", name: str, summary:
 
 def add_output_flags(parser: argparse.ArgumentParser, formats: Sequence[str]) -> None:
     parser.add_argument("--format", choices=formats, type=str.lower, default=formats[0], help="default: %(default)s")
-    parser.add_argument("--output", metavar="FILE", help="write the report here")
+    parser.add_argument("--output", type=typed(_report_file), metavar="FILE", help="write the report here")
 
 
 def typed(parse: Callable[[object], T]) -> Callable[[str], T]:
@@ -134,6 +135,13 @@ def typed(parse: Callable[[object], T]) -> Callable[[str], T]:
             raise argparse.ArgumentTypeError(f"{text!r}: {error}") from None
 
     return convert
+
+
+def _report_file(name: object) -> str:
+    """`--output src/a.py` is a forgotten file name before a path to check."""
+    if (path := Path(str(name))).suffix.lower() in _INPUT_SUFFIXES and os.path.isfile(path):
+        raise ValueError("that file exists and is no report, so it will not be overwritten")
+    return str(name)
 
 
 def _is_capable() -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
 
 from pytest_gates.base.config import Config
 from pytest_gates.base.errors import GatesError
@@ -84,11 +85,11 @@ class Codebase:
     def is_gone(self, name: str) -> bool:
         """For a name that was not found: whether it cannot be in a file that the scan did not see."""
         path, _, qualified = name.rpartition("::")
-        own_name = qualified.partition("#")[0].rpartition(".")[2]
-        if own_name in self._names_in_broken_files:
+        parts = qualified.partition("#")[0].split(".")
+        if any(parts[-1] in names.anywhere for names in self._names_in_broken_files):
             return False
         if not path:
-            return own_name not in self._names_in_skipped_files
+            return not any(names.may_hold(parts) for names in self._names_in_skipped_files)
         return path in self._scanned or (self._is_deleted(path) and self._covers(path))
 
     def scan_remarks(self) -> list[Remark]:
@@ -119,21 +120,38 @@ class Codebase:
         return set(map(composed, self.scan.files))
 
     @cached_property
-    def _names_in_broken_files(self) -> set[str]:
+    def _names_in_broken_files(self) -> list["_Names"]:
         return self._defined_in([problem.path for problem in self.scan.problems if problem.path])
 
     @cached_property
-    def _names_in_skipped_files(self) -> set[str]:
+    def _names_in_skipped_files(self) -> list["_Names"]:
         everything = replace(self.config, exclude=(), include_tests=True)
         with suppress(GatesError):
             files, _ = find_files(everything, ["."])
             return self._defined_in([path for path in files if path not in self.scan.files])
-        return set()
+        return []
 
-    def _defined_in(self, paths: list[str]) -> set[str]:
-        names: set[str] = set()
+    def _defined_in(self, paths: list[str]) -> list["_Names"]:
+        found = []
         for path in paths:
             with suppress(GatesError):
-                text = read_bytes(self.config.root / path, path).decode(errors="ignore").replace("\0", "")
-                names.update(re.findall(r"\bdef\s+(\w+)", text))
-        return names
+                found.append(
+                    _Names.of(read_bytes(self.config.root / path, path).decode(errors="ignore").replace("\0", ""))
+                )
+        return found
+
+
+class _Names(NamedTuple):
+    """What a file that was not parsed seems to define."""
+
+    anywhere: set[str]
+    outside_classes: set[str]
+
+    @classmethod
+    def of(cls, text: str) -> "_Names":
+        functions = re.findall(r"\bdef\s+(\w+)\s*(?:\(\s*(self|cls)\b)?", text)
+        classes = re.findall(r"\bclass\s+(\w+)", text)
+        return cls({*classes, *(name for name, _ in functions)}, {name for name, owner in functions if not owner})
+
+    def may_hold(self, qualified: list[str]) -> bool:
+        return self.anywhere.issuperset(qualified) if qualified[1:] else qualified[0] in self.outside_classes

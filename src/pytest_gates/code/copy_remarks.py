@@ -1,11 +1,15 @@
 """What the originality gate says about each group of copies, and each pasted block."""
 
+import os
 from collections.abc import Sequence
 from fractions import Fraction
+from pathlib import Path
 
+from pytest_gates.base.config import relative
 from pytest_gates.base.exact import figure, limit_figure
 from pytest_gates.base.options import OriginalityOptions
 from pytest_gates.base.verdict import Level, Place, Remark
+from pytest_gates.base.words import shell_word
 from pytest_gates.code.allowlist import Entry
 from pytest_gates.code.blocks import Block
 from pytest_gates.code.codebase import Codebase
@@ -55,7 +59,7 @@ class CopyRemarks:
             f"a block of {block.nodes:,} nodes is in {len(functions):,} functions ({limit})",
             places,
             _listed([f"{each}-{each.end_line}" for each in places], places, [""] * len(places)),
-            _command(ids) if status == "fail" else (),
+            self._command(ids) if status == "fail" else (),
             key=" ".join(ids),
             reason=self._reasons(functions) if status == "allowed" else "",
         )
@@ -72,7 +76,7 @@ class CopyRemarks:
             self._headline(group) + _hint(functions, group.status, self._options, hints),
             places,
             _listed(list(map(str, places)), places, marks if is_failing else [""] * len(places)),
-            _command(ids) + self._pasted_entry(ids, group.score, paste) if is_failing else (),
+            self._command(ids) + self._pasted_entry(ids, group.score, paste) if is_failing else (),
             key=" ".join(ids),
             reason=self._reasons(functions) if group.status == "allowed" else "",
         )
@@ -85,6 +89,13 @@ class CopyRemarks:
         score = figure(group.score, self._options.fail, self._options.warn_line, 1)
         adjudicated = "adjudicated; " * (group.status == "allowed" and group.score < self._options.fail)
         return f"{len(group.functions):,} similar functions, score {score} ({adjudicated}{self._limit})"
+
+    def _command(self, ids: list[str]) -> tuple[str, ...]:
+        # Only `--allowlist` makes the path absolute.
+        allowlist = self._code.config.allowlist
+        flags = [shell_word(f"--allowlist={relative(allowlist, Path.cwd())}")] if os.path.isabs(allowlist) else []
+        names, flags = (ids[:1], [*flags, "--group"]) if len(ids) > _MAX_LISTED else (ids, flags)
+        return _LEAD, "  " + allow_command("originality", names, *flags)
 
     def _pasted_entry(self, ids: list[str], score: Fraction, wanted: bool) -> tuple[str, ...]:
         if not wanted or len(ids) > _MAX_LISTED:
@@ -107,13 +118,6 @@ def _hint(functions: list[Function], status: Level, options: OriginalityOptions,
     is_unique = all(each.path == partner.path or not f"/{each.path}".endswith(f"/{name}") for each in functions)
     which = f"against {name if is_unique else partner.path}:{partner.line}, " * (len(functions) > 2)
     return f"; {which}{hints.of(functions[0], partner)}"
-
-
-def _command(ids: list[str]) -> tuple[str, ...]:
-    is_long = len(ids) > _MAX_LISTED
-    return _LEAD, "  " + (
-        allow_command("originality", ids[:1], "--group") if is_long else allow_command("originality", ids)
-    )
 
 
 def _listed(labels: list[str], places: Sequence[Place], marks: list[str]) -> tuple[str, ...]:

@@ -1,7 +1,7 @@
 """What really differs between two functions, found by walking their trees side by side."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 from itertools import zip_longest
 from typing import Any, Literal, NamedTuple
@@ -41,8 +41,16 @@ class Difference(NamedTuple):
 def find_differences(left: Excerpt, right: Excerpt) -> list[Difference]:
     with deep_recursion():
         comparison = _Comparison(left, right)
+        for one, other in _defaults(left, right):
+            comparison.pair(one, other)
         comparison.suite(left.statements, right.statements)
     return comparison.found
+
+
+def _defaults(left: Excerpt, right: Excerpt) -> Iterable[tuple[ast.expr, ast.expr]]:
+    """The score leaves them out, but one function cannot stand in for the other while they differ."""
+    ones, others = ([*each.node.args.defaults, *filter(None, each.node.args.kw_defaults)] for each in (left, right))
+    return zip(ones, others, strict=True) if left.is_whole and len(ones) == len(others) else ()
 
 
 class _Version:

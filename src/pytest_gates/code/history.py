@@ -99,9 +99,12 @@ def _kinship(code: Codebase, old: Entry, new: Entry) -> int:
     """How surely `new` is `old` after an edit. 0 is not at all."""
     if old.section != new.section:
         return 0
+    is_same_decision = (old.date, old.reason) == (new.date, new.reason)
     if shared := len(set(old.functions) & set(new.functions)):
-        return 2 + shared
-    if (old.date, old.reason) != (new.date, new.reason) or any(map(code.find, old.functions)):
+        # Another member under another reason is a new acceptance, and no move.
+        is_swap = shared < min(len(old.functions), len(new.functions))
+        return 0 if is_swap and not is_same_decision else 2 + shared
+    if not is_same_decision or any(map(code.find, old.functions)):
         return 0
     own_names = ({name.rpartition("::")[2] for name in entry.functions} for entry in (old, new))
     return 2 * bool(set.intersection(*own_names)) or int((old.limit, old.score) == (new.limit, new.score))

@@ -4,7 +4,7 @@ A missing name is matched to one unlisted function, and no function to two names
 accepted copies never grows.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from itertools import takewhile
 from operator import eq
@@ -57,6 +57,7 @@ class _Search:
         self.naming = by_function(listings)
         self.moves: dict[str, Function] = {}
         self._floor = min(self._range(listing)[0] for listing in listings if listing.gone)
+        self._gone_names = {listing: set(map(qualified_name, listing.gone)) for listing in listings}
         self._holders: dict[int, list[Function]] = {}
         self._by_file: dict[str, list[Function]] = {}
         for function in compared:
@@ -65,8 +66,9 @@ class _Search:
     def by_name(self, listing: Listing, missing: list[str]) -> None:
         """The same qualified name in another file."""
         namesakes = {name: self.code.by_name.get(qualified_name(name), []) for name in missing}
-        for name, candidates in namesakes.items():
-            self._release(listing, name, candidates)
+        later = [each for partner in listing.functions[:1] for each in self.naming[partner]]
+        for name, candidates in namesakes.items() if len(later) > 1 else ():
+            self._release(later, name, candidates)
         self._settle(listing, namesakes)
 
     def by_own_name(self, listing: Listing, missing: list[str]) -> None:
@@ -89,23 +91,27 @@ class _Search:
                 missing.remove(name)
                 self._accept(name, function)
 
-    def _release(self, listing: Listing, name: str, candidates: list[Function]) -> None:
+    def _release(self, later: list[Listing], name: str, candidates: list[Function]) -> None:
         """A later entry for the same group may know the function by its new id already."""
-        later = [each for partner in listing.functions[:1] for each in self.naming[partner]]
         beside_old = {function for each in later if name in each.entry.functions for function in each.functions}
         regrouped = {function for each in later for function in each.functions} - beside_old
         self.taken -= regrouped.intersection(candidates).difference(self.moves.values())
 
     def _settle(self, listing: Listing, namesakes: dict[str, list[Function]]) -> None:
         free = {name: [each for each in found if each not in self.taken] for name, found in namesakes.items()}
-        partners = self._partners(listing)
-        for name, candidates in free.items():
-            # Where the partners moved too, their namesakes have to vouch instead.
-            others = partners + [each for old in free if old != name for each in nearest_path(old, free[old])]
-            self._accept_best(listing, name, candidates, others)
+        # Where the partners moved too, their namesakes have to vouch instead.
+        vouching = [("", each) for each in self._partners(listing)]
+        vouching += [(old, each) for old in free for each in nearest_path(old, free[old])]
+        for name in free:
+            self._accept_best(listing, name, free[name], vouching)
 
-    def _accept_best(self, listing: Listing, name: str, candidates: list[Function], partners: list[Function]) -> None:
-        fitting = [each for each in candidates if each not in self.taken and self._fits(listing, each, partners)]
+    def _accept_best(
+        self, listing: Listing, name: str, candidates: list[Function], vouching: list[tuple[str, Function]]
+    ) -> None:
+        def fits(candidate: Function) -> bool:
+            return self._fits(listing, candidate, (each for old, each in vouching if old != name))
+
+        fitting = [each for each in candidates if each not in self.taken and fits(each)]
         if len(best := nearest_path(name, fitting)) == 1:
             self._accept(name, best[0])
 
@@ -122,9 +128,9 @@ class _Search:
             return fail, Fraction(1)
         return max(accepted - _DRIFT, Fraction(1, 2)), accepted + _DRIFT
 
-    def _fits(self, listing: Listing, candidate: Function, partners: list[Function]) -> bool:
+    def _fits(self, listing: Listing, candidate: Function, partners: Iterable[Function]) -> bool:
         low, high = self._range(listing)
-        if any(candidate.qualified_name == qualified_name(name) for name in listing.gone):
+        if candidate.qualified_name in self._gone_names[listing]:
             # The name is evidence too, so the pair may have been edited since.
             accepted = min(listing.entry.score or 1, self.code.config.originality.warn_line)
             low, high = accepted * (1 - 5 * _DRIFT), Fraction(1)
