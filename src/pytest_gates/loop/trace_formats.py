@@ -8,7 +8,7 @@ from typing import Any
 from pytest_gates.base.errors import GatesError, Problem
 from pytest_gates.base.json_reader import as_data, parse_json
 from pytest_gates.base.records import read_records
-from pytest_gates.base.words import shorten
+from pytest_gates.base.words import composed, shorten
 
 VERSION = 1
 
@@ -84,7 +84,7 @@ class _Reader:
                     self._add_run(record, record[key])
                     return
         task, trial = record.get("task"), record.get("trial")
-        name = (str(task), str(trial))
+        name = (composed(str(task)).strip(), str(trial).strip().removesuffix(".0"))
         if name not in self.loose:
             self.loose[name] = Run(task, trial)
             self.runs.append(self.loose[name])
@@ -118,7 +118,7 @@ class _Reader:
         # Without results every call of a tool would look alike, and polling would be a loop.
         if not isinstance(item["tool"], str) or "result" not in item:
             raise GatesError(Problem("a step needs `tool` as text, and `result`", self.label, self.line))
-        return Step(item["tool"], _arguments(item), item["result"], self.line)
+        return Step(composed(item["tool"]).strip(), _arguments(item), item["result"], self.line)
 
     def _add_message(self, run: Run, message: dict[str, Any]) -> None:
         content = message.get("content")
