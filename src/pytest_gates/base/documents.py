@@ -6,7 +6,7 @@ from pathlib import Path
 from pytest_gates.base.collecting import without_collection
 from pytest_gates.base.errors import GatesError, Problem
 from pytest_gates.base.json_reader import parse_json
-from pytest_gates.base.text import MAX_FILE_BYTES, read_text, without_fence
+from pytest_gates.base.text import read_text, without_fence
 from pytest_gates.base.tree import MAX_DEPTH, Node
 from pytest_gates.base.yaml_reader import parse_yaml
 
@@ -14,8 +14,8 @@ _JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[\[{"\]])')
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|//[^\n]*+|[\[{]|[^\s\]}:,"]++')
 
 
-def load_document(path: Path, label: str, limit: int = MAX_FILE_BYTES) -> Node:
-    return parse_document(read_text(path, label, limit).text, label)
+def load_document(path: Path, label: str) -> Node:
+    return parse_document(read_text(path, label).text, label)
 
 
 @without_collection()
@@ -68,8 +68,8 @@ def _wrapped(value: object) -> Node:
 
 
 def _keys_and_values(node: Node) -> list[Node]:
-    if not isinstance(node.value, dict):
-        return node.value if isinstance(node.value, list) else []
+    if isinstance(node.value, list):
+        return node.value
     found: list[Node] = []
     for key, child in node.value.items():
         child.key = Node(key)

@@ -39,3 +39,7 @@ def has_gates_table(pyproject: Path) -> bool:
     if not isinstance(tool, dict):
         return bool(_MENTION.search(data.replace(b"\r", b"\n")))
     return any(key.strip().lower() == "gates" for key in tool)
+
+
+def repository_top(folder: Path, fallback: Path) -> Path:
+    return next((each for each in (folder, *folder.parents) if (each / ".git").exists()), fallback)

@@ -28,10 +28,15 @@ def shorten(text: str, limit: int = 80) -> str:
 
 
 def quoted(value: object) -> str:
-    """A user's value in a message. It is masked before it is shortened, since half a secret is not recognised."""
+    """A user's value in a message."""
+    return excerpt(repr(value))
+
+
+def excerpt(text: str, limit: int = 80) -> str:
+    """A user's text in a message. It is masked before it is shortened, since half a secret is not recognised."""
     from pytest_gates.base.masking import mask
 
-    return shorten(mask(repr(value)[:20_000]))
+    return shorten(mask(text[:20_000]), limit)
 
 
 def some(items: Sequence[str], limit: int = 5) -> str:

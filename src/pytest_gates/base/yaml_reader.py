@@ -16,7 +16,7 @@ LOADER: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _CONFLICT = re.compile(r"^(<{7}|={7}|>{7}|\|{7})(?=\s|$)", re.MULTILINE)
 _ODD_SPACE = re.compile(r"[\u00a0\u2007\u202f](?<![^\s-].)|(?<=:)[\u00a0\u2007\u202f]")
 _ILLEGAL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
-# YAML reads `see issue #12` as `see issue`. A comment that is meant as one has a space after its #.
+# YAML reads `room #12` as `room`. A comment that is meant as one has a space after its #.
 _CUT_OFF = re.compile(r"[ \t]*+#(?:[^\s#]| ?\d)(?:(?![ \t]# \D)[^\r\n])*+")
 _LEADING_TABS = re.compile(r"(?<![^\r\n])\t+")
 _ENDS = (yaml.MappingEndEvent, yaml.SequenceEndEvent)

@@ -2,7 +2,6 @@
 
 import datetime
 import re
-import unicodedata
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from pathlib import Path
@@ -13,6 +12,7 @@ from pytest_gates.base.dates import parse_date
 from pytest_gates.base.fields import Fields
 from pytest_gates.base.text import TextFile, read_text
 from pytest_gates.base.tree import Node
+from pytest_gates.base.words import composed
 
 VERSION = 1
 KEYS = {
@@ -84,7 +84,7 @@ def parse_allowlist(file: TextFile, label: str, today: datetime.date) -> Allowli
 
 def parse_id(value: object) -> str:
     """An id or a bare name in its one spelling."""
-    path, separator, name = unicodedata.normalize("NFC", values.text(value)).rpartition("::")
+    path, separator, name = composed(values.text(value)).rpartition("::")
     while "::" in path:  # pytest's spelling: path::Class::method
         path, _, outer = path.rpartition("::")
         name = f"{outer}.{name}"

@@ -1,10 +1,9 @@
 """Allowlist entries as YAML text, and the commands that add them."""
 
-import re
 from collections.abc import Sequence
 
 from pytest_gates.base.exact import limit_figure
-from pytest_gates.base.words import shell_word
+from pytest_gates.base.words import shell_path
 from pytest_gates.base.yaml_text import scalar
 from pytest_gates.code.allowlist import Entry
 
@@ -29,7 +28,7 @@ def entry_flow(entry: Entry) -> str:
 
 
 def allow_command(section: str, ids: Sequence[str], *flags: str) -> str:
-    names = [shell_word(re.sub(r"^-", "./-", name)) for name in ids]
+    names = map(shell_path, ids)
     return " ".join(["gates allow", *flags, *names, "--reason", f'"{STOCK_REASONS[section]}"'])
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pytest_gates.base.errors import GatesError
+from pytest_gates.base.project import repository_top
 from pytest_gates.base.text import read_text
 
 
@@ -63,7 +64,7 @@ def file_rules(file: str, base: str) -> tuple[Rule, ...]:
 
 def rules_above(folder: Path, root: Path) -> tuple[Rule, ...]:
     """The ignore files that bear on `folder` from outside it, up to the repository or project root."""
-    top = next((each for each in (folder, *folder.parents) if (each / ".git").exists()), root)
+    top = repository_top(folder, root)
     rules = file_rules(str(top / ".git/info/exclude"), as_base(top))
     for parent in reversed(folder.parents):
         if parent.is_relative_to(top):

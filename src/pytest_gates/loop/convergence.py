@@ -10,7 +10,7 @@ from pytest_gates.base.exact import exact, figure, limit_figure
 from pytest_gates.base.masking import mask
 from pytest_gates.base.options import ConvergenceOptions
 from pytest_gates.base.settings import override
-from pytest_gates.base.words import count, printable, shorten, some, table
+from pytest_gates.base.words import count, excerpt, printable, shorten, some, table
 from pytest_gates.loop.delta import Action, OntologyDelta, compute_delta, decide
 from pytest_gates.loop.ontology import OntologyField, fields_by_name
 
@@ -129,7 +129,7 @@ class ConvergenceTracker:
         if parent and parent.number != generation.number - 1:
             name += f" (from {parent.number})"
         similarity = figure(generation.delta.similarity, self._threshold, 1) if generation.delta else "-"
-        changes = [shorten(mask(change), 60) for change in _changes(generation, parent)]
+        changes = [excerpt(change, 60) for change in _changes(generation, parent)]
         return name, similarity, generation.action, some(changes, 8) or "none"
 
 

@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +15,7 @@ from pytest_gates.base.fields import Fields, fold_key
 from pytest_gates.base.json_reader import canonical
 from pytest_gates.base.text import read_text, without_fence
 from pytest_gates.base.tree import Node
-from pytest_gates.base.words import shorten
+from pytest_gates.base.words import composed, shorten
 
 # What spreadsheets write for TRUE and FALSE in other languages, and the names of the two sides.
 _LABELS = {
@@ -102,7 +101,7 @@ class _CaseReader:
         if not (self.structured or isinstance(value, str)):
             self.fields.complain(node.line, "a case must be text: put it in quotes, or give the gate `input: json`")
             return
-        key = canonical(value) if self.structured else unicodedata.normalize("NFC", value.strip())
+        key = canonical(value) if self.structured else composed(value.strip())
         if other := self.sides[not fires].get(key):
             also = f" (see line {other.line})" if other.line else ""
             self.fields.complain(node.line, f"the case {shorten(key)!r} is both positive and negative{also}")

@@ -14,9 +14,8 @@ from pytest_gates.base.errors import GatesError, Problem
 from pytest_gates.base.exact import exact, figure, limit_figure
 from pytest_gates.base.importing import describe
 from pytest_gates.base.intervals import wilson
-from pytest_gates.base.masking import mask
 from pytest_gates.base.verdict import Place, Remark, Verdict, unchecked
-from pytest_gates.base.words import count, shorten
+from pytest_gates.base.words import count, excerpt, shorten
 from pytest_gates.registry.case_files import Case, Cases
 from pytest_gates.registry.entry import GateEntry
 from pytest_gates.registry.gates import Registry
@@ -146,7 +145,7 @@ class Contract:
             return Answer(case, None, f"took over {SECONDS_PER_INPUT} s on")
         except BaseException as error:  # sys.exit() and pytest.skip() too: neither may pass for success.
             cause = str(error) if isinstance(error, GatesError) else f"raised {describe(error)}"
-            return Answer(case, None, f"{shorten(mask(cause), 200)}, on")
+            return Answer(case, None, f"{excerpt(cause, 200)}, on")
 
     def _line(self, answer: Answer, what: str) -> str:
         place = f"{self.cases.label}:{answer.case.line}: " if answer.case.line else ""
@@ -177,7 +176,7 @@ def _comparable(result: GateResult) -> str:
 
 
 def _show(case: Case) -> str:
-    return shorten(mask(repr(case.input)[:2000]), 120)
+    return excerpt(repr(case.input), 120)
 
 
 @contextmanager

@@ -11,12 +11,11 @@ from typing import Any, NamedTuple
 
 from pytest_gates.base.awaiting import on_shared_loop
 from pytest_gates.base.importing import describe
-from pytest_gates.base.masking import mask
-from pytest_gates.base.words import shorten
+from pytest_gates.base.words import excerpt
 from pytest_gates.replay.actions import fresh_copy
 from pytest_gates.replay.episodes import Agent
 from pytest_gates.replay.lever import Lever, Turn, drive
-from pytest_gates.replay.standby import call_within
+from pytest_gates.replay.standby import call_within, timed_out
 
 _FAULTS = (Exception, SystemExit, asyncio.CancelledError, CancelledError)
 
@@ -30,7 +29,7 @@ class Failure:
 
     @classmethod
     def of(cls, error: BaseException) -> "Failure":
-        return cls(type(error).__name__, shorten(mask(describe(error)[:20_000]), 300))
+        return cls(type(error).__name__, excerpt(describe(error), 300))
 
 
 class Call(NamedTuple):
@@ -72,7 +71,7 @@ async def await_call(call: Call) -> tuple[Any, Turn | None]:
         answer = Failure.of(error)
     # A coroutine that blocks cannot be cancelled, but is late all the same.
     is_late = call.timeout is not None and monotonic() - began >= call.timeout
-    return Failure.of(_timed_out(call)) if is_late else answer, call.turn
+    return Failure.of(timed_out(call.timeout)) if is_late else answer, call.turn
 
 
 def _start(call: Call) -> Any:
@@ -85,7 +84,7 @@ def _waited_for(answer: Awaitable[Any], call: Call, began: float) -> Any:
     running = on_shared_loop(_without_exit(answer), call.loop)
     try:
         if call.timeout is not None and not wait([running], began + call.timeout - monotonic()).done:
-            raise _timed_out(call)
+            raise timed_out(call.timeout)
         return running.result()
     finally:
         running.cancel()
@@ -96,7 +95,3 @@ async def _without_exit(answer: Awaitable[Any]) -> Any:
         return await answer
     except SystemExit as error:  # It would stop the loop that the other replays run on.
         return Failure.of(error)
-
-
-def _timed_out(call: Call) -> TimeoutError:
-    return TimeoutError(f"no answer within {call.timeout:g} s")

@@ -16,6 +16,9 @@ from pytest_gates.replay.log_fields import MAX_STEPS
 from pytest_gates.replay.log_lines import Origin
 from pytest_gates.replay.record import ReplayRecord
 
+# The normalised actions, the same as JSON data, and the payoffs.
+_Read = tuple[list[Any], tuple[Any, ...], tuple[float | None, ...]]
+
 
 class Job:
     """`position` is the episode's in the user's list. `input_hash` is set where there is a log."""
@@ -40,18 +43,16 @@ class Job:
         """The record, whether the answer was `Steps`, and the steps that had a benchmark of their own."""
         known: dict[str, Any] = {"calls": turn.calls, "retried": turn.retried} if turn else {}
         known |= {"family": str(self.episode.family), "agent_type": self.agent_type, "features": self.features}
-        try:
-            if not isinstance(answer, Failure):
-                return self._answered(replay, seed, answer, known)
-        except _UnreadableError as error:
-            answer = error.args[0]
+        read = answer if isinstance(answer, Failure) else self._read(steps_of(answer))
+        if not isinstance(read, Failure):
+            return self._answered(replay, seed, answer, read, known)
         correct = (False if self.benchmark.exists else None,)
         failed: dict[str, Any] = {
             "expected_steps": self.benchmark.length(False),
-            "error": answer.error,
-            "message": answer.message,
+            "error": read.error,
+            "message": read.message,
         }
-        return ReplayRecord(self.id, replay, seed, (f"<{answer.error}>",), correct, **known, **failed), False, ()
+        return ReplayRecord(self.id, replay, seed, (f"<{read.error}>",), correct, **known, **failed), False, ()
 
     def judged_again(self, record: ReplayRecord, origin: Origin) -> ReplayRecord:
         """A logged answer under today's benchmark, family and features."""
@@ -67,10 +68,10 @@ class Job:
         )
 
     def _answered(
-        self, replay: int, seed: int, answer: Any, known: dict[str, Any]
+        self, replay: int, seed: int, answer: Any, read: _Read, known: dict[str, Any]
     ) -> tuple[ReplayRecord, bool, tuple[int, ...]]:
         steps, stepwise = steps_of(answer), isinstance(answer, Steps)
-        actions, logged, payoffs = self._read(steps)
+        actions, logged, payoffs = read
         own = [step.expected for step in steps]
         correct = self.benchmark.judge(actions, own, stepwise)
         length = self.benchmark.length(stepwise)
@@ -78,7 +79,7 @@ class Job:
         record = ReplayRecord(self.id, replay, seed, logged, correct, payoffs=payoffs, expected_steps=length, **known)
         return record, stepwise, tuple(live)
 
-    def _read(self, steps: tuple[Step, ...]) -> tuple[list[Any], tuple[Any, ...], tuple[float | None, ...]]:
+    def _read(self, steps: tuple[Step, ...]) -> _Read | Failure:
         """A reply that the key chokes on is a wrong answer, like any other exception."""
         try:
             if len(steps) > MAX_STEPS:
@@ -88,11 +89,7 @@ class Job:
             ]
             return actions, tuple(map(plain, actions)), _payoffs(steps)
         except Exception as error:
-            raise _UnreadableError(Failure.of(error)) from error
-
-
-class _UnreadableError(Exception):
-    pass
+            return Failure.of(error)
 
 
 def _payoffs(steps: tuple[Step, ...]) -> tuple[float | None, ...]:

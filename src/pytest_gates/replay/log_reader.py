@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from fractions import Fraction
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
@@ -94,7 +93,7 @@ class _Reading:
                 yield row, 1 + len(record.actions) + len(record.features) // 2
 
     def add_episode(self, rows: Iterable[Row], summary: Summary) -> None:
-        tally, newest, payoff, paid = None, ("", ""), Fraction(0), 0
+        tally, newest = None, ("", "")
         lines: dict[int, int] = {}
         for agent_type, episode, _, _, source, family, features, (line, replay, seed, trajectory, total) in rows:
             if tally is None and source[0] == (self.run_id or self.last_runs[agent_type]):
@@ -102,11 +101,9 @@ class _Reading:
             if tally is None or source != newest or self._is_repeat(episode, replay, line, lines, source[1]):
                 self.left_out += 1
                 continue
-            tally.add(Trajectory(*trajectory), replay, seed)
-            if total is not None:
-                payoff, paid = payoff + Fraction(f"{total:.15g}"), paid + 1
+            tally.add(Trajectory(*trajectory), replay, seed, total)
         if tally:
-            summary.add(tally, payoff, paid)
+            summary.add(tally)
             self.judged.add((tally.identity[2], newest[1]))
 
     def why_empty(self) -> str:

@@ -27,11 +27,15 @@ def call_within(function: Callable[[], Any], seconds: float) -> Any:
         result, error = standby.results.get(timeout=seconds)
     except Empty:
         standby.work.put(None)
-        raise TimeoutError(f"no answer within {seconds:g} s") from None
+        raise timed_out(seconds) from None
     _idle.append(standby)
     if error:
         raise error
     return result
+
+
+def timed_out(seconds: float | None) -> TimeoutError:
+    return TimeoutError(f"no answer within {seconds:g} s")
 
 
 class _Standby:

@@ -5,11 +5,9 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from fractions import Fraction
 from typing import Any
 
 from pytest_gates.base.errors import GatesError
-from pytest_gates.base.exact import exact
 from pytest_gates.base.options import ReplayOptions
 from pytest_gates.base.settings import override
 from pytest_gates.base.verdict import Verdict, assert_passed
@@ -89,13 +87,13 @@ class Summary:
         self.episodes: list[EpisodeResult] = []
         self.blind = Blind()
 
-    def add(self, tally: Tally, payoff: Fraction, paid_replays: int) -> None:
+    def add(self, tally: Tally) -> None:
         result = tally.result(self.options.benchmark == "majority")
         totals = self.groups[result.agent_type, result.family]
         totals.add(result)
-        if paid_replays:
-            totals.payoff += payoff
-            totals.paid_replays += paid_replays
+        if tally.paid_replays:
+            totals.payoff += tally.payoff
+            totals.paid_replays += tally.paid_replays
         for index, decision in enumerate(result._decisions):
             self.steps[index][decision] += 1
         self.blind.note(result)
@@ -132,9 +130,8 @@ def summarise(records: Iterable[ReplayRecord], options: ReplayOptions, context: 
     for (agent_type, episode), replays in grouped.items():
         tally = Tally(episode, replays[0].family, agent_type, replays[0].features)
         for record in replays:
-            tally.add(trajectory_of(record), record.replay, record.seed)
-        payoffs = [exact(payoff) for payoff in map(total_payoff, replays) if payoff is not None]
-        summary.add(tally, sum(payoffs, Fraction(0)), len(payoffs))
+            tally.add(trajectory_of(record), record.replay, record.seed, total_payoff(record))
+        summary.add(tally)
         results[episode] = (*results.get(episode, ()), *replays)
     return summary.report(context, results)
 

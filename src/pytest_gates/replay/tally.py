@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, NamedTuple
 
+from pytest_gates.base.exact import exact
 from pytest_gates.replay.actions import ENDED
 from pytest_gates.replay.decisions import Decision, as_float, count_decision, episode_shares
 from pytest_gates.replay.record import Mark, Trajectory
@@ -46,8 +47,13 @@ class Tally:
         self.identity = (episode, family, agent_type, features)
         self.counts: dict[Trajectory, int] = {}
         self.first: dict[Trajectory, tuple[int, int | None]] = {}
+        self.payoff = Fraction(0)
+        self.paid_replays = 0
 
-    def add(self, trajectory: Trajectory, replay: int, seed: int | None) -> None:
+    def add(self, trajectory: Trajectory, replay: int, seed: int | None, payoff: float | None) -> None:
+        if payoff is not None:
+            self.payoff += exact(payoff)
+            self.paid_replays += 1
         self.counts[trajectory] = self.counts.get(trajectory, 0) + 1
         if trajectory not in self.first or replay < self.first[trajectory][0]:
             self.first[trajectory] = (replay, seed)

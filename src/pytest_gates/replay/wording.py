@@ -4,9 +4,8 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 
 from pytest_gates.base.exact import Number, figure
-from pytest_gates.base.masking import mask
 from pytest_gates.base.options import ReplayOptions
-from pytest_gates.base.words import count, shorten
+from pytest_gates.base.words import count, excerpt
 from pytest_gates.replay.episodes import DEFAULT_GROUP
 from pytest_gates.replay.metrics import Metrics
 from pytest_gates.replay.tally import EpisodeResult
@@ -32,7 +31,7 @@ def share_text(share: Number | None, limit: Fraction | None = None) -> str:
 
 
 def shown(text: str) -> str:
-    return shorten(mask(text[:2000]), 60)
+    return excerpt(text, 60)
 
 
 def worst_episodes(episodes: Sequence[EpisodeResult], evidence: Evidence | None) -> tuple[str, ...]:

@@ -5,10 +5,10 @@ import posixpath
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from hashlib import sha256
-from pathlib import Path
 from typing import NamedTuple
 
 from pytest_gates.base.config import Config, relative
+from pytest_gates.base.project import repository_top
 from pytest_gates.base.verdict import Place, Remark, Verdict
 from pytest_gates.base.words import printable
 
@@ -26,7 +26,7 @@ class Finding(NamedTuple):
 
 
 def findings(verdicts: Sequence[Verdict], config: Config) -> Iterator[Finding]:
-    prefix = relative(config.root, repository_top(config))
+    prefix = relative(config.root, repository_top(config.root, config.root))
     fallback = (Place(config.file.name if config.file else "pyproject.toml"),)
     seen: Counter[tuple[str, str]] = Counter()
     for remark in dict.fromkeys(remark for verdict in verdicts for remark in verdict.remarks):
@@ -38,10 +38,6 @@ def findings(verdicts: Sequence[Verdict], config: Config) -> Iterator[Finding]:
         identity = remark.rule, f"{prefix} {remark.key or own[0].path + remark.message}"
         seen[identity] += 1
         yield Finding(remark, places, sha256(ascii((identity, seen[identity])).encode()).hexdigest()[:32])
-
-
-def repository_top(config: Config) -> Path:
-    return next((each for each in (config.root, *config.root.parents) if (each / ".git").exists()), config.root)
 
 
 def github_report(verdicts: Sequence[Verdict], config: Config) -> str:

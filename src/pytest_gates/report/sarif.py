@@ -11,10 +11,11 @@ from urllib.parse import quote
 from pytest_gates import __version__
 from pytest_gates.base.config import Config
 from pytest_gates.base.errors import GatesError
+from pytest_gates.base.project import repository_top
 from pytest_gates.base.verdict import Place, Verdict, overall_status
 from pytest_gates.base.words import printable
 from pytest_gates.code.excerpts import Sources
-from pytest_gates.report.ci import Finding, findings, repository_top
+from pytest_gates.report.ci import Finding, findings
 
 _LEVELS = {"error": "error", "fail": "error", "warn": "warning", "info": "note", "allowed": "note"}
 _RULES = {
@@ -32,7 +33,7 @@ _MAX_RELATED = 99
 def sarif_report(verdicts: Sequence[Verdict], config: Config) -> str:
     found = sorted(findings(verdicts, config), key=lambda each: list(_LEVELS).index(each.remark.level))[:_MAX_RESULTS]
     rules = sorted({"near-copy", *(each.remark.rule for each in found)})
-    sources = Sources(repository_top(config))
+    sources = Sources(repository_top(config.root, config.root))
     run = {
         "tool": {"driver": {"name": "pytest-gates", "semanticVersion": __version__, "rules": list(map(_rule, rules))}},
         "invocations": [{"executionSuccessful": overall_status(verdicts) != "error"}],

@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from pytest_gates.base.errors import GatesError, Problem
-from pytest_gates.base.masking import mask
 from pytest_gates.base.options import ConvergenceOptions
 from pytest_gates.base.verdict import Place, Remark, Verdict
-from pytest_gates.base.words import count, shorten
+from pytest_gates.base.words import count, excerpt
 from pytest_gates.loop.convergence import ConvergenceTracker
 from pytest_gates.loop.delta import Action
 from pytest_gates.spec.spec_file import Spec
@@ -39,5 +38,5 @@ def _dropped_criteria(specs: Sequence[Spec]) -> Iterator[Remark]:
     place = Place(specs[-1]._label, specs[-1]._lines.get("acceptance_criteria"))
     for key, (spec, criterion) in last_seen.items():
         if spec is not specs[-1]:
-            name = f"'{shorten(mask(criterion.description), 60)}' ({key})"
+            name = f"'{excerpt(criterion.description, 60)}' ({key})"
             yield Remark("warn", "regression", f"the criterion {name} of {spec._label} is gone or changed", (place,))

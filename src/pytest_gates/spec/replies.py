@@ -11,7 +11,7 @@ from pytest_gates.base.documents import parse_document
 from pytest_gates.base.errors import GatesError
 from pytest_gates.base.fields import fold_key
 from pytest_gates.base.masking import mask
-from pytest_gates.base.words import shorten
+from pytest_gates.base.words import excerpt, shorten
 from pytest_gates.spec.spec_file import dimension_name
 
 _LONGEST_REPLY = 100_000
@@ -119,7 +119,7 @@ def _clarity(name: str, typed: Any) -> Fraction:
     try:
         return values.ratio(round(values.number(top) / values.number(bottom), 6) if bottom else typed)
     except (ValueError, ZeroDivisionError):
-        raise ValueError(f"the score of {name} is {shorten(mask(str(typed)), 30)}, not a number from 0 to 1") from None
+        raise ValueError(f"the score of {name} is {excerpt(str(typed), 30)}, not a number from 0 to 1") from None
 
 
 def _reason(typed: Any) -> str:

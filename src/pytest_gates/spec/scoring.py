@@ -7,10 +7,9 @@ from typing import Any
 
 from pytest_gates.base.errors import GatesError, Problem
 from pytest_gates.base.importing import describe
-from pytest_gates.base.masking import mask
 from pytest_gates.base.options import SpecOptions
 from pytest_gates.base.settings import override
-from pytest_gates.base.words import count, shorten
+from pytest_gates.base.words import count, excerpt
 from pytest_gates.spec.pins import write_pin
 from pytest_gates.spec.prompt import build_prompt, dimensions
 from pytest_gates.spec.replies import Score, parse_reply
@@ -31,12 +30,12 @@ def score_and_pin(spec: Spec, scorer: Scorer, attempts: int) -> dict[str, Score]
         try:
             reply = _reply(scorer, prompt + correction)
         except (Exception, SystemExit) as error:
-            cause = f"the scorer raised {_shown(describe(error))}"
+            cause = f"the scorer raised {excerpt(describe(error), 200)}"
             continue
         try:
             scores = parse_reply(reply, dimensions(spec))
         except (ValueError, RecursionError) as error:
-            cause = f"{error}; it began: {_shown(str(reply))!r}"
+            cause = f"{error}; it began: {excerpt(str(reply), 200)!r}"
             correction = f"\nYour last reply could not be used: {error}. Reply with the JSON object alone.\n"
             continue
         write_pin(spec, scores)
@@ -53,7 +52,3 @@ def _reply(scorer: Scorer, prompt: str) -> Any:
     from pytest_gates.base.awaiting import on_shared_loop
 
     return on_shared_loop(reply).result()
-
-
-def _shown(text: str) -> str:
-    return shorten(mask(text[:20_000]), 200)
