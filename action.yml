@@ -29,11 +29,11 @@ runs:
       env:
         GATES_LABEL: ${{ inputs.label }}
         GATES_TOKEN: ${{ inputs.token }}
-      run: python -P -m pytest_gates.cli.action review
+      run: python -P -m pytest_gates.tools.review.action review
     - name: Check
       if: ${{ !cancelled() && steps.install.outcome == 'success' }}
       shell: bash
       working-directory: ${{ inputs.working-directory }}
       env:
         GATES_NAMES: ${{ inputs.gates }}
-      run: python -P -m pytest_gates.cli.action check
+      run: python -P -m pytest_gates.tools.review.action check

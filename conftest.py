@@ -14,7 +14,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import pytest_gates
-from pytest_gates.base.errors import GatesError
+from pytest_gates.core.errors import GatesError
 
 pytest_plugins = ["pytester"]
 
@@ -72,10 +72,10 @@ class Tree:
         return (self.root / name).read_bytes().decode()
 
     def report(self, *arguments):
-        return self._run("check_originality", arguments)
+        return self._run("tools.originality.command", arguments)
 
     def gates(self, *arguments):
-        return self._run("main", arguments)
+        return self._run("cli.main", arguments)
 
     def git(self, *arguments):
         identity = [
@@ -115,7 +115,7 @@ class Tree:
         return summaries
 
     def _run(self, module, arguments):
-        command = importlib.import_module(f"pytest_gates.cli.{module}")
+        command = importlib.import_module(f"pytest_gates.{module}")
         self.capsys.readouterr()
         try:
             code = command.main([str(argument) for argument in arguments])

@@ -22,11 +22,11 @@ from harness import (
 )
 from pair_tools import recommended_config
 
-from pytest_gates.base.config.loading import Config
 from pytest_gates.code.explain.excerpts import Excerpt
 from pytest_gates.code.flow import CodeCheck
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.scan.sources import Sources
+from pytest_gates.core.config.loading import Config
 
 SIZES = {
     "15-29": range(15, 30),

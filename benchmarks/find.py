@@ -26,11 +26,6 @@ from harness import (
 from merged_pairs import COLUMNS, PAIRS, TUNING, cut_out, git_show, parses
 from pair_tools import Span
 
-from pytest_gates.base.config.loading import Config
-from pytest_gates.base.git.objects import GitObjects
-from pytest_gates.code.find.query import read_query
-from pytest_gates.code.find.ranking import rank
-from pytest_gates.code.history.scans import Scans
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.scan.cache import MemoryCache
 from pytest_gates.code.scan.git_sources import Commits
@@ -38,6 +33,11 @@ from pytest_gates.code.scan.index import Scan
 from pytest_gates.code.scan.scanner import Scanner
 from pytest_gates.code.scan.selection import select
 from pytest_gates.code.scan.sources import Sources
+from pytest_gates.core.config.loading import Config
+from pytest_gates.core.git.objects import GitObjects
+from pytest_gates.tools.find.query import read_query
+from pytest_gates.tools.find.ranking import rank
+from pytest_gates.tools.history.scans import Scans
 
 PLACES = (1, 5, 10)
 SCANNER = Scanner(jobs=1, use_cache=False)

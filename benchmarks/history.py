@@ -15,10 +15,10 @@ from typing import NamedTuple
 
 from harness import argument_parser, print_header, print_row, script, seconds
 
-from pytest_gates.base.git.log import commits_since, last_commits
-from pytest_gates.report.history.formats import render_history
-from pytest_gates.report.history.wording import percent
-from pytest_gates.run.history.whole import replay_history
+from pytest_gates.core.git.log import commits_since, last_commits
+from pytest_gates.tools.history.formats import render_history
+from pytest_gates.tools.history.whole import replay_history
+from pytest_gates.tools.history.wording import percent
 
 COMMITS = 150
 

@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 from harness import jscpd_clones, python_peer, script
 
-from pytest_gates.cli import check_originality
 from pytest_gates.code.matching.components import Components
+from pytest_gates.tools.originality import command as check_originality
 
 _ARGUMENTS = [".", "--format=json", "--no-cache"]
 

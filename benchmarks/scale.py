@@ -15,8 +15,8 @@ from harness import (
     seconds,
 )
 
-from pytest_gates.base.config.loading import Config
 from pytest_gates.code.scan.discovery import find_files
+from pytest_gates.core.config.loading import Config
 
 # Each step adds packages to those before it.
 STEPS = (

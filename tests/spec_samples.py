@@ -2,7 +2,7 @@
 
 from hypothesis import strategies as st
 
-from pytest_gates.base.config.tables import REQUIRED_SECTIONS
+from pytest_gates.core.config.tables import REQUIRED_SECTIONS
 from pytest_gates.spec import Ledger, Provenance, Source
 
 SPEC = """\

@@ -16,10 +16,11 @@ from pathlib import Path
 
 import pytest
 
-from pytest_gates.base.config.declaring import parsers
-from pytest_gates.base.config.loading import Config
-from pytest_gates.base.config.tables import TABLES
-from pytest_gates.cli import check_originality, main
+from pytest_gates.cli import main
+from pytest_gates.core.config.declaring import parsers
+from pytest_gates.core.config.loading import Config
+from pytest_gates.core.config.tables import TABLES
+from pytest_gates.tools.originality import command as check_originality
 
 from helpers import copy
 

@@ -10,7 +10,7 @@ from helpers import CONFIG, calls, copy
 COMMAND = [
     sys.executable,
     "-c",
-    "from pytest_gates.cli.check_originality import main; exit(main())",
+    "from pytest_gates.tools.originality.command import main; exit(main())",
 ]
 
 

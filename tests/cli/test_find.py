@@ -5,9 +5,9 @@ import textwrap
 
 import pytest
 
-from pytest_gates.code.find import terms
-from pytest_gates.code.find.query import MAX_CHARACTERS
-from pytest_gates.code.find.stems import stems_of
+from pytest_gates.tools.find import terms
+from pytest_gates.tools.find.query import MAX_CHARACTERS
+from pytest_gates.tools.find.stems import stems_of
 
 from helpers import copy
 

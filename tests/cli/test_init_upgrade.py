@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from pytest_gates.code.originality.gate import OriginalityGate
 from pytest_gates.code.ratchet.gate import RatchetGate
 from pytest_gates.code.ratchet.metric import COMPLEXITY
-from pytest_gates.code.upkeep.new_failures import new_parts
-from pytest_gates.run.adopting import adopt
-from pytest_gates.run.adopting.config_file import ConfigFile
+from pytest_gates.core.config.editing import ConfigFile
+from pytest_gates.tools.allowlist.new_failures import new_parts
+from pytest_gates.tools.init import adopt
 
 from helpers import branchy, copy
 

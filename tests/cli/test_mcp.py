@@ -5,9 +5,9 @@ import sys
 
 import pytest
 
-from pytest_gates.base import extras
-from pytest_gates.base.errors import GatesError
-from pytest_gates.run.serving.questions import Questions
+from pytest_gates.core import extras
+from pytest_gates.core.errors import GatesError
+from pytest_gates.tools.editor.questions import Questions
 
 from helpers import BOTH_GATES, allowlist, branchy, copy
 

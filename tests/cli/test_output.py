@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from pytest_gates.base.words import shell_word
+from pytest_gates.core.words import shell_word
 
 from helpers import BOTH_GATES, branchy, copy
 

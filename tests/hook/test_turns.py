@@ -142,7 +142,7 @@ def test_a_half_written_file_goes_to_the_user(project, agent):
 
 def test_a_crash_goes_to_the_user(project, agent, monkeypatch):
     project.write({"src/billing.py": COPY})
-    monkeypatch.setattr("pytest_gates.run.turn.store.Store.save", None)
+    monkeypatch.setattr("pytest_gates.tools.hook.store.Store.save", None)
     reply = agent.stop()
     assert list(reply) == ["systemMessage"]
     assert "crashed" in reply["systemMessage"]
@@ -175,7 +175,7 @@ def test_another_kind_of_file_loads_no_engine(project):
     payload += '"tool_input": {"file_path": "notes.md"}}'
     script = "import sys, pytest_gates.cli.main as m; m.main(['hook']); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], input=payload, text=True)
-    assert "pytest_gates.cli.hook.answering" in loaded.split()
+    assert "pytest_gates.tools.hook.answering" in loaded.split()
     assert {"subprocess", "tomllib", "pytest_gates.code.flow"}.isdisjoint(loaded.split())
 
 

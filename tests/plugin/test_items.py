@@ -124,7 +124,7 @@ def test_without_config_nothing_heavy_is_loaded(pytester):
         import sys
 
         def test_modules():
-            heavy = ("yaml", "radon", "pathspec", "jinja2", "pytest_gates.code", "pytest_gates.run")
+            heavy = ("yaml", "radon", "jinja2", "pytest_gates.code", "pytest_gates.tools")
             assert not [name for name in sys.modules if name.startswith(heavy)]
     """)
     result = pytester.runpytest_subprocess()

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from pytest_gates.base.files.reading import MAX_FILE_BYTES
-from pytest_gates.base.intervals import wilson
+from pytest_gates.core.files.reading import MAX_FILE_BYTES
+from pytest_gates.core.intervals import wilson
 from pytest_gates.registry import GateResult, GatesError, answers, load_registry
 from pytest_gates.registry.case_files import Case
 

@@ -7,7 +7,7 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pytest_gates.base.errors import GatesError
+from pytest_gates.core.errors import GatesError
 from pytest_gates.registry import text as text_gates
 from pytest_gates.registry.result import MAX_TEXT_BYTES, Span
 from pytest_gates.registry.text import inflection, lexicon

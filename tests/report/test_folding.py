@@ -4,7 +4,7 @@ from textwrap import indent
 
 import pytest
 
-from pytest_gates.base.verdict import Place, Remark, Verdict
+from pytest_gates.core.verdict import Place, Remark, Verdict
 from pytest_gates.report.folding import fold
 from pytest_gates.report.terminal import failure_text, warning_lines
 

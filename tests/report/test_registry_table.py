@@ -1,4 +1,4 @@
-from pytest_gates.base.verdict import Verdict
+from pytest_gates.core.verdict import Verdict
 from pytest_gates.report.registry_table import registry_rows
 
 CASES = Verdict("is_code::cases", "", data={"positive": 1200, "negative": 3})

@@ -1,9 +1,9 @@
 import pytest
 
-from pytest_gates.base.config.declaring import parsers
-from pytest_gates.base.config.directions import stated_direction
-from pytest_gates.base.config.loading import Config
-from pytest_gates.base.config.tables import TABLES
+from pytest_gates.core.config.declaring import parsers
+from pytest_gates.core.config.directions import stated_direction
+from pytest_gates.core.config.loading import Config
+from pytest_gates.core.config.tables import TABLES
 
 from helpers import BOTH_GATES
 

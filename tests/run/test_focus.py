@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from pytest_gates.code.flow import CodeCheck
 from pytest_gates.code.scan.scanner import Scanner
 from pytest_gates.code.scan.sources import Sources
-from pytest_gates.run.serving.workspace import Workspace
+from pytest_gates.tools.editor.workspace import Workspace
 
 from helpers import allowlist, branchy, calls, copy
 

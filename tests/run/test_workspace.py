@@ -5,7 +5,7 @@ import os
 import pytest
 
 from pytest_gates.code.scan import watching
-from pytest_gates.run.serving.workspace import Workspace
+from pytest_gates.tools.editor.workspace import Workspace
 
 from helpers import CONFIG, allowlist, branchy, copy
 

@@ -12,10 +12,10 @@ from pathlib import Path
 
 import pytest
 
-from pytest_gates.base.errors import GatesError
-from pytest_gates.cli.hook import answering
+from pytest_gates.core.errors import GatesError
 from pytest_gates.loop.traces import eval_archive
-from pytest_gates.run.serving.questions import Questions
+from pytest_gates.tools.editor.questions import Questions
+from pytest_gates.tools.hook import answering
 
 from helpers import CONFIG, copy
 

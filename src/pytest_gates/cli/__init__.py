@@ -1,1 +1,1 @@
-"""The command-line adapter, one module per command."""
+"""The table of commands."""

@@ -8,41 +8,71 @@ from contextlib import chdir
 from importlib import import_module
 
 from pytest_gates import __version__
-from pytest_gates.cli.console import Parser, run_command, run_with_output
+from pytest_gates.core.console import Parser, run_command, run_with_output
 
-# Each command is the module of that name in this package, with `add_arguments` and `run`.
+# Each command's module, which has `add_arguments` and `run`, and its summary.
 COMMANDS_BY_TASK = {
     "adopting the gates": {
-        "history": "replay the code gates over past commits, to see what they would have failed",
-        "init": "adopt the code gates: add their config and pin today's findings",
+        "history": (
+            "tools.history.command",
+            "replay the code gates over past commits, to see what they would have failed",
+        ),
+        "init": (
+            "tools.init.command",
+            "adopt the code gates: add their config and pin today's findings",
+        ),
     },
     "while writing code": {
-        "find": "look for a function that exists already, by a few words or a draft",
-        "hook": "tell a coding agent of its own findings, after each edit and before it stops",
-        "mcp": "serve find, check and explain to an agent, over the Model Context Protocol",
-        "lsp": "serve the code gates to an editor, over the Language Server Protocol",
+        "find": (
+            "tools.find.command",
+            "look for a function that exists already, by a few words or a draft",
+        ),
+        "hook": (
+            "tools.hook.command",
+            "tell a coding agent of its own findings, after each edit and before it stops",
+        ),
+        "mcp": (
+            "tools.editor.mcp_command",
+            "serve find, check and explain to an agent, over the Model Context Protocol",
+        ),
+        "lsp": (
+            "tools.editor.lsp_command",
+            "serve the code gates to an editor, over the Language Server Protocol",
+        ),
     },
     "in CI and review": {
-        "check": "run the configured gates without pytest",
-        "review": "show what a change lets past the gates, and fail until a person approves it",
+        "check": ("tools.check.command", "run the configured gates without pytest"),
+        "review": (
+            "tools.review.command",
+            "show what a change lets past the gates, and fail until a person approves it",
+        ),
     },
     "keeping the allowlist": {
-        "allow": "accept a finding, with a reason",
-        "tidy": "tighten the allowlist",
-        "log": "print the justification log as Markdown",
+        "allow": ("tools.allowlist.allow_command", "accept a finding, with a reason"),
+        "tidy": ("tools.allowlist.tidy_command", "tighten the allowlist"),
+        "log": ("tools.allowlist.log_command", "print the justification log as Markdown"),
     },
     "testing agents": {
-        "trace": "find loops in recorded agent runs",
-        "consistency": "split a replay log's errors into those that repeat and those that scatter",
-        "sweep": "replay an agent over tiers of horizon, branching and noise",
-        "registry": "list, lock and add to the registry of gates",
+        "trace": ("loop.traces.command", "find loops in recorded agent runs"),
+        "consistency": (
+            "replay.consistency_command",
+            "split a replay log's errors into those that repeat and those that scatter",
+        ),
+        "sweep": (
+            "replay.sweep.command",
+            "replay an agent over tiers of horizon, branching and noise",
+        ),
+        "registry": ("registry.command", "list, lock and add to the registry of gates"),
     },
     "writing specs": {
-        "spec": "gate spec files, score them with a model, or follow their lineage",
-        "ledger": "record and show the decisions behind a spec",
+        "spec": (
+            "spec.command",
+            "gate spec files, score them with a model, or follow their lineage",
+        ),
+        "ledger": ("spec.ledger.command", "record and show the decisions behind a spec"),
     },
 }
-COMMANDS = {name: summary for group in COMMANDS_BY_TASK.values() for name, summary in group.items()}
+COMMANDS = {name: command for group in COMMANDS_BY_TASK.values() for name, command in group.items()}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -70,11 +100,11 @@ def build_parser(wanted: Sequence[str]) -> argparse.ArgumentParser:
     commands = parser.add_subparsers(
         required=True, metavar="COMMAND", help="one of those below; each has its own --help"
     )
-    for name, summary in COMMANDS.items():
+    for name, (module_name, summary) in COMMANDS.items():
         # With no `help`, argparse leaves the command out of its own flat list.
         command = commands.add_parser(name, description=summary)
         if name in wanted:
-            module = import_module(f"pytest_gates.cli.{name}")
+            module = import_module(f"pytest_gates.{module_name}")
             module.add_arguments(command)
             command.set_defaults(run=module.run)
     return parser
@@ -85,7 +115,7 @@ def _command_list() -> str:
     lines = []
     for task, commands in COMMANDS_BY_TASK.items():
         lines.append(f"{task}:")
-        lines.extend(f"  {name:<{width}}  {summary}" for name, summary in commands.items())
+        lines.extend(f"  {name:<{width}}  {summary}" for name, (_, summary) in commands.items())
         lines.append("")
     return "\n".join(lines)
 

@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING
 __all__ = ["GatesError", "Verdict", "check_complexity", "check_originality", "similarity"]
 
 _MODULES = {
-    "GatesError": "pytest_gates.base.errors",
-    "Verdict": "pytest_gates.base.verdict",
+    "GatesError": "pytest_gates.core.errors",
+    "Verdict": "pytest_gates.core.verdict",
     "check_complexity": "pytest_gates.code.api",
     "check_originality": "pytest_gates.code.api",
     "similarity": "pytest_gates.code.api",
 }
 
 if TYPE_CHECKING:
-    from pytest_gates.base.errors import GatesError
-    from pytest_gates.base.verdict import Verdict
     from pytest_gates.code.api import check_complexity, check_originality, similarity
+    from pytest_gates.core.errors import GatesError
+    from pytest_gates.core.verdict import Verdict
 else:
 
     def __getattr__(name):

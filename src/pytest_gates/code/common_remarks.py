@@ -6,15 +6,15 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from pytest_gates.base.config.tables import CodeGateOptions
-from pytest_gates.base.errors import Problem
-from pytest_gates.base.verdict import Level, Place, Remark, error_remark
-from pytest_gates.base.words import count, some
 from pytest_gates.code.allowlist.ids import path_of
 from pytest_gates.code.allowlist.resolving import Listing, unexpired
 from pytest_gates.code.gate import Findings
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.scan.index import Scan
+from pytest_gates.core.config.tables import CodeGateOptions
+from pytest_gates.core.errors import Problem
+from pytest_gates.core.verdict import Level, Place, Remark, error_remark
+from pytest_gates.core.words import count, some
 
 # What each kind of skipped file is called, in the order of the summary.
 _SKIPPED_KINDS = {

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from pytest_gates.base.config.loading import Config
-from pytest_gates.base.verdict import Verdict
 from pytest_gates.code.allowlist.entries import Allowlist
 from pytest_gates.code.allowlist.file import load_allowlist
 from pytest_gates.code.gate import CodeGate, Findings
@@ -12,6 +10,8 @@ from pytest_gates.code.scan.index import Scan
 from pytest_gates.code.scan.scanner import Scanner
 from pytest_gates.code.scan.selection import Selection, select
 from pytest_gates.code.scan.sources import Sources
+from pytest_gates.core.config.loading import Config
+from pytest_gates.core.verdict import Verdict
 
 
 class CodeCheck:

@@ -4,14 +4,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Generic, Protocol, TypeVar
 
-from pytest_gates.base.config.tables import CodeGateOptions, Settings
-from pytest_gates.base.verdict import Verdict
 from pytest_gates.code.allowlist.entries import Allowlist, Entry, Section
 from pytest_gates.code.allowlist.plan import Revision
 from pytest_gates.code.allowlist.reasons import INHERITED_REASON
 from pytest_gates.code.allowlist.resolving import Listing
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.scan.index import Scan
+from pytest_gates.core.config.tables import CodeGateOptions, Settings
+from pytest_gates.core.verdict import Verdict
 
 
 class Findings(Protocol):

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from pytest_gates.base.config.loading import Config
-from pytest_gates.base.config.tables import Settings
 from pytest_gates.code.allowlist.entries import Section
 from pytest_gates.code.gate import CodeGate
 from pytest_gates.code.originality.gate import OriginalityGate
 from pytest_gates.code.ratchet.gate import RatchetGate
 from pytest_gates.code.ratchet.metric import COGNITIVE, COMPLEXITY
+from pytest_gates.core.config.loading import Config
+from pytest_gates.core.config.tables import Settings
 
 Gates = dict[str, CodeGate[Any]]
 

@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from pytest_gates.base.config.finding import CONFIG_NAMES
-from pytest_gates.base.config.loading import Config, read_config
-from pytest_gates.base.errors import GatesError
-from pytest_gates.base.git.changes import ChangedFiles
-from pytest_gates.base.git.queries import file_at
 from pytest_gates.code.allowlist.entries import Allowlist
 from pytest_gates.code.gates import code_gates
 from pytest_gates.code.scan.index import Scan
 from pytest_gates.code.scan.scanner import Scanner
 from pytest_gates.code.scan.selection import select
 from pytest_gates.code.scan.unignored import unignored_files
-from pytest_gates.code.upkeep.changes import config_at, past_allowlist
+from pytest_gates.core.config.finding import CONFIG_NAMES
+from pytest_gates.core.config.loading import Config, read_config
+from pytest_gates.core.errors import GatesError
+from pytest_gates.core.git.changes import ChangedFiles
+from pytest_gates.core.git.queries import file_at
+from pytest_gates.tools.allowlist.changes import config_at, past_allowlist
 
 # A gate, and the path and name of each function in one of its failing findings.
 _Failure = tuple[str, frozenset[tuple[str, str]]]

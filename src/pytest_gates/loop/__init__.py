@@ -1,7 +1,7 @@
 """Gates on agent loops: a clear request, a timely end, and no going round in circles."""
 
-from pytest_gates.base.errors import GatesError
-from pytest_gates.base.verdict import Verdict
+from pytest_gates.core.errors import GatesError
+from pytest_gates.core.verdict import Verdict
 from pytest_gates.loop.ambiguity import AmbiguityResult, score_ambiguity
 from pytest_gates.loop.convergence import ConvergenceTracker
 from pytest_gates.loop.delta import Action, OntologyDelta, compute_delta, decide_next_generation

@@ -6,12 +6,12 @@ from fractions import Fraction
 from operator import attrgetter
 from typing import Any
 
-from pytest_gates.base.config.declaring import argument, override
-from pytest_gates.base.config.tables import AmbiguityOptions
-from pytest_gates.base.documents import values
-from pytest_gates.base.errors import GatesError
-from pytest_gates.base.exact import figure, limit_figure
-from pytest_gates.base.words import suggest, table
+from pytest_gates.core.config.declaring import argument, override
+from pytest_gates.core.config.tables import AmbiguityOptions
+from pytest_gates.core.documents import values
+from pytest_gates.core.errors import GatesError
+from pytest_gates.core.exact import figure, limit_figure
+from pytest_gates.core.words import suggest, table
 
 GREENFIELD = {"goal": Fraction("0.40"), "constraint": Fraction("0.30"), "success": Fraction("0.30")}
 BROWNFIELD = {

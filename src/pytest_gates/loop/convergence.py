@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from pytest_gates.base.config.declaring import override
-from pytest_gates.base.config.tables import ConvergenceOptions
-from pytest_gates.base.errors import GatesError
-from pytest_gates.base.masking import mask
-from pytest_gates.base.words import count, printable, shorten, table
+from pytest_gates.core.config.declaring import override
+from pytest_gates.core.config.tables import ConvergenceOptions
+from pytest_gates.core.errors import GatesError
+from pytest_gates.core.masking import mask
+from pytest_gates.core.words import count, printable, shorten, table
 from pytest_gates.loop.delta import Action, compute_delta
 from pytest_gates.loop.generation_text import HEADINGS, generation_row, why_not_converged
 from pytest_gates.loop.generations import (

@@ -6,9 +6,9 @@ from enum import StrEnum
 from fractions import Fraction
 from typing import Any
 
-from pytest_gates.base.config.declaring import argument, override
-from pytest_gates.base.config.tables import ConvergenceOptions
-from pytest_gates.base.documents import values
+from pytest_gates.core.config.declaring import argument, override
+from pytest_gates.core.config.tables import ConvergenceOptions
+from pytest_gates.core.documents import values
 from pytest_gates.loop.schemas.reading import fields_by_name
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from fractions import Fraction
 
-from pytest_gates.base.exact import exact, figure, limit_figure
-from pytest_gates.base.words import excerpt, some
+from pytest_gates.core.exact import exact, figure, limit_figure
+from pytest_gates.core.words import excerpt, some
 from pytest_gates.loop.delta import Action
 from pytest_gates.loop.generations import (
     Generation,

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from pytest_gates.base.config.tables import ConvergenceOptions
-from pytest_gates.base.exact import exact
-from pytest_gates.base.words import count
+from pytest_gates.core.config.tables import ConvergenceOptions
+from pytest_gates.core.exact import exact
+from pytest_gates.core.words import count
 from pytest_gates.loop.delta import Action, OntologyDelta, compute_delta, decide
 from pytest_gates.loop.ontology import OntologyField
 from pytest_gates.loop.snapshots import Snapshot

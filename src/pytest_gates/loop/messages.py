@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import is_dataclass
 from typing import Any
 
-from pytest_gates.base.documents.json_reader import as_data
+from pytest_gates.core.documents.json_reader import as_data
 
 _ROLES = ("user", "assistant", "tool", "function", "system", "developer", "human", "ai")
 _TYPES = (*_ROLES, "AIMessageChunk", "ToolMessageChunk")

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, get_args
 
-from pytest_gates.base.documents.json_reader import canonical
+from pytest_gates.core.documents.json_reader import canonical
 from pytest_gates.loop.type_text import normal_spelling
 
 # A quoted text, which is kept; the `typing.` of `typing.List`; or an object's address.

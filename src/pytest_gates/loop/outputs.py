@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from pytest_gates.base.config.tables import StagnationOptions
-from pytest_gates.base.documents.json_reader import canonical
-from pytest_gates.base.masking import mask, mask_data
-from pytest_gates.base.words import composed, shorten
+from pytest_gates.core.config.tables import StagnationOptions
+from pytest_gates.core.documents.json_reader import canonical
+from pytest_gates.core.masking import mask, mask_data
+from pytest_gates.core.words import composed, shorten
 
 Normaliser = Callable[[str], Any]
 

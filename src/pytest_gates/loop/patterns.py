@@ -8,9 +8,9 @@ from itertools import pairwise
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from pytest_gates.base.config.declaring import argument, override
-from pytest_gates.base.config.tables import StagnationOptions
-from pytest_gates.base.documents import values
+from pytest_gates.core.config.declaring import argument, override
+from pytest_gates.core.config.tables import StagnationOptions
+from pytest_gates.core.documents import values
 
 
 class Pattern(StrEnum):

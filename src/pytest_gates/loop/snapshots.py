@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from pytest_gates.base.config.declaring import argument
-from pytest_gates.base.documents.json_reader import canonical
-from pytest_gates.base.documents.values import score
-from pytest_gates.base.errors import GatesError
-from pytest_gates.base.exact import exact
-from pytest_gates.base.words import quoted
+from pytest_gates.core.config.declaring import argument
+from pytest_gates.core.documents.json_reader import canonical
+from pytest_gates.core.documents.values import score
+from pytest_gates.core.errors import GatesError
+from pytest_gates.core.exact import exact
+from pytest_gates.core.words import quoted
 from pytest_gates.loop.outputs import plain_text
 
 Similarity = Callable[[Any, Any], float]

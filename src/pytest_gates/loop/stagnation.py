@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from pytest_gates.base.config.declaring import argument, override
-from pytest_gates.base.config.tables import StagnationOptions
-from pytest_gates.base.documents import values
-from pytest_gates.base.errors import GatesError
-from pytest_gates.base.verdict import assert_passed
-from pytest_gates.base.words import printable
+from pytest_gates.core.config.declaring import argument, override
+from pytest_gates.core.config.tables import StagnationOptions
+from pytest_gates.core.documents import values
+from pytest_gates.core.errors import GatesError
+from pytest_gates.core.verdict import assert_passed
+from pytest_gates.core.words import printable
 from pytest_gates.loop.messages import calls_a_tool, messages_in, without_bookkeeping
 from pytest_gates.loop.outputs import Normaliser, as_text, comparable_text, plain_text, shown
 from pytest_gates.loop.patterns import (

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from pytest_gates.base.config.finding import find_config
+from pytest_gates.core.config.finding import find_config
 from pytest_gates.plugin import fixtures
 
 

@@ -8,11 +8,11 @@ from itertools import chain
 
 import pytest
 
-from pytest_gates.base.config.loading import relative
-from pytest_gates.base.words import printable, some
+from pytest_gates.core.checks import Check
+from pytest_gates.core.config.loading import relative
+from pytest_gates.core.words import printable, some
 from pytest_gates.plugin.items import GateItem
 from pytest_gates.plugin.session import GateSession
-from pytest_gates.run.checks.check import Check
 
 _NONE_RAN = "no gate ran in this pytest run, so nothing was checked"
 _MAX_NAMED = 5

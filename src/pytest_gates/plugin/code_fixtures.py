@@ -2,10 +2,10 @@
 
 from functools import partial
 
-from pytest_gates.base.config.loading import Config
 from pytest_gates.code.api import PathLike, originality_of
+from pytest_gates.core.checks import guarded
+from pytest_gates.core.config.loading import Config
 from pytest_gates.report.terminal import failure_text
-from pytest_gates.run.checks.check import guarded
 
 
 class Originality:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 if TYPE_CHECKING:
-    from pytest_gates.base.config.loading import Config
+    from pytest_gates.core.config.loading import Config
     from pytest_gates.loop import ConvergenceTracker, StagnationMonitor
     from pytest_gates.plugin.code_fixtures import Originality
     from pytest_gates.plugin.loop_fixtures import Ambiguity
@@ -34,7 +34,7 @@ def originality(pytestconfig: pytest.Config) -> "Originality":
 def gate_registry(pytestconfig: pytest.Config) -> "Registry":
     """The project's registry, or the standard gates if it has none."""
     from pytest_gates.registry import standard_registry
-    from pytest_gates.run.checks.registry import project_registry
+    from pytest_gates.registry.checks import project_registry
 
     config = project_settings(pytestconfig)
     if "registry" in config.tables or (config.root / config.registry.path).exists():
@@ -116,7 +116,7 @@ def pytest_terminal_summary(terminalreporter: Any) -> None:
 
 def project_settings(config: pytest.Config) -> "Config":
     """The project's config, read once in a run, or the defaults if it has none."""
-    from pytest_gates.base.config.loading import Config, read_config
+    from pytest_gates.core.config.loading import Config, read_config
 
     if _SETTINGS not in config.stash:
         file = config.stash[CONFIG_FILE]
@@ -127,6 +127,6 @@ def project_settings(config: pytest.Config) -> "Config":
 
 
 def _add_notices(item: pytest.Item, notices: Iterable[str]) -> None:
-    from pytest_gates.base.words import printable
+    from pytest_gates.core.words import printable
 
     item.user_properties += [(_NOTICE, printable(notice)) for notice in notices]

@@ -7,11 +7,11 @@ from typing import Any
 
 import pytest
 
-from pytest_gates.base.verdict import Verdict
+from pytest_gates.core.checks import Check
+from pytest_gates.core.verdict import Verdict
 from pytest_gates.report.formats import PageParts
-from pytest_gates.report.from_top import from_top
 from pytest_gates.report.terminal import failure_text
-from pytest_gates.run.checks.check import Check
+from pytest_gates.tools.check.from_top import from_top
 
 
 # What a gate's item shows to plugins that ask for its test function.

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from pytest_gates.base.config.declaring import override, parsers
-from pytest_gates.base.config.tables import AmbiguityOptions
+from pytest_gates.core.config.declaring import override, parsers
+from pytest_gates.core.config.tables import AmbiguityOptions
 from pytest_gates.loop.ambiguity import AmbiguityResult, assess
 
 

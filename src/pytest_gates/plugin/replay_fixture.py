@@ -10,9 +10,9 @@ from typing import Any
 
 import pytest
 
-from pytest_gates.base.config.loading import Config
-from pytest_gates.base.errors import GatesError
-from pytest_gates.base.words import count
+from pytest_gates.core.config.loading import Config
+from pytest_gates.core.errors import GatesError
+from pytest_gates.core.words import count
 from pytest_gates.loop.traces.formats.offered import project_formats
 from pytest_gates.replay.episodes import EpisodeSpec, checked_episodes, tidy_name
 from pytest_gates.replay.metrics.summary import ReplayReport

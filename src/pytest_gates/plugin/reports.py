@@ -10,15 +10,15 @@ from typing import Any, NamedTuple
 
 import pytest
 
-from pytest_gates.base.config.loading import Config
-from pytest_gates.base.errors import GatesError, Problem
-from pytest_gates.base.files.output import guard_output, is_stream, write_output
-from pytest_gates.base.verdict import Place, Remark, Verdict, unchecked
+from pytest_gates.core.checks import Check
+from pytest_gates.core.config.loading import Config
+from pytest_gates.core.errors import GatesError, Problem
+from pytest_gates.core.files.output import guard_output, is_stream, write_output
+from pytest_gates.core.verdict import Place, Remark, Verdict, unchecked
 from pytest_gates.plugin.attendance import Attendance
 from pytest_gates.plugin.fixtures import project_settings
 from pytest_gates.plugin.items import GateItem
 from pytest_gates.report.formats import FORMATS, PageParts, render
-from pytest_gates.run.checks.check import Check
 
 
 class _Result(NamedTuple):

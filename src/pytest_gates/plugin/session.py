@@ -8,16 +8,16 @@ from typing import Any
 
 import pytest
 
-from pytest_gates.base.config.loading import Config, read_config, relative
-from pytest_gates.base.errors import GatesError
-from pytest_gates.base.words import printable
 from pytest_gates.code.flow import CodeCheck
 from pytest_gates.code.scan.selection import select
+from pytest_gates.core.checks import Check, broken
+from pytest_gates.core.config.loading import Config, read_config, relative
+from pytest_gates.core.errors import GatesError
+from pytest_gates.core.words import printable
 from pytest_gates.plugin.items import GateFile, GateItem
 from pytest_gates.plugin.scope import is_whole_run
 from pytest_gates.report.terminal import warning_lines
-from pytest_gates.run.checks.check import Check, broken
-from pytest_gates.run.project import Project
+from pytest_gates.tools.check.project import Project
 
 # What --gates runs in a project whose config turns no gate on.
 _DEFAULT_GATES = ("originality",)

@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass
 
-from pytest_gates.base.errors import GatesError
-from pytest_gates.base.importing import describe
-from pytest_gates.base.words import excerpt
+from pytest_gates.core.errors import GatesError
+from pytest_gates.core.importing import describe
+from pytest_gates.core.words import excerpt
 from pytest_gates.registry.case_files import Case
 from pytest_gates.registry.entry import GateEntry
 from pytest_gates.registry.gates import Registry

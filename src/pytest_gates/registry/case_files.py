@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pytest_gates.base.documents import values
-from pytest_gates.base.documents.fields import Fields
-from pytest_gates.base.documents.json_lines import read_records
-from pytest_gates.base.documents.json_reader import canonical
-from pytest_gates.base.documents.loading import json_tree, load_document
-from pytest_gates.base.documents.nodes import Node, from_python
-from pytest_gates.base.errors import GatesError, Problem
-from pytest_gates.base.words import composed, shorten
+from pytest_gates.core.documents import values
+from pytest_gates.core.documents.fields import Fields
+from pytest_gates.core.documents.json_lines import read_records
+from pytest_gates.core.documents.json_reader import canonical
+from pytest_gates.core.documents.loading import json_tree, load_document
+from pytest_gates.core.documents.nodes import Node, from_python
+from pytest_gates.core.errors import GatesError, Problem
+from pytest_gates.core.words import composed, shorten
 from pytest_gates.registry.case_tables import read_rows
 
 # The names of the two sides, and what spreadsheets write for TRUE and FALSE in other languages.

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from pytest_gates.base.documents import values
-from pytest_gates.base.documents.fields import fold_key
-from pytest_gates.base.documents.repairs import without_fence
-from pytest_gates.base.errors import GatesError, Problem
-from pytest_gates.base.files.reading import read_text
+from pytest_gates.core.documents import values
+from pytest_gates.core.documents.fields import fold_key
+from pytest_gates.core.documents.repairs import without_fence
+from pytest_gates.core.errors import GatesError, Problem
+from pytest_gates.core.files.reading import read_text
 
 _DELIMITERS = ",;\t|"
 _MAX_TITLE_ROWS = 20

@@ -5,11 +5,11 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-from pytest_gates.base.errors import GatesError, Problem
-from pytest_gates.base.exact import exact, figure, limit_figure
-from pytest_gates.base.intervals import wilson
-from pytest_gates.base.verdict import Place, Remark, Verdict, unchecked
-from pytest_gates.base.words import count, excerpt, shorten
+from pytest_gates.core.errors import GatesError, Problem
+from pytest_gates.core.exact import exact, figure, limit_figure
+from pytest_gates.core.intervals import wilson
+from pytest_gates.core.verdict import Place, Remark, Verdict, unchecked
+from pytest_gates.core.words import count, excerpt, shorten
 from pytest_gates.registry.answers import Answer, ask
 from pytest_gates.registry.case_files import Case, Cases
 from pytest_gates.registry.entry import GateEntry

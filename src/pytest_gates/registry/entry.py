@@ -7,11 +7,11 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from pytest_gates.base.config.loading import relative
-from pytest_gates.base.documents import values
-from pytest_gates.base.documents.fields import Fields
-from pytest_gates.base.documents.nodes import Node
-from pytest_gates.base.verdict import Place
+from pytest_gates.core.config.loading import relative
+from pytest_gates.core.documents import values
+from pytest_gates.core.documents.fields import Fields
+from pytest_gates.core.documents.nodes import Node
+from pytest_gates.core.verdict import Place
 from pytest_gates.registry.case_files import Cases, load_cases, read_cases
 from pytest_gates.registry.standard import CASES_FOLDER
 from pytest_gates.registry.versions import parse_version

@@ -7,9 +7,9 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
-from pytest_gates.base.errors import GatesError
-from pytest_gates.base.importing import Importer
-from pytest_gates.base.words import shorten, suggest
+from pytest_gates.core.errors import GatesError
+from pytest_gates.core.importing import Importer
+from pytest_gates.core.words import shorten, suggest
 from pytest_gates.registry.entry import GateEntry
 from pytest_gates.registry.result import GateResult, checked_text
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from pytest_gates.base.documents.fields import Fields
-from pytest_gates.base.documents.nodes import Node, from_python
-from pytest_gates.base.hooks import call_hook, plugin_name
+from pytest_gates.core.documents.fields import Fields
+from pytest_gates.core.documents.nodes import Node, from_python
+from pytest_gates.core.hooks import call_hook, plugin_name
 from pytest_gates.registry import standard
 from pytest_gates.registry.entry import EXTENSION_ID, EXTENSION_RULE, KEYS
 

@@ -4,12 +4,12 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from pytest_gates.base.documents import values
-from pytest_gates.base.documents.fields import Fields
-from pytest_gates.base.documents.loading import load_document
-from pytest_gates.base.documents.nodes import Node
-from pytest_gates.base.verdict import Place
-from pytest_gates.base.words import suggest
+from pytest_gates.core.documents import values
+from pytest_gates.core.documents.fields import Fields
+from pytest_gates.core.documents.loading import load_document
+from pytest_gates.core.documents.nodes import Node
+from pytest_gates.core.verdict import Place
+from pytest_gates.core.words import suggest
 from pytest_gates.registry.entry import EXTENSION_ID, EXTENSION_RULE, KEYS, GateEntry, read_entry
 from pytest_gates.registry.gates import Registry
 from pytest_gates.registry.hooks import Offer, collect_offers

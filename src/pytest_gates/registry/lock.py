@@ -5,11 +5,11 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from pytest_gates.base.errors import GatesError
-from pytest_gates.base.exact import limit_figure
-from pytest_gates.base.files.writing import locked, write_file
-from pytest_gates.base.verdict import Level, Place, Remark, Verdict
-from pytest_gates.base.words import count, some
+from pytest_gates.core.errors import GatesError
+from pytest_gates.core.exact import limit_figure
+from pytest_gates.core.files.writing import locked, write_file
+from pytest_gates.core.verdict import Level, Place, Remark, Verdict
+from pytest_gates.core.words import count, some
 from pytest_gates.registry.contract import Contract
 from pytest_gates.registry.entry import GateEntry
 from pytest_gates.registry.gates import Registry

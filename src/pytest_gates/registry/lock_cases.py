@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from pytest_gates.base.errors import GatesError
-from pytest_gates.base.verdict import Level, Remark, error_remark
-from pytest_gates.base.words import count, some
+from pytest_gates.core.errors import GatesError
+from pytest_gates.core.verdict import Level, Remark, error_remark
+from pytest_gates.core.words import count, some
 from pytest_gates.registry.contract import Contract, first_lines
 from pytest_gates.registry.entry import GateEntry
 from pytest_gates.registry.loading import standard_registry

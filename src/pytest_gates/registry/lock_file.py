@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pytest_gates.base.documents import values
-from pytest_gates.base.documents.fields import Fields
-from pytest_gates.base.documents.loading import load_document
-from pytest_gates.base.documents.nodes import Node
-from pytest_gates.base.documents.yaml_text import scalar
-from pytest_gates.base.errors import GatesError, Problem
-from pytest_gates.base.exact import limit_figure
-from pytest_gates.base.files.reading import MAX_FILE_BYTES, MEGABYTE
-from pytest_gates.base.verdict import Place
-from pytest_gates.base.words import quoted
+from pytest_gates.core.documents import values
+from pytest_gates.core.documents.fields import Fields
+from pytest_gates.core.documents.loading import load_document
+from pytest_gates.core.documents.nodes import Node
+from pytest_gates.core.documents.yaml_text import scalar
+from pytest_gates.core.errors import GatesError, Problem
+from pytest_gates.core.exact import limit_figure
+from pytest_gates.core.files.reading import MAX_FILE_BYTES, MEGABYTE
+from pytest_gates.core.verdict import Place
+from pytest_gates.core.words import quoted
 from pytest_gates.registry.entry import PARSERS
 from pytest_gates.registry.outcomes import Outcome, Outcomes
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from pytest_gates.base.words import excerpt
+from pytest_gates.core.words import excerpt
 from pytest_gates.registry.case_files import Case
 
 _NAME_LENGTH = 60

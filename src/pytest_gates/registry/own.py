@@ -6,12 +6,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from pytest_gates.base.config.loading import Config
-from pytest_gates.base.documents.json_reader import canonical
-from pytest_gates.base.errors import GatesError
-from pytest_gates.base.verdict import Verdict
 from pytest_gates.code.flow import CodeCheck
 from pytest_gates.code.scan.scanner import Scanner
+from pytest_gates.core.config.loading import Config
+from pytest_gates.core.documents.json_reader import canonical
+from pytest_gates.core.errors import GatesError
+from pytest_gates.core.verdict import Verdict
 from pytest_gates.loop import ConvergenceTracker, check_trace, score_ambiguity
 from pytest_gates.registry.result import GateResult
 from pytest_gates.replay import EpisodeSpec, ReplayRunner

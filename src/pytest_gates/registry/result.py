@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pytest_gates.base.errors import GatesError
-from pytest_gates.base.files.reading import MEGABYTE
+from pytest_gates.core.errors import GatesError
+from pytest_gates.core.files.reading import MEGABYTE
 
 MAX_TEXT_BYTES = MEGABYTE
 

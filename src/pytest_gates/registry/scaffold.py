@@ -3,12 +3,12 @@
 import json
 from pathlib import Path
 
-from pytest_gates.base.documents.fields import fold_key
-from pytest_gates.base.documents.yaml_edit import YamlEditor
-from pytest_gates.base.documents.yaml_reader import indented_with_spaces, parse_yaml
-from pytest_gates.base.errors import GatesError, Problem
-from pytest_gates.base.files.reading import TextFile, read_text
-from pytest_gates.base.files.writing import locked, write_file
+from pytest_gates.core.documents.fields import fold_key
+from pytest_gates.core.documents.yaml_edit import YamlEditor
+from pytest_gates.core.documents.yaml_reader import indented_with_spaces, parse_yaml
+from pytest_gates.core.errors import GatesError, Problem
+from pytest_gates.core.files.reading import TextFile, read_text
+from pytest_gates.core.files.writing import locked, write_file
 from pytest_gates.registry.entry import EXTENSION_ID, EXTENSION_RULE
 from pytest_gates.registry.hooks import collect_offers
 from pytest_gates.registry.loading import VERSION, read_registry

@@ -1,7 +1,7 @@
 """The replay gate: is the agent wrong, or just incoherent?"""
 
-from pytest_gates.base.errors import GatesError
-from pytest_gates.base.verdict import Verdict
+from pytest_gates.core.errors import GatesError
+from pytest_gates.core.verdict import Verdict
 from pytest_gates.replay.episodes import EpisodeSpec, Step, Steps, Traced
 from pytest_gates.replay.levers.comparison import compare_levers
 from pytest_gates.replay.levers.forecaster import Forecaster

@@ -6,8 +6,8 @@ from dataclasses import is_dataclass
 from hashlib import blake2b
 from typing import Any
 
-from pytest_gates.base.documents.json_reader import as_data, canonical
-from pytest_gates.base.words import composed
+from pytest_gates.core.documents.json_reader import as_data, canonical
+from pytest_gates.core.words import composed
 
 # No JSON text starts with "<", so these can never equal an agent's action.
 RIGHT = "<right>"

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Self
 
-from pytest_gates.base.errors import GatesError
-from pytest_gates.base.words import composed, some
+from pytest_gates.core.errors import GatesError
+from pytest_gates.core.words import composed, some
 
 Agent = Callable[..., Any]
 Key = Callable[[Any], Any]

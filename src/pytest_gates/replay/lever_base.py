@@ -11,7 +11,7 @@ from inspect import isawaitable
 from typing import Any
 from zlib import crc32
 
-from pytest_gates.base.errors import GatesError
+from pytest_gates.core.errors import GatesError
 from pytest_gates.replay.actions import fresh_copy
 from pytest_gates.replay.episodes import Agent, Key, Steps
 

@@ -11,11 +11,11 @@ from fractions import Fraction
 from numbers import Real
 from typing import Any
 
-from pytest_gates.base.config.declaring import argument
-from pytest_gates.base.documents import values
-from pytest_gates.base.errors import GatesError
-from pytest_gates.base.verdict import Verdict
-from pytest_gates.base.words import excerpt
+from pytest_gates.core.config.declaring import argument
+from pytest_gates.core.documents import values
+from pytest_gates.core.errors import GatesError
+from pytest_gates.core.verdict import Verdict
+from pytest_gates.core.words import excerpt
 
 _CONTAINERS = (str, bytes, list, tuple, set, frozenset, dict)
 

@@ -11,11 +11,11 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pytest_gates.base.config.finding import repository_top
-from pytest_gates.base.config.loading import Config, relative
-from pytest_gates.base.verdict import Place, Remark, Verdict
-from pytest_gates.base.words import count, printable
 from pytest_gates.code.scan.sources import Sources
+from pytest_gates.core.config.finding import repository_top
+from pytest_gates.core.config.loading import Config, relative
+from pytest_gates.core.verdict import Place, Remark, Verdict
+from pytest_gates.core.words import count, printable
 from pytest_gates.report.terminal import distinct_remarks
 
 # Each system's name for our levels. Neither shows an accepted finding.

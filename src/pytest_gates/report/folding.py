@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from pytest_gates.base.verdict import Place, Remark
-from pytest_gates.base.words import count, some
+from pytest_gates.core.verdict import Place, Remark
+from pytest_gates.core.words import count, some
 
 # The gravest first.
 LEVELS = ("error", "fail", "warn", "info", "allowed")

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from pytest_gates.base.config.loading import Config
-from pytest_gates.base.verdict import Verdict
+from pytest_gates.core.config.loading import Config
+from pytest_gates.core.verdict import Verdict
 
 FORMATS = ("text", "json", "sarif", "github", "gitlab", "markdown", "html")
 

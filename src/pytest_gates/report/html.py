@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from pytest_gates.base.verdict import Remark, Verdict, overall_status
+from pytest_gates.core.verdict import Remark, Verdict, overall_status
 from pytest_gates.report.folding import fold, gravity, names_in
 from pytest_gates.report.page import render_page
 from pytest_gates.report.registry_table import registry_rows

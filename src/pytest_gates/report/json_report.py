@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from pytest_gates.base.verdict import Remark, Verdict, overall_status
+from pytest_gates.core.verdict import Remark, Verdict, overall_status
 
 VERSION = 1
 

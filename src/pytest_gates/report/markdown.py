@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from pytest_gates.base.verdict import Remark, Verdict, overall_status
-from pytest_gates.base.words import count, shorten, some
+from pytest_gates.core.verdict import Remark, Verdict, overall_status
+from pytest_gates.core.words import count, shorten, some
 from pytest_gates.report.folding import fold
 from pytest_gates.report.markdown_text import code, plain
 from pytest_gates.report.terminal import distinct_remarks, gate_rows

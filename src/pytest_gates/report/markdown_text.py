@@ -2,7 +2,7 @@
 
 import re
 
-from pytest_gates.base.words import printable
+from pytest_gates.core.words import printable
 
 # An underscore between two letters or digits starts no emphasis, so snake_case is left alone.
 _MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])")

@@ -8,7 +8,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from pytest_gates import __version__
-from pytest_gates.base.words import printable
+from pytest_gates.core.words import printable
 
 _TEMPLATES = Path(__file__).with_name("templates")
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from pytest_gates.base.exact import exact, figure, limit_figure
-from pytest_gates.base.verdict import Status, Verdict
+from pytest_gates.core.exact import exact, figure, limit_figure
+from pytest_gates.core.verdict import Status, Verdict
 
 # Which of a gate's cases each rate is measured on.
 _SIDES = {"recall": "positive", "specificity": "negative"}

@@ -10,12 +10,12 @@ from typing import Any
 from urllib.parse import quote
 
 from pytest_gates import __version__
-from pytest_gates.base.config.finding import repository_top
-from pytest_gates.base.config.loading import Config
-from pytest_gates.base.errors import GatesError
-from pytest_gates.base.verdict import Place, Remark, Verdict, overall_status
-from pytest_gates.base.words import printable
 from pytest_gates.code.scan.sources import Sources
+from pytest_gates.core.config.finding import repository_top
+from pytest_gates.core.config.loading import Config
+from pytest_gates.core.errors import GatesError
+from pytest_gates.core.verdict import Place, Remark, Verdict, overall_status
+from pytest_gates.core.words import printable
 from pytest_gates.report.ci import Finding, open_findings
 from pytest_gates.report.line_hashes import LineHashes
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from pytest_gates.base.verdict import Remark, Verdict, overall_status
-from pytest_gates.base.words import count, printable, shorten, some
 from pytest_gates.code.allowlist.reasons import ALL_BLANK
+from pytest_gates.core.verdict import Remark, Verdict, overall_status
+from pytest_gates.core.words import count, printable, shorten, some
 from pytest_gates.report.folding import Item, fold
 
 _BOLD_RED, _GREEN, _YELLOW, _CYAN = "1;31", "32", "33", "36"

@@ -1,7 +1,7 @@
 """The spec gate: is this specification clear, and who decided it?"""
 
-from pytest_gates.base.errors import GatesError
-from pytest_gates.base.verdict import Verdict
+from pytest_gates.core.errors import GatesError
+from pytest_gates.core.verdict import Verdict
 from pytest_gates.spec.criteria import criterion_key
 from pytest_gates.spec.gate import check_spec
 from pytest_gates.spec.ledger.decisions import Ledger

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, field
 
-from pytest_gates.base.config.loading import Config
-from pytest_gates.base.config.tables import AmbiguityOptions
-from pytest_gates.base.exact import exact, figure, limit_figure
-from pytest_gates.base.files.reading import is_markdown
-from pytest_gates.base.masking import mask
-from pytest_gates.base.verdict import Remark
-from pytest_gates.base.words import shell_path
+from pytest_gates.core.config.loading import Config
+from pytest_gates.core.config.tables import AmbiguityOptions
+from pytest_gates.core.exact import exact, figure, limit_figure
+from pytest_gates.core.files.reading import is_markdown
+from pytest_gates.core.masking import mask
+from pytest_gates.core.verdict import Remark
+from pytest_gates.core.words import shell_path
 from pytest_gates.loop.ambiguity import AmbiguityResult, assess
 from pytest_gates.spec.scoring.pins import Pin, read_pin
 from pytest_gates.spec.scoring.replies import clarities_of

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from pytest_gates.base.documents.nodes import Node
-from pytest_gates.base.masking import find_credentials, is_secret_field
-from pytest_gates.base.verdict import Place, Remark
+from pytest_gates.core.documents.nodes import Node
+from pytest_gates.core.masking import find_credentials, is_secret_field
+from pytest_gates.core.verdict import Place, Remark
 
 
 def credential_lines(text: str, root: Node) -> list[tuple[int, str]]:

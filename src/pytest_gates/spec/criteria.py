@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from hashlib import sha256
 
-from pytest_gates.base.config.declaring import argument
-from pytest_gates.base.documents import values
+from pytest_gates.core.config.declaring import argument
+from pytest_gates.core.documents import values
 
 # Ouroboros drops an assertion that only says that the command succeeds.
 _NO_ASSERTION = re.compile(

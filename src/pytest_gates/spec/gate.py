@@ -6,15 +6,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from pytest_gates.base.config.declaring import override
-from pytest_gates.base.config.loading import Config, load_config
-from pytest_gates.base.documents.fields import fold_key
-from pytest_gates.base.documents.loading import parse_document
-from pytest_gates.base.documents.nodes import Node
-from pytest_gates.base.errors import GatesError, Problem
-from pytest_gates.base.files.reading import is_markdown, read_text
-from pytest_gates.base.verdict import Remark, Verdict, unchecked
-from pytest_gates.base.words import count
+from pytest_gates.core.config.declaring import override
+from pytest_gates.core.config.loading import Config, load_config
+from pytest_gates.core.documents.fields import fold_key
+from pytest_gates.core.documents.loading import parse_document
+from pytest_gates.core.documents.nodes import Node
+from pytest_gates.core.errors import GatesError, Problem
+from pytest_gates.core.files.reading import is_markdown, read_text
+from pytest_gates.core.verdict import Remark, Verdict, unchecked
+from pytest_gates.core.words import count
 from pytest_gates.spec.clarity import judge_clarity
 from pytest_gates.spec.credentials import credential_lines, credential_remarks
 from pytest_gates.spec.ledger.decisions import open_ledger

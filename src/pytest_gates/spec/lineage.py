@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from pytest_gates.base.config.tables import ConvergenceOptions
-from pytest_gates.base.errors import GatesError, Problem
-from pytest_gates.base.verdict import Place, Remark, Verdict
-from pytest_gates.base.words import count, excerpt
+from pytest_gates.core.config.tables import ConvergenceOptions
+from pytest_gates.core.errors import GatesError, Problem
+from pytest_gates.core.verdict import Place, Remark, Verdict
+from pytest_gates.core.words import count, excerpt
 from pytest_gates.loop.convergence import ConvergenceTracker
 from pytest_gates.loop.delta import Action
 from pytest_gates.loop.generation_text import why_not_converged

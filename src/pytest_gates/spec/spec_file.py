@@ -10,13 +10,13 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
 
-from pytest_gates.base.documents import values
-from pytest_gates.base.documents.fields import Fields, fold_key
-from pytest_gates.base.documents.loading import parse_document
-from pytest_gates.base.documents.nodes import Node
-from pytest_gates.base.files.reading import is_markdown, read_text
-from pytest_gates.base.verdict import Place, Remark
-from pytest_gates.base.words import quoted, suggest
+from pytest_gates.core.documents import values
+from pytest_gates.core.documents.fields import Fields, fold_key
+from pytest_gates.core.documents.loading import parse_document
+from pytest_gates.core.documents.nodes import Node
+from pytest_gates.core.files.reading import is_markdown, read_text
+from pytest_gates.core.verdict import Place, Remark
+from pytest_gates.core.words import quoted, suggest
 from pytest_gates.loop.ambiguity import BROWNFIELD, GREENFIELD
 from pytest_gates.loop.ontology import OntologyField
 from pytest_gates.spec.criteria import Criterion

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from pytest_gates.base.documents.nodes import Node
-from pytest_gates.base.verdict import Level, Place, Remark
-from pytest_gates.base.words import excerpt, some
+from pytest_gates.core.documents.nodes import Node
+from pytest_gates.core.verdict import Level, Place, Remark
+from pytest_gates.core.words import excerpt, some
 from pytest_gates.spec.open_points import OpenPoint, find_open_points
 
 _ADVICE = ("Decide it, or put it in backticks if it is meant literally.",)

@@ -1,8 +1,8 @@
 import pytest
 
-from pytest_gates.cli.action.api import Api
-from pytest_gates.cli.action.approval import approval_of
-from pytest_gates.cli.action.event import Event
+from pytest_gates.tools.review.action.api import Api
+from pytest_gates.tools.review.action.approval import approval_of
+from pytest_gates.tools.review.action.event import Event
 
 from github_samples import pull_request_event, review
 

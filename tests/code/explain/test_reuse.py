@@ -2,9 +2,9 @@
 
 import pytest
 
-from pytest_gates.base.config.loading import Config
 from pytest_gates.code.explain.reuse import import_statement
 from pytest_gates.code.flow import CodeCheck
+from pytest_gates.core.config.loading import Config
 
 SOURCE = """#!/usr/bin/env python
 from acme.cloud import client

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from pytest_gates.base.documents import yaml_reader
-from pytest_gates.base.documents.nodes import Node, as_rows, from_rows
 from pytest_gates.code.originality import copies
+from pytest_gates.core.documents import yaml_reader
+from pytest_gates.core.documents.nodes import Node, as_rows, from_rows
 
 from helpers import CONFIG, allowlist, calls, copy
 

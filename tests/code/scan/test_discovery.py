@@ -2,9 +2,9 @@ import os
 
 import pytest
 
-from pytest_gates.base.config.loading import Config
-from pytest_gates.base.errors import GatesError
 from pytest_gates.code.scan.discovery import find_files
+from pytest_gates.core.config.loading import Config
+from pytest_gates.core.errors import GatesError
 
 
 def found(tree, *paths, **settings):

@@ -5,13 +5,13 @@ import os
 
 import pytest
 
-from pytest_gates.base.config.loading import Config
-from pytest_gates.base.errors import GatesError
-from pytest_gates.base.git.objects import GitObjects
 from pytest_gates.code.scan.git_sources import Commits
 from pytest_gates.code.scan.scanner import Scanner
 from pytest_gates.code.scan.selection import select
 from pytest_gates.code.scan.sources import Sources
+from pytest_gates.core.config.loading import Config
+from pytest_gates.core.errors import GatesError
+from pytest_gates.core.git.objects import GitObjects
 
 from helpers import copy
 

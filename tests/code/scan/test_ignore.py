@@ -5,9 +5,9 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from pytest_gates.base.config.loading import Config
 from pytest_gates.code.scan.discovery import find_files
 from pytest_gates.code.scan.ignore import PathPatterns
+from pytest_gates.core.config.loading import Config
 
 pytestmark = pytest.mark.skipif(not shutil.which("git"), reason="needs git")
 

@@ -102,7 +102,7 @@ def test_an_edit_that_keeps_the_size_and_the_time_is_seen(pair):
 def scorer(tmp_path_factory, monkeypatch):
     """A copy of the scorer's source, which the cache takes for the real one."""
     folder = tmp_path_factory.mktemp("scorer")
-    for top in ("base", "code"):
+    for top in ("core", "code"):
         no_bytecode = shutil.ignore_patterns("__pycache__")
         shutil.copytree(cache._PACKAGE_FOLDER / top, folder / top, ignore=no_bytecode)
     monkeypatch.setattr(cache, "_PACKAGE_FOLDER", folder)
@@ -115,7 +115,7 @@ def test_an_edit_to_any_file_of_the_scorer_voids_the_cache(pair, parsed, scorer)
     pair.report()
     revisions = {cache.scorer_revision()}
     modules = sorted(scorer.rglob("*.py"))
-    assert {scorer / "code/parse/walk.py", scorer / "base/config/tables.py"} <= set(modules)
+    assert {scorer / "code/parse/walk.py", scorer / "core/config/tables.py"} <= set(modules)
     for module in modules:
         module.write_bytes(module.read_bytes() + b"# edited\n")
         cache.scorer_revision.cache_clear()

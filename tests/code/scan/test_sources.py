@@ -1,11 +1,11 @@
 import pytest
 
-from pytest_gates.base.config.loading import Config
 from pytest_gates.code.flow import CodeCheck
 from pytest_gates.code.scan import batch
 from pytest_gates.code.scan.scanner import Scanner
 from pytest_gates.code.scan.selection import select
 from pytest_gates.code.scan.sources import Sources
+from pytest_gates.core.config.loading import Config
 
 from helpers import calls, copy
 

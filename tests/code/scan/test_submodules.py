@@ -1,8 +1,8 @@
-from pytest_gates.base.git.log import last_commits
-from pytest_gates.base.git.objects import GitObjects
 from pytest_gates.code.scan.disk import DISK
 from pytest_gates.code.scan.git_sources import Commits
 from pytest_gates.code.scan.submodules import absent_submodules
+from pytest_gates.core.git.log import last_commits
+from pytest_gates.core.git.objects import GitObjects
 
 
 def test_a_commit_has_its_own_submodules(tree):

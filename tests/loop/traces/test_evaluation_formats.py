@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from pytest_gates.base.errors import GatesError
+from pytest_gates.core.errors import GatesError
 from pytest_gates.loop import check_trace
 from pytest_gates.loop.traces.reading import load_runs, runs_of
 from pytest_gates.replay import read_log

@@ -3,7 +3,7 @@ from unittest.mock import ANY
 
 import pytest
 
-from pytest_gates.base.documents import json_lines
+from pytest_gates.core.documents import json_lines
 from pytest_gates.loop import check_trace
 
 from helpers import packed, tool_steps

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from pytest_gates.base.errors import GatesError
+from pytest_gates.core.errors import GatesError
 from pytest_gates.loop import check_trace
 from pytest_gates.loop.traces.reading import runs_of
 

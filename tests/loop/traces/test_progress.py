@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from pytest_gates.base.config.tables import StagnationOptions
+from pytest_gates.core.config.tables import StagnationOptions
 from pytest_gates.loop import check_trace
 from pytest_gates.loop.traces.judging.remarks import JudgedRun
 from pytest_gates.loop.traces.judging.search import search

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from pytest_gates.base.documents import json_lines
+from pytest_gates.core.documents import json_lines
 
 from helpers import packed, tool_steps
 

@@ -3,8 +3,8 @@ import random
 
 import pytest
 
-from pytest_gates.base.disk_sort import sorted_on_disk
-from pytest_gates.base.documents import json_lines as records
+from pytest_gates.core.disk_sort import sorted_on_disk
+from pytest_gates.core.documents import json_lines as records
 from pytest_gates.replay import EpisodeSpec, ReplayRunner, Step, Steps, read_log
 from pytest_gates.replay.log import reader as log_reader
 

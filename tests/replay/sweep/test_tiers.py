@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from pytest_gates.base import extras
-from pytest_gates.base.intervals import ratio_interval
+from pytest_gates.core import extras
+from pytest_gates.core.intervals import ratio_interval
 from pytest_gates.replay import run_sweep
-from pytest_gates.report.replay.sweep_csv import COLUMNS
+from pytest_gates.replay.report.sweep_csv import COLUMNS
 
 # pytester unloads what a test imported, and numpy cannot be loaded twice.
 with suppress(ImportError):

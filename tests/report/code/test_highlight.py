@@ -4,9 +4,9 @@ from html import unescape
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pytest_gates.base.words import printable
-from pytest_gates.report.code.highlight import code_rows
-from pytest_gates.report.code.side_by_side import CHANGED, RENAMED, SAME, Line
+from pytest_gates.code.page.highlight import code_rows
+from pytest_gates.code.page.side_by_side import CHANGED, RENAMED, SAME, Line
+from pytest_gates.core.words import printable
 
 PIECES = [
     "'",

@@ -7,11 +7,11 @@ from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
-from pytest_gates.base.errors import GatesError
-from pytest_gates.base.words import composed
 from pytest_gates.code.allowlist.ids import path_of, qualified_name
 from pytest_gates.code.scan.index import Scan
 from pytest_gates.code.scan.submodules import absent_submodules
+from pytest_gates.core.errors import GatesError
+from pytest_gates.core.words import composed
 
 
 class Absence:

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from pytest_gates.base.errors import GatesError, Problem
+from pytest_gates.core.errors import GatesError, Problem
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _MARKER = re.compile(r"(?:^|(?<=\r))(<{7}|\|{7}|={7}|>{7})(?=\s|$)", re.MULTILINE)

@@ -4,17 +4,17 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from pytest_gates.base.config.loading import Config
-from pytest_gates.base.documents.fields import fold_key
-from pytest_gates.base.documents.nodes import Node
-from pytest_gates.base.documents.yaml_edit import YamlEditor
-from pytest_gates.base.errors import GatesError, Problem
-from pytest_gates.base.files.writing import locked, write_file
 from pytest_gates.code.allowlist.entries import Allowlist, Entry, Section
 from pytest_gates.code.allowlist.entry_text import entry_flow, entry_lines
 from pytest_gates.code.allowlist.file import VERSION, load_allowlist, parse_allowlist
 from pytest_gates.code.allowlist.ids import parse_id
 from pytest_gates.code.allowlist.plan import Plan, Revision
+from pytest_gates.core.config.loading import Config
+from pytest_gates.core.documents.fields import fold_key
+from pytest_gates.core.documents.nodes import Node
+from pytest_gates.core.documents.yaml_edit import YamlEditor
+from pytest_gates.core.errors import GatesError, Problem
+from pytest_gates.core.files.writing import locked, write_file
 
 Planner = Callable[[Allowlist], Plan]
 Loader = Callable[[Config, Sequence[Section]], Allowlist]

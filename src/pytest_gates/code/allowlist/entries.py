@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import NamedTuple
 
-from pytest_gates.base.documents.nodes import Node
-from pytest_gates.base.files.reading import TextFile
+from pytest_gates.core.documents.nodes import Node
+from pytest_gates.core.files.reading import TextFile
 
 
 class Section(NamedTuple):

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from pytest_gates.base.documents.yaml_text import scalar
-from pytest_gates.base.exact import limit_figure
-from pytest_gates.base.words import shell_path
 from pytest_gates.code.allowlist.entries import Entry, Section
+from pytest_gates.core.documents.yaml_text import scalar
+from pytest_gates.core.exact import limit_figure
+from pytest_gates.core.words import shell_path
 
 
 def entry_lines(entry: Entry) -> list[str]:

@@ -4,18 +4,18 @@ import datetime
 from collections.abc import Callable, Sequence
 from dataclasses import astuple, replace
 
-from pytest_gates.base.config.loading import Config
-from pytest_gates.base.documents import values
-from pytest_gates.base.documents.dates import parse_date
-from pytest_gates.base.documents.fields import Fields
-from pytest_gates.base.documents.nodes import Node, as_rows, from_rows
-from pytest_gates.base.files.reading import TextFile, decode, read_bytes
 from pytest_gates.code.allowlist.conflicts import refuse_conflict
 from pytest_gates.code.allowlist.entries import Allowlist, Entry, Section
 from pytest_gates.code.allowlist.ids import parse_id
 from pytest_gates.code.allowlist.reasons import is_placeholder
 from pytest_gates.code.parse.record import content_key
 from pytest_gates.code.scan.cache import Cache
+from pytest_gates.core.config.loading import Config
+from pytest_gates.core.documents import values
+from pytest_gates.core.documents.dates import parse_date
+from pytest_gates.core.documents.fields import Fields
+from pytest_gates.core.documents.nodes import Node, as_rows, from_rows
+from pytest_gates.core.files.reading import TextFile, decode, read_bytes
 
 VERSION = 1
 # A missing reason has a message of its own.
@@ -50,7 +50,7 @@ def parse_allowlist(
     takes_placeholders: bool = False,
 ) -> Allowlist:
     # A cached run does not load YAML.
-    from pytest_gates.base.documents.yaml_reader import indented_with_spaces, parse_yaml
+    from pytest_gates.core.documents.yaml_reader import indented_with_spaces, parse_yaml
 
     refuse_conflict(file.text, label)
     file = replace(file, text=indented_with_spaces(file.text))

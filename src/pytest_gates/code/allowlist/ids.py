@@ -2,9 +2,9 @@
 
 import re
 
-from pytest_gates.base.documents import values
-from pytest_gates.base.words import composed, some
 from pytest_gates.code.parse.unit import Unit
+from pytest_gates.core.documents import values
+from pytest_gates.core.words import composed, some
 
 
 def parse_id(value: object) -> str:

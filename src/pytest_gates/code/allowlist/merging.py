@@ -6,16 +6,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from pytest_gates.base.config.loading import Config
-from pytest_gates.base.documents.yaml_edit import YamlEditor
-from pytest_gates.base.errors import GatesError, Problem
-from pytest_gates.base.files.reading import TextFile, decode, read_text
-from pytest_gates.base.git.queries import merge_stage
 from pytest_gates.code.allowlist.conflicts import Sides, lines_of, sides_of
 from pytest_gates.code.allowlist.editing import checked_text
 from pytest_gates.code.allowlist.entries import Allowlist, Entry, Section
 from pytest_gates.code.allowlist.file import load_allowlist, parse_allowlist
 from pytest_gates.code.allowlist.plan import Plan, Revision
+from pytest_gates.core.config.loading import Config
+from pytest_gates.core.documents.yaml_edit import YamlEditor
+from pytest_gates.core.errors import GatesError, Problem
+from pytest_gates.core.files.reading import TextFile, decode, read_text
+from pytest_gates.core.git.queries import merge_stage
 
 
 def load_merged(config: Config, sections: Sequence[Section]) -> Allowlist:

@@ -8,11 +8,11 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, lru_cache
 
-from pytest_gates.base.errors import GatesError
-from pytest_gates.base.words import composed
 from pytest_gates.code.allowlist.ids import path_of, qualified_name
 from pytest_gates.code.parse.unit import Unit, in_source_order
 from pytest_gates.code.scan.index import Scan
+from pytest_gates.core.errors import GatesError
+from pytest_gates.core.words import composed
 
 _ANY_FOLDERS = "**"
 _DEFINITION = re.compile(r"\bdef\s+(\w+)")

@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from itertools import chain
 from typing import Protocol
 
-from pytest_gates.base.errors import GatesError, Problem
 from pytest_gates.code.allowlist.absence import Absence
 from pytest_gates.code.allowlist.entries import Allowlist, Entry, Section
 from pytest_gates.code.allowlist.ids import ambiguity, parse_id
 from pytest_gates.code.allowlist.patterns import Patterns
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.scan.index import Scan
+from pytest_gates.core.errors import GatesError, Problem
 
 
 class Listing:

@@ -5,13 +5,13 @@ import re
 from contextlib import suppress
 from functools import cached_property
 
-from pytest_gates.base.errors import GatesError, Problem
 from pytest_gates.code.explain.outlines import Outlines
 from pytest_gates.code.parse.bodies import MODULE_NAME, is_code
 from pytest_gates.code.parse.nodes import FunctionNode, as_function, body_of
 from pytest_gates.code.parse.syntax import UnparsableError, parse, parsing
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.scan.sources import Sources
+from pytest_gates.core.errors import GatesError, Problem
 
 # A line, and a column in characters.
 Position = tuple[int, int]

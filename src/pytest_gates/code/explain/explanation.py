@@ -3,11 +3,11 @@
 import ast
 from typing import NamedTuple
 
-from pytest_gates.base.words import count, shorten, some
 from pytest_gates.code.explain.differences import Difference, Kind, find_differences
 from pytest_gates.code.explain.excerpts import Excerpt
 from pytest_gates.code.explain.meanings import other_meanings
 from pytest_gates.code.explain.phrases import SAME_CODE
+from pytest_gates.core.words import count, shorten, some
 
 _HEADINGS: dict[Kind, str] = {
     "literal": "Literals",

@@ -5,10 +5,10 @@ import builtins
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pytest_gates.base.words import some
 from pytest_gates.code.explain.excerpts import Excerpt
 from pytest_gates.code.explain.origins import Namespace, bound_in, imports_of, is_same_origin
 from pytest_gates.code.parse.nodes import parameters
+from pytest_gates.core.words import some
 
 _MAX_NAMED = 3
 # `__name__` and its like are among the builtins, but each module has its own.

@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from pytest_gates.base.verdict import Place
 from pytest_gates.code.parse.fingerprints import SIZE_SHIFT
 from pytest_gates.code.parse.record import (
     FILLER,
@@ -22,6 +21,7 @@ from pytest_gates.code.parse.record import (
     STATEMENT_WIDTH,
 )
 from pytest_gates.code.parse.unit import Unit
+from pytest_gates.core.verdict import Place
 
 # A function that repeats itself without end would otherwise take quadratic time.
 _MAX_STARTS_PER_FUNCTION = 8

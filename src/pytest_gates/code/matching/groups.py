@@ -10,10 +10,10 @@ from itertools import chain
 from math import isqrt
 from typing import NamedTuple, TypeVar
 
-from pytest_gates.base.verdict import Level
 from pytest_gates.code.matching.components import Components
 from pytest_gates.code.matching.match import AnyMatch, Family, FamilyMatch, beats, keys_of
 from pytest_gates.code.parse.unit import Unit, in_source_order
+from pytest_gates.core.verdict import Level
 
 # Two functions that share an excuse, such as an allowlist entry, are not a pair.
 Excuses = Mapping[Unit, frozenset[Hashable]]

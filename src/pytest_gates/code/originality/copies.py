@@ -4,7 +4,6 @@ from collections.abc import Hashable, Iterator
 from fractions import Fraction
 from typing import NamedTuple, TypeVar
 
-from pytest_gates.base.verdict import Level
 from pytest_gates.code.allowlist.entries import Allowlist
 from pytest_gates.code.allowlist.resolving import Listing, by_function, unexpired
 from pytest_gates.code.matching.blocks import Block
@@ -19,6 +18,7 @@ from pytest_gates.code.originality.wholes import Wholes
 from pytest_gates.code.parse.unit import Unit, in_source_order
 from pytest_gates.code.scan.cache import Cache
 from pytest_gates.code.scan.index import Scan
+from pytest_gates.core.verdict import Level
 
 _RANKS = {"fail": 0, "warn": 1, "info": 2, "allowed": 3}
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from pytest_gates.base.verdict import Place
 from pytest_gates.code.scan.index import Scan
+from pytest_gates.core.verdict import Place
 
 if TYPE_CHECKING:
-    from pytest_gates.base.git.blame import RecentPast
+    from pytest_gates.core.git.blame import RecentPast
 
 # Each takes a git process. Further findings go by which files were touched, which takes none.
 _MAX_BLAMED_FILES = 24
@@ -48,7 +48,7 @@ class Ages:
 
     @cached_property
     def _past(self) -> "RecentPast | None":
-        from pytest_gates.base.git.blame import recent_past  # A green run starts no process.
+        from pytest_gates.core.git.blame import recent_past  # A green run starts no process.
 
         return recent_past(self._scan.config.root, self._scan.selection.since)
 

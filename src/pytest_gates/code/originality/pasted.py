@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 
-from pytest_gates.base.verdict import Level
 from pytest_gates.code.matching.blocks import Block, by_saving, find_blocks, outermost
 from pytest_gates.code.matching.groups import Group
 from pytest_gates.code.matching.passages import find_passages
@@ -10,6 +9,7 @@ from pytest_gates.code.originality.wholes import LEVELS, Known, cache_settings
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.scan.cache import Cache
 from pytest_gates.code.scan.index import Scan
+from pytest_gates.core.verdict import Level
 
 _RISING: tuple[Level, ...] = ("info", "warn", "fail")
 

@@ -9,11 +9,6 @@ from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
-from pytest_gates.base.config.loading import relative
-from pytest_gates.base.config.tables import OriginalityOptions
-from pytest_gates.base.exact import figure, limit_figure
-from pytest_gates.base.verdict import Level, Place, Remark
-from pytest_gates.base.words import shell_word
 from pytest_gates.code.allowlist.entry_text import allow_command, entry_lines
 from pytest_gates.code.explain.hints import Hints
 from pytest_gates.code.matching.blocks import Block
@@ -25,6 +20,11 @@ from pytest_gates.code.originality.copies import Copies
 from pytest_gates.code.originality.newcomers import Ages
 from pytest_gates.code.originality.section import SECTION, copies_entry
 from pytest_gates.code.parse.unit import Unit
+from pytest_gates.core.config.loading import relative
+from pytest_gates.core.config.tables import OriginalityOptions
+from pytest_gates.core.exact import figure, limit_figure
+from pytest_gates.core.verdict import Level, Place, Remark
+from pytest_gates.core.words import shell_word
 
 Marked = TypeVar("Marked", Unit, Place)
 

@@ -4,10 +4,10 @@ import datetime
 from collections.abc import Iterable
 from fractions import Fraction
 
-from pytest_gates.base.config.tables import OriginalityOptions
-from pytest_gates.base.exact import figure
 from pytest_gates.code.allowlist.entries import Entry, Section
 from pytest_gates.code.allowlist.reasons import COPIES_BLANK
+from pytest_gates.core.config.tables import OriginalityOptions
+from pytest_gates.core.exact import figure
 
 SECTION = Section(
     "originality",

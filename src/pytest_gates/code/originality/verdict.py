@@ -4,8 +4,6 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
-from pytest_gates.base.verdict import Level, Remark, Verdict, place_json
-from pytest_gates.base.words import count
 from pytest_gates.code.common_remarks import (
     capped_remarks,
     left_out_data,
@@ -23,6 +21,8 @@ from pytest_gates.code.originality.copies import Copies, View, reported
 from pytest_gates.code.originality.remarks import CopyRemarks
 from pytest_gates.code.originality.section import SECTION
 from pytest_gates.code.parse.unit import Unit
+from pytest_gates.core.verdict import Level, Remark, Verdict, place_json
+from pytest_gates.core.words import count
 
 _STATUSES: tuple[Level, ...] = ("fail", "warn", "info", "allowed")
 

@@ -5,8 +5,6 @@ from collections.abc import Hashable, Iterable, Iterator
 from fractions import Fraction
 from functools import partial
 
-from pytest_gates.base.config.tables import OriginalityOptions
-from pytest_gates.base.verdict import Level
 from pytest_gates.code.matching.groups import Excuses, Group, find_groups
 from pytest_gates.code.matching.jaccard import by_shape
 from pytest_gates.code.matching.match import AnyMatch, FamilyMatch
@@ -16,6 +14,8 @@ from pytest_gates.code.originality.leniency import with_leniency
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.scan.cache import Cache
 from pytest_gates.code.scan.index import Scan
+from pytest_gates.core.config.tables import OriginalityOptions
+from pytest_gates.core.verdict import Level
 
 LEVELS: dict[str, Level] = {"fail": "fail", "warn": "warn", "info": "info"}
 # Words are evidence that a shape is not, so edited copies may be smaller than `min-nodes`.

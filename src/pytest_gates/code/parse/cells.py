@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from typing import NamedTuple
 
-from pytest_gates.base.verdict import Place
+from pytest_gates.core.verdict import Place
 
 
 class Cell(NamedTuple):

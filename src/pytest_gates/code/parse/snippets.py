@@ -2,10 +2,10 @@
 
 from textwrap import dedent
 
-from pytest_gates.base.errors import GatesError, Problem
 from pytest_gates.code.parse.extract import extract
 from pytest_gates.code.parse.syntax import UnparsableError, parsing
 from pytest_gates.code.parse.unit import Unit, read_units
+from pytest_gates.core.errors import GatesError, Problem
 
 _SOURCE_LABEL = "<source>"
 

@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from pytest_gates.base.gc_pause import without_collection
+from pytest_gates.core.gc_pause import without_collection
 
 # Deeper than any tree that the parser builds. Calls between Python functions use no C stack.
 _WALK_RECURSION_LIMIT = 200_000

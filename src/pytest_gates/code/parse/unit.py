@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import repeat, starmap
 
-from pytest_gates.base.verdict import Place, place_json
 from pytest_gates.code.parse import record
 from pytest_gates.code.parse.cells import Cells
 from pytest_gates.code.parse.record import CLAUSE_WIDTH, COLUMNS, HEADER_LENGTH, open_record
+from pytest_gates.core.verdict import Place, place_json
 
 
 # Not frozen: a scan builds tens of thousands, and a frozen dataclass is three times as slow.

@@ -3,14 +3,14 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from pytest_gates.base.config.tables import RatchetOptions
-from pytest_gates.base.verdict import Level
 from pytest_gates.code.allowlist.entries import Allowlist, Entry
 from pytest_gates.code.allowlist.resolving import Listing, unexpired
 from pytest_gates.code.parse.unit import Unit, in_source_order
 from pytest_gates.code.ratchet.metric import Metric
 from pytest_gates.code.scan.by_path import ByPath
 from pytest_gates.code.scan.index import Scan
+from pytest_gates.core.config.tables import RatchetOptions
+from pytest_gates.core.verdict import Level
 
 
 class Held(NamedTuple):

@@ -3,11 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pytest_gates.base.config.loading import Config
-from pytest_gates.base.config.tables import RatchetOptions, Settings
-from pytest_gates.base.errors import GatesError
-from pytest_gates.base.verdict import Verdict
-from pytest_gates.base.words import count
 from pytest_gates.code.allowlist.entries import Allowlist, Entry
 from pytest_gates.code.allowlist.ids import parse_id, path_of
 from pytest_gates.code.allowlist.plan import Revision
@@ -22,6 +17,11 @@ from pytest_gates.code.ratchet.splits import follow_splits
 from pytest_gates.code.ratchet.verdict import verdict_on
 from pytest_gates.code.scan.by_path import ByPath, seen_by
 from pytest_gates.code.scan.index import Scan
+from pytest_gates.core.config.loading import Config
+from pytest_gates.core.config.tables import RatchetOptions, Settings
+from pytest_gates.core.errors import GatesError
+from pytest_gates.core.verdict import Verdict
+from pytest_gates.core.words import count
 
 
 class RatchetGate(CodeGate[RatchetFindings]):

@@ -7,14 +7,14 @@ from hashlib import sha256
 from numbers import Real
 from typing import Any
 
-from pytest_gates.base.errors import GatesError, Problem
-from pytest_gates.base.importing import describe
-from pytest_gates.base.words import excerpt, quoted
 from pytest_gates.code.parse.syntax import UnparsableError, parse
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.ratchet.metric import Metric
 from pytest_gates.code.ratchet.purity import behaviour_key
 from pytest_gates.code.scan.index import Scan
+from pytest_gates.core.errors import GatesError, Problem
+from pytest_gates.core.importing import describe
+from pytest_gates.core.words import excerpt, quoted
 
 # By the hash of a file's content: the score of the function that starts on each line.
 _Stored = dict[bytes, dict[int, int]]

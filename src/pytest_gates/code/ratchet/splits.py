@@ -6,7 +6,6 @@ A part must show that it holds the pinned code, and all the pieces together must
 from functools import cached_property
 from math import ceil
 
-from pytest_gates.base.config.tables import RatchetOptions
 from pytest_gates.code.allowlist.ids import path_of, qualified_name
 from pytest_gates.code.allowlist.namesakes import Namesakes
 from pytest_gates.code.allowlist.resolving import Listing
@@ -23,6 +22,7 @@ from pytest_gates.code.ratchet.sketch import (
     telling,
 )
 from pytest_gates.code.scan.index import Scan
+from pytest_gates.core.config.tables import RatchetOptions
 
 # A piece costs one point for each this many of the maximum: 1 for branches, more for lines.
 _MAXIMUM_PER_POINT = 15

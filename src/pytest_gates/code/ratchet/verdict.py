@@ -3,9 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-from pytest_gates.base.config.tables import RatchetOptions
-from pytest_gates.base.verdict import Level, Remark, Verdict
-from pytest_gates.base.words import count
 from pytest_gates.code.allowlist.entry_text import allow_command
 from pytest_gates.code.common_remarks import (
     capped_remarks,
@@ -21,6 +18,9 @@ from pytest_gates.code.common_remarks import (
 from pytest_gates.code.ratchet.findings import Held, RatchetFindings
 from pytest_gates.code.ratchet.metric import Metric
 from pytest_gates.code.scan.by_path import ByPath
+from pytest_gates.core.config.tables import RatchetOptions
+from pytest_gates.core.verdict import Level, Remark, Verdict
+from pytest_gates.core.words import count
 
 _STATUSES: tuple[Level, ...] = ("fail", "warn", "allowed")
 

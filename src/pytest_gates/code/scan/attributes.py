@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from pytest_gates.base.errors import GatesError
 from pytest_gates.code.scan.disk import Disk
 from pytest_gates.code.scan.ignore import as_base, line_rules
 from pytest_gates.code.scan.patterns import Rule
+from pytest_gates.core.errors import GatesError
 
 FILE_NAME = ".gitattributes"
 _SPELLINGS = {

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Generic, TypeVar
 
-from pytest_gates.base.config.loading import Config
-from pytest_gates.base.config.tables import CodeGateOptions
-from pytest_gates.base.verdict import Place, Remark
-from pytest_gates.base.words import some
 from pytest_gates.code.scan.ignore import PathPatterns
 from pytest_gates.code.scan.index import Scan
 from pytest_gates.code.scan.scanner import Scanner
+from pytest_gates.core.config.loading import Config
+from pytest_gates.core.config.tables import CodeGateOptions
+from pytest_gates.core.verdict import Place, Remark
+from pytest_gates.core.words import some
 
 Kind = TypeVar("Kind", bound=CodeGateOptions)
 

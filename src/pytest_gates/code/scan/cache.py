@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import Any
 
 from pytest_gates import __version__
-from pytest_gates.base.errors import GatesError
-from pytest_gates.base.files.reading import MEGABYTE, read_bytes
-from pytest_gates.base.files.writing import replace_file
+from pytest_gates.core.errors import GatesError
+from pytest_gates.core.files.reading import MEGABYTE, read_bytes
+from pytest_gates.core.files.writing import replace_file
 
 FOLDER = ".gates_cache"
 _MAX_FILES = 36
@@ -24,7 +24,7 @@ _CHECKSUM_BYTES = 4
 _INDEX_LENGTH_BYTES = 8
 _PACKAGE_FOLDER = Path(__file__).parent.parent.parent
 # All that a cached value is worked out by.
-_SCORER_FOLDERS = ("base", "code")
+_SCORER_FOLDERS = ("core", "code")
 
 
 class Cache:

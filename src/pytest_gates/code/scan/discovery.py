@@ -5,9 +5,6 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from pytest_gates.base.config.loading import Config
-from pytest_gates.base.errors import GatesError, Problem
-from pytest_gates.base.files.reading import unreadable
 from pytest_gates.code.scan import attributes
 from pytest_gates.code.scan.disk import DISK, Disk, FolderEntry
 from pytest_gates.code.scan.ignore import (
@@ -22,6 +19,9 @@ from pytest_gates.code.scan.ignore import (
 from pytest_gates.code.scan.kinds import NOTEBOOK_SUFFIX
 from pytest_gates.code.scan.patterns import Rule
 from pytest_gates.code.scan.testing_code import TEST_FILE, is_test_support
+from pytest_gates.core.config.loading import Config
+from pytest_gates.core.errors import GatesError, Problem
+from pytest_gates.core.files.reading import unreadable
 
 _NEVER_SOURCE = frozenset({"node_modules", "__pycache__"})
 _ENVIRONMENT_SIGNS = frozenset({"pyvenv.cfg", "conda-meta"})

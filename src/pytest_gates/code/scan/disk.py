@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Protocol
 
-from pytest_gates.base.config.finding import repository_top
-from pytest_gates.base.files.reading import MAX_FILE_BYTES, read_bytes
 from pytest_gates.code.scan.kinds import is_script
+from pytest_gates.core.config.finding import repository_top
+from pytest_gates.core.files.reading import MAX_FILE_BYTES, read_bytes
 
 
 class FolderEntry(Protocol):

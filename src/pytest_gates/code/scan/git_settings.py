@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from pytest_gates.base.errors import GatesError
 from pytest_gates.code.scan.disk import Disk
+from pytest_gates.core.errors import GatesError
 
 _SETTING = re.compile(
     r'^[ \t]*(ignorecase|excludesfile)[ \t]*=[ \t]*"?([^"#;\r\n]*)', re.MULTILINE | re.IGNORECASE

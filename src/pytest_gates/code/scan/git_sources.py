@@ -6,19 +6,19 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from pytest_gates.base.errors import GatesError, Problem
-from pytest_gates.base.files.reading import MAX_FILE_BYTES, MEGABYTE, unreadable
-from pytest_gates.base.git.objects import (
+from pytest_gates.code.scan.disk import Disk, FolderEntry
+from pytest_gates.code.scan.ignore import as_base
+from pytest_gates.code.scan.kinds import has_python_shebang
+from pytest_gates.code.scan.sources import Sources
+from pytest_gates.core.errors import GatesError, Problem
+from pytest_gates.core.files.reading import MAX_FILE_BYTES, MEGABYTE, unreadable
+from pytest_gates.core.git.objects import (
     FOLDER_MODE,
     LINK_MODE,
     SUBMODULE_MODE,
     GitObjects,
     TreeEntry,
 )
-from pytest_gates.code.scan.disk import Disk, FolderEntry
-from pytest_gates.code.scan.ignore import as_base
-from pytest_gates.code.scan.kinds import has_python_shebang
-from pytest_gates.code.scan.sources import Sources
 
 _FOLDER_MODES = (FOLDER_MODE, SUBMODULE_MODE)
 # As many as Linux follows.

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from pytest_gates.base.errors import GatesError
-from pytest_gates.base.files.reading import decode
 from pytest_gates.code.scan.disk import DISK, Disk
 from pytest_gates.code.scan.git_settings import git_settings
 from pytest_gates.code.scan.patterns import Rule, last_match, rules_of
+from pytest_gates.core.errors import GatesError
+from pytest_gates.core.files.reading import decode
 
 # In a path typed on Windows, a backslash is a separator and not an escape.
 _WINDOWS_SEPARATOR = re.compile(r"\\(?=[\w.]|$)|(?<=\w)\\(?=\*)")
@@ -128,7 +128,7 @@ def _is_up_to_settings(rule: Rule, path: str) -> bool:
 
 def _git_ignores(path: str, top: str) -> bool:
     """git ignores nothing that it tracks, so one user's settings cannot hide the team's code."""
-    from pytest_gates.base.git.process import run_git
+    from pytest_gates.core.git.process import run_git
 
     try:
         return not run_git(

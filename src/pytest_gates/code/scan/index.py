@@ -4,15 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from pytest_gates.base.config.loading import Config
-from pytest_gates.base.errors import Problem
-from pytest_gates.base.words import composed
 from pytest_gates.code.parse.record import IS_FUNCTION, IS_LAMBDA
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.scan.cache import Cache
 from pytest_gates.code.scan.kinds import NOTEBOOK_SUFFIX
 from pytest_gates.code.scan.selection import Selection
 from pytest_gates.code.scan.sources import Sources
+from pytest_gates.core.config.loading import Config
+from pytest_gates.core.errors import Problem
+from pytest_gates.core.words import composed
 
 
 @dataclass(frozen=True, eq=False)

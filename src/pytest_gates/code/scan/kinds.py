@@ -2,7 +2,7 @@
 
 import re
 
-from pytest_gates.base.errors import GatesError
+from pytest_gates.core.errors import GatesError
 
 NOTEBOOK_SUFFIX = ".ipynb"
 MODULE_SUFFIXES = (".py", ".pyi", ".pyw")

@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from pytest_gates.base.errors import GatesError, Problem
-from pytest_gates.base.files.reading import MAX_FILE_BYTES, MEGABYTE
 from pytest_gates.code.parse.cells import Cell, Cells
 from pytest_gates.code.scan.kinds import NotPythonError
 from pytest_gates.code.scan.magics import python_lines
+from pytest_gates.core.errors import GatesError, Problem
+from pytest_gates.core.files.reading import MAX_FILE_BYTES, MEGABYTE
 
 # Two lines, so that Python takes no comment in the first cell for the module's encoding.
 _CELL_HEADING = ("", "# %%")

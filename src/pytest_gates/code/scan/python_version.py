@@ -5,9 +5,9 @@ from pathlib import Path
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
-from pytest_gates.base.documents.toml_reader import parse_toml
-from pytest_gates.base.errors import GatesError
-from pytest_gates.base.files.reading import read_text
+from pytest_gates.core.documents.toml_reader import parse_toml
+from pytest_gates.core.errors import GatesError
+from pytest_gates.core.files.reading import read_text
 
 
 def newer_syntax_advice(root: Path) -> str:

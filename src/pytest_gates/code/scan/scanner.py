@@ -5,8 +5,6 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from pytest_gates.base.config.loading import Config
-from pytest_gates.base.errors import Problem
 from pytest_gates.code.parse.cells import Cells
 from pytest_gates.code.parse.unit import Unit, read_units
 from pytest_gates.code.scan.cache import Cache
@@ -16,6 +14,8 @@ from pytest_gates.code.scan.records import Records, RecordStore
 from pytest_gates.code.scan.selection import Selection
 from pytest_gates.code.scan.sifting import Sieve
 from pytest_gates.code.scan.sources import Sources
+from pytest_gates.core.config.loading import Config
+from pytest_gates.core.errors import Problem
 
 if TYPE_CHECKING:
     from pytest_gates.code.parse.syntax import UnparsableError

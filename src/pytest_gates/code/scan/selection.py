@@ -4,8 +4,8 @@ from collections.abc import Container, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from pytest_gates.base.config.loading import Config
 from pytest_gates.code.scan.discovery import is_within
+from pytest_gates.core.config.loading import Config
 
 
 class Selection(NamedTuple):
@@ -36,7 +36,7 @@ class Selection(NamedTuple):
         """The selection that reports only on files changed since `ref`, if one is given."""
         if ref is None:
             return self
-        from pytest_gates.base.git.changes import ChangedFiles
+        from pytest_gates.core.git.changes import ChangedFiles
 
         return self._replace(changed=ChangedFiles(root, ref), since=ref)
 

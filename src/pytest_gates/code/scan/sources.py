@@ -6,10 +6,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pytest_gates.base.config.loading import Config
-from pytest_gates.base.errors import GatesError, Problem
-from pytest_gates.base.files.reading import MAX_FILE_BYTES, MEGABYTE
-from pytest_gates.base.verdict import Place
 from pytest_gates.code.parse.cells import Cells
 from pytest_gates.code.scan.discovery import Found, find_files
 from pytest_gates.code.scan.disk import DISK, Disk
@@ -19,6 +15,10 @@ from pytest_gates.code.scan.kinds import (
     NotPythonError,
     looks_like_python,
 )
+from pytest_gates.core.config.loading import Config
+from pytest_gates.core.errors import GatesError, Problem
+from pytest_gates.core.files.reading import MAX_FILE_BYTES, MEGABYTE
+from pytest_gates.core.verdict import Place
 
 if TYPE_CHECKING:
     from pytest_gates.code.scan.notebooks import Notebook

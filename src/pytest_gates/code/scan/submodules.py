@@ -3,10 +3,10 @@
 import re
 from pathlib import Path
 
-from pytest_gates.base.errors import GatesError
-from pytest_gates.base.words import composed
 from pytest_gates.code.scan.disk import Disk
 from pytest_gates.code.scan.ignore import as_base
+from pytest_gates.core.errors import GatesError
+from pytest_gates.core.words import composed
 
 _PATH_SETTING = re.compile(
     r'^\s*path\s*=\s*(?:"(.*)"|([^#;\n]*[^#;\s]))', re.MULTILINE | re.IGNORECASE

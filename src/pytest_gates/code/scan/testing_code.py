@@ -3,8 +3,8 @@
 import re
 from collections.abc import Collection
 
-from pytest_gates.base.errors import GatesError
 from pytest_gates.code.scan.disk import Disk
+from pytest_gates.core.errors import GatesError
 
 TEST_FILE = re.compile(r"test_.*\.py|.*_test\.py|conftest\.py", re.DOTALL)
 

@@ -5,14 +5,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from pytest_gates.base.errors import GatesError
-from pytest_gates.base.files.reading import MAX_FILE_BYTES
-from pytest_gates.base.git.changes import ChangedFiles
-from pytest_gates.base.git.queries import file_at
 from pytest_gates.code.scan import attributes
 from pytest_gates.code.scan.discovery import find_files
 from pytest_gates.code.scan.disk import Disk, FolderEntry
 from pytest_gates.code.scan.index import Scan
+from pytest_gates.core.errors import GatesError
+from pytest_gates.core.files.reading import MAX_FILE_BYTES
+from pytest_gates.core.git.changes import ChangedFiles
+from pytest_gates.core.git.queries import file_at
 
 
 def unignored_files(scan: Scan, changed: ChangedFiles) -> set[str]:

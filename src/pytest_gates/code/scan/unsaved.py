@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from pytest_gates.base.config.loading import Config
-from pytest_gates.base.errors import GatesError
 from pytest_gates.code.scan.discovery import find_files
 from pytest_gates.code.scan.disk import Disk, FolderEntry
 from pytest_gates.code.scan.selection import select
+from pytest_gates.core.config.loading import Config
+from pytest_gates.core.errors import GatesError
 
 
 def would_be_found(config: Config, path: str) -> bool:

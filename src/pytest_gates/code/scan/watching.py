@@ -5,10 +5,10 @@ import time
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from pytest_gates.base.config.loading import Config
-from pytest_gates.base.files.reading import MAX_FILE_BYTES
 from pytest_gates.code.scan.discovery import Found, find_files
 from pytest_gates.code.scan.disk import Disk, FolderEntry
+from pytest_gates.core.config.loading import Config
+from pytest_gates.core.files.reading import MAX_FILE_BYTES
 
 # A second write within one tick of the file system's clock would leave the times as they were.
 # The tick is a few milliseconds, or up to two seconds where times are whole seconds.

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from pytest_gates.base.documents.json_reader import canonical
-from pytest_gates.base.errors import GatesError
-from pytest_gates.base.words import quoted
+from pytest_gates.core.documents.json_reader import canonical
+from pytest_gates.core.errors import GatesError
+from pytest_gates.core.words import quoted
 from pytest_gates.loop.ontology import OntologyField, make_field, type_name
 from pytest_gates.loop.schemas.references import References
 

@@ -6,7 +6,7 @@ from enum import Enum
 from types import SimpleNamespace
 from typing import Any, ForwardRef, NamedTuple, get_args, get_origin, get_type_hints
 
-from pytest_gates.base.documents.json_reader import canonical
+from pytest_gates.core.documents.json_reader import canonical
 from pytest_gates.loop.ontology import OntologyField, make_field, type_name
 
 

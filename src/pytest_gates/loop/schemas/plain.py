@@ -4,9 +4,9 @@ import dataclasses
 from collections.abc import Mapping
 from typing import Any, get_origin
 
-from pytest_gates.base.documents.json_reader import canonical
-from pytest_gates.base.errors import GatesError
-from pytest_gates.base.words import shorten
+from pytest_gates.core.documents.json_reader import canonical
+from pytest_gates.core.errors import GatesError
+from pytest_gates.core.words import shorten
 from pytest_gates.loop.ontology import OntologyField, make_field, type_name
 from pytest_gates.loop.schemas.json_schema import ALTERNATIVES
 from pytest_gates.loop.schemas.models import alias_target, full_type_name

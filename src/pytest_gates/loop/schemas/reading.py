@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from pytest_gates.base.errors import GatesError
-from pytest_gates.base.words import shorten
+from pytest_gates.core.errors import GatesError
+from pytest_gates.core.words import shorten
 from pytest_gates.loop.ontology import OntologyField
 from pytest_gates.loop.schemas.json_schema import is_json_schema, json_schema_fields
 from pytest_gates.loop.schemas.models import is_model, model_fields

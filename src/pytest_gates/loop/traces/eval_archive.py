@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from importlib import import_module
 from typing import Any
 
-from pytest_gates.base.documents.json_lines import MAX_UNPACKED_BYTES
-from pytest_gates.base.documents.json_reader import parse_json
-from pytest_gates.base.errors import GatesError, Problem
-from pytest_gates.base.files.reading import MEGABYTE
+from pytest_gates.core.documents.json_lines import MAX_UNPACKED_BYTES
+from pytest_gates.core.documents.json_reader import parse_json
+from pytest_gates.core.errors import GatesError, Problem
+from pytest_gates.core.files.reading import MEGABYTE
 from pytest_gates.loop.traces.formats.inspect_ai import is_log, is_sample
 
 _ZIP_START = b"PK\x03\x04"

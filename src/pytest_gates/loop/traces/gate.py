@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-from pytest_gates.base.config.declaring import override
-from pytest_gates.base.config.tables import StagnationOptions
-from pytest_gates.base.errors import GatesError, Problem
-from pytest_gates.base.gc_pause import without_collection
-from pytest_gates.base.verdict import Verdict
-from pytest_gates.base.words import count
+from pytest_gates.core.config.declaring import override
+from pytest_gates.core.config.tables import StagnationOptions
+from pytest_gates.core.errors import GatesError, Problem
+from pytest_gates.core.gc_pause import without_collection
+from pytest_gates.core.verdict import Verdict
+from pytest_gates.core.words import count
 from pytest_gates.loop.outputs import Normaliser
 from pytest_gates.loop.traces.judging.remarks import JudgedRun
 from pytest_gates.loop.traces.judging.search import search

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import is_dataclass
 from typing import Any
 
-from pytest_gates.base.documents.json_reader import as_data, parse_json
-from pytest_gates.base.errors import GatesError
-from pytest_gates.base.words import shorten
+from pytest_gates.core.documents.json_reader import as_data, parse_json
+from pytest_gates.core.errors import GatesError
+from pytest_gates.core.words import shorten
 from pytest_gates.loop.traces.steps import Run, TraceStep
 
 Item = dict[str, Any]

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pytest_gates.base.errors import GatesError
+from pytest_gates.core.errors import GatesError
 from pytest_gates.loop.traces.items import Item, as_item
 
 

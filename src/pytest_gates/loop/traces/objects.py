@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from pytest_gates.base.documents.json_reader import parse_json
+from pytest_gates.core.documents.json_reader import parse_json
 
 _LABEL = "the saved messages"
 # No path starts like this.

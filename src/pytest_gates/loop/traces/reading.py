@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from pytest_gates.base.documents.json_lines import read_records
-from pytest_gates.base.errors import GatesError, Problem
-from pytest_gates.base.words import shorten
+from pytest_gates.core.documents.json_lines import read_records
+from pytest_gates.core.errors import GatesError, Problem
+from pytest_gates.core.words import shorten
 from pytest_gates.loop.traces.eval_archive import is_archive, read_archive
 from pytest_gates.loop.traces.formats.offered import Formats, installed_formats
 from pytest_gates.loop.traces.items import UnknownFormatError

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from pytest_gates.base.words import composed
+from pytest_gates.core.words import composed
 from pytest_gates.loop.traces.items import Item, UnknownFormatError, require_item
 from pytest_gates.loop.traces.steps import Run
 from pytest_gates.loop.traces.unread_calls import UnreadCall, unread_calls

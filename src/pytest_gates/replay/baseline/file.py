@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from pytest_gates.base.documents import values
-from pytest_gates.base.documents.fields import Fields
-from pytest_gates.base.documents.loading import load_document, parse_document
-from pytest_gates.base.documents.nodes import Node
-from pytest_gates.base.errors import GatesError, Problem
-from pytest_gates.base.files.reading import sniff_encoding
-from pytest_gates.base.files.writing import locked, write_file
+from pytest_gates.core.documents import values
+from pytest_gates.core.documents.fields import Fields
+from pytest_gates.core.documents.loading import load_document, parse_document
+from pytest_gates.core.documents.nodes import Node
+from pytest_gates.core.errors import GatesError, Problem
+from pytest_gates.core.files.reading import sniff_encoding
+from pytest_gates.core.files.writing import locked, write_file
 from pytest_gates.replay.episodes import DEFAULT_GROUP, tidy_name
 
 BASELINE_VERSION = 1

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pytest_gates.base.errors import GatesError, Problem
-from pytest_gates.base.verdict import Place, Remark, Verdict
-from pytest_gates.base.words import count, some
+from pytest_gates.core.errors import GatesError, Problem
+from pytest_gates.core.verdict import Place, Remark, Verdict
+from pytest_gates.core.words import count, some
 from pytest_gates.replay.baseline.chance import chance_of, could_fail, is_worse, replays_needed
 from pytest_gates.replay.baseline.file import Record, Records, load_baseline, save_records
 from pytest_gates.replay.metrics.tally import EpisodeResult

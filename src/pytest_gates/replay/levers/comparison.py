@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from pytest_gates.base.errors import GatesError
+from pytest_gates.core.errors import GatesError
 from pytest_gates.replay.episodes import Agent, EpisodeSpec
 from pytest_gates.replay.metrics.summary import ReplayReport
 from pytest_gates.replay.record import ReplayRecord, trajectory_of

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from pytest_gates.base.errors import GatesError
-from pytest_gates.base.extras import require_extra
-from pytest_gates.base.words import some
+from pytest_gates.core.errors import GatesError
+from pytest_gates.core.extras import require_extra
+from pytest_gates.core.words import some
 from pytest_gates.replay.actions import digest
 from pytest_gates.replay.levers.evaluation import Evaluation, evaluate
 from pytest_gates.replay.metrics.decisions import episode_shares

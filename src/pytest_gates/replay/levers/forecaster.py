@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from math import fsum, tanh
 from pathlib import Path
 
-from pytest_gates.base.config.declaring import argument
-from pytest_gates.base.documents import values
-from pytest_gates.base.documents.fields import Fields
-from pytest_gates.base.documents.loading import load_document
-from pytest_gates.base.errors import GatesError
-from pytest_gates.base.files.writing import write_file
-from pytest_gates.base.words import some
+from pytest_gates.core.config.declaring import argument
+from pytest_gates.core.documents import values
+from pytest_gates.core.documents.fields import Fields
+from pytest_gates.core.documents.loading import load_document
+from pytest_gates.core.errors import GatesError
+from pytest_gates.core.files.writing import write_file
+from pytest_gates.core.words import some
 from pytest_gates.replay.levers.evaluation import Evaluation
 from pytest_gates.replay.levers.fitting import fit_model
 from pytest_gates.replay.metrics.summary import ReplayReport

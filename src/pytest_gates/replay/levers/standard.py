@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 from fractions import Fraction
 from typing import Any
 
-from pytest_gates.base.config.declaring import argument
-from pytest_gates.base.documents import values
+from pytest_gates.core.config.declaring import argument
+from pytest_gates.core.documents import values
 from pytest_gates.replay.episodes import Agent, Key, Steps, Traced, untraced
 from pytest_gates.replay.lever_base import MAX_SAMPLES, Lever, Play, Turn, ask, keeps_state
 from pytest_gates.replay.levers.forecaster import Forecaster

@@ -4,7 +4,7 @@ import math
 from contextlib import suppress
 from typing import Any
 
-from pytest_gates.base.words import shorten
+from pytest_gates.core.words import shorten
 from pytest_gates.loop.traces.formats import inspect_ai, tau2
 from pytest_gates.loop.traces.items import Item, as_item
 from pytest_gates.loop.traces.nested import item_at

@@ -5,10 +5,10 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from pytest_gates.base.config.declaring import argument
-from pytest_gates.base.documents import values
-from pytest_gates.base.documents.fields import fold_key, newer_version
-from pytest_gates.base.words import composed, shorten
+from pytest_gates.core.config.declaring import argument
+from pytest_gates.core.documents import values
+from pytest_gates.core.documents.fields import fold_key, newer_version
+from pytest_gates.core.words import composed, shorten
 from pytest_gates.replay.actions import plain
 
 LOG_VERSION = 1

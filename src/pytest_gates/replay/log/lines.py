@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pytest_gates.base.documents.json_lines import read_records
-from pytest_gates.base.errors import GatesError, Problem
+from pytest_gates.core.documents.json_lines import read_records
+from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.loop.traces.eval_archive import is_archive, read_archive
 from pytest_gates.replay.actions import label
 from pytest_gates.replay.log.evaluations import Evaluations

@@ -7,12 +7,12 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
-from pytest_gates.base.config.declaring import override
-from pytest_gates.base.config.tables import ReplayOptions
-from pytest_gates.base.disk_sort import Row, sorted_on_disk
-from pytest_gates.base.errors import GatesError, Problem
-from pytest_gates.base.gc_pause import without_collection
-from pytest_gates.base.words import count, suggest
+from pytest_gates.core.config.declaring import override
+from pytest_gates.core.config.tables import ReplayOptions
+from pytest_gates.core.disk_sort import Row, sorted_on_disk
+from pytest_gates.core.errors import GatesError, Problem
+from pytest_gates.core.gc_pause import without_collection
+from pytest_gates.core.words import count, suggest
 from pytest_gates.replay.log.lines import NO_REPLAY, Origin, read_lines
 from pytest_gates.replay.metrics.limits import Context
 from pytest_gates.replay.metrics.summary import ReplayReport, Summary

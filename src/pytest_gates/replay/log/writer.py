@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from io import FileIO
 from pathlib import Path
 
-from pytest_gates.base.documents.json_reader import parse_json
-from pytest_gates.base.errors import GatesError, Problem
-from pytest_gates.base.files.reading import sniff_encoding
-from pytest_gates.base.files.writing import locked
+from pytest_gates.core.documents.json_reader import parse_json
+from pytest_gates.core.errors import GatesError, Problem
+from pytest_gates.core.files.reading import sniff_encoding
+from pytest_gates.core.files.writing import locked
 
 _OUR_START = '{"version":'
 _BLOCK_BYTES = 65536

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 
-from pytest_gates.base.config.tables import ReplayOptions
-from pytest_gates.base.exact import limit_figure
-from pytest_gates.base.words import count
+from pytest_gates.core.config.tables import ReplayOptions
+from pytest_gates.core.exact import limit_figure
+from pytest_gates.core.words import count
 from pytest_gates.replay.metrics.decisions import episode_shares
 from pytest_gates.replay.metrics.tally import EpisodeResult
 from pytest_gates.replay.metrics.trace_counts import TraceCounts

@@ -5,9 +5,9 @@ from fractions import Fraction
 from inspect import isawaitable
 from typing import Any
 
-from pytest_gates.base.documents.json_reader import canonical
-from pytest_gates.base.importing import describe
-from pytest_gates.base.words import excerpt
+from pytest_gates.core.documents.json_reader import canonical
+from pytest_gates.core.importing import describe
+from pytest_gates.core.words import excerpt
 from pytest_gates.replay.actions import label, plain
 from pytest_gates.replay.episodes import Key, Steps
 from pytest_gates.replay.rulings import is_count, says_yes

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from pytest_gates.base.config.tables import ReplayOptions
-from pytest_gates.base.errors import Problem
-from pytest_gates.base.exact import exact, limit_figure
-from pytest_gates.base.intervals import wilson
-from pytest_gates.base.verdict import Place, Remark, Verdict
+from pytest_gates.core.config.tables import ReplayOptions
+from pytest_gates.core.errors import Problem
+from pytest_gates.core.exact import exact, limit_figure
+from pytest_gates.core.intervals import wilson
+from pytest_gates.core.verdict import Place, Remark, Verdict
 from pytest_gates.replay.metrics.decisions import episode_shares
 from pytest_gates.replay.metrics.episode_limits import (
     episode_breaches,

@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from pytest_gates.base.config.declaring import override
-from pytest_gates.base.config.tables import ReplayOptions
-from pytest_gates.base.errors import GatesError
-from pytest_gates.base.verdict import Verdict, assert_passed
+from pytest_gates.core.config.declaring import override
+from pytest_gates.core.config.tables import ReplayOptions
+from pytest_gates.core.errors import GatesError
+from pytest_gates.core.verdict import Verdict, assert_passed
 from pytest_gates.replay.baseline.gate import Baseline
 from pytest_gates.replay.metrics.decisions import Decision, as_float, shares
 from pytest_gates.replay.metrics.limits import Blind, Context, judge_limits

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from pytest_gates.base.exact import exact
+from pytest_gates.core.exact import exact
 from pytest_gates.replay.actions import ENDED, is_stand_in
 from pytest_gates.replay.metrics.decisions import Decision, as_float, count_decision, episode_shares
 from pytest_gates.replay.metrics.trace_counts import TraceCounts

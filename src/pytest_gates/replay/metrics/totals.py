@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from math import fsum
 
-from pytest_gates.base.intervals import wilson
+from pytest_gates.core.intervals import wilson
 from pytest_gates.replay.metrics.decisions import Decision, Shares, as_float, shares
 from pytest_gates.replay.metrics.tally import COHERENT, INCOHERENT, EpisodeResult
 from pytest_gates.replay.metrics.trace_counts import TraceCounts

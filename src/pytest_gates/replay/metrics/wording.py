@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 
-from pytest_gates.base.config.tables import ReplayOptions
-from pytest_gates.base.exact import Number, figure
-from pytest_gates.base.words import count, excerpt
+from pytest_gates.core.config.tables import ReplayOptions
+from pytest_gates.core.exact import Number, figure
+from pytest_gates.core.words import count, excerpt
 from pytest_gates.replay.episodes import DEFAULT_GROUP
 from pytest_gates.replay.metrics.tally import EpisodeResult
 from pytest_gates.replay.metrics.totals import Metrics

@@ -9,9 +9,9 @@ from inspect import isawaitable
 from time import monotonic
 from typing import Any, NamedTuple
 
-from pytest_gates.base.awaiting import on_shared_loop
-from pytest_gates.base.importing import describe
-from pytest_gates.base.words import excerpt
+from pytest_gates.core.awaiting import on_shared_loop
+from pytest_gates.core.importing import describe
+from pytest_gates.core.words import excerpt
 from pytest_gates.replay.actions import fresh_copy
 from pytest_gates.replay.episodes import Agent
 from pytest_gates.replay.lever_base import Lever, Turn, drive

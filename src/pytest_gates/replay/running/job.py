@@ -6,10 +6,10 @@ from functools import partial
 from inspect import isawaitable
 from typing import Any, NamedTuple
 
-from pytest_gates.base.config.declaring import argument
-from pytest_gates.base.config.tables import ReplayOptions
-from pytest_gates.base.documents import values
-from pytest_gates.base.errors import GatesError
+from pytest_gates.core.config.declaring import argument
+from pytest_gates.core.config.tables import ReplayOptions
+from pytest_gates.core.documents import values
+from pytest_gates.core.errors import GatesError
 from pytest_gates.replay.actions import crash_label, plain
 from pytest_gates.replay.episodes import (
     Agent,

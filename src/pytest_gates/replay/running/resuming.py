@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pytest_gates.base.documents.json_reader import canonical
-from pytest_gates.base.errors import GatesError, Problem
+from pytest_gates.core.documents.json_reader import canonical
+from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.replay.actions import digest, plain
 from pytest_gates.replay.lever_base import keeps_state
 from pytest_gates.replay.log.lines import Origin, line_text, read_lines

@@ -11,10 +11,10 @@ from inspect import iscoroutinefunction
 from pathlib import Path
 from typing import Any
 
-from pytest_gates.base.config.declaring import override
-from pytest_gates.base.config.tables import ReplayOptions
-from pytest_gates.base.errors import GatesError, Problem
-from pytest_gates.base.words import count
+from pytest_gates.core.config.declaring import override
+from pytest_gates.core.config.tables import ReplayOptions
+from pytest_gates.core.errors import GatesError, Problem
+from pytest_gates.core.words import count
 from pytest_gates.replay.episodes import (
     DEFAULT_GROUP,
     Agent,

@@ -8,9 +8,9 @@ from contextvars import copy_context
 from queue import SimpleQueue
 from typing import Any, Generic, TypeVar
 
-from pytest_gates.base.awaiting import on_shared_loop
-from pytest_gates.base.errors import GatesError
-from pytest_gates.base.importing import describe
+from pytest_gates.core.awaiting import on_shared_loop
+from pytest_gates.core.errors import GatesError
+from pytest_gates.core.importing import describe
 from pytest_gates.replay.running.calling import Call, Caller, Failure, await_call, make_call
 
 T = TypeVar("T")

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from pytest_gates.base.config.tables import ReplayOptions
+from pytest_gates.core.config.tables import ReplayOptions
 from pytest_gates.replay.lever_base import Lever, Turn, keeps_state
 from pytest_gates.replay.log.lines import Origin, line_text
 from pytest_gates.replay.running.calling import Call, Caller, CallResult, make_call

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from pytest_gates.base.config.tables import StagnationOptions
-from pytest_gates.base.errors import GatesError
+from pytest_gates.core.config.tables import StagnationOptions
+from pytest_gates.core.errors import GatesError
 from pytest_gates.loop.traces.formats.offered import Formats, installed_formats
 from pytest_gates.loop.traces.judging.search import search
 from pytest_gates.loop.traces.reading import NoToolCallError, Recording, read_trace

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from pytest_gates.base.intervals import ratio_interval
+from pytest_gates.core.intervals import ratio_interval
 from pytest_gates.replay.metrics.summary import ReplayReport
 
 Interval = tuple[float, float] | None

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pytest_gates.base.config.declaring import parsers, read_settings
-from pytest_gates.base.config.tables import ReplayOptions
-from pytest_gates.base.documents import values
-from pytest_gates.base.documents.fields import Fields
-from pytest_gates.base.documents.loading import load_document
-from pytest_gates.base.documents.nodes import Node
+from pytest_gates.core.config.declaring import parsers, read_settings
+from pytest_gates.core.config.tables import ReplayOptions
+from pytest_gates.core.documents import values
+from pytest_gates.core.documents.fields import Fields
+from pytest_gates.core.documents.loading import load_document
+from pytest_gates.core.documents.nodes import Node
 from pytest_gates.replay.lever_base import MAX_SAMPLES
 
 SCENARIO_VERSION = 1

@@ -10,11 +10,11 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from pytest_gates.base.config.declaring import override
-from pytest_gates.base.config.tables import ReplayOptions
-from pytest_gates.base.errors import GatesError, Problem
-from pytest_gates.base.extras import require_extra
-from pytest_gates.base.importing import Importer, describe
+from pytest_gates.core.config.declaring import override
+from pytest_gates.core.config.tables import ReplayOptions
+from pytest_gates.core.errors import GatesError, Problem
+from pytest_gates.core.extras import require_extra
+from pytest_gates.core.importing import Importer, describe
 from pytest_gates.replay.episodes import Agent, EpisodeSpec, tidy_name
 from pytest_gates.replay.levers.comparison import BASELINE, LeverResult, lever_results, records_of
 from pytest_gates.replay.levers.forecaster import Forecaster

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pytest_gates.base.errors import GatesError, Problem
-from pytest_gates.base.files.reading import unreadable
-from pytest_gates.base.words import quoted
+from pytest_gates.core.errors import GatesError, Problem
+from pytest_gates.core.files.reading import unreadable
+from pytest_gates.core.words import quoted
 from pytest_gates.loop.ontology import OntologyField
 from pytest_gates.loop.schemas.reading import fields_by_name
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from fractions import Fraction
 
-from pytest_gates.base.config.tables import ConvergenceOptions
-from pytest_gates.base.masking import mask
-from pytest_gates.base.verdict import Level, Place, Remark, Verdict
-from pytest_gates.base.words import count, excerpt, printable, some, table
+from pytest_gates.core.config.tables import ConvergenceOptions
+from pytest_gates.core.masking import mask
+from pytest_gates.core.verdict import Level, Place, Remark, Verdict
+from pytest_gates.core.words import count, excerpt, printable, some, table
 from pytest_gates.loop.convergence import ConvergenceTracker, Regression
 from pytest_gates.loop.delta import Action
 from pytest_gates.loop.generation_text import HEADINGS, generation_row, why_not_converged

@@ -8,15 +8,15 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from pytest_gates.base.documents.fields import Fields
-from pytest_gates.base.documents.loading import parse_document
-from pytest_gates.base.documents.nodes import Node, from_python
-from pytest_gates.base.documents.yaml_edit import YamlEditor
-from pytest_gates.base.documents.yaml_reader import indented_with_spaces
-from pytest_gates.base.documents.yaml_text import scalar
-from pytest_gates.base.errors import GatesError, Problem
-from pytest_gates.base.files.reading import MEGABYTE
-from pytest_gates.base.files.writing import write_file
+from pytest_gates.core.documents.fields import Fields
+from pytest_gates.core.documents.loading import parse_document
+from pytest_gates.core.documents.nodes import Node, from_python
+from pytest_gates.core.documents.yaml_edit import YamlEditor
+from pytest_gates.core.documents.yaml_reader import indented_with_spaces
+from pytest_gates.core.documents.yaml_text import scalar
+from pytest_gates.core.errors import GatesError, Problem
+from pytest_gates.core.files.reading import MEGABYTE
+from pytest_gates.core.files.writing import write_file
 from pytest_gates.spec.ledger.entry import FIRST_STATUS, Entry
 from pytest_gates.spec.ledger.file import (
     LEDGER_VERSION,

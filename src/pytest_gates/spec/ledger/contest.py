@@ -4,7 +4,7 @@ from bisect import bisect_right
 from dataclasses import replace
 from typing import NamedTuple
 
-from pytest_gates.base.words import shorten
+from pytest_gates.core.words import shorten
 from pytest_gates.spec.ledger.entry import IN_FORCE, Entry, Provenance, Source, Status, folded
 
 _SOURCE_RANK = {source: rank for rank, source in enumerate(Source)}

@@ -7,14 +7,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from pytest_gates.base.config.declaring import argument, override
-from pytest_gates.base.config.tables import SpecOptions
-from pytest_gates.base.errors import GatesError, Problem
-from pytest_gates.base.files.writing import locked
-from pytest_gates.base.gc_pause import without_collection
-from pytest_gates.base.masking import mask
-from pytest_gates.base.verdict import Verdict, assert_passed
-from pytest_gates.base.words import some, suggest
+from pytest_gates.core.config.declaring import argument, override
+from pytest_gates.core.config.tables import SpecOptions
+from pytest_gates.core.errors import GatesError, Problem
+from pytest_gates.core.files.writing import locked
+from pytest_gates.core.gc_pause import without_collection
+from pytest_gates.core.masking import mask
+from pytest_gates.core.verdict import Verdict, assert_passed
+from pytest_gates.core.words import some, suggest
 from pytest_gates.spec.credentials import credential_remarks
 from pytest_gates.spec.ledger.appending import append_entries
 from pytest_gates.spec.ledger.contest import Contest

@@ -7,11 +7,11 @@ from enum import StrEnum, auto
 from functools import lru_cache
 from typing import Any
 
-from pytest_gates.base.config.declaring import argument
-from pytest_gates.base.config.tables import REQUIRED_SECTIONS
-from pytest_gates.base.documents import values
-from pytest_gates.base.masking import MASK, find_credentials, is_secret_field, mask
-from pytest_gates.base.words import composed
+from pytest_gates.core.config.declaring import argument
+from pytest_gates.core.config.tables import REQUIRED_SECTIONS
+from pytest_gates.core.documents import values
+from pytest_gates.core.masking import MASK, find_credentials, is_secret_field, mask
+from pytest_gates.core.words import composed
 
 OBSERVATION_MARK = re.compile(r"\[from-(?:code|repo|research|data)\]", re.IGNORECASE)
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from pytest_gates.base.documents.fields import Fields
-from pytest_gates.base.documents.loading import is_json, parse_document
-from pytest_gates.base.documents.nodes import Node
-from pytest_gates.base.errors import GatesError, Problem
-from pytest_gates.base.files.reading import MAX_FILE_BYTES, MEGABYTE, TextFile, read_text
-from pytest_gates.base.masking import find_credentials
+from pytest_gates.core.documents.fields import Fields
+from pytest_gates.core.documents.loading import is_json, parse_document
+from pytest_gates.core.documents.nodes import Node
+from pytest_gates.core.errors import GatesError, Problem
+from pytest_gates.core.files.reading import MAX_FILE_BYTES, MEGABYTE, TextFile, read_text
+from pytest_gates.core.masking import find_credentials
 from pytest_gates.spec.ledger.entry import PARSERS, Entry, new_entry
 from pytest_gates.spec.ledger.ouroboros import SETTLED_EVIDENCE, as_recorded, evidence_of
 

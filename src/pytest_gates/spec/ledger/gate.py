@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from pytest_gates.base.verdict import Level, Place, Remark, Verdict
-from pytest_gates.base.words import count, shell_word, shorten, some
+from pytest_gates.core.verdict import Level, Place, Remark, Verdict
+from pytest_gates.core.words import count, shell_word, shorten, some
 from pytest_gates.spec.ledger.entry import (
     GUESSES,
     IN_FORCE,

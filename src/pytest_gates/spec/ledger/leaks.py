@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from pytest_gates.base.documents.fields import fold_key
-from pytest_gates.base.documents.nodes import Node, from_python
-from pytest_gates.base.masking import mask
-from pytest_gates.base.verdict import Level, Place, Remark
-from pytest_gates.base.words import shorten
+from pytest_gates.core.documents.fields import fold_key
+from pytest_gates.core.documents.nodes import Node, from_python
+from pytest_gates.core.masking import mask
+from pytest_gates.core.verdict import Level, Place, Remark
+from pytest_gates.core.words import shorten
 from pytest_gates.spec.ledger.entry import (
     GUESSES,
     IN_FORCE,

@@ -8,7 +8,7 @@ that it does not know.
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pytest_gates.base.documents.nodes import Node, from_python
+from pytest_gates.core.documents.nodes import Node, from_python
 from pytest_gates.spec.ledger.contest import Contest
 from pytest_gates.spec.ledger.entry import Entry, Status, folded
 

@@ -9,8 +9,8 @@ from typing import Literal
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from pytest_gates.base.documents.nodes import MAX_DEPTH
-from pytest_gates.base.errors import GatesError, Problem
+from pytest_gates.core.documents.nodes import MAX_DEPTH
+from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.spec.open_points import HIDDEN, OpenPoint, find_open_points, hide
 from pytest_gates.spec.wording import Located, offsets_of
 

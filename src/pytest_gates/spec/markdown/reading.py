@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from pytest_gates.base.documents.nodes import Node
+from pytest_gates.core.documents.nodes import Node
 from pytest_gates.spec.criteria import Criterion
 from pytest_gates.spec.markdown.blocks import Block, read_blocks
 from pytest_gates.spec.spec_file import Spec

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from inspect import isawaitable
 from typing import Any
 
-from pytest_gates.base.config.declaring import override
-from pytest_gates.base.config.tables import SpecOptions
-from pytest_gates.base.errors import GatesError, Problem
-from pytest_gates.base.importing import describe
-from pytest_gates.base.words import count, excerpt
+from pytest_gates.core.config.declaring import override
+from pytest_gates.core.config.tables import SpecOptions
+from pytest_gates.core.errors import GatesError, Problem
+from pytest_gates.core.importing import describe
+from pytest_gates.core.words import count, excerpt
 from pytest_gates.spec.scoring.pins import write_pin
 from pytest_gates.spec.scoring.prompt import build_prompt, dimensions
 from pytest_gates.spec.scoring.replies import Score, clarities_of, parse_reply
@@ -61,6 +61,6 @@ def _ask(scorer: Scorer, prompt: str) -> Any:
     if not isawaitable(reply):
         return reply
     # asyncio is slow to import, and only an async scorer needs it.
-    from pytest_gates.base.awaiting import on_shared_loop
+    from pytest_gates.core.awaiting import on_shared_loop
 
     return on_shared_loop(reply).result()

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 
-from pytest_gates.base.documents import values
-from pytest_gates.base.documents.fields import Fields
-from pytest_gates.base.documents.loading import load_document
-from pytest_gates.base.documents.nodes import Node
-from pytest_gates.base.files.writing import write_file
+from pytest_gates.core.documents import values
+from pytest_gates.core.documents.fields import Fields
+from pytest_gates.core.documents.loading import load_document
+from pytest_gates.core.documents.nodes import Node
+from pytest_gates.core.files.writing import write_file
 from pytest_gates.loop.ambiguity import BROWNFIELD
 from pytest_gates.spec.scoring.prompt import PROMPT_REVISION, dimensions, spec_hash
 from pytest_gates.spec.scoring.replies import Score

@@ -5,12 +5,12 @@ from dataclasses import asdict
 from hashlib import sha256
 from typing import Any
 
-from pytest_gates.base.documents.fields import fold_key
-from pytest_gates.base.documents.json_reader import canonical
-from pytest_gates.base.documents.nodes import Node
-from pytest_gates.base.errors import GatesError, Problem
-from pytest_gates.base.masking import mask_data
-from pytest_gates.base.words import composed
+from pytest_gates.core.documents.fields import fold_key
+from pytest_gates.core.documents.json_reader import canonical
+from pytest_gates.core.documents.nodes import Node
+from pytest_gates.core.errors import GatesError, Problem
+from pytest_gates.core.masking import mask_data
+from pytest_gates.core.words import composed
 from pytest_gates.loop.ambiguity import BROWNFIELD, GREENFIELD
 from pytest_gates.spec.criteria import Criterion
 from pytest_gates.spec.spec_file import Spec

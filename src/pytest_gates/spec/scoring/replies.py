@@ -7,12 +7,12 @@ from fractions import Fraction
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from pytest_gates.base.documents import values
-from pytest_gates.base.documents.fields import fold_key
-from pytest_gates.base.documents.loading import parse_document
-from pytest_gates.base.errors import GatesError
-from pytest_gates.base.masking import mask
-from pytest_gates.base.words import excerpt, shorten
+from pytest_gates.core.documents import values
+from pytest_gates.core.documents.fields import fold_key
+from pytest_gates.core.documents.loading import parse_document
+from pytest_gates.core.errors import GatesError
+from pytest_gates.core.masking import mask
+from pytest_gates.core.words import excerpt, shorten
 from pytest_gates.spec.spec_file import dimension_name
 
 _LONGEST_REPLY = 100_000

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pytest_gates.base.errors import GatesError
+from pytest_gates.core.errors import GatesError
 from pytest_gates.loop.traces.items import Item, add_call, result_of
 from pytest_gates.loop.traces.nested import first_of, item_at, items_at
 from pytest_gates.loop.traces.steps import Run, TraceStep

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from pytest_gates.base.errors import GatesError
+from pytest_gates.core.errors import GatesError
 from pytest_gates.loop.traces.items import Item, as_item, items_in, require_item, step_of, type_of
 from pytest_gates.loop.traces.steps import TraceStep
 from pytest_gates.loop.traces.trace import Trace, TraceFormat

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from pytest_gates.base.documents.fields import newer_version
-from pytest_gates.base.errors import GatesError
+from pytest_gates.core.documents.fields import newer_version
+from pytest_gates.core.errors import GatesError
 from pytest_gates.loop.traces.items import Item, add_call, items_in, result_of
 from pytest_gates.loop.traces.nested import item_at, items_at, word_at
 from pytest_gates.loop.traces.steps import Run

@@ -3,8 +3,8 @@
 from contextlib import suppress
 from typing import Any
 
-from pytest_gates.base.documents.json_reader import parse_json
-from pytest_gates.base.errors import GatesError
+from pytest_gates.core.documents.json_reader import parse_json
+from pytest_gates.core.errors import GatesError
 from pytest_gates.loop.traces.items import Item, add_call, as_item, items_in, result_of
 from pytest_gates.loop.traces.nested import first_of, item_at, items_at
 from pytest_gates.loop.traces.trace import TraceFormat

@@ -1,7 +1,7 @@
 """Our own JSON Lines: one step a line, with `tool` and `result`."""
 
-from pytest_gates.base.errors import GatesError
-from pytest_gates.base.words import composed
+from pytest_gates.core.errors import GatesError
+from pytest_gates.core.words import composed
 from pytest_gates.loop.traces.items import Item, arguments_of
 from pytest_gates.loop.traces.steps import TraceStep
 from pytest_gates.loop.traces.trace import TraceFormat

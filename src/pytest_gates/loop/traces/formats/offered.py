@@ -6,8 +6,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from pytest_gates.base.errors import GatesError
-from pytest_gates.base.hooks import call_hook, conftests_with, plugin_name
+from pytest_gates.core.errors import GatesError
+from pytest_gates.core.hooks import call_hook, conftests_with, plugin_name
 from pytest_gates.loop.traces.formats import table
 from pytest_gates.loop.traces.trace import TraceFormat
 

@@ -1,6 +1,6 @@
 """pydantic-ai: requests and responses, each a list of parts."""
 
-from pytest_gates.base.errors import GatesError
+from pytest_gates.core.errors import GatesError
 from pytest_gates.loop.traces.items import Item, add_call, result_of
 from pytest_gates.loop.traces.nested import items_at, word_at
 from pytest_gates.loop.traces.trace import TraceFormat

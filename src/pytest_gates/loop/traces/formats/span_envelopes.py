@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from fractions import Fraction
 from typing import Any
 
-from pytest_gates.base.errors import GatesError
+from pytest_gates.core.errors import GatesError
 from pytest_gates.loop.traces.items import Item, as_item
 from pytest_gates.loop.traces.nested import first_of, item_at, items_at
 

@@ -2,7 +2,7 @@
 
 import re
 
-from pytest_gates.base.errors import GatesError
+from pytest_gates.core.errors import GatesError
 from pytest_gates.loop.traces.formats.langchain import content_of
 from pytest_gates.loop.traces.formats.span_envelopes import Span, holds_spans, spans_in
 from pytest_gates.loop.traces.items import Item, result_of, step_of

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from pytest_gates.base.config.tables import StagnationOptions
-from pytest_gates.base.documents.json_reader import canonical
-from pytest_gates.base.words import composed
+from pytest_gates.core.config.tables import StagnationOptions
+from pytest_gates.core.documents.json_reader import canonical
+from pytest_gates.core.words import composed
 from pytest_gates.loop.outputs import Normaliser, as_text, comparable_text, plain_text
 from pytest_gates.loop.traces.judging.effects import LOOKING, Effect, effect_of
 from pytest_gates.loop.traces.judging.results import says_failed, says_no_match, without_noise

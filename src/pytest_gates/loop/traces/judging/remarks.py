@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from pytest_gates.base.masking import mask
-from pytest_gates.base.verdict import Level, Place, Remark
-from pytest_gates.base.words import count, some
+from pytest_gates.core.masking import mask
+from pytest_gates.core.verdict import Level, Place, Remark
+from pytest_gates.core.words import count, some
 from pytest_gates.loop.outputs import shown
 from pytest_gates.loop.patterns import PERSONA_FOR_PATTERN, persona_advice
 from pytest_gates.loop.traces.judging.search import Findings, Loop

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pytest_gates.base.config.tables import StagnationOptions
+from pytest_gates.core.config.tables import StagnationOptions
 from pytest_gates.loop.outputs import Normaliser
 from pytest_gates.loop.patterns import Pattern
 from pytest_gates.loop.traces.judging.effects import Effect

@@ -1,6 +1,6 @@
 """Finding a long string of slightly changed calls that all get the same useless answer."""
 
-from pytest_gates.base.documents.json_reader import canonical
+from pytest_gates.core.documents.json_reader import canonical
 from pytest_gates.loop.outputs import as_text
 from pytest_gates.loop.traces.judging.effects import Effect
 from pytest_gates.loop.traces.judging.moves import Move

@@ -1,0 +1,121 @@
+"""The evidence that a page shows beside the verdicts. It is worked out only on request."""
+
+from fractions import Fraction
+from heapq import nlargest
+from typing import NamedTuple
+
+from pytest_gates.code.explain.excerpts import Excerpt
+from pytest_gates.code.explain.explanation import Explanation, explain
+from pytest_gates.code.explain.outlines import Outlines
+from pytest_gates.code.flow import CodeCheck
+from pytest_gates.code.matching.search import best_by_shape, find_matches
+from pytest_gates.code.originality.remarks import (
+    BLOCK_RULE,
+    EDITED_RULE,
+    MAX_LISTED,
+    closest_partner,
+)
+from pytest_gates.code.originality.wholes import cache_settings, comparable
+from pytest_gates.code.parse.unit import Unit
+from pytest_gates.code.ratchet.gate import RatchetGate
+from pytest_gates.code.ratchet.metric import Metric
+from pytest_gates.code.scan.index import Scan
+from pytest_gates.core.config.tables import OriginalityOptions
+from pytest_gates.core.verdict import Place, Remark, Verdict
+from pytest_gates.tools.allowlist.log import LogLine, unreviewed, whole_log
+
+BINS_PER_UNIT = 40
+_HIGHEST_FLOOR = Fraction(3, 5)
+_RANKED = 15
+
+
+class Comparison(NamedTuple):
+    """The closest two places of a remark, and what differs between them."""
+
+    remark: Remark
+    places: tuple[Place, Place]
+    explanation: Explanation
+
+
+class Ranking(NamedTuple):
+    """The functions with the highest scores on one ratchet gate."""
+
+    metric: Metric
+    maximum: int
+    highest: list[tuple[Unit, int]]
+
+
+class Overview(NamedTuple):
+    """The state of the whole project.
+
+    `nearest_scores` has each compared function's score against its closest match, or 0 where that
+    is under `floor`.
+    """
+
+    options: OriginalityOptions
+    floor: Fraction
+    nearest_scores: list[Fraction]
+    rankings: list[Ranking]
+    log: list[LogLine]
+    unreviewed: int
+
+
+def comparisons(scan: Scan, verdict: Verdict) -> list[Comparison]:
+    found = []
+    outlines = Outlines(scan.files)
+    for remark in verdict.remarks:
+        if len(remark.places) > 1:
+            found += _compare(scan, remark, outlines)
+    return found
+
+
+def overview(check: CodeCheck) -> Overview:
+    scan, options = check.scan(), check.config.originality
+    floor = _histogram_floor(options)
+    compared = comparable(scan.functions, options)
+    best = best_by_shape(find_matches(compared, floor, scan.cache, *cache_settings(scan)))
+    scores = [best[unit.shape].score if unit.shape in best else Fraction(0) for unit in compared]
+    ratchets = [gate for gate in check.gates.values() if isinstance(gate, RatchetGate)]
+    shown = [gate for gate in ratchets if gate.name in {"complexity", *check.config.tables}]
+    return Overview(
+        options,
+        floor,
+        scores,
+        [_ranking(gate, scan) for gate in shown],
+        whole_log(check.gates, check.all_findings()),
+        unreviewed(check.allowlist()),
+    )
+
+
+def _ranking(gate: RatchetGate, scan: Scan) -> Ranking:
+    metric = gate.metric
+    highest = nlargest(_RANKED, metric.scored(scan), key=metric.score)
+    return Ranking(metric, gate.options.max, [(unit, metric.score(unit)) for unit in highest])
+
+
+def _compare(scan: Scan, remark: Remark, outlines: Outlines) -> list[Comparison]:
+    located = [
+        (unit, place)
+        for place in remark.places[:MAX_LISTED]
+        for unit in scan.find(f"{place.path}::{place.name}")
+    ]
+    if len(located) < 2:
+        return []
+    if remark.rule == BLOCK_RULE:
+        pair = located[:2]
+        excerpts = [Excerpt(scan.sources, unit, unit.span_of(place)) for unit, place in pair]
+    else:
+        units = [unit for unit, _ in located]
+        options, is_edited = scan.config.originality, remark.rule == EDITED_RULE
+        partner = closest_partner(units, remark.level, options, is_edited=is_edited)
+        pair = [located[0], located[units.index(partner)]]
+        excerpts = [Excerpt(scan.sources, unit, outlines=outlines) for unit, _ in pair]
+    (_, first_place), (_, second_place) = pair
+    return [Comparison(remark, (first_place, second_place), explain(*excerpts))]
+
+
+def _histogram_floor(options: OriginalityOptions) -> Fraction:
+    """The edge of a bin, two bins or more under the warn line."""
+    under_warn_line = int(options.warn_line * BINS_PER_UNIT) - 2
+    first_bin = min(under_warn_line, int(_HIGHEST_FLOOR * BINS_PER_UNIT))
+    return Fraction(max(first_bin, 1), BINS_PER_UNIT)

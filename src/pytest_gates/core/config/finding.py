@@ -1,0 +1,83 @@
+"""Finding a project's config file. Every pytest run does this, so it imports next to nothing."""
+
+import os
+import re
+from pathlib import Path
+
+CONFIG_NAMES = ("gates.toml", "pyproject.toml")
+
+_MENTION = re.compile(
+    r"""^\s*(\[+\s*["']?tool["']?\s*\.\s*["']?(pytest[-_])?gates["']?\s*[].]|tool\.gates\s*[.=])""",
+    re.MULTILINE | re.IGNORECASE,
+)
+_LIKE_OUR_NAME = re.compile(rb"gates|(?:\b|_|pytest)g[ates]{3,5}\b")
+
+
+def find_config(start: Path) -> Path | None:
+    """The nearest `gates.toml`, or `pyproject.toml` with `[tool.gates]`, at or above `start`."""
+    is_past_repository = False
+    for folder in (start, *start.parents):
+        file = config_in(folder)
+        # Above the repository, a pyproject.toml that we may not read is somebody else's.
+        if file and not (is_past_repository and _is_closed_pyproject(file)):
+            return file
+        is_past_repository |= os.path.exists(folder / ".git")
+    return None
+
+
+def config_in(folder: Path) -> Path | None:
+    """The folder's own config file, if it has one."""
+    try:
+        if (folder / "gates.toml").exists():
+            return folder / "gates.toml"
+        return folder / "pyproject.toml" if has_gates_table(folder / "pyproject.toml") else None
+    except PermissionError:
+        return None
+
+
+def has_gates_table(pyproject: Path) -> bool:
+    """True also where the table may be hidden by a fault, so that the fault gets reported.
+
+    That is a file that cannot be read, a broken one that mentions the table, or a misspelt table.
+    """
+    if not pyproject.is_file():
+        return False
+    try:
+        data = pyproject.read_bytes()
+    except OSError:
+        return True
+    # Most projects never name us, and are spared the imports below. UTF-16 pads letters with NULs.
+    if not _LIKE_OUR_NAME.search(data.replace(b"\0", b"").lower()):
+        return False
+    import tomllib
+
+    from pytest_gates.core.config.misspellings import misspelt_tables
+    from pytest_gates.core.errors import GatesError
+    from pytest_gates.core.files.reading import decode
+
+    try:
+        text = decode(data, pyproject.name).text
+    except GatesError:
+        return True
+    try:
+        document = tomllib.loads(text)
+    except (ValueError, RecursionError):
+        document = {}
+    if any(misspelt_tables(document)):
+        return True
+    tool = document.get("tool")
+    if not isinstance(tool, dict):
+        return bool(_MENTION.search(text.replace("\r", "\n")))
+    return any(key.strip().lower() == "gates" for key in tool)
+
+
+def repository_top(folder: Path, fallback: Path) -> Path:
+    """The nearest folder at or above `folder` that holds `.git`."""
+    for candidate in (folder, *folder.parents):
+        if (candidate / ".git").exists():
+            return candidate
+    return fallback
+
+
+def _is_closed_pyproject(file: Path) -> bool:
+    return file.name == "pyproject.toml" and not os.access(file, os.R_OK)

@@ -1,0 +1,185 @@
+"""The one JSON Lines reader: large files, plain or gzipped, as a stream of records."""
+
+import gzip
+import io
+import os
+import re
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from typing import IO, Any
+
+from pytest_gates.core.documents.json_positions import object_lines
+from pytest_gates.core.documents.json_reader import parse_json, split_json
+from pytest_gates.core.documents.repairs import FENCE
+from pytest_gates.core.errors import GatesError, Problem
+from pytest_gates.core.files.reading import HEAD_BYTES, MEGABYTE, decode, sniff_encoding, unreadable
+
+MAX_UNPACKED_BYTES = 512 * MEGABYTE
+# In a log that is larger than that.
+MAX_LINE_BYTES = 10 * MEGABYTE
+
+_GZIP_START = b"\x1f\x8b"
+_OTHER_PACKINGS = {b"\x28\xb5\x2f\xfd": "Zstandard", b"\xfd7zXZ": "xz", b"PK\x03\x04": "zip"}
+_DAMAGE = (EOFError, zlib.error, OSError, UnicodeError)
+_UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
+
+
+def read_records(
+    path: str | os.PathLike[str],
+    label: str,
+    *,
+    cut_off: list[Problem] | None = None,
+    unique_keys: bool = False,
+    joined: bool = False,
+    positions: dict[int, int] | None = None,
+) -> Iterator[tuple[int, Any]]:
+    """Each line's value with its number; or, for one JSON document, that document.
+
+    Given `cut_off`, the file is a growing log. A broken last line that has no line end is noted
+    there, and is no error. Unless it is gzipped, a log may be of any size. With `joined`, values
+    may follow each other with no line end between them, as when two programs append at once.
+    `positions` is filled with the line of each object in a document, by its `id`.
+    """
+    parse = partial(_parse, label=label, unique_keys=unique_keys, joined=joined)
+    with _open_text(path, label, is_log=cut_off is not None) as file:
+        lines = _Lines(file, label)
+        for position, line in enumerate(lines):
+            number = lines.number
+            try:
+                record = lines.decoded(line).strip("\ufeff").rstrip().removesuffix(",")
+                values = parse(record, number)
+            except GatesError as error:
+                if position == 0 and _starts_a_document(line):
+                    values = parse(lines.decoded(line) + lines.rest(), number, positions=positions)
+                elif cut_off is None or line.endswith("\n"):
+                    raise
+                else:
+                    cut_off += error.problems
+                    return
+            yield from values
+
+
+def _parse(
+    text: str,
+    line: int,
+    *,
+    label: str,
+    unique_keys: bool,
+    joined: bool,
+    positions: dict[int, int] | None = None,
+) -> list[tuple[int, Any]]:
+    try:
+        values = [(line, parse_json(text, label, line, unique_keys=unique_keys))]
+    except GatesError:
+        values = split_json(text, line) if joined else []
+        if not values:
+            raise
+    if positions is not None:
+        positions.update(object_lines(text, [value for _, value in values], line))
+    return values
+
+
+def _starts_a_document(line: str) -> bool:
+    text = line.strip()
+    return text.startswith("[") or (text.startswith("{") and text.endswith(("{", "[", ",")))
+
+
+class _Lines:
+    """The lines that hold something. `number` is that of the last one read."""
+
+    def __init__(self, file: IO[str], label: str) -> None:
+        self.file = file
+        self.label = label
+        self.number = 0
+
+    def __iter__(self) -> Iterator[str]:
+        with self._damage_reported():
+            for line in self.file:
+                self.number += 1
+                if not (line.isspace() or line.startswith((FENCE, "//"))):
+                    yield line
+
+    def rest(self) -> str:
+        """All that is not yet read, with every line in its place."""
+        rest = io.StringIO()
+        with self._damage_reported():
+            for line in self.file:
+                self.number += 1
+                rest.write("\n" if line.startswith(FENCE) else self.decoded(line))
+        return rest.getvalue()
+
+    def decoded(self, line: str) -> str:
+        """Several programs append to a log, so a line may have an encoding of its own."""
+        if line.isascii() or not _UNDECODED_BYTE.search(line):
+            return line
+        return decode(line.encode(errors="surrogateescape"), self.label, self.number).text
+
+    @contextmanager
+    def _damage_reported(self) -> Iterator[None]:
+        try:
+            yield
+        except _DAMAGE as error:
+            cause = "is cut off" if isinstance(error, EOFError) else f"is damaged: {error}"
+            raise GatesError(Problem(cause, self.label, self.number + 1)) from error
+
+
+@contextmanager
+def _open_text(path: str | os.PathLike[str], label: str, *, is_log: bool) -> Iterator[IO[str]]:
+    with _open_regular_file(path, label) as raw:
+        stream: Any = raw
+        if raw.peek(2).startswith(_GZIP_START):
+            stream = gzip.GzipFile(fileobj=raw)
+            head, size = _measure(stream)
+        else:
+            head, size = raw.read(HEAD_BYTES), os.fstat(raw.fileno()).st_size
+        _refuse_other_packings(head, label)
+        mark, encoding = sniff_encoding(head)
+        may_be_any_size = is_log and stream is raw
+        if size > MAX_UNPACKED_BYTES and not (may_be_any_size and _has_short_lines(raw, len(mark))):
+            limit = MAX_UNPACKED_BYTES // MEGABYTE
+            raise GatesError(Problem(f"is over the limit of {limit} MB unpacked", label))
+        stream.seek(len(mark))
+        errors = "surrogateescape" if encoding == "utf_8" else "strict"
+        with io.TextIOWrapper(stream, encoding, errors) as text:
+            yield text
+
+
+def _refuse_other_packings(head: bytes, label: str) -> None:
+    for start, name in _OTHER_PACKINGS.items():
+        if head.startswith(start):
+            raise GatesError(Problem(f"is packed with {name}; unpack it first", label))
+
+
+def _open_regular_file(path: str | os.PathLike[str], label: str) -> io.BufferedReader:
+    if os.path.exists(path) and not os.path.isfile(path):
+        raise GatesError(Problem("is not a regular file", label))
+    try:
+        return open(path, "rb")
+    except OSError as error:
+        raise unreadable(error, label) from error
+
+
+def _has_short_lines(file: IO[bytes], start: int) -> bool:
+    """Whether it is JSON Lines, and no line could fill the memory."""
+    file.seek(start)
+    # Only the brackets matter here, and they are ASCII in every encoding.
+    first_line = file.readline(MAX_LINE_BYTES).decode("ascii", "ignore").replace("\0", "")
+    if _starts_a_document(first_line):
+        return False
+    while chunk := file.read(MAX_LINE_BYTES):
+        if len(chunk) == MAX_LINE_BYTES and b"\n" not in chunk:
+            return False
+    return True
+
+
+def _measure(packed: gzip.GzipFile) -> tuple[bytes, int]:
+    """The first bytes and the unpacked size. Nothing else is kept, so a bomb takes no memory."""
+    head, size = b"", 0
+    # Reading the lines meets the same damage, and can name its line.
+    with suppress(*_DAMAGE):
+        while size <= MAX_UNPACKED_BYTES and (chunk := packed.read1(MEGABYTE)):
+            head += chunk[: HEAD_BYTES - len(head)]
+            size += len(chunk)
+    return head, size

@@ -1,0 +1,75 @@
+"""The one TOML reader: tomllib, with the line of each key."""
+
+import re
+from typing import Any
+
+from pytest_gates.core.documents.fields import fold_key
+from pytest_gates.core.documents.nodes import Node, from_python
+from pytest_gates.core.documents.repairs import repair_toml
+from pytest_gates.core.errors import GatesError, Problem
+
+_LINE_END = re.compile(r"\r\n?|\n")
+_HEADER_OR_KEY = re.compile(r"""\s*+(?P<header>\[*+)(?P<keys>[-\w."'\s]++)[\]=]""")
+# No setting lies deeper, and the bound keeps a very long dotted key cheap.
+_MAX_KEYS = 5
+
+
+def toml_tree(text: str, label: str) -> Node:
+    """Parsed TOML with lines."""
+    document = parse_toml(text, label)
+    try:
+        return from_python(document, _KeyLines(text).line_of)
+    except RecursionError as error:
+        raise GatesError(Problem("is nested too deeply", label)) from error
+
+
+def parse_toml(text: str, label: str) -> dict[str, Any]:
+    text = repair_toml(_LINE_END.sub("\n", text), _is_valid)
+    try:
+        return _loads(text)
+    except (ValueError, RecursionError) as error:
+        cause = str(error) if isinstance(error, ValueError) else "it is nested too deeply"
+        # Before Python 3.14, tomllib gives the line in its message only.
+        named_line = re.search(r"at line (\d+)", cause)
+        line = int(named_line[1]) if named_line else text.count("\n") + 1
+        raise GatesError(Problem(f"is not valid TOML: {cause}", label, line)) from error
+
+
+def _is_valid(text: str) -> bool:
+    try:
+        _loads(text)
+    except (ValueError, RecursionError):
+        return False
+    return True
+
+
+def _loads(text: str) -> dict[str, Any]:
+    import tomllib
+
+    return tomllib.loads(text)
+
+
+class _KeyLines:
+    """Where each table header and key stands in the text, since tomllib keeps no positions."""
+
+    def __init__(self, text: str) -> None:
+        self._lines: dict[tuple[str, ...], int] = {}
+        table: tuple[str, ...] = ()
+        for number, line in enumerate(_LINE_END.split(text), 1):
+            found = _HEADER_OR_KEY.match(line)
+            if not found:
+                continue
+            keys = tuple(fold_key(part.strip(" \t\"'")) for part in found["keys"].split("."))
+            if found["header"]:
+                table = keys
+            else:
+                keys = table + keys
+            for length in range(1, min(len(keys), _MAX_KEYS) + 1):
+                self._lines.setdefault(keys[:length], number)
+
+    def line_of(self, keys: tuple[str, ...]) -> int | None:
+        """The line of a key or, inside an inline table, that of the nearest key around it."""
+        folded = tuple(map(fold_key, keys[:_MAX_KEYS]))
+        while folded and folded not in self._lines:
+            folded = folded[:-1]
+        return self._lines.get(folded)

@@ -1,0 +1,234 @@
+"""Editing YAML as text, so that comments, order, quoting and line ends stay as they were."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from pytest_gates.core.documents.nodes import Node
+from pytest_gates.core.documents.yaml_text import scalar
+
+_REST_OF_LINE = re.compile(r"[^\r\n]*(\r\n?|\n|\Z)")
+_DASH = re.compile(r"[ \t\u00a0]*-(?=\s|$)")
+_COMMENT = re.compile(r"#[^\r\n]*")
+_ANCHOR = re.compile(r"&\S+\s+")
+_ANCHORED_VALUE = re.compile(r"&(?P<name>\S+)\s+(?P<value>.*)", re.DOTALL)
+_LINE_ENDS = ("\r", "\n")
+
+
+class _Splice(NamedTuple):
+    """New text for a stretch of the old. `whole_lines` must start on a line of their own."""
+
+    start: int
+    end: int
+    new: str
+    whole_lines: bool = False
+
+
+class YamlEditor:
+    """Collects edits against the parsed text, and applies them all in `result`."""
+
+    def __init__(self, text: str, newline: str, root: Node) -> None:
+        self.text = text
+        self.newline = newline
+        self.root = root
+        self._splices: list[_Splice] = []
+        self._removed: list[Node] = []
+
+    def result(self) -> str:
+        splices = [*self._splices, *self._inlined_aliases()]
+        edited = ""
+        position = 0
+        for splice in sorted(splices, key=lambda splice: (splice.start, splice.end)):
+            edited += self.text[position : splice.start]
+            # The last line of a file may have no line end.
+            if splice.whole_lines and edited and not edited.endswith(_LINE_ENDS):
+                edited += self.newline
+            edited += splice.new
+            position = max(position, splice.end)
+        return edited + self.text[position:]
+
+    def comments(self) -> Iterator[tuple[int, str]]:
+        """Every comment of the text, with its position."""
+        for found in self._comment_matches(self.root, 0, len(self.text)):
+            yield found.start(), found[0]
+
+    def replace(self, node: Node, value: str | int) -> None:
+        """Change a scalar, and keep its quotes."""
+        typed = self.text[node.start : node.end]
+        mark = typed[0] if typed[:1] in ("'", '"') else ""
+        if isinstance(value, str) and not mark and re.search(r"[,?]", value):
+            mark = '"'
+        new = str(value) if isinstance(value, int) else scalar(value, quote=mark)
+        anchor = _ANCHOR.match(typed)
+        if anchor:
+            new = anchor[0] + new
+        self._splice(node.start, node.end, new)
+
+    def replace_prose(self, node: Node, text: str) -> None:
+        """Change free text if it differs, along with any tail that YAML took for a comment."""
+        if str(node.as_prose.value).strip() == text:
+            return
+        new = scalar(text, quote='"')
+        if self._follows_line_end(node.end):
+            new += self.newline
+        self._splice(node.start, node.end + len(node.tail), new)
+
+    def remove(self, parent: Node, items: Sequence[Node]) -> None:
+        """Take items out of a list. Their comments stay."""
+        self._removed += items
+        going = set(items)
+        for index, item in enumerate(parent.value):
+            if item not in going:
+                continue
+            if parent.flow:
+                self._remove_in_flow(parent, index, going)
+            else:
+                self._remove_in_block(item)
+
+    def insert(self, parent: Node, index: int, lines: Sequence[str], flow: str) -> None:
+        """Add an item before item `index`: as `lines` in a block list, as `flow` in brackets."""
+        items = parent.value if isinstance(parent.value, list) else []
+        if self.root.flow or (parent.flow and items):
+            self._insert_in_flow(parent, index, flow)
+            return
+        assert parent.key
+        if items:
+            indent = self._indent(items[0])
+            after = self._after_item(items[index - 1]) if index else self._line_end(parent.key.end)
+        else:
+            self._clear(parent)
+            indent = self._column(parent.key.start) + 2
+            after = self._line_end(parent.end)
+        self._add_lines(after, [" " * indent + line for line in lines])
+
+    def append_to_root(self, lines: Sequence[str], flow: str) -> None:
+        """Add keys at the end of the top-level mapping."""
+        if self.root.flow:
+            self._splice(self.root.start + 1, self.root.start + 1, f"{flow}, ")
+        elif self.root.is_null:
+            self._add_lines(len(self.text), lines)
+        else:
+            margin = " " * self._column(self.root.start)
+            end = self._skip_comments(self._line_end(self.root.end), len(margin))
+            self._add_lines(end, [margin + line for line in lines])
+
+    def _splice(self, start: int, end: int, new: str) -> None:
+        self._splices.append(_Splice(start, end, new))
+
+    def _add_lines(self, position: int, lines: Sequence[str]) -> None:
+        new = "".join(line + self.newline for line in lines)
+        self._splices.append(_Splice(position, position, new, whole_lines=True))
+
+    def _clear(self, empty: Node) -> None:
+        """Remove the `[]` or `null` that block items are about to replace."""
+        if empty in self._removed:
+            return
+        self._removed.append(empty)
+        comments = " ".join(_COMMENT.findall(self.text, empty.start, empty.end))
+        self._splice(empty.start, empty.end, comments)
+        if not comments and empty.start < empty.end and self.text[empty.start - 1] == " ":
+            self._splice(empty.start - 1, empty.start, "")
+
+    def _insert_in_flow(self, parent: Node, index: int, flow: str) -> None:
+        if index:
+            end = parent.value[index - 1].end
+            self._splice(end, end, f", {flow}")
+        else:
+            self._splice(parent.start + 1, parent.start + 1, f"{flow}, ")
+
+    def _remove_in_block(self, item: Node) -> None:
+        start = self._item_start(item)
+        end = self._line_end(item.end)
+        margin = " " * self._indent(item)
+        kept = (margin + comment + self.newline for comment in self._comments(item, start, end))
+        self._splice(start, end, "".join(kept))
+
+    def _remove_in_flow(self, parent: Node, index: int, going: set[Node]) -> None:
+        item = parent.value[index]
+        later = parent.value[index + 1 :]
+        if index and going.issuperset(later):  # Nothing stays after it: take the comma before it.
+            start, end = parent.value[index - 1].end, item.end
+        elif later:
+            start, end = item.start, later[0].start
+        else:
+            start, end = item.start, parent.end - 1
+        margin = " " * self._column(item.start)
+        kept = (f" {comment}{self.newline}{margin}" for comment in self._comments(item, start, end))
+        self._splice(start, end, "".join(kept))
+
+    def _inlined_aliases(self) -> Iterator[_Splice]:
+        """Write out each alias whose anchor is going. PyYAML makes one of a date used twice."""
+        removed = [node for item in self._removed for node in _scalars(item)]
+        values = self._values_by_alias(removed)
+        if not values:
+            return
+        edited = {splice.start for splice in self._splices} | {node.start for node in removed}
+        for node in _scalars(self.root):
+            typed = self.text[node.start : node.end]
+            if typed in values and node.start not in edited:
+                yield _Splice(node.start, node.end, values[typed])
+
+    def _values_by_alias(self, scalars: list[Node]) -> dict[str, str]:
+        values = {}
+        for node in scalars:
+            anchored = _ANCHORED_VALUE.fullmatch(self.text, node.start, node.end)
+            if anchored:
+                values["*" + anchored["name"]] = anchored["value"]
+        return values
+
+    def _comments(self, item: Node, start: int, end: int) -> Iterator[str]:
+        return (found[0] for found in self._comment_matches(item, start, end))
+
+    def _comment_matches(self, item: Node, start: int, end: int) -> Iterator[re.Match[str]]:
+        """Whatever follows a # between the scalars of a stretch."""
+        for node in sorted(_scalars(item), key=lambda node: node.start):
+            if start <= node.start and node.end <= end:
+                yield from _COMMENT.finditer(self.text, start, node.start)
+                start = node.end
+        yield from _COMMENT.finditer(self.text, start, end)
+
+    def _after_item(self, item: Node) -> int:
+        return self._skip_comments(self._line_end(item.end), self._indent(item))
+
+    def _skip_comments(self, position: int, indent: int) -> int:
+        """Comments that are indented further belong to what is above them."""
+        deeper = re.compile(rf"[ \t]{{{indent + 1},}}#")
+        while deeper.match(self.text, position):
+            position = self._line_end(position + 1)
+        return position
+
+    def _item_start(self, item: Node) -> int:
+        start = item.start - self._column(item.start)
+        while start and not _DASH.match(self.text, start):
+            start -= 1 + self._column(start - 1)
+        return start
+
+    def _indent(self, item: Node) -> int:
+        start = self._item_start(item)
+        dash = _DASH.match(self.text, start)
+        return dash.end() - 1 - start if dash else 0
+
+    def _column(self, position: int) -> int:
+        line_start = self.text.rfind("\n", 0, position) + 1
+        return position - max(line_start, self.text.rfind("\r", line_start, position) + 1)
+
+    def _line_end(self, position: int) -> int:
+        if self._follows_line_end(position):  # A block scalar ends after its line end.
+            return position
+        found = _REST_OF_LINE.match(self.text, position)
+        return found.end() if found else len(self.text)
+
+    def _follows_line_end(self, position: int) -> bool:
+        return self.text.endswith(_LINE_ENDS, 0, position)
+
+
+def _scalars(node: Node) -> Iterator[Node]:
+    if isinstance(node.value, dict):
+        for child in node.value.values():
+            yield child.key
+            yield from _scalars(child)
+    elif isinstance(node.value, list):
+        for child in node.value:
+            yield from _scalars(child)
+    else:
+        yield node

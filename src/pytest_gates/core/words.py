@@ -1,0 +1,105 @@
+"""Small pieces of wording that messages share."""
+
+import re
+import shlex
+import sys
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+# Control characters, bidirectional overrides and lone surrogates.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def count(number: int, noun: str, plural: str | None = None) -> str:
+    """A number with its noun: `1 file`, `1,200 files`."""
+    if number != 1:
+        noun = plural or noun + "s"
+    return f"{number:,} {noun}"
+
+
+def composed(text: str) -> str:
+    """One spelling for accents, which macOS may write with combining marks."""
+    return text if text.isascii() else unicodedata.normalize("NFC", text)
+
+
+def printable(text: str) -> str:
+    """Spell out every character that could move a terminal's cursor or start a new line."""
+    if text.isprintable():  # Nearly always, and far quicker to tell.
+        return text
+    return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def shorten(text: str, limit: int = 80) -> str:
+    return text if len(text) <= limit else text[: limit - 3] + "..."
+
+
+def quoted(value: object) -> str:
+    """A user's value in a message."""
+    return excerpt(repr(value))
+
+
+def excerpt(text: str, limit: int = 80) -> str:
+    """A user's text in a message: masked first, since half a secret is not recognised."""
+    # Imported here, as its patterns take long to compile and most runs quote nothing.
+    from pytest_gates.core.masking import mask
+
+    return shorten(mask(text[:20_000]), limit)
+
+
+def some(items: Sequence[str], limit: int = 5) -> str:
+    """List the first items, and count the rest."""
+    rest = f" and {len(items) - limit:,} more" if len(items) > limit else ""
+    return ", ".join(items[:limit]) + rest
+
+
+def table(rows: Sequence[Sequence[str]]) -> list[str]:
+    """Rows as lines, with their columns lined up."""
+    cells = [list(map(printable, row)) for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """The end of a message about an unknown name: the nearest known one, or all of them."""
+    from difflib import get_close_matches
+
+    choices = list(known)
+    nearest = get_close_matches(word[:100], choices, n=1)
+    return f"did you mean '{nearest[0]}'?" if nearest else f"expected one of: {some(choices, 20)}"
+
+
+def shell_path(path: str) -> str:
+    """A file name that no command can take for a flag."""
+    return shell_word(f"./{path}" if path.startswith("-") else path)
+
+
+def shell_word(word: str) -> str:
+    """Quote an argument of a suggested command, so that it stays one inert word on one line."""
+    if sys.platform == "win32":
+        return _windows_word(word)
+    if not _UNPRINTABLE.search(word):
+        return shlex.quote(word)
+    escaped = "".join(map(_shell_byte, word.encode("utf-8", "surrogateescape")))
+    return f"$'{escaped}'"
+
+
+def _windows_word(word: str) -> str:
+    """In double quotes, the only kind that cmd.exe and PowerShell share.
+
+    No quoting keeps both from acting on `$`, a backtick, a quote or `%NAME%`. Those are spelt as
+    codes, so the command needs mending by hand but runs nothing else.
+    """
+    if re.fullmatch(r"[\w+=:./-]+", word) and not re.match(r"-.*[.:]", word):
+        return word
+    inert = re.sub('[$`"\u201c-\u201e]|%(?=.*%)', _code_point, printable(word))
+    # A backslash before the closing quote would escape it.
+    return '"' + re.sub(r"\\+$", r"\g<0>\g<0>", inert) + '"'
+
+
+def _code_point(found: re.Match[str]) -> str:
+    return f"\\u{ord(found[0]):04x}"
+
+
+def _shell_byte(byte: int) -> str:
+    character = chr(byte)
+    return character if character.isascii() and character.isalnum() else f"\\x{byte:02x}"

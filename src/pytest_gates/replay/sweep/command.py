@@ -1,0 +1,115 @@
+"""`gates sweep`: replay an agent over a scenario's tiers, and write the CSV and the plots."""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from pytest_gates.core import console
+from pytest_gates.core.config.loading import load_config
+from pytest_gates.core.errors import GatesError, Problem
+from pytest_gates.core.extras import require_extra
+from pytest_gates.core.files.writing import locked, write_file
+from pytest_gates.core.verdict import Verdict, error_remark, unchecked
+from pytest_gates.replay.flags import add_limit_flags, given_limits
+from pytest_gates.replay.report.formats import REPLAY_FORMATS, render_replay
+from pytest_gates.replay.report.sweep_csv import sweep_csv
+from pytest_gates.replay.sweep.scenario import Scenario, load_scenario
+from pytest_gates.replay.sweep.tiers import Sweep, sweep_scenario
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "scenario",
+        metavar="SCENARIO",
+        help="a YAML file that names the agent, the episode factory and the tiers",
+    )
+    add(
+        "--output-dir",
+        default="sweep",
+        metavar="DIR",
+        help="where the CSV and plots go (default: %(default)s)",
+    )
+    add("--no-plots", action="store_true", help="draw no PNG, which needs the analysis extra")
+    add("--log", metavar="FILE", help="append each replay to this log")
+    add("--run-id", metavar="ID", help="the run's name in the log")
+    add("--resume", action="store_true", help="reuse the logged replays of this run id")
+    add_limit_flags(parser)
+    console.add_output_flags(parser, REPLAY_FORMATS)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    try:
+        scenario = load_scenario(Path(arguments.scenario))
+        # What can stop the writing comes out before any call is paid for.
+        plots = not arguments.no_plots and _can_plot()
+        _check_writable(arguments.output_dir)
+        settings = _settings(scenario, arguments)
+        with console.prints_to_stderr():
+            sweep = sweep_scenario(scenario, settings)
+        verdict = _save_and_judge(sweep, arguments, plots=plots)
+    except GatesError as error:
+        sweep = None
+        verdict = unchecked(arguments.scenario, error.problems)
+    report = sweep.report if sweep else None
+    colour = console.wants_colour(arguments.output)
+    text = render_replay(arguments.format, verdict, report, sweep, colour=colour)
+    console.emit(text, arguments.output)
+    return console.exit_code([verdict])
+
+
+def _can_plot() -> bool:
+    try:
+        require_extra("matplotlib", "sweep.png is left out: it")
+    except GatesError as error:
+        console.tell(str(error))
+        return False
+    return True
+
+
+def _check_writable(folder: str) -> None:
+    with locked(Path(folder, "sweep.csv"), folder):
+        pass  # Taking the lock fails where the folder cannot be written to.
+
+
+def _settings(scenario: Scenario, arguments: argparse.Namespace) -> dict[str, Any]:
+    """The runner's keywords. A flag wins over the scenario, and the scenario over the config."""
+    return {
+        **vars(load_config(Path.cwd()).replay),
+        **scenario.settings,
+        **given_limits(arguments),
+        "log": arguments.log,
+        "run_id": arguments.run_id,
+        "resume": arguments.resume,
+        "progress": console.progress_line("replays"),
+    }
+
+
+def _save_and_judge(sweep: Sweep, arguments: argparse.Namespace, *, plots: bool) -> Verdict:
+    """Write the sweep's files. One that fails is an error in the verdict, beside the results."""
+    problems = []
+    if sweep.no_forecast:
+        problems.append(Problem(f"no forecast: {sweep.no_forecast}", arguments.scenario))
+    try:
+        _write(sweep, Path(arguments.output_dir), plots=plots)
+    except GatesError as error:
+        problems += error.problems
+    verdict = sweep.report._verdict(sweep.report._options)
+    remarks = (*verdict.remarks, *map(error_remark, problems))
+    return replace(verdict, gate=arguments.scenario, remarks=remarks)
+
+
+def _write(sweep: Sweep, folder: Path, *, plots: bool) -> None:
+    files = {folder / "sweep.csv": sweep_csv(sweep).encode()}
+    if plots:
+        from pytest_gates.replay.report.plots import sweep_png
+
+        files[folder / "sweep.png"] = sweep_png(sweep)
+    for path, data in files.items():
+        write_file(path, data, str(path))
+        console.tell(f"wrote {path}")
+    if sweep.forecaster:
+        path = folder / "forecaster.json"
+        sweep.forecaster.save(path)
+        console.tell(f"wrote {path}")

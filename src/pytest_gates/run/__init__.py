@@ -1,1 +1,0 @@
-"""Which gates a project has configured, and running them: all that the two adapters share."""

@@ -1,0 +1,79 @@
+"""One check for each spec file that the config names."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from pytest_gates.core.checks import Check, broken, guarded
+from pytest_gates.core.config.loading import Config
+from pytest_gates.core.errors import Problem
+from pytest_gates.core.files.listing import listed_files, matching_files
+from pytest_gates.core.files.reading import is_markdown
+from pytest_gates.core.verdict import Place, Remark, Verdict
+from pytest_gates.core.words import count
+
+_SUFFIXES = (".yaml", ".yml", ".json")
+_HOW_TO_GATE_MARKDOWN = 'Markdown is gated when `files` names it, as "specs/**/spec.md" does'
+
+
+def spec_checks(config: Config) -> list[Check]:
+    """The checks of a project's specs.
+
+    A pattern that matches nothing is a check that fails, and the others still run.
+    """
+    paths, problems = spec_files(config)
+    checks: list[Check] = []
+    for path in paths:
+        run = partial(check_file, path, config.label(path), config)
+        if not checks:
+            run = partial(_check_first_file, path, config)
+        checks.append(Check("spec", path, ("spec",), run))
+    if problems:
+        checks.append(broken("spec", config.file or config.root, problems))
+    return checks
+
+
+def spec_files(config: Config) -> tuple[list[Path], tuple[Problem, ...]]:
+    """The files that the config's patterns match, and a problem for each that matches none."""
+    for_markdown = [pattern for pattern in config.spec.files if is_markdown(pattern)]
+    others = [pattern for pattern in config.spec.files if not is_markdown(pattern)]
+    no_match = "the spec pattern '{}' matches no "
+    no_document = f"{no_match}YAML or JSON file; {_HOW_TO_GATE_MARKDOWN}"
+    documents, problems = listed_files(config, others, _is_document, no_document)
+    markdown, more_problems = listed_files(config, for_markdown, is_markdown, no_match + "file")
+    return sorted({*documents, *markdown}), problems + more_problems
+
+
+def with_markdown_notice(verdict: Verdict, config: Config) -> Verdict:
+    """Add a warning if a spec folder holds Markdown, that no pattern names."""
+    gated = set(spec_files(config)[0])
+    passed_over: set[Path] = set()
+    for pattern in config.spec.files:
+        found = matching_files(config.root, pattern, is_markdown)
+        # Whoever names some of a folder's Markdown has chosen, and the rest are plans and notes.
+        names = {path.name for path in gated.intersection(found)}
+        passed_over.update(path for path in found if not names or path.name in names)
+    unread = sorted(path for path in passed_over - gated if path.stem.lower() != "readme")
+    if not unread:
+        return verdict
+    others = f", with {count(len(unread) - 1, 'other Markdown file')}" if unread[1:] else ""
+    message = f"was passed over{others}; {_HOW_TO_GATE_MARKDOWN}"
+    notice = Remark("warn", "passed-over", message, (Place(config.label(unread[0])),))
+    return replace(verdict, remarks=(*verdict.remarks, notice))
+
+
+def check_file(path: Path, label: str, config: Config) -> Verdict:
+    """Gate one spec or ledger. What cannot be checked is a verdict too."""
+    # Listing the checks, as pytest does on every run, must not pay for this import.
+    from pytest_gates.spec.gate import spec_verdict
+
+    return guarded(label, partial(spec_verdict, path, label, config))
+
+
+def _check_first_file(path: Path, config: Config) -> Verdict:
+    """The first check also says what is true of the whole table, so that it is said once."""
+    return with_markdown_notice(check_file(path, config.label(path), config), config)
+
+
+def _is_document(path: Path) -> bool:
+    return path.suffix.lower() in _SUFFIXES

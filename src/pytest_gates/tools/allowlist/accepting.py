@@ -1,0 +1,139 @@
+"""Turning findings into entries of one gate, in place of the entries that they supersede."""
+
+import datetime
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from pytest_gates.code.allowlist.entries import Entry
+from pytest_gates.code.allowlist.plan import Plan, Revision
+from pytest_gates.code.allowlist.reasons import (
+    INHERITED_REASON,
+    STOCK_REASONS,
+    holds_reason,
+    joined_reasons,
+    reasons_in,
+)
+from pytest_gates.code.allowlist.resolving import Listing, by_function, unexpired
+from pytest_gates.code.gate import CodeGate, Findings
+from pytest_gates.code.parse.unit import Unit
+from pytest_gates.core.errors import GatesError
+from pytest_gates.core.words import count, some
+
+
+class Decision(NamedTuple):
+    """Why findings are accepted, and the last day on which they are."""
+
+    reason: str
+    expires: datetime.date | None = None
+
+
+class Acceptance:
+    """Collects the changes to one gate's section."""
+
+    def __init__(self, gate: CodeGate[Any], findings: Findings, decision: Decision) -> None:
+        if decision.expires and decision.expires < findings.allowlist.today:
+            raise GatesError(
+                f"--expires is {decision.expires}, which has passed: the entry would cover nothing"
+            )
+        self.gate = gate
+        self.findings = findings
+        self._decision = decision
+        self._listings_of = by_function(findings.listings)
+        self._accepted: set[Unit] = set()
+        self._messages: list[str] = []
+        self._additions: list[Entry] = []
+        self._revisions: dict[Listing, Revision] = {}
+
+    def plan(self) -> Plan:
+        revisions = dict(self._revisions)
+        # A move is followed only to a function that no entry names, so it is written down now.
+        for listing in self.findings.listings:
+            if listing.moved and not self._accepted.isdisjoint(listing.functions):
+                revisions.setdefault(listing, Revision(listing.entry, names=listing.new_ids))
+        return Plan(self._messages, self._additions, list(revisions.values()))
+
+    def accept(self, functions: Sequence[Unit]) -> None:
+        """Add one entry for the functions, unless this very decision is there already."""
+        if self.is_recorded(functions):
+            self.note_recorded()
+            return
+        entry = self.gate.new_entry(self.findings, functions, self._decision.reason)
+        entry = replace(entry, expires=self._decision.expires)
+        self._accepted.update(functions)
+        self._add(entry, self._superseded(functions, entry))
+
+    def accept_family(self, names: Sequence[str], scored: Sequence[Unit], size: int) -> None:
+        """Add one entry for names with patterns, at the score of `scored`. They cover `size`."""
+        entry = self.gate.new_entry(self.findings, scored, self._decision.reason)
+        entry = replace(
+            entry, functions=tuple(sorted(names)), expires=self._decision.expires, shape=None
+        )
+        superseded = [listing for listing in self._named(names) if _gives_way(listing.entry, entry)]
+        self._add(entry, superseded, f"; covers {count(size, 'function')}")
+
+    def has_family(self, names: Sequence[str]) -> bool:
+        return bool(unexpired(self._named(names), self.findings.allowlist))
+
+    def note_recorded(self) -> None:
+        self._messages.append(f"{self.findings.allowlist.label} already has this entry.")
+
+    def is_recorded(self, functions: Sequence[Unit]) -> bool:
+        reason, expires = self._decision
+        covering = self.gate.covering_entries(self.findings, functions)
+        return any(old.expires == expires and holds_reason(old.reason, reason) for old in covering)
+
+    def clear_stale(self, listing: Listing) -> None:
+        """Take out the names that are gone, as `gates tidy` would."""
+        if listing in self._revisions:
+            return
+        self._revisions[listing] = self.gate.tighten(self.findings, listing)
+        label = self.findings.allowlist.label
+        self._messages.append(f"Removed from {label}: {some(listing.gone)} (stale).")
+
+    def _add(self, entry: Entry, superseded: list[Listing], note: str = "") -> None:
+        for listing in superseded:
+            self._revisions[listing] = Revision(listing.entry, drop=True)
+        earlier = [listing.entry for listing in superseded]
+        self._additions.append(_with_reasons_of(earlier, entry))
+        facts = self.gate.describe_entry(entry) + note
+        message = f"Added to {self.findings.allowlist.label}: {some(entry.functions)} ({facts})"
+        if earlier:
+            kind = "inherited" if all(old.inherited for old in earlier) else "earlier"
+            message += f", in place of the {kind} entry"
+        self._messages.append(f"{message}.")
+
+    def _named(self, names: Sequence[str]) -> list[Listing]:
+        listings = self.findings.listings
+        return [listing for listing in listings if set(listing.entry.functions) == set(names)]
+
+    def _superseded(self, functions: Sequence[Unit], new: Entry) -> list[Listing]:
+        members = set(functions)
+        return [
+            listing
+            for listing in self._listings_of.get(functions[0], ())
+            if len(listing.entry.functions) == len(functions)
+            and not listing.matched
+            and set(listing.functions) == members
+            and _gives_way(listing.entry, new)
+        ]
+
+
+def _gives_way(old: Entry, new: Entry) -> bool:
+    is_raised = (new.limit or 0) > (old.limit or 0)
+    # Left in, an inherited entry would outlive the expiry date of its own review.
+    if old.inherited and not is_raised:
+        return True
+    # When a raise expires, the pin below it counts again.
+    return not old.section.holds_groups and old.last_day <= new.last_day
+
+
+def _with_reasons_of(earlier: list[Entry], new: Entry) -> Entry:
+    """The new entry, with the reasons that someone wrote for the earlier ones before its own."""
+    unwritten = (INHERITED_REASON, *STOCK_REASONS, new.reason.strip())
+    oldest_first = sorted(earlier, key=lambda entry: entry.date)
+    parts = [part for old in oldest_first for part in reasons_in(old.reason)]
+    written = [part for part in parts if part not in unwritten]
+    if not written:
+        return new
+    return replace(new, reason=joined_reasons([*written, new.reason]))

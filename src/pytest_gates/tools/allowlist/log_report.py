@@ -1,0 +1,43 @@
+"""The justification log as Markdown."""
+
+from collections.abc import Sequence
+
+from pytest_gates.core.words import count, some
+from pytest_gates.report.markdown_text import code, plain
+from pytest_gates.tools.allowlist.log import LogLine
+
+
+def whole_log_text(lines: Sequence[LogLine], unreviewed: int) -> str:
+    entries = count(len(lines), "entry", "entries")
+    totals = f"{entries}; {unreviewed:,} inherited and not reviewed yet. {_stock_note(lines)}"
+    return _page("# Justification log", totals.strip(), "\n".join(map(_bullet, lines)))
+
+
+def changes_text(lines: Sequence[LogLine], settings: Sequence[str], ref: str) -> str:
+    blocks = []
+    if settings:
+        blocks += ["### Config loosened", "\n".join(f"- {plain(line)}" for line in settings)]
+    for change in ("added", "loosened", "removed"):
+        bullets = [_bullet(line) for line in lines if line.change == change]
+        if bullets:
+            blocks += [f"### {change.title()} ({len(bullets):,})", "\n".join(bullets)]
+    note = _stock_note([line for line in lines if line.change != "removed"])
+    return _page(f"## Allowlist changes since {code(ref)}", note, *(blocks or ["No changes."]))
+
+
+def _bullet(line: LogLine) -> str:
+    entry = line.entry
+    names = some([code(name) for name in entry.functions], 12)
+    facts = "; ".join((line.scores, *line.notes))
+    return f"- **{entry.date}** {entry.section.name}: {names} ({facts}). {plain(entry.reason)}"
+
+
+def _stock_note(lines: Sequence[LogLine]) -> str:
+    stock = sum(line.has_stock_reason for line in lines)
+    if not stock:
+        return ""
+    return f"{count(stock, 'entry keeps', 'entries keep')} a stock reason."
+
+
+def _page(*blocks: str) -> str:
+    return "\n\n".join(filter(None, blocks)) + "\n"

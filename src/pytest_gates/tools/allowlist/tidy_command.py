@@ -1,0 +1,49 @@
+"""`gates tidy`."""
+
+import argparse
+from functools import partial
+from pathlib import Path
+
+from pytest_gates.code.allowlist.editing import edit_allowlist
+from pytest_gates.code.allowlist.merging import load_merged
+from pytest_gates.code.flags import add_scan_flags, code_check_from, name_if_below
+from pytest_gates.code.gates import sections_of
+from pytest_gates.code.scan.monorepo import configs_at
+from pytest_gates.core import console
+from pytest_gates.core.config.loading import Config
+from pytest_gates.core.errors import GatesError
+from pytest_gates.core.words import count
+from pytest_gates.tools.allowlist.tidy import plan_tidy
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--dry-run", action="store_true", help="say what would change, and write nothing"
+    )
+    add_scan_flags(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    for config in configs_at(Path.cwd()):
+        name_if_below(config)
+        _tidy(config, arguments)
+    return console.PASSED
+
+
+def _tidy(config: Config, arguments: argparse.Namespace) -> None:
+    code = code_check_from(config, arguments)
+    scan = code.scan()
+    sections = sections_of(code.gates)
+    planner = partial(plan_tidy, code.gates, scan)
+    if arguments.dry_run:
+        plan, verb = planner(load_merged(config, sections)), "Would change"
+    else:
+        plan, verb = edit_allowlist(config, sections, planner, load_merged), "Changed"
+    entries = count(len(plan.revisions), "entry", "entries")
+    total = f"{verb} {entries} in {config.label(config.allowlist)}."
+    if plan.revisions:
+        console.say(*plan.messages, total)
+    else:
+        console.say(*plan.messages or ["Nothing to tidy."])
+    if scan.problems:
+        raise GatesError(*scan.problems, "the entries for these files were left as they are")

@@ -1,0 +1,79 @@
+"""`gates check`."""
+
+import argparse
+from pathlib import Path
+
+from pytest_gates.code.flags import add_report_flags, add_scan_flags, code_check_from
+from pytest_gates.code.scan.monorepo import projects_below
+from pytest_gates.core import console
+from pytest_gates.core.config.loading import Config, load_config, read_config, relative
+from pytest_gates.core.errors import GatesError
+from pytest_gates.core.files.output import OutputRefusedError, guard_output
+from pytest_gates.core.verdict import Verdict, unchecked
+from pytest_gates.report.formats import PageParts, render
+from pytest_gates.tools.check.project import Project
+
+Results = list[tuple[Verdict, PageParts]]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "gates",
+        nargs="*",
+        metavar="GATE",
+        help="what to run; `code` is every code gate (default: all)",
+    )
+    add_scan_flags(parser)
+    add_report_flags(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    config, verdicts, parts = results(arguments)
+    colour = console.wants_colour(arguments.output)
+    report = render(arguments.format, verdicts, config, colour=colour, parts=parts)
+    console.emit(report, arguments.output)
+    return console.exit_code(verdicts)
+
+
+def results(arguments: argparse.Namespace) -> tuple[Config, list[Verdict], list[PageParts]]:
+    """Run the gates, for all that a report is made from."""
+    here = Path.cwd()
+    config = Config(here)
+    try:
+        files = projects_below(here)
+        if files:
+            found = [result for file in files for result in _check_below(here, file, arguments)]
+        else:
+            config = load_config(here)
+            found = _check(config, arguments)
+    except OutputRefusedError:
+        raise
+    except GatesError as error:
+        found = [(unchecked("config", error.problems), {})]
+    return config, [verdict for verdict, _ in found], [parts for _, parts in found]
+
+
+def _check(config: Config, arguments: argparse.Namespace) -> Results:
+    project = Project(config, code_check_from(config, arguments))
+    with console.prints_to_stderr():
+        checks = project.select(arguments.gates)
+        if arguments.output:
+            guard_output(arguments.output, inputs=[check.anchor for check in checks])
+        verdicts = {check: check.run() for check in checks}
+    is_page = arguments.format == "html"
+    return [
+        (verdict, check.exhibit(verdict) if is_page else {}) for check, verdict in verdicts.items()
+    ]
+
+
+def _check_below(top: Path, file: Path, arguments: argparse.Namespace) -> Results:
+    """One project of a monorepo. Its broken config does not keep the others from being checked."""
+    from pytest_gates.tools.check.from_top import from_top
+
+    try:
+        results = _check(read_config(file), arguments)
+    except OutputRefusedError:
+        raise
+    except GatesError as error:
+        results = [(unchecked("config", error.problems), {})]
+    return [from_top(relative(file.parent, top), *result) for result in results]

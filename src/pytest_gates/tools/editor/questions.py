@@ -1,0 +1,104 @@
+"""What an agent may ask about a project. Nothing is written."""
+
+import os
+import re
+from pathlib import Path
+from textwrap import dedent
+
+from pytest_gates.code.explain.excerpts import Excerpt
+from pytest_gates.code.explain.explanation import explain
+from pytest_gates.code.scan.index import Scan
+from pytest_gates.code.scan.monorepo import configs_at
+from pytest_gates.core.config.loading import load_config
+from pytest_gates.core.errors import GatesError, Problem
+from pytest_gates.core.files.reading import MAX_FILE_BYTES, MEGABYTE, unreadable
+from pytest_gates.core.verdict import Verdict
+from pytest_gates.tools.allowlist.lookup import find_function
+from pytest_gates.tools.editor.answers import explanation_answer, search_answer, verdicts_answer
+from pytest_gates.tools.editor.workspace import Workspace
+from pytest_gates.tools.find.hits import find
+from pytest_gates.tools.find.query import read_query
+
+# No import reaches it, and no project has it.
+_DRAFT_PATH = "<draft>.py"
+# JSON can hold these, and the system cannot.
+_NOT_IN_A_NAME = re.compile(r"[\0\ud800-\udfff]")
+
+
+class Questions:
+    """Each answer is for the disk as it is then, and raises GatesError where there is none."""
+
+    def __init__(self, start: Path) -> None:
+        self._start = start
+        self._workspaces: dict[Path, Workspace] = {}
+
+    def find(self, text: str, limit: int) -> str:
+        query = read_query(text)
+        return search_answer(find(self._workspace(self._start).scan(), query, limit))
+
+    def check_draft(self, code: str, path: str | None) -> str:
+        """`code` as a new file, or as all the content of the file at `path`."""
+        source = dedent(code).encode(errors="backslashreplace")
+        if not code.strip():
+            raise GatesError("the draft is empty")
+        if len(source) > MAX_FILE_BYTES:
+            raise GatesError(f"the draft is over the limit of {MAX_FILE_BYTES // MEGABYTE} MB")
+        workspace, label = self._home_of(path) if path else (self._workspace(self._start), "")
+        texts = {label or _DRAFT_PATH: source}
+        scan = workspace.scan(texts)
+        _require_scanned(label or _DRAFT_PATH, scan)
+        return _answer(workspace, workspace.verdicts(texts, focus=texts.keys()), scan)
+
+    def check_changes(self, since: str) -> str:
+        """At the top of a monorepo, each project is checked by its own config."""
+        if _NOT_IN_A_NAME.search(since):
+            raise GatesError(f"{since!r} is no git ref")
+        answers = []
+        for config in configs_at(self._start):
+            workspace = self._workspace(config.root)
+            answer = _answer(workspace, workspace.verdicts(since=since), workspace.scan())
+            is_below = self._start in config.root.parents
+            name = config.root.relative_to(self._start).as_posix() if is_below else ""
+            answers.append(f"In {name!r}: {answer}" if name else answer)
+        return "\n\n".join(answers)
+
+    def explain(self, first: str, second: str) -> str:
+        scan = self._workspace(self._start).scan()
+        try:
+            one, other = (find_function(scan, name, self._start) for name in (first, second))
+        except GatesError as error:
+            # The function may be in a file that did not parse.
+            raise GatesError(*error.problems, *scan.problems) from None
+        excerpts = Excerpt(scan.sources, one), Excerpt(scan.sources, other)
+        return explanation_answer(explain(*excerpts))
+
+    def _home_of(self, path: str) -> tuple[Workspace, str]:
+        """The project that a file belongs to, and its path from there."""
+        top = load_config(self._start).root
+        file = Path(os.path.abspath(top / path))
+        if top not in file.parents or file.suffix != ".py" or _NOT_IN_A_NAME.search(path):
+            raise GatesError(Problem("is no .py file in the project", path))
+        try:
+            own = load_config(file.parent)
+        except OSError as error:
+            raise unreadable(error, path) from error
+        workspace = self._workspace(own.root if own.file else top)
+        return workspace, workspace.config().label(file)
+
+    def _workspace(self, folder: Path) -> Workspace:
+        root = load_config(folder).root
+        return self._workspaces.setdefault(root, Workspace(root))
+
+
+def _answer(workspace: Workspace, verdicts: list[Verdict], scan: Scan) -> str:
+    if not verdicts:
+        raise GatesError(f"the config in {workspace.start.name} turns on no code gate")
+    return verdicts_answer(verdicts, scan)
+
+
+def _require_scanned(path: str, scan: Scan) -> None:
+    unread = [problem for problem in scan.problems + scan.warnings if problem.path == path]
+    if unread:
+        raise GatesError(*unread)
+    if path not in scan.files:
+        raise GatesError(Problem("was not checked, as the code gates leave such a file out", path))

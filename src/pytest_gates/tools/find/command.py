@@ -1,0 +1,59 @@
+"""`gates find`."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from pytest_gates.code.flags import add_scan_flags, scanner_from
+from pytest_gates.code.scan.selection import select
+from pytest_gates.code.scan.sources import Sources
+from pytest_gates.core import console
+from pytest_gates.core.config.loading import load_config
+from pytest_gates.core.documents import values
+from pytest_gates.core.errors import GatesError
+from pytest_gates.core.files.reading import decode
+from pytest_gates.tools.find.hits import DEFAULT_LIMIT, find
+from pytest_gates.tools.find.query import MAX_CHARACTERS, TOO_LONG, read_query
+from pytest_gates.tools.find.report import search_json, search_text, search_warnings
+
+_BYTES_PER_CHARACTER = 4
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "text",
+        nargs="+",
+        metavar="TEXT",
+        help="a few words, or a draft of a function; - reads standard input",
+    )
+    parser.add_argument(
+        "--top",
+        type=console.typed(values.whole(1)),
+        default=DEFAULT_LIMIT,
+        metavar="N",
+        help="show only the first N functions (default: %(default)s)",
+    )
+    console.add_output_flags(parser, ("text", "json"))
+    add_scan_flags(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    query = read_query(_standard_input() if arguments.text == ["-"] else " ".join(arguments.text))
+    config = load_config(Path.cwd())
+    scan = scanner_from(arguments).scan(config, select(config), Sources(config.root))
+    if scan.problems and not scan.files:
+        raise GatesError(*scan.problems)
+    search = find(scan, query, arguments.top)
+    for warning in search_warnings(search):
+        console.tell(f"warning: {warning}")
+    render = search_json if arguments.format == "json" else search_text
+    console.emit(render(search), arguments.output)
+    return console.PASSED
+
+
+def _standard_input() -> str:
+    most = MAX_CHARACTERS * _BYTES_PER_CHARACTER
+    data = sys.stdin.buffer.read(most + 1) if sys.stdin else b""
+    if len(data) > most:
+        raise GatesError(TOO_LONG)
+    return decode(data, "<stdin>").text

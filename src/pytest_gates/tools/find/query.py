@@ -1,0 +1,89 @@
+"""What is looked for: a few words, or a draft of code."""
+
+import re
+from textwrap import dedent, indent
+from typing import NamedTuple
+
+from pytest_gates.code.parse.unit import Unit
+from pytest_gates.core.errors import GatesError
+from pytest_gates.tools.find.spelling import Spelling, spelling_of
+from pytest_gates.tools.find.stems import compounds_of, stems_of
+from pytest_gates.tools.find.terms import NAME, SUMMARY, fields_by_stem
+
+MAX_CHARACTERS = 100_000
+TOO_LONG = f"the text to find is over the limit of {MAX_CHARACTERS:,} characters"
+
+_FENCED = re.compile(r"(?ms)^[ \t]*```[\w-]*[ \t]*\n(.*?)^[ \t]*```")
+_DEFINITION = re.compile(r"(?m)^[ \t]*(?:async[ \t]+)?def[ \t]+(\w+)[ \t]*[(\[]")
+# Words alone may parse too, but have none of these.
+_SIGN_OF_CODE = re.compile(r"=|\w\([^)]")
+
+
+class Query(NamedTuple):
+    """`purpose` has the stems that say what is wanted: the words, or a draft's name and docstring.
+
+    `names` are what the function may be called. `code` has a draft's other stems, and `draft` its
+    outermost functions. `note` says why a text that looks like a draft has none.
+    """
+
+    purpose: frozenset[str]
+    names: frozenset[str]
+    code: frozenset[str] = frozenset()
+    draft: tuple[Unit, ...] = ()
+    spellings: tuple[Spelling, ...] = ()
+    note: str = ""
+
+
+def read_query(text: str) -> Query:
+    """Raises GatesError for a text that is too long, or that has nothing to look for."""
+    if len(text) > MAX_CHARACTERS:
+        raise GatesError(TOO_LONG)
+    if not text.strip():
+        raise GatesError("nothing to find: give a few words, or a draft of a function")
+    text = _without_fences(text)
+    defined = _DEFINITION.findall(text)
+    names = frozenset(defined or [_as_name(text)])
+    query = Query(frozenset(stems_of(text)) | compounds_of(text), names)
+    is_definition = bool(defined)
+    if not is_definition and not _SIGN_OF_CODE.search(text):
+        return query
+    source = text if is_definition else "def _():\n" + indent(dedent(text), " ")
+    try:
+        return _draft_query(source, names)
+    except GatesError as error:
+        [problem] = error.problems
+        note = f"only the draft's words were used, as line {problem.line or 1}: {problem.message}"
+        return query._replace(note=note if is_definition else "")
+
+
+def _without_fences(text: str) -> str:
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.replace("\u00a0", " ")  # As a web page or a chat indents code.
+    return "\n".join(_FENCED.findall(text)) or text
+
+
+def _as_name(words: str) -> str:
+    """`parse date` and `utils.parse_date` both name `parse_date`."""
+    return "_".join(re.findall(r"\w+", words.rpartition(".")[2] or words))
+
+
+def _draft_query(source: str, names: frozenset[str]) -> Query:
+    draft = _outermost_functions(source)
+    lines = source.split("\n")
+    purpose: set[str] = set()
+    code: set[str] = set()
+    for function in draft:
+        for stem, fields in fields_by_stem(function, lines).items():
+            (purpose if fields & (NAME | SUMMARY) else code).add(stem)
+    spellings = tuple(spelling_of(function, lines) for function in draft)
+    return Query(frozenset(purpose), names, frozenset(code - purpose), draft, spellings)
+
+
+def _outermost_functions(source: str) -> tuple[Unit, ...]:
+    from pytest_gates.code.parse.snippets import functions_in  # Words need no parser.
+
+    outermost: list[Unit] = []
+    for function in functions_in(source):
+        if not outermost or function.line > outermost[-1].end_line:
+            outermost.append(function)
+    return tuple(outermost)

@@ -1,0 +1,120 @@
+"""What a replay of history found."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from pytest_gates.core.errors import Problem
+from pytest_gates.core.git.log import Commit
+from pytest_gates.core.verdict import Place, Remark
+
+
+class Cause(NamedTuple):
+    gate: str
+    rule: str
+
+
+class Failure(NamedTuple):
+    """A gate's failing remark. `newcomers` are its places in functions that the commit added."""
+
+    gate: str
+    remark: Remark
+    newcomers: frozenset[Place] = frozenset()
+
+    @property
+    def cause(self) -> Cause:
+        return Cause(self.gate, self.remark.rule)
+
+    @property
+    def is_stale_entry(self) -> bool:
+        return self.remark.rule == "stale-entry"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What became of a commit that touched code. With `problems`, it was passed over.
+
+    `commands` are those that were run on its failures, and `is_cleared` says if they were enough.
+    """
+
+    commit: Commit
+    failures: tuple[Failure, ...] = ()
+    commands: tuple[str, ...] = ()
+    is_cleared: bool = True
+    problems: tuple[Problem, ...] = ()
+
+    @property
+    def status(self) -> str:
+        if self.problems:
+            return "skipped"
+        return "failed" if self.failures else "passed"
+
+    @property
+    def causes(self) -> set[Cause]:
+        return {failure.cause for failure in self.failures}
+
+
+class Debt(NamedTuple):
+    """At one commit: how many of the functions each gate would fail, if it had no allowlist."""
+
+    commit: Commit
+    functions: int
+    by_gate: Mapping[str, int]
+
+
+class CauseTotal(NamedTuple):
+    """The commits that were red for a cause, those red for it `alone`, and its findings."""
+
+    cause: Cause
+    commits: int
+    alone: int
+    findings: int
+
+
+@dataclass(frozen=True)
+class History:
+    """`commits` are the whole range, oldest first. The first of `trend` is the adoption."""
+
+    settings: Mapping[str, Any]
+    settings_origin: str
+    commits: tuple[Commit, ...]
+    outcomes: tuple[Outcome, ...]
+    trend: tuple[Debt, ...]
+
+    @property
+    def adopted_at(self) -> Commit:
+        return self.trend[0].commit
+
+    @property
+    def replayed(self) -> int:
+        """How many commits came after the adoption."""
+        return len(self.commits) - 1 - self.commits.index(self.adopted_at)
+
+    @property
+    def judged(self) -> list[Outcome]:
+        return [outcome for outcome in self.outcomes if not outcome.problems]
+
+    @property
+    def reds(self) -> list[Outcome]:
+        return [outcome for outcome in self.outcomes if outcome.failures]
+
+    @property
+    def passed_over(self) -> list[Outcome]:
+        return [outcome for outcome in self.outcomes if outcome.problems]
+
+    @property
+    def most_commands(self) -> int:
+        return max((len(red.commands) for red in self.reds), default=0)
+
+    @property
+    def cause_totals(self) -> list[CauseTotal]:
+        """The commonest cause first."""
+        reds = self.reds
+        commits = Counter(cause for red in reds for cause in red.causes)
+        alone = Counter(red.failures[0].cause for red in reds if len(red.causes) == 1)
+        findings = Counter(failure.cause for red in reds for failure in red.failures)
+        totals = [
+            CauseTotal(cause, commits[cause], alone[cause], findings[cause]) for cause in commits
+        ]
+        return sorted(totals, key=lambda total: (-total.commits, total.cause))

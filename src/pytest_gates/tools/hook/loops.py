@@ -1,0 +1,65 @@
+"""Telling an agent that it is going round in circles.
+
+The steps are taken from the events. A transcript may lag behind, and not every agent has one.
+"""
+
+import json
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from pytest_gates.core.config.loading import load_config
+from pytest_gates.core.errors import GatesError
+from pytest_gates.core.verdict import Remark
+from pytest_gates.loop.traces.gate import trace_verdict
+from pytest_gates.tools.hook import wording
+from pytest_gates.tools.hook.events import Call, Event, Json, Reply
+from pytest_gates.tools.hook.store import Store
+
+_MAX_STEPS = 60
+_MAX_CHARACTERS = 20_000
+
+
+def with_loop(reply: Reply, event: Event) -> Reply:
+    """Record the event, and add to the reply if its step closes a loop."""
+    store = Store(event.folder, event.session)
+    store.make_folder()
+    log = store.file.with_suffix(".steps")
+    if not event.call:
+        log.write_bytes(b"")  # To repeat a step because the user asks for it is no loop.
+        return reply
+    # Where the turn's start went unseen, only the transcript has its earlier steps.
+    transcript = "" if log.exists() else event.transcript
+    with log.open("a", encoding="ascii") as file:
+        file.write(json.dumps(_step(event.call)) + "\n")
+    steps = [json.loads(line) for line in log.read_bytes().splitlines()[-_MAX_STEPS:]]
+    loop = _latest_loop(Path(transcript) if transcript else steps, event.folder)
+    if not loop:
+        return reply
+    # So the agent hears of it again only after as many repeats again.
+    log.write_bytes(b"")
+    return reply._replace(feedback=f"{reply.feedback}\n\n{wording.going_round(loop)}".strip())
+
+
+def _latest_loop(trace: Path | list[Json], folder: Path) -> Remark | None:
+    options = load_config(folder).stagnation
+    # Such as a transcript that is not written yet, or steps that are all of ignored tools.
+    with suppress(GatesError):
+        remarks = trace_verdict(trace, options).remarks
+        return next((remark for remark in reversed(remarks) if remark.advice), None)
+    return None
+
+
+def _step(call: Call) -> Json:
+    return {"tool": call.tool, "arguments": _brief(call.arguments), "result": _brief(call.result)}
+
+
+def _brief(value: Any) -> Any:
+    """A long value as its start and a hash, which is equal only where the whole is."""
+    text = json.dumps(value)
+    if len(text) <= _MAX_CHARACTERS:
+        return value
+    # An agent that shortens a result may cut an emoji in half.
+    digest = sha256(text.encode(errors="surrogatepass")).hexdigest()
+    return f"{text[:200]} {digest}"

@@ -1,0 +1,123 @@
+"""Adding our hooks to an agent's settings file, and taking them out."""
+
+import re
+import shutil
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from pytest_gates.core.errors import GatesError
+from pytest_gates.tools.hook.dialects.dialect import Dialect
+from pytest_gates.tools.hook.events import Json
+from pytest_gates.tools.hook.settings_file import SettingsFile
+
+# What comes before is the user's way to reach the program, such as `uv run ` or `.venv/bin/`.
+_OUR_COMMAND = re.compile(r"(|[^;&|]*[\s/\\])gates hook(?: --agent \w+| --loops)*( \|\| exit 1)?")
+
+
+def install(folder: Path, dialect: Dialect, *, watches_loops: bool) -> list[str]:
+    """Add the hooks, or bring them up to date. Gives the lines to tell the user."""
+    file = SettingsFile(folder, dialect.settings_file)
+    launcher = next(iter(_launchers(file.hooks)), "")
+    wanted = _entries(dialect, launcher, watches_loops=watches_loops)
+    for key, value in dialect.header.items():
+        if key not in file.data:
+            file.add([], key, value)
+    _remove_ours(file, keeping=wanted)
+    for event, entry in wanted.items():
+        if not any(_does_the_same(entry, present) for present in file.hooks.get(event, [])):
+            file.add_hook(event, entry)
+    lines = [f"{file.label}: {'added the hooks' if file.save() else 'has the hooks already'}"]
+    if not launcher and not shutil.which("gates"):
+        lines.append("`gates` is not on PATH here, and the agent will look for it there.")
+    return [*lines, dialect.next_step] if dialect.next_step else lines
+
+
+def uninstall(folder: Path, dialect: Dialect) -> str:
+    file = SettingsFile(folder, dialect.settings_file)
+    if not _launchers(file.hooks):
+        return f"{file.label}: has none of our hooks"
+    _remove_ours(file, keeping={})
+    if not file.data["hooks"]:
+        file.remove(["hooks"])
+    if file.data == dialect.header and not file.has_comments and not file.path.is_symlink():
+        file.path.unlink()
+        with suppress(OSError):
+            file.path.parent.rmdir()
+    else:
+        file.save()
+    return f"{file.label}: removed the hooks"
+
+
+def is_installed(folder: Path, dialect: Dialect) -> bool:
+    """Whether the agent's own settings call us, in this folder or in one above it."""
+    for above in (folder, *folder.parents):
+        with suppress(GatesError):
+            if _launchers(SettingsFile(above, dialect.settings_file).hooks):
+                return True
+    return False
+
+
+def _entries(dialect: Dialect, launcher: str, *, watches_loops: bool) -> dict[str, Json]:
+    flags = f"--agent {dialect.name} --loops" if watches_loops else f"--agent {dialect.name}"
+    # A missing `gates` exits 127, and one too old to have hooks 2. Agents may take either for an
+    # order to block, whereas 1 is a warning to all of them.
+    entry = dialect.entry(f"{launcher}gates hook {flags} || exit 1")
+    entries = dict.fromkeys((dialect.start, dialect.after_tool, dialect.stop), entry)
+    if not watches_loops:
+        entries[dialect.after_tool] = {"matcher": "|".join(dialect.edit_tools), **entry}
+    elif dialect.after_failure:
+        entries[dialect.after_failure] = entry
+    return entries
+
+
+def _remove_ours(file: SettingsFile, keeping: dict[str, Json]) -> None:
+    """From the end of each list, so that the positions before stay true."""
+    for event, entries in file.hooks.items():
+        for position, entry in reversed(list(enumerate(entries))):
+            if not (event in keeping and _does_the_same(keeping[event], entry)):
+                _remove_from_entry(file, ["hooks", event, position], entry)
+        if entries and not file.hooks[event] and event not in keeping:
+            file.remove(["hooks", event])
+
+
+def _does_the_same(wanted: Json, present: Any) -> bool:
+    """A time limit that the user changed, and keys that they added, are theirs to keep."""
+    if not isinstance(present, dict) or present.get("matcher") != wanted.get("matcher"):
+        return False
+    return ("hooks" in present) == ("hooks" in wanted) and _calls(present) == _calls(wanted)
+
+
+def _calls(entry: Json) -> list[object]:
+    return [
+        (handler.get("type"), handler.get("command")) if isinstance(handler, dict) else handler
+        for handler in _handlers(entry)
+    ]
+
+
+def _remove_from_entry(file: SettingsFile, path: list[str | int], entry: Any) -> None:
+    handlers = _handlers(entry)
+    ours = [position for position, handler in enumerate(handlers) if _as_ours(handler)]
+    if ours and len(ours) == len(handlers):
+        file.remove(path)
+        return
+    for position in reversed(ours):
+        file.remove([*path, "hooks", position])
+
+
+def _launchers(hooks: dict[str, list[Any]]) -> list[str]:
+    """What stands before `gates` in each of our commands."""
+    entries = [entry for of_event in hooks.values() for entry in of_event]
+    matches = [_as_ours(handler) for entry in entries for handler in _handlers(entry)]
+    return [match[1] for match in matches if match]
+
+
+def _handlers(entry: Any) -> list[Any]:
+    """An entry is a group of handlers, or is one itself."""
+    is_group = isinstance(entry, dict) and isinstance(entry.get("hooks"), list)
+    return list(entry["hooks"]) if is_group else [entry]
+
+
+def _as_ours(handler: Any) -> re.Match[str] | None:
+    command = handler.get("command") if isinstance(handler, dict) else None
+    return _OUR_COMMAND.fullmatch(command) if isinstance(command, str) else None

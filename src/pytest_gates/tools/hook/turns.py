@@ -1,0 +1,98 @@
+"""The replies at the start of a turn, after an edit, and at its end."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from pytest_gates.code.flags import collect_seldom
+from pytest_gates.core.config.finding import find_config
+from pytest_gates.core.errors import GatesError
+from pytest_gates.core.git.queries import file_at
+from pytest_gates.tools.hook import wording
+from pytest_gates.tools.hook.beginning import begin, begin_at_head, config_files
+from pytest_gates.tools.hook.debt import Addition
+from pytest_gates.tools.hook.editing import added_by_edit
+from pytest_gates.tools.hook.ending import Ending
+from pytest_gates.tools.hook.events import Event, Reply
+from pytest_gates.tools.hook.store import Store, Turn
+
+MAX_TRIES = 3
+
+
+def reply_to(event: Event, edited: list[Path]) -> Reply:
+    collect_seldom()
+    if event.kind == "tool":
+        files = [file for file in edited if find_config(file.parent)]
+        return _after_edit(event, files) if files else Reply()
+    store = Store(event.folder, event.session)
+    turn = store.load()
+    if not turn and not config_files(event.folder):
+        return Reply()
+    if event.kind == "start":
+        _start(event, store, turn)
+        return Reply()
+    return _at_stop(event, store, turn or begin_at_head(store, event.folder))
+
+
+def _start(event: Event, store: Store, last: Turn | None) -> None:
+    if last and last.tries and _may_be_ours(event.prompt):
+        return
+    turn = begin(store, event.folder)
+    if last and not last.is_over:
+        turn.take_over(last)
+    store.save(turn)
+
+
+def _may_be_ours(prompt: str) -> bool:
+    return not prompt or wording.SENT_BACK in prompt
+
+
+def _after_edit(event: Event, files: list[Path]) -> Reply:
+    store = Store(files[0].parent, event.session)
+    turn = store.load()
+    if not turn:
+        is_inside = event.folder.is_relative_to(store.top)
+        here = event.folder if is_inside and config_files(event.folder) else files[0].parent
+        turn = begin(store, here, {file: _before_edit(event, file) for file in files})
+    turn.is_over = False
+    findings, errors = _split(added_by_edit(turn, store, files))
+    store.save(turn)
+    feedback = wording.after_edit(findings, event.folder)
+    return Reply(feedback, wording.not_checked(errors, (), event.folder))
+
+
+def _before_edit(event: Event, file: Path) -> bytes:
+    """For a turn whose start went unseen: by the edit, or else as last committed."""
+    undone = event.call.undone(file.read_bytes()) if event.call else None
+    if undone is not None:
+        return undone
+    with suppress(GatesError):
+        return file_at(file, "HEAD")
+    return b""
+
+
+def _at_stop(event: Event, store: Store, turn: Turn) -> Reply:
+    if turn.is_over and event.is_retry:
+        return Reply()  # We let it go, and another hook did not.
+    ending = Ending(turn, store)
+    ending.judge()
+    findings, errors = _split(ending.additions)
+    notice = wording.not_checked(errors, ending.problems, event.folder)
+    faults = findings, ending.loosenings, event.folder
+    is_red = bool(findings or ending.loosenings)
+    turn.is_over = not is_red or turn.tries >= MAX_TRIES
+    turn.tries = 0 if turn.is_over else turn.tries + 1
+    for found in findings:
+        turn.told.setdefault(str(found.root), []).append(found.mark)
+    # Before the reply: a try that cannot be counted must not be asked for.
+    store.save(turn)
+    if not turn.is_over:
+        return Reply(wording.sending_back(*faults, f"try {turn.tries} of {MAX_TRIES}"), notice)
+    if is_red:
+        notice = f"{wording.giving_up(*faults, MAX_TRIES)} {notice}".strip()
+    return Reply(notice=notice)
+
+
+def _split(additions: list[Addition]) -> tuple[list[Addition], list[Addition]]:
+    """The findings, and what could not be checked."""
+    errors = [found for found in additions if found.is_unchecked]
+    return [found for found in additions if not found.is_unchecked], errors

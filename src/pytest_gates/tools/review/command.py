@@ -1,0 +1,39 @@
+"""`gates review`."""
+
+import argparse
+from pathlib import Path
+
+from pytest_gates.code.flags import add_jobs_flag, collect_seldom
+from pytest_gates.code.scan.scanner import Scanner
+from pytest_gates.core import console
+from pytest_gates.core.git.queries import merge_base, require_whole_clone
+from pytest_gates.tools.review.formats import FORMATS, render_review
+from pytest_gates.tools.review.results import Review
+from pytest_gates.tools.review.whole import loosenings_since
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--since",
+        required=True,
+        metavar="GIT_REF",
+        help="judge by the rules where this branch left that one",
+    )
+    parser.add_argument(
+        "--approved", action="store_true", help="a person has approved what was loosened"
+    )
+    add_jobs_flag(parser)
+    console.add_output_flags(parser, FORMATS)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    here = Path.cwd()
+    require_whole_clone(here)
+    base = merge_base(here, arguments.since)
+    collect_seldom()
+    scanner = Scanner(arguments.jobs, use_cache=False, progress=console.progress_line("files"))
+    with console.prints_to_stderr():
+        config, loosenings = loosenings_since(here, base, scanner)
+    review = Review(arguments.since, base, tuple(loosenings), arguments.approved)
+    console.emit(render_review(review, arguments.format, config), arguments.output)
+    return console.PASSED if review.passed else console.FAILED

@@ -1,0 +1,64 @@
+"""The code to show beside a loosening."""
+
+from collections.abc import Sequence
+from textwrap import dedent
+
+from pytest_gates.code.explain.excerpts import Excerpt
+from pytest_gates.code.originality.copies import Copies
+from pytest_gates.code.parse.nodes import is_bare_string
+from pytest_gates.code.parse.unit import Unit
+from pytest_gates.code.scan.sources import Sources
+from pytest_gates.core.words import count
+from pytest_gates.tools.review.results import Excused, Snippet
+from pytest_gates.tools.review.rules import Judged
+from pytest_gates.tools.review.sides import Sides
+
+_MAX_LINES = 12
+
+
+def finding(sides: Sides, judged: Judged, gate: str, functions: Sequence[Unit]) -> Excused:
+    """Some functions of `judged`, with the figure that a gate has for them."""
+    findings = judged.findings(gate)
+    spans = {function: (function.line, function.end_line) for function in functions}
+    summary = f"{gate} {judged.gates[gate].score_now(functions) or 'entry'}"
+    if isinstance(findings, Copies):
+        for block in findings.blocks:
+            if set(block.functions) == set(functions):
+                spans = {function: (line, end) for function, line, end in block.occurrences}
+                summary = f"a pasted block of {block.nodes} nodes"
+                break
+    at_base = sides.base.scan.with_lambdas.by_id
+    new_first = sorted(functions, key=lambda function: function.id in at_base)
+    snippets = [_snippet(sides.sources, function, *spans[function]) for function in new_first]
+    return Excused(summary, tuple(snippets))
+
+
+def plain_code(sides: Sides, summary: str, functions: Sequence[Unit]) -> Excused:
+    snippets = [_snippet(sides.sources, unit, unit.line, unit.end_line) for unit in functions]
+    return Excused(summary, tuple(snippets))
+
+
+def _snippet(sources: Sources, function: Unit, line: int, end_line: int) -> Snippet:
+    lines = sources.lines(function.path)[line - 1 : end_line]
+    is_whole = (line, end_line) == (function.line, function.end_line)
+    if is_whole and function.is_function and not function.is_lambda and lines[_MAX_LINES:]:
+        lines = _with_docstring_folded(Excerpt(sources, function))
+    shown = dedent("\n".join(lines[:_MAX_LINES]).expandtabs(4)).split("\n")
+    return Snippet(function.place_of(line, end_line), tuple(shown), len(lines[_MAX_LINES:]))
+
+
+def _with_docstring_folded(excerpt: Excerpt) -> list[str]:
+    """A function's lines. A long docstring would fill the snippet, and leave no code to judge."""
+    lines = excerpt.lines
+    docstring, *code = excerpt.node.body
+    if not code or not is_bare_string(docstring):
+        return lines
+    (first, _), (last, _) = excerpt.span(docstring)
+    (code_line, _), _ = excerpt.span(code[0])
+    if first == last or code_line == last:
+        return lines
+    opening = first - excerpt.line
+    indent = lines[opening].removesuffix(lines[opening].lstrip())
+    note = f"{indent}... {count(last - first, 'more line')} of docstring"
+    lines[opening + 1 : opening + 1 + last - first] = [note]
+    return lines

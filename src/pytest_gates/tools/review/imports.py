@@ -1,0 +1,66 @@
+"""Which files of a project some code imports, as far as its text says."""
+
+import ast
+import posixpath
+from collections.abc import Callable, Collection, Iterable, Iterator
+
+from pytest_gates.tools.review.change import python_in
+
+Reader = Callable[[str], bytes | None]
+
+
+def imported_among(
+    wanted: Collection[str], importers: Iterable[str], read: Reader, roots: Iterable[str]
+) -> set[str]:
+    """Those of the `wanted` files that the importers import, also by way of each other."""
+    folders = {".", "src", *roots, *map(posixpath.dirname, roots)}
+    names = {_module_name(path).encode() for path in wanted}
+    found: set[str] = set()
+    pending = list(importers) if wanted else []
+    while pending:
+        importer = pending.pop()
+        source = read(importer) or b""
+        # Parsing every file again would double the time of a review.
+        if any(name in source for name in names):
+            files = _files_imported(importer, source, folders)
+            reached = {path for path in files if path in wanted} - found
+            found |= reached
+            pending += reached
+    return found
+
+
+def _module_name(path: str) -> str:
+    return posixpath.basename(path.removesuffix("/__init__.py")).removesuffix(".py")
+
+
+def _files_imported(importer: str, source: bytes, folders: set[str]) -> Iterator[str]:
+    own_folder = posixpath.dirname(importer)
+    for level, module in _modules(source):
+        starts = {*folders, own_folder}
+        if level:
+            starts = {posixpath.join(own_folder, *[".."] * (level - 1))}
+        for start in starts:
+            stem = posixpath.normpath(posixpath.join(start, *module.split(".")))
+            yield from (f"{stem}.py", f"{stem}/__init__.py")
+
+
+def _modules(source: bytes) -> Iterator[tuple[int, str]]:
+    """Each name that may be a module, with its count of leading dots."""
+    tree = python_in(source)
+    for node in ast.walk(tree) if tree else ():
+        if isinstance(node, ast.Import):
+            yield from ((0, alias.name) for alias in node.names)
+        elif isinstance(node, ast.Call):
+            yield from _imported_by_call(node)
+        elif isinstance(node, ast.ImportFrom):
+            package = node.module or ""
+            yield node.level, package
+            yield from ((node.level, f"{package}.{alias.name}") for alias in node.names)
+
+
+def _imported_by_call(call: ast.Call) -> Iterator[tuple[int, str]]:
+    callee = getattr(call.func, "attr", None) or getattr(call.func, "id", None)
+    match call.args:
+        case [ast.Constant(str(name)), *_] if callee in ("import_module", "__import__"):
+            module = name.lstrip(".")
+            yield len(name) - len(module), module

@@ -1,0 +1,145 @@
+"""The options in pytest's config files that can keep gates from running."""
+
+import configparser
+import posixpath
+import re
+import shlex
+from collections.abc import Callable, Iterator
+
+from pytest_gates.core.documents.toml_reader import parse_toml
+from pytest_gates.core.errors import GatesError, Problem
+from pytest_gates.core.files.reading import decode
+from pytest_gates.core.verdict import Place
+from pytest_gates.tools.review.change import Change
+from pytest_gates.tools.review.results import Loosening
+
+# In pytest's order of precedence, each with the sections that may hold its options.
+_FILES = {
+    "pytest.toml": ("pytest",),
+    ".pytest.toml": ("pytest",),
+    "pytest.ini": ("pytest",),
+    ".pytest.ini": ("pytest",),
+    "pyproject.toml": ("tool.pytest.ini_options", "tool.pytest"),
+    "tox.ini": ("pytest",),
+    "setup.cfg": ("tool:pytest",),
+}
+_NARROWING_WITH_VALUE = (
+    *("-k", "-m", "-p", "-c", "-o", "--deselect", "--ignore", "--ignore-glob", "--rootdir"),
+    *("--config-file", "--override-ini", "--gates-changed-since"),
+)
+_NARROWING = (
+    *("--no-gates", "--disable-plugin-autoload", "--co", "--collect-only", "--collectonly"),
+    *("--setup-only", "--setup-plan", "--lf", "--last-failed", "--fixtures", "--funcargs"),
+    *("--fixtures-per-test", "--markers", "--cache-show", "--help", "-h", "--version", "-V"),
+)
+_ENFORCING = ("--gates", "--gates-required")
+# A short option may follow switches and touch its value, as in `-qkfoo`.
+_SHORT_OPTION = re.compile(r"-[qvxsl]*([kmpcohV])=?(.*)", re.DOTALL)
+
+# The options of each file that has a pytest section, in order of precedence.
+_Folder = dict[str, set[str]]
+
+
+def pytest_loosenings(change: Change) -> Iterator[Loosening]:
+    paths = [path for path in change.paths if posixpath.basename(path) in _FILES]
+    for folder in sorted(set(map(posixpath.dirname, paths))):
+        is_above = set(folder.split("/")) == {".."}
+        if is_above or not folder.startswith("../"):
+            old, new = (_options_in(folder, read) for read in (change.before, change.after))
+            yield from _compare(old, new, change)
+
+
+def _compare(old: _Folder, new: _Folder, change: Change) -> Iterator[Loosening]:
+    """An option that moved to another file is not new, unless it only now takes effect."""
+    old_first, new_first = (next(iter(side), "") for side in (old, new))
+    in_effect = old.get(old_first, set())
+    for path, options in new.items():
+        known = in_effect if path == new_first else in_effect | old.get(path, set())
+        for option in sorted(options - known - set(_ENFORCING)):
+            place = Place(path, _line_of_addopts(change.after(path)))
+            yield Loosening("pytest", f"addopts gained {option}, which can skip gates", place)
+    for option in sorted(in_effect.intersection(_ENFORCING) - new.get(new_first, set())):
+        yield Loosening("pytest", f"addopts lost {option}", Place(new_first or old_first))
+
+
+def _options_in(folder: str, read: Callable[[str], bytes | None]) -> _Folder:
+    found = {}
+    for name, sections in _FILES.items():
+        path = posixpath.join(folder, name)
+        data = read(path)
+        if data is None:
+            continue
+        is_own_file = name.lstrip(".").startswith("pytest.")
+        words = _addopts(decode(data, path).text, path, sections)
+        if words is not None or is_own_file:
+            found[path] = set(_bearing_on_gates(words or []))
+    return found
+
+
+def _addopts(text: str, path: str, sections: tuple[str, ...]) -> list[str] | None:
+    """None if the file has no section for pytest."""
+    if "pytest" not in text and "\\" not in text:
+        return None
+    try:
+        value = (_from_toml if path.endswith(".toml") else _from_ini)(text, path, sections)
+        if isinstance(value, list):
+            return list(map(str, value))
+        return None if value is None else shlex.split(str(value))
+    except GatesError:
+        raise
+    except (configparser.Error, ValueError) as error:
+        cause = str(error).partition("\n")[0]
+        raise GatesError(Problem(f"its pytest options cannot be read: {cause}", path)) from None
+
+
+def _from_toml(text: str, path: str, sections: tuple[str, ...]) -> object:
+    document = parse_toml(text, path)
+    for section in sections:
+        table: object = document
+        for key in section.split("."):
+            table = table.get(key) if isinstance(table, dict) else None
+        if isinstance(table, dict):
+            return table.get("addopts", "")
+    return None
+
+
+def _from_ini(text: str, path: str, sections: tuple[str, ...]) -> object:
+    parser = configparser.ConfigParser(interpolation=None, strict=False, allow_no_value=True)
+    parser.read_string(text, path)
+    [section] = sections
+    return parser[section].get("addopts") or "" if parser.has_section(section) else None
+
+
+def _bearing_on_gates(words: list[str]) -> Iterator[str]:
+    """Each such option in one spelling, with its value."""
+    remaining = iter(words)
+    for word in remaining:
+        short = _SHORT_OPTION.fullmatch(word)
+        flag, _, value = (f"-{short[1]}", "", short[2]) if short else word.partition("=")
+        if flag in _NARROWING_WITH_VALUE:
+            value = (value or next(remaining, "")).strip()
+            if _narrows(flag, value):
+                yield f"{flag} {shlex.quote(value)}"
+        elif flag in _NARROWING + _ENFORCING:
+            yield flag
+        elif _names_tests(word):
+            yield word
+
+
+def _narrows(flag: str, value: str) -> bool:
+    if flag == "-p":
+        return value.startswith("no:") and "gates" in value
+    if flag in ("-o", "--override-ini"):
+        return value.startswith(("addopts", "testpaths"))
+    return bool(value)
+
+
+def _names_tests(word: str) -> bool:
+    """A run of named tests holds no gates, and `@file` may hold any option."""
+    names_a_file = word.partition("::")[0].endswith(".py")
+    return word.startswith("@") or (names_a_file and not word.startswith("-"))
+
+
+def _line_of_addopts(data: bytes | None) -> int | None:
+    lines = enumerate((data or b"").splitlines(), 1)
+    return next((number for number, line in lines if b"addopts" in line), None)

@@ -1,0 +1,115 @@
+"""What a registry and its lock promised at the base, and promise no longer."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from pytest_gates.core.errors import GatesError
+from pytest_gates.core.exact import limit_figure
+from pytest_gates.core.verdict import Place
+from pytest_gates.core.words import count, excerpt, some
+from pytest_gates.registry.case_files import Case, Cases
+from pytest_gates.registry.checks import conftest_plugins, project_registry, registry_file
+from pytest_gates.registry.entry import GateEntry
+from pytest_gates.registry.loading import read_registry
+from pytest_gates.registry.lock import Lock
+from pytest_gates.tools.review.change import Change
+from pytest_gates.tools.review.results import Loosening
+
+
+def registry_loosenings(change: Change) -> Iterator[Loosening]:
+    if "registry" not in change.old.tables & change.new.tables:
+        return
+    with TemporaryDirectory() as folder:
+        old = _OldFiles(change, Path(folder))
+        yield from _entries(change, old)
+        yield from _lock(change, old)
+
+
+class _OldFiles:
+    """Copies of the base's files, since a registry is read from a real folder."""
+
+    def __init__(self, change: Change, folder: Path) -> None:
+        self._change = change
+        self._folder = folder
+        self._root = folder / change.old.root.relative_to(change.top)
+        self.label = change.old.label(change.old.registry.path)
+
+    def copy(self, path: str) -> Path:
+        """Where the file is now, if the base has it."""
+        file = Path(os.path.normpath(self._root / path))
+        content = self._change.before(path)
+        if content is not None and file.is_relative_to(self._folder):
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(content)
+        return file
+
+    def cases(self, entry: GateEntry) -> Cases:
+        try:
+            return entry._cases()
+        except GatesError as error:
+            # Only the entry knows where its cases are, and it names the file that it misses.
+            self.copy(error.problems[0].path or self.label)
+            return entry._cases()
+
+
+def _entries(change: Change, old: _OldFiles) -> Iterator[Loosening]:
+    registry = project_registry(change.new)
+    whole_file = Place(registry_file(change.new)[1])
+    try:
+        before = read_registry(old.copy(old.label), old.label, conftest_plugins(change.new.root))
+    except GatesError as error:
+        # As when it took an entry from a hook that this change removes.
+        message = f"the base's registry no longer loads, so compare by eye: {error.problems[0]}"
+        yield Loosening("registry", message, whole_file)
+        return
+    for gate_id, entry in before.items():
+        if not entry.enabled:
+            continue
+        now = registry.get(gate_id)
+        phrases = _lowered(entry, now, old) if now else ["was removed"]
+        for phrase in phrases:
+            place = now._place if now else whole_file
+            yield Loosening("registry", f"{gate_id} {phrase}", place, gate_id)
+
+
+def _lowered(before: GateEntry, now: GateEntry, old: _OldFiles) -> Iterator[str]:
+    if not now.enabled:
+        yield "was disabled"
+        return
+    if now.slow and not before.slow:
+        yield 'is slow now, so -m "not slow" leaves it out'
+    for key in ("recall_threshold", "specificity_threshold"):
+        was, threshold = getattr(before, key), getattr(now, key)
+        if threshold < was:
+            yield f"{key} went from {limit_figure(was)} to {limit_figure(threshold)}"
+    cases = now._cases()
+    try:
+        old_cases = old.cases(before)
+    except GatesError as error:
+        yield f"has cases at the base that do not load, so compare by eye: {error.problems[0]}"
+        return
+    yield from _lost_cases("positive", old_cases.positive, cases.positive, cases.negative)
+    yield from _lost_cases("negative", old_cases.negative, cases.negative, cases.positive)
+
+
+def _lost_cases(
+    side: str, before: tuple[Case, ...], now: tuple[Case, ...], opposite: tuple[Case, ...]
+) -> Iterator[str]:
+    lost = {case.spelling for case in before} - {case.spelling for case in now}
+    flipped = lost.intersection(case.spelling for case in opposite)
+    for verb, cases in (("flipped", flipped), ("lost", lost - flipped)):
+        if cases:
+            samples = some([repr(excerpt(case, 60)) for case in sorted(cases)], 3)
+            yield f"{verb} {count(len(cases), f'{side} case')}: {samples}"
+
+
+def _lock(change: Change, old: _OldFiles) -> Iterator[Loosening]:
+    before = Lock(old.copy(old.label), old.label)
+    if not old.copy(before.label).exists():
+        return
+    now = Lock(*registry_file(change.new))
+    phrases = now.weakened_since(before) if now.path.exists() else ["it was deleted"]
+    for phrase in phrases:
+        yield Loosening("pinned", f"the lock was rewritten: {phrase}", Place(now.label))
