@@ -12,7 +12,8 @@ from pytest_gates.cli.main import COMMANDS, main
 try:
     main(sys.argv[1:])
 finally:
-    print([name for name in COMMANDS if f"pytest_gates.cli.{name}" in sys.modules], file=sys.stderr)
+    modules = {name: f"pytest_gates.{module}" for name, (module, _) in COMMANDS.items()}
+    print([name for name in modules if modules[name] in sys.modules], file=sys.stderr)
 """
 
 
