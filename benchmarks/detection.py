@@ -23,9 +23,9 @@ from harness import (
 from pair_tools import recommended_config
 
 from pytest_gates.code.explain.excerpts import Excerpt
-from pytest_gates.code.flow import CodeCheck
 from pytest_gates.code.parse.unit import Unit
-from pytest_gates.code.scan.sources import Sources
+from pytest_gates.code.run import CodeCheck
+from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.config.loading import Config
 
 SIZES = {
@@ -71,7 +71,7 @@ def sample(project: Path, per_size: int, rng: Random) -> list[tuple[str, str]]:
         f"of {len(large_enough):,} large enough."
     )
     by_shape = {function.shape: function for function in comparable}
-    sources = Sources(project)
+    sources = Tree(project)
     samples = []
     for name, size in SIZES.items():
         candidates = [function for function in by_shape.values() if function.size in size]
@@ -80,7 +80,7 @@ def sample(project: Path, per_size: int, rng: Random) -> list[tuple[str, str]]:
     return samples
 
 
-def bare_source(function: Unit, sources: Sources) -> str:
+def bare_source(function: Unit, sources: Tree) -> str:
     """The source without docstring or decorators, which would help the line-based tools."""
     excerpt = Excerpt(sources, function)
     excerpt.node.body = excerpt.statements

@@ -28,11 +28,11 @@ from pair_tools import Span
 
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.scan.cache import MemoryCache
-from pytest_gates.code.scan.git_sources import Commits
+from pytest_gates.code.scan.commits import Commits
 from pytest_gates.code.scan.index import Scan
 from pytest_gates.code.scan.scanner import Scanner
 from pytest_gates.code.scan.selection import select
-from pytest_gates.code.scan.sources import Sources
+from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.config.loading import Config
 from pytest_gates.core.git.objects import GitObjects
 from pytest_gates.tools.find.query import read_query
@@ -107,7 +107,7 @@ def pair_ranks(scan: Scan, clone: Path, row: dict) -> list[Rank]:
             spans[side] = Span(f"alone{side}.py", 1, texts[side].count(b"\n"))
             alone[spans[side].path] = texts[side]
     if alone:
-        sources = Sources(clone, alone, disk=scan.sources.disk)
+        sources = Tree(clone, alone, disk=scan.tree.disk)
         scan = SCANNER.rescan(scan, sources, alone)
     one, other = (function_at(scan, span) for span in spans)
     return [
@@ -151,7 +151,7 @@ def word_ranks(project: Path, queries: int) -> list[Rank]:
         for function in functions:
             summaries[path, function.lineno] = (ast.get_docstring(function) or "").split("\n")[0]
     config = Config(project)
-    scan = SCANNER.scan(config, select(config), Sources(project, texts))
+    scan = SCANNER.scan(config, select(config), Tree(project, texts))
     scan = replace(scan, cache=MemoryCache())
     documented = [unit for unit in scan.functions if summaries[unit.path, unit.line]]
     asked = Random(0).sample(documented, min(queries, len(documented)))

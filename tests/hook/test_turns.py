@@ -176,7 +176,7 @@ def test_another_kind_of_file_loads_no_engine(project):
     script = "import sys, pytest_gates.cli.main as m; m.main(['hook']); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], input=payload, text=True)
     assert "pytest_gates.tools.hook.answering" in loaded.split()
-    assert {"subprocess", "tomllib", "pytest_gates.code.flow"}.isdisjoint(loaded.split())
+    assert {"subprocess", "tomllib", "pytest_gates.code.run"}.isdisjoint(loaded.split())
 
 
 def test_a_loop_is_told_with_its_step_and_persona(project, agent):

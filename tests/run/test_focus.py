@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pytest_gates.code.flow import CodeCheck
+from pytest_gates.code.run import CodeCheck
 from pytest_gates.code.scan.scanner import Scanner
-from pytest_gates.code.scan.sources import Sources
+from pytest_gates.code.scan.tree import Tree
 from pytest_gates.tools.editor.workspace import Workspace
 
 from helpers import allowlist, branchy, calls, copy
@@ -69,6 +69,6 @@ def workspace(request, tmp_path_factory):
 def test_the_focus_has_the_findings_of_a_fresh_whole_check(workspace, files, path):
     texts = dict(zip(PATHS, map(module, files), strict=True))
     config = workspace.config()
-    whole = CodeCheck(config, None, Scanner(use_cache=False), Sources(config.root, texts))
+    whole = CodeCheck(config, None, Scanner(use_cache=False), Tree(config.root, texts))
     expected = findings_in(path, map(whole.verdict, workspace.gates()))
     assert findings_in(path, workspace.verdicts(texts, [path])) == expected

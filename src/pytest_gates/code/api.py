@@ -4,9 +4,9 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from pytest_gates.code.flow import CodeCheck
 from pytest_gates.code.matching.jaccard import jaccard
 from pytest_gates.code.parse.snippets import functions_in
+from pytest_gates.code.run import CodeCheck
 from pytest_gates.code.scan.selection import select
 from pytest_gates.core.config.declaring import override
 from pytest_gates.core.config.loading import Config, load_config

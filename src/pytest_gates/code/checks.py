@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from pytest_gates.code.flow import CodeCheck
+from pytest_gates.code.run import CodeCheck
 from pytest_gates.core.checks import Check
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.verdict import Verdict

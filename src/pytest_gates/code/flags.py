@@ -7,10 +7,10 @@ import re
 from collections.abc import Container, Sequence
 from pathlib import Path
 
-from pytest_gates.code.flow import CodeCheck
+from pytest_gates.code.run import CodeCheck
 from pytest_gates.code.scan.scanner import Scanner
 from pytest_gates.code.scan.selection import select
-from pytest_gates.code.scan.sources import Sources
+from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.config.loading import Config
 from pytest_gates.core.console import add_output_flags, progress_line, say, typed
 from pytest_gates.core.documents import values
@@ -55,8 +55,8 @@ def code_check_from(
 ) -> CodeCheck:
     selection = select(config, [absolute(path) for path in paths])
     selection = selection.changed_since(getattr(arguments, "changed_since", None), config.root)
-    sources = Sources(config.root, hidden=hidden_files(config.root))
-    return CodeCheck(config, selection, scanner_from(arguments), sources)
+    tree = Tree(config.root, hidden=hidden_files(config.root))
+    return CodeCheck(config, selection, scanner_from(arguments), tree)
 
 
 def name_if_below(config: Config) -> None:

@@ -58,7 +58,7 @@ def _failures_by(old: Config, scan: Scan, base: str, scanner: Scanner) -> set[_F
     stored = file_at(old.root / old.allowlist, base)
     allowlist = past_allowlist(stored, old.label(old.allowlist), old, code_gates(old))
     if old is not scan.config:
-        scan = scanner.scan(old, select(old), scan.sources, scan.cache)
+        scan = scanner.scan(old, select(old), scan.tree, scan.cache)
     return {failure for failure in _failures(scan, allowlist) if failure[0] not in turned_on}
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import pytest
 
-from pytest_gates.code.flow import CodeCheck
+from pytest_gates.code.run import CodeCheck
 from pytest_gates.code.scan.selection import select
 from pytest_gates.core.checks import Check, broken
 from pytest_gates.core.config.loading import Config, read_config, relative

@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from pytest_gates.code.flow import CodeCheck
+from pytest_gates.code.run import CodeCheck
 from pytest_gates.code.scan.scanner import Scanner
 from pytest_gates.core.config.loading import Config
 from pytest_gates.core.documents.json_reader import canonical

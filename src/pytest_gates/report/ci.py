@@ -11,7 +11,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pytest_gates.code.scan.sources import Sources
+from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.config.finding import repository_top
 from pytest_gates.core.config.loading import Config, relative
 from pytest_gates.core.verdict import Place, Remark, Verdict
@@ -84,7 +84,7 @@ def findings(verdicts: Sequence[Verdict], config: Config) -> Iterator[Finding]:
     top = repository_top(config.root, config.root)
     project_folder = relative(config.root, top)
     config_place = Place(config.file.name if config.file else "pyproject.toml")
-    sources = Sources(config.root)
+    sources = Tree(config.root)
     occurrences: Counter[tuple[str, str]] = Counter()
     for remark in distinct_remarks(verdicts):
         places = list(map(sources.in_file, remark.places)) or [config_place]

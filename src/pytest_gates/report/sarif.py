@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import quote
 
 from pytest_gates import __version__
-from pytest_gates.code.scan.sources import Sources
+from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.config.finding import repository_top
 from pytest_gates.core.config.loading import Config
 from pytest_gates.core.errors import GatesError
@@ -56,7 +56,7 @@ def sarif_report(verdicts: Sequence[Verdict], config: Config) -> str:
     reported = open_findings(verdicts, config)[:_MAX_RESULTS]
     rules = sorted({"near-copy", *(finding.remark.rule for finding in reported)})
     top = repository_top(config.root, config.root)
-    sources = Sources(top)
+    sources = Tree(top)
     hashes_in = lru_cache(lambda path: LineHashes(top / path))
     driver = {
         "name": "pytest-gates",
@@ -94,7 +94,7 @@ def _rule(name: str) -> dict[str, Any]:
 
 
 def _result(
-    finding: Finding, rules: list[str], sources: Sources, hashes_in: Callable[[str], LineHashes]
+    finding: Finding, rules: list[str], sources: Tree, hashes_in: Callable[[str], LineHashes]
 ) -> dict[str, Any]:
     remark = finding.remark
     first, *others = finding.places
@@ -130,7 +130,7 @@ def _message(remark: Remark, related: dict[int, Place]) -> str:
     return "\n".join([headline, *map(_literal, body)])
 
 
-def _location(place: Place, sources: Sources) -> dict[str, Any]:
+def _location(place: Place, sources: Tree) -> dict[str, Any]:
     end_line = place.end_line or place.line or 1
     region = {
         "startLine": place.line,
@@ -142,7 +142,7 @@ def _location(place: Place, sources: Sources) -> dict[str, Any]:
     return {"physicalLocation": {"artifactLocation": artifact, "region": region}}
 
 
-def _line_length(sources: Sources, path: str, line: int) -> int:
+def _line_length(sources: Tree, path: str, line: int) -> int:
     try:
         return len(sources.stored_lines(path)[line - 1])
     except (GatesError, IndexError):

@@ -3,9 +3,9 @@ import datetime
 import pytest
 
 from pytest_gates.code.allowlist.file import parse_allowlist
-from pytest_gates.code.flow import CodeCheck
 from pytest_gates.code.originality.gate import OriginalityGate
 from pytest_gates.code.ratchet.metric import COMPLEXITY
+from pytest_gates.code.run import CodeCheck
 from pytest_gates.core.config.loading import load_config
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.files.reading import decode

@@ -3,7 +3,7 @@
 import pytest
 
 from pytest_gates.code.explain.reuse import import_statement
-from pytest_gates.code.flow import CodeCheck
+from pytest_gates.code.run import CodeCheck
 from pytest_gates.core.config.loading import Config
 
 SOURCE = """#!/usr/bin/env python

@@ -5,10 +5,10 @@ import os
 
 import pytest
 
-from pytest_gates.code.scan.git_sources import Commits
+from pytest_gates.code.scan.commits import Commits
 from pytest_gates.code.scan.scanner import Scanner
 from pytest_gates.code.scan.selection import select
-from pytest_gates.code.scan.sources import Sources
+from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.config.loading import Config
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.git.objects import GitObjects
@@ -50,7 +50,7 @@ def summary(config, sources):
 
 def summary_at_head(tree, config):
     with GitObjects(tree.root) as objects:
-        return summary(config, Commits(objects, tree.root).sources("HEAD", config.root))
+        return summary(config, Commits(objects, tree.root).tree("HEAD", config.root))
 
 
 @pytest.mark.parametrize("folder", [".", "app"])
@@ -63,7 +63,7 @@ def test_a_commit_is_scanned_as_its_checkout_is(tree, folder):
     tree.git("add", "--force", ".")
     tree.git("commit", "-m", "ignored files too")
     config = Config(tree.root / folder, exclude=("vendor",))
-    on_disk = summary(config, Sources(config.root))
+    on_disk = summary(config, Tree(config.root))
     tree.git("rm", "-r", "--quiet", ".")
 
     assert summary_at_head(tree, config) == on_disk
@@ -76,7 +76,7 @@ def test_a_commit_is_scanned_as_its_checkout_is(tree, folder):
 def test_a_lost_object_is_an_error_and_no_absent_file(tree, lost):
     tree.write(FILES).commit()
     with GitObjects(tree.root) as objects:
-        object_id = Commits(objects, tree.root).sources("HEAD", tree.root).object_id(lost)
+        object_id = Commits(objects, tree.root).tree("HEAD", tree.root).object_id(lost)
     stored = tree.root / ".git/objects" / object_id[:2] / object_id[2:]
     stored.chmod(0o600)
     stored.unlink()
@@ -87,7 +87,7 @@ def test_a_lost_object_is_an_error_and_no_absent_file(tree, lost):
 def test_it_knows_which_files_a_commit_lacks(tree):
     tree.write(FILES).commit().write({"app/later.py": copy()})
     with GitObjects(tree.root) as objects:
-        sources = Commits(objects, tree.root).sources("HEAD", tree.root)
+        sources = Commits(objects, tree.root).tree("HEAD", tree.root)
         assert sources.is_deleted("app/later.py")
         assert sources.is_deleted("app/LICENSE")
         assert not sources.is_deleted("app/kept.py")

@@ -31,7 +31,7 @@ class Absence:
             return True
         if path.startswith(self._absent_submodules):
             return False
-        return self._scan.sources.is_deleted(path) and self._scan.selection.covers(path)
+        return self._scan.tree.is_deleted(path) and self._scan.selection.covers(path)
 
     def _may_be_unscanned(self, parts: list[str]) -> bool:
         """Whether a bare name may be that of a function in a file that the scan did not see."""
@@ -41,8 +41,8 @@ class Absence:
 
     @cached_property
     def _absent_submodules(self) -> tuple[str, ...]:
-        sources = self._scan.sources
-        return tuple(f"{folder}/" for folder in absent_submodules(sources.root, sources.disk))
+        tree = self._scan.tree
+        return tuple(f"{folder}/" for folder in absent_submodules(tree.root, tree.disk))
 
     @cached_property
     def _scanned_paths(self) -> set[str]:
@@ -57,7 +57,7 @@ class Absence:
     def _in_skipped_files(self) -> list["_Names"]:
         everything = replace(self._scan.config, exclude=(), include_tests=True)
         try:
-            paths = self._scan.sources.find(everything, ["."]).files
+            paths = self._scan.tree.find(everything, ["."]).files
         except GatesError:
             return []
         return self._defined_in(path for path in paths if path not in self._scan.files)
@@ -66,7 +66,7 @@ class Absence:
         found = []
         for path in paths:
             with suppress(GatesError):
-                found.append(_Names.seen_in(self._scan.sources.read(path)))
+                found.append(_Names.seen_in(self._scan.tree.read(path)))
         return found
 
 

@@ -47,7 +47,7 @@ class Patterns:
         for file in self._unscanned:
             if self._is_at(path, file):
                 with suppress(GatesError):
-                    text = self._scan.sources.read(file).decode(errors="ignore")
+                    text = self._scan.tree.read(file).decode(errors="ignore")
                     if any(map(glob.match, _DEFINITION.findall(text.replace("\0", "")))):
                         return True
         return False
@@ -84,7 +84,7 @@ class Patterns:
         paths = [problem.path for problem in scan.problems + scan.warnings if problem.path]
         everything = replace(scan.config, exclude=(), include_tests=True)
         with suppress(GatesError):
-            paths += scan.sources.find(everything, ["."]).files
+            paths += scan.tree.find(everything, ["."]).files
         return [path for path in dict.fromkeys(paths) if path not in scan.files]
 
     @cached_property

@@ -10,7 +10,7 @@ from pytest_gates.code.parse.bodies import MODULE_NAME, is_code
 from pytest_gates.code.parse.nodes import FunctionNode, as_function, body_of
 from pytest_gates.code.parse.syntax import UnparsableError, parse, parsing
 from pytest_gates.code.parse.unit import Unit
-from pytest_gates.code.scan.sources import Sources
+from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.errors import GatesError, Problem
 
 # A line, and a column in characters.
@@ -28,7 +28,7 @@ class Excerpt:
 
     def __init__(
         self,
-        sources: Sources,
+        tree: Tree,
         function: Unit,
         span: tuple[int, int] | None = None,
         *,
@@ -38,7 +38,7 @@ class Excerpt:
         self._outlines = outlines or Outlines({})
         self.is_whole = span is None
         self.line, self.end_line = span or (function.line, function.end_line)
-        self._file_lines = sources.lines(function.path)
+        self._file_lines = tree.lines(function.path)
         # A node's line plus the shift is its line in the file.
         self.node, self._line_shift = _parse_function(function, self._file_lines)
 

@@ -44,7 +44,7 @@ class Hints:
 
     def _content_key(self, path: str) -> bytes:
         if path not in self._content_keys:
-            self._content_keys[path] = content_key(self._scan.sources.read(path))
+            self._content_keys[path] = content_key(self._scan.tree.read(path))
         return self._content_keys[path]
 
     @cached_property
@@ -58,7 +58,7 @@ class Hints:
         from pytest_gates.code.explain.excerpts import Excerpt
         from pytest_gates.code.explain.explanation import explain
 
-        sources = self._scan.sources
+        sources = self._scan.tree
         left, right = (Excerpt(sources, unit, outlines=self._outlines) for unit in (one, other))
         return explain(left, right)
 

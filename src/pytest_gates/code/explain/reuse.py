@@ -60,18 +60,18 @@ def _is_import_root(folder: Path, scan: Scan) -> bool:
         return True
     if folder.name in _SOURCE_FOLDERS and not _is_package(folder.parent, scan):
         return True
-    return any(scan.sources.disk.is_file(folder / name) for name in _PROJECT_FILES)
+    return any(scan.tree.disk.is_file(folder / name) for name in _PROJECT_FILES)
 
 
 def _is_package(folder: Path, scan: Scan) -> bool:
-    return _is_name(folder.name) and scan.sources.disk.is_file(folder / "__init__.py")
+    return _is_name(folder.name) and scan.tree.disk.is_file(folder / "__init__.py")
 
 
 def _is_imported(folder: Path, file: Path, path: str, scan: Scan) -> bool:
     """Whether the file's own imports start with the folder and the next one down."""
     start = ".".join(file.relative_to(folder.parent).parts[:2])
     statement = re.compile(rf"\s*(?:from|import)\s+{re.escape(start)}\b")
-    return any(map(statement.match, scan.sources.lines(path)))
+    return any(map(statement.match, scan.tree.lines(path)))
 
 
 def _is_name(word: str) -> bool:

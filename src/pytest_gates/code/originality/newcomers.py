@@ -39,7 +39,7 @@ class Ages:
     def of(self, places: Sequence[Place]) -> list[Age]:
         """The age of each place of one finding."""
         paths = {place.path for place in places}
-        if not all(map(self._scan.sources.is_on_disk, paths)) or not self._past:
+        if not all(map(self._scan.tree.is_on_disk, paths)) or not self._past:
             return [_UNKNOWN] * len(places)
         tracked = {path for path in paths if path not in self._past.untracked}
         if self._blame(tracked, self._past):
@@ -64,7 +64,7 @@ class Ages:
     def _by_lines(self, place: Place, past: "RecentPast") -> Age:
         if place.path not in self._blamed:
             return _ALL_NEW
-        stored = self._scan.sources.in_file(place)
+        stored = self._scan.tree.in_file(place)
         ages = self._blamed[place.path][(stored.line or 1) - 1 : stored.end_line]
         if not ages:
             return _UNKNOWN

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pytest_gates.code.explain.excerpts import Excerpt
 from pytest_gates.code.explain.explanation import Explanation, explain
 from pytest_gates.code.explain.outlines import Outlines
-from pytest_gates.code.flow import CodeCheck
+from pytest_gates.code.log import LogLine, unreviewed, whole_log
 from pytest_gates.code.matching.search import best_by_shape, find_matches
 from pytest_gates.code.originality.remarks import (
     BLOCK_RULE,
@@ -19,10 +19,10 @@ from pytest_gates.code.originality.wholes import cache_settings, comparable
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.ratchet.gate import RatchetGate
 from pytest_gates.code.ratchet.metric import Metric
+from pytest_gates.code.run import CodeCheck
 from pytest_gates.code.scan.index import Scan
 from pytest_gates.core.config.tables import OriginalityOptions
 from pytest_gates.core.verdict import Place, Remark, Verdict
-from pytest_gates.tools.allowlist.log import LogLine, unreviewed, whole_log
 
 BINS_PER_UNIT = 40
 _HIGHEST_FLOOR = Fraction(3, 5)
@@ -103,13 +103,13 @@ def _compare(scan: Scan, remark: Remark, outlines: Outlines) -> list[Comparison]
         return []
     if remark.rule == BLOCK_RULE:
         pair = located[:2]
-        excerpts = [Excerpt(scan.sources, unit, unit.span_of(place)) for unit, place in pair]
+        excerpts = [Excerpt(scan.tree, unit, unit.span_of(place)) for unit, place in pair]
     else:
         units = [unit for unit, _ in located]
         options, is_edited = scan.config.originality, remark.rule == EDITED_RULE
         partner = closest_partner(units, remark.level, options, is_edited=is_edited)
         pair = [located[0], located[units.index(partner)]]
-        excerpts = [Excerpt(scan.sources, unit, outlines=outlines) for unit, _ in pair]
+        excerpts = [Excerpt(scan.tree, unit, outlines=outlines) for unit, _ in pair]
     (_, first_place), (_, second_place) = pair
     return [Comparison(remark, (first_place, second_place), explain(*excerpts))]
 

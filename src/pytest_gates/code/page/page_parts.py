@@ -7,12 +7,12 @@ from collections import Counter
 from fractions import Fraction
 from typing import Any
 
+from pytest_gates.code.log import LogLine
 from pytest_gates.code.page.exhibits import BINS_PER_UNIT, Comparison, Overview, Ranking
 from pytest_gates.code.page.highlight import code_rows
 from pytest_gates.code.page.side_by_side import aligned_rows
 from pytest_gates.core.exact import limit_figure
 from pytest_gates.report.html import remark_key
-from pytest_gates.tools.allowlist.log import LogLine
 
 _MAX_ROWS = 300
 

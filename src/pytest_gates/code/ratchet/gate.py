@@ -66,7 +66,7 @@ class RatchetGate(CodeGate[RatchetFindings]):
         # Only adoption needs the tokenizer.
         from pytest_gates.code.ratchet.noqa import has_complexity_noqa
 
-        if self.metric.heeds_noqa and has_complexity_noqa(functions[0], findings.scan.sources):
+        if self.metric.heeds_noqa and has_complexity_noqa(functions[0], findings.scan.tree):
             return "Marked `# noqa: C901` before the gate was adopted."
         return super().inherited_reason(findings, functions)
 

@@ -8,14 +8,14 @@ from functools import partial
 from itertools import islice
 
 from pytest_gates.code.parse.unit import Unit
-from pytest_gates.code.scan.sources import Sources
+from pytest_gates.code.scan.tree import Tree
 
 _NOQA = re.compile(r"#\s*noqa\s*:\s*(?:[A-Z]+\d+[,\s]+)*C901\b", re.IGNORECASE)
 _DEPTHS = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
 
 
-def has_complexity_noqa(function: Unit, sources: Sources) -> bool:
-    lines = islice(sources.lines(function.path), function.line - 1, function.end_line)
+def has_complexity_noqa(function: Unit, tree: Tree) -> bool:
+    lines = islice(tree.lines(function.path), function.line - 1, function.end_line)
     # A lambda may start inside a statement, where the tokenizer cannot.
     with suppress(tokenize.TokenError, SyntaxError):
         return any(map(_NOQA.search, _signature_comments(f"{line}\n" for line in lines)))

@@ -59,7 +59,7 @@ class _Scores:
         used: _Stored = {}
         scores = {}
         for path, units in files.items():
-            source = scan.sources.read(path)
+            source = scan.tree.read(path)
             content = sha256(source).digest()
             by_line = stored.get(content, {})
             if any(unit.line not in by_line for unit in units):

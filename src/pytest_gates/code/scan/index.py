@@ -9,7 +9,7 @@ from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.scan.cache import Cache
 from pytest_gates.code.scan.kinds import NOTEBOOK_SUFFIX
 from pytest_gates.code.scan.selection import Selection
-from pytest_gates.code.scan.sources import Sources
+from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.config.loading import Config
 from pytest_gates.core.errors import Problem
 from pytest_gates.core.words import composed
@@ -26,7 +26,7 @@ class Scan:
 
     config: Config
     selection: Selection
-    sources: Sources
+    tree: Tree
     cache: Cache
     files: dict[str, list[Unit]]
     problems: list[Problem]

@@ -1,4 +1,4 @@
-"""From sources to units, parsing only what the cache does not hold."""
+"""From tree to units, parsing only what the cache does not hold."""
 
 import re
 from collections.abc import Callable, Collection, Iterable
@@ -13,7 +13,7 @@ from pytest_gates.code.scan.index import Scan
 from pytest_gates.code.scan.records import Records, RecordStore
 from pytest_gates.code.scan.selection import Selection
 from pytest_gates.code.scan.sifting import Sieve
-from pytest_gates.code.scan.sources import Sources
+from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.config.loading import Config
 from pytest_gates.core.errors import Problem
 
@@ -31,44 +31,44 @@ class Scanner(NamedTuple):
     progress: Progress | None = None
 
     def scan(
-        self, config: Config, selection: Selection, sources: Sources, cache: Cache | None = None
+        self, config: Config, selection: Selection, tree: Tree, cache: Cache | None = None
     ) -> Scan:
-        found = sources.find(config, selection.roots)
+        found = tree.find(config, selection.roots)
         cache = cache or self.cache_of(config)
         store = RecordStore(cache, config.originality.block_nodes)
-        sieve = Sieve(config, sources, selection.roots, cache, store.records)
+        sieve = Sieve(config, tree, selection.roots, cache, store.records)
         sieve.sift(found, found.files)
-        files, unparsable = self._units(config, sources, sieve, store.records)
+        files, unparsable = self._units(config, tree, sieve, store.records)
         store.save(sieve.kept[path] for path in files)
-        scan = Scan(config, selection, sources, cache, files, [])
+        scan = Scan(config, selection, tree, cache, files, [])
         return _with_unchecked(scan, found, sieve, unparsable)
 
     def cache_of(self, config: Config) -> Cache:
         return Cache(config.root if self.use_cache else None)
 
-    def rescan(self, scan: Scan, sources: Sources, changed: Collection[str]) -> Scan:
+    def rescan(self, scan: Scan, tree: Tree, changed: Collection[str]) -> Scan:
         """A new scan that reads only the `changed` files, and those that `scan` has not checked."""
-        found = sources.find(scan.config, scan.selection.roots)
+        found = tree.find(scan.config, scan.selection.roots)
         # A file that is as it was may have been set aside since, as by a new `.gitattributes`.
         to_read = {*changed, *found.set_aside}
         units = {path: own for path, own in scan.files.items() if path not in to_read}
-        sieve = Sieve(scan.config, sources, scan.selection.roots, Cache(None))
+        sieve = Sieve(scan.config, tree, scan.selection.roots, Cache(None))
         sieve.sift(found, [path for path in found.files if path not in units])
-        new_units, unparsable = self._units(scan.config, sources, sieve, {})
+        new_units, unparsable = self._units(scan.config, tree, sieve, {})
         units.update(new_units)
         files = {path: units[path] for path in found.files if path in units}
-        updated = replace(scan, sources=sources, files=files)
+        updated = replace(scan, tree=tree, files=files)
         return _with_unchecked(updated, found, sieve, unparsable)
 
     def _units(
-        self, config: Config, sources: Sources, sieve: Sieve, records: Records
+        self, config: Config, tree: Tree, sieve: Sieve, records: Records
     ) -> tuple[dict[str, list[Unit]], list[Problem]]:
         """The units of each file that parses, and why the others do not. Adds to `records`."""
         failures = self._parse(config, sieve.unparsed, records) if sieve.unparsed else {}
         files = {}
         unparsable = {}
         for path, key in sorted(sieve.kept.items()):
-            cells = sources.cells(path)
+            cells = tree.cells(path)
             if key in failures:
                 unparsable[path] = failures[key]
                 continue
@@ -76,7 +76,7 @@ class Scanner(NamedTuple):
             if cells:
                 for unit in files[path]:
                     unit.cells = cells
-        return files, _parse_problems(unparsable, sources)
+        return files, _parse_problems(unparsable, tree)
 
     def _parse(
         self, config: Config, unparsed: dict[bytes, bytes], records: Records
@@ -90,7 +90,7 @@ class Scanner(NamedTuple):
         return batch.failures
 
 
-def _parse_problems(errors: dict[str, "UnparsableError"], sources: Sources) -> list[Problem]:
+def _parse_problems(errors: dict[str, "UnparsableError"], tree: Tree) -> list[Problem]:
     """The advice on newer syntax is given once, with the first file that it may concern."""
     first = next((path for path, error in errors.items() if error.may_be_newer_syntax), None)
     problems = []
@@ -99,8 +99,8 @@ def _parse_problems(errors: dict[str, "UnparsableError"], sources: Sources) -> l
         if path == first:
             from pytest_gates.code.scan.python_version import newer_syntax_advice
 
-            cause += f" ({newer_syntax_advice(sources.root)})"
-        problems.append(_parse_problem(path, cause, error.line, sources.cells(path)))
+            cause += f" ({newer_syntax_advice(tree.root)})"
+        problems.append(_parse_problem(path, cause, error.line, tree.cells(path)))
     return problems
 
 

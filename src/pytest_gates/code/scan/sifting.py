@@ -6,8 +6,8 @@ from pytest_gates.code.parse.record import content_key
 from pytest_gates.code.scan.cache import Cache
 from pytest_gates.code.scan.discovery import Found, is_within
 from pytest_gates.code.scan.kinds import NotPythonError
-from pytest_gates.code.scan.sources import Sources
 from pytest_gates.code.scan.testing_code import is_test_module
+from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.config.loading import Config
 from pytest_gates.core.errors import GatesError, Problem
 
@@ -23,7 +23,7 @@ class Sieve:
     def __init__(
         self,
         config: Config,
-        sources: Sources,
+        tree: Tree,
         roots: Iterable[str],
         cache: Cache,
         parsed: Container[bytes] = (),
@@ -33,7 +33,7 @@ class Sieve:
         self.skipped: dict[str, str] = {}
         self.problems: list[Problem] = []
         self._config = config
-        self._sources = sources
+        self._tree = tree
         self._roots = frozenset(roots)
         self._cache = cache
         self._parsed = parsed
@@ -56,7 +56,7 @@ class Sieve:
 
     def _read(self, path: str, *, may_skip: bool) -> None:
         try:
-            text = self._sources.read(path)
+            text = self._tree.read(path)
         except GatesError as error:
             if isinstance(error, NotPythonError) and path not in self._roots:
                 self.skipped[path] = OTHER_LANGUAGE

@@ -30,7 +30,7 @@ class TreeEntry(NamedTuple):
     object_id: str
 
 
-Tree = dict[str, TreeEntry]
+_Children = dict[str, TreeEntry]
 
 
 class GitObjects:
@@ -100,11 +100,11 @@ class GitObjects:
             paths += self.changes(*sides, f"{path}{name}/")
         return paths
 
-    def children(self, entry: TreeEntry | None) -> Tree:
+    def children(self, entry: TreeEntry | None) -> _Children:
         """What a folder holds. Anything else, a submodule too, holds nothing."""
         return self.tree(entry.object_id) if entry and entry.mode == FOLDER_MODE else {}
 
-    def _tree(self, object_id: str) -> Tree:
+    def _tree(self, object_id: str) -> _Children:
         content = self.read(object_id, "a folder")
         id_bytes = len(object_id) // 2
         entries = {}

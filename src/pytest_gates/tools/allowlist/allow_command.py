@@ -11,10 +11,10 @@ from pytest_gates.code.allowlist.entries import Allowlist
 from pytest_gates.code.allowlist.file import parse_reason
 from pytest_gates.code.allowlist.plan import Plan
 from pytest_gates.code.flags import add_scan_flags, code_check_from, name_if_below, paths_to_find
-from pytest_gates.code.flow import CodeCheck
 from pytest_gates.code.gate import CodeGate
 from pytest_gates.code.gates import sections_of
 from pytest_gates.code.parse.unit import Unit
+from pytest_gates.code.run import CodeCheck
 from pytest_gates.code.scan.monorepo import configs_at
 from pytest_gates.core import console
 from pytest_gates.core.config.loading import Config, load_config

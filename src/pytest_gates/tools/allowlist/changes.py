@@ -10,6 +10,7 @@ from pytest_gates.code.allowlist.entries import Allowlist, Entry
 from pytest_gates.code.allowlist.file import parse_allowlist
 from pytest_gates.code.allowlist.reasons import holds_reason
 from pytest_gates.code.gates import Gates, sections_of
+from pytest_gates.code.log import LogLine
 from pytest_gates.code.ratchet.metric import pin_section
 from pytest_gates.code.scan.index import Scan
 from pytest_gates.core.config.directions import LooserSetting, looser_settings
@@ -18,7 +19,6 @@ from pytest_gates.core.config.loading import Config, parse_config
 from pytest_gates.core.config.tables import TABLES
 from pytest_gates.core.files.reading import decode
 from pytest_gates.core.git.queries import file_at, is_at
-from pytest_gates.tools.allowlist.log import LogLine
 
 
 def entries_at(old: Config, gates: Gates, ref: str) -> Sequence[Entry]:

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from pytest_gates.code.flags import add_scan_flags, code_check_from
+from pytest_gates.code.log import unreviewed, whole_log
 from pytest_gates.core import console
 from pytest_gates.core.config.loading import load_config
 from pytest_gates.core.errors import GatesError
@@ -13,7 +14,6 @@ from pytest_gates.tools.allowlist.changes import (
     entries_at,
     loosened_since,
 )
-from pytest_gates.tools.allowlist.log import unreviewed, whole_log
 from pytest_gates.tools.allowlist.log_report import changes_text, whole_log_text
 
 

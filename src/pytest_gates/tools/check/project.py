@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from pytest_gates.code.checks import code_check
-from pytest_gates.code.flow import CodeCheck
+from pytest_gates.code.run import CodeCheck
 from pytest_gates.core.checks import Check
 from pytest_gates.core.config.loading import Config
 from pytest_gates.core.errors import GatesError

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pytest_gates.code.allowlist.entries import Allowlist
-from pytest_gates.code.flow import CodeCheck
 from pytest_gates.code.gates import code_gates
 from pytest_gates.code.originality.remarks import MAX_LISTED
+from pytest_gates.code.run import CodeCheck
 from pytest_gates.code.scan.index import Scan
 from pytest_gates.code.scan.unsaved import would_be_found
 from pytest_gates.core.checks import guarded
@@ -171,7 +171,7 @@ def _found_half_typed(buffers: dict[str, _Buffer], scan: Scan) -> bool:
 
 
 def _notes(remarks: list[Remark], scan: Scan, path: str) -> Iterator[Note]:
-    stored = scan.sources.in_file
+    stored = scan.tree.in_file
     for remark in remarks:
         if remark.level in ("allowed", "error"):
             continue

@@ -69,7 +69,7 @@ class Questions:
         except GatesError as error:
             # The function may be in a file that did not parse.
             raise GatesError(*error.problems, *scan.problems) from None
-        excerpts = Excerpt(scan.sources, one), Excerpt(scan.sources, other)
+        excerpts = Excerpt(scan.tree, one), Excerpt(scan.tree, other)
         return explanation_answer(explain(*excerpts))
 
     def _home_of(self, path: str) -> tuple[Workspace, str]:

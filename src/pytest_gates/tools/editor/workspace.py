@@ -10,15 +10,15 @@ from typing import Any
 
 from pytest_gates.code.allowlist.entries import Allowlist
 from pytest_gates.code.allowlist.file import load_allowlist
-from pytest_gates.code.flow import CodeCheck
 from pytest_gates.code.gates import code_gates, sections_of
 from pytest_gates.code.rule_changes import with_newly_failing
+from pytest_gates.code.run import CodeCheck
 from pytest_gates.code.scan.cache import Cache, MemoryCache
 from pytest_gates.code.scan.discovery import Found
 from pytest_gates.code.scan.index import Scan
 from pytest_gates.code.scan.scanner import Scanner
 from pytest_gates.code.scan.selection import select
-from pytest_gates.code.scan.sources import Sources
+from pytest_gates.code.scan.tree import Tree
 from pytest_gates.code.scan.watching import Stamps, Walk
 from pytest_gates.core.checks import guarded
 from pytest_gates.core.config.finding import CONFIG_NAMES
@@ -128,13 +128,13 @@ class _State:
         changed = self._changed_on_disk(walk) | _differing(texts, self._texts)
         if self._scan and walk is self._walk and not changed:
             return self._scan
-        sources = _WalkedSources(self.config, texts, walk)
+        tree = _WalkedTree(self.config, texts, walk)
         # If the scan fails, what has changed is forgotten, so the next one starts afresh.
         earlier, self._scan = self._scan, None
         if earlier:
-            self._scan = self._scanner.rescan(earlier, sources, changed)
+            self._scan = self._scanner.rescan(earlier, tree, changed)
         else:
-            self._scan = self._scanner.scan(self.config, self._selection, sources, self._cache)
+            self._scan = self._scanner.scan(self.config, self._selection, tree, self._cache)
         self._walk, self._texts = walk, dict(texts)
         return self._scan
 
@@ -158,8 +158,8 @@ class _State:
         return {path.removeprefix(prefix) for path in changed}
 
 
-class _WalkedSources(Sources):
-    """Sources that have been searched for already."""
+class _WalkedTree(Tree):
+    """Tree that have been searched for already."""
 
     def __init__(self, config: Config, texts: Texts, walk: Walk) -> None:
         super().__init__(config.root, dict(texts))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pytest_gates.code.flags import add_scan_flags, scanner_from
 from pytest_gates.code.scan.selection import select
-from pytest_gates.code.scan.sources import Sources
+from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core import console
 from pytest_gates.core.config.loading import load_config
 from pytest_gates.core.documents import values
@@ -40,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     query = read_query(_standard_input() if arguments.text == ["-"] else " ".join(arguments.text))
     config = load_config(Path.cwd())
-    scan = scanner_from(arguments).scan(config, select(config), Sources(config.root))
+    scan = scanner_from(arguments).scan(config, select(config), Tree(config.root))
     if scan.problems and not scan.files:
         raise GatesError(*scan.problems)
     search = find(scan, query, arguments.top)

@@ -41,7 +41,7 @@ def find(scan: Scan, query: Query, limit: int = DEFAULT_LIMIT) -> Search:
 
 
 def _hit(scan: Scan, function: Unit, score: float) -> Hit:
-    node = Excerpt(scan.sources, function).node
+    node = Excerpt(scan.tree, function).node
     summary = (ast.get_docstring(node) or "").strip().partition("\n")[0].strip()
     return Hit(function, score, _signature(node), summary, import_statement(function, scan))
 

@@ -72,7 +72,7 @@ def rank(scan: Scan, query: Query, limit: int) -> list[Scored]:
 
 
 def _with_spelling(hits: list[Scored], scan: Scan, query: Query, weight: float) -> list[Scored]:
-    spellings = [spelling_of(function, scan.sources.lines(function.path)) for function, _ in hits]
+    spellings = [spelling_of(function, scan.tree.lines(function.path)) for function, _ in hits]
     extras = spelling_scores(query.spellings, spellings)
     raised = [
         (function, score + weight * extra)

@@ -31,7 +31,7 @@ def terms_of_functions(scan: Scan) -> list[Sequence[int]]:
         if not units:
             continue
         key = units[0].source_key
-        current[key] = known[key] if key in known else _terms_in(scan.sources.lines(path), units)
+        current[key] = known[key] if key in known else _terms_in(scan.tree.lines(path), units)
         packed += current[key]
     if not current.keys() <= known.keys():
         scan.cache.save(current, "terms")

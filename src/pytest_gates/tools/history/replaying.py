@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from math import ceil
 
 from pytest_gates.code.gates import code_gates
-from pytest_gates.code.scan.git_sources import Commits
+from pytest_gates.code.scan.commits import Commits
 from pytest_gates.code.scan.index import Scan
 from pytest_gates.code.scan.scanner import Progress, Scanner
 from pytest_gates.core.config.loading import Config

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from pytest_gates.code.scan.cache import MemoryCache
+from pytest_gates.code.scan.commits import Commits, CommitTree
 from pytest_gates.code.scan.discovery import is_within
-from pytest_gates.code.scan.git_sources import Commits, GitSources
 from pytest_gates.code.scan.index import Scan
 from pytest_gates.code.scan.kinds import MODULE_SUFFIXES, NOTEBOOK_SUFFIX
 from pytest_gates.code.scan.scanner import Scanner
 from pytest_gates.code.scan.selection import Selection
-from pytest_gates.code.scan.sources import Sources
+from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.config.loading import Config
 from pytest_gates.core.errors import GatesError, Problem
 
@@ -26,12 +26,12 @@ class Scans:
         self._config = config
         self._commits = commits
         self._scanner = scanner
-        self._sources: GitSources | None = None
+        self._tree: CommitTree | None = None
         # The content of each file that was checked, or could not be.
         self._object_ids: dict[str, str | None] = {}
         self._has_links = False
         nothing = Selection((), is_whole_tree=True, focus=(), changed=None)
-        self.scan = Scan(config, nothing, Sources(config.root), MemoryCache(), {}, [])
+        self.scan = Scan(config, nothing, Tree(config.root), MemoryCache(), {}, [])
 
     def require_paths(self, commit_ids: Sequence[str]) -> None:
         """Raise GatesError for a path to scan that none of the commits has, as a misspelt one."""
@@ -39,37 +39,37 @@ class Scans:
         for commit_id in reversed(commit_ids):
             if not missing:
                 return
-            sources = self._commits.sources(commit_id, self._config.root)
-            missing = [path for path in missing if not sources.object_id(path)]
+            tree = self._commits.tree(commit_id, self._config.root)
+            missing = [path for path in missing if not tree.object_id(path)]
         if missing:
             message = "no such file or folder in any commit of the range"
             raise GatesError(*(Problem(message, path) for path in missing))
 
     def advance(self, commit_id: str) -> bool:
         """Go to a commit, and say whether it touched the code that is scanned."""
-        previous = self._sources
-        sources = self._sources = self._commits.sources(commit_id, self._config.root)
-        roots = self._roots(sources)
+        previous = self._tree
+        tree = self._tree = self._commits.tree(commit_id, self._config.root)
+        roots = self._roots(tree)
         is_same_tree = previous is not None and roots == self.scan.selection.roots
-        if previous and is_same_tree and not self._may_differ(previous, sources):
+        if previous and is_same_tree and not self._may_differ(previous, tree):
             return False
-        scan = self._rescan(sources, roots)
+        scan = self._rescan(tree, roots)
         unchecked = [problem.path for problem in scan.problems + scan.warnings if problem.path]
-        object_ids = {path: sources.object_id(path) for path in [*scan.files, *unchecked]}
+        object_ids = {path: tree.object_id(path) for path in [*scan.files, *unchecked]}
         is_touched = object_ids != self._object_ids or previous is None
         self.scan, self._object_ids = scan, object_ids
-        self._has_links = sources.disk.has_followed_a_link
+        self._has_links = tree.disk.has_followed_a_link
         return is_touched
 
-    def _roots(self, sources: GitSources) -> tuple[str, ...]:
+    def _roots(self, tree: CommitTree) -> tuple[str, ...]:
         """Today's paths, but for those that the commit does not have yet."""
         config = self._config
         if not config.paths:
-            return ("src",) if sources.disk.is_folder(config.root / "src") else (".",)
+            return ("src",) if tree.disk.is_folder(config.root / "src") else (".",)
         paths = tuple(dict.fromkeys(map(config.label, config.paths)))
-        return tuple(path for path in paths if sources.object_id(path)) or paths
+        return tuple(path for path in paths if tree.object_id(path)) or paths
 
-    def _may_differ(self, old: GitSources, new: GitSources) -> bool:
+    def _may_differ(self, old: CommitTree, new: CommitTree) -> bool:
         """A quick look at the names of the changed files, which spares most commits a walk."""
         changes = self._commits.objects.changes(old.disk.top_entry, new.disk.top_entry)
         if self._has_links:
@@ -84,13 +84,13 @@ class Scans:
         may_be_code = "." not in name or name.endswith((*MODULE_SUFFIXES, NOTEBOOK_SUFFIX))
         return may_be_code and any(is_within(path, root) for root in self.scan.selection.roots)
 
-    def _rescan(self, sources: GitSources, roots: tuple[str, ...]) -> Scan:
+    def _rescan(self, tree: CommitTree, roots: tuple[str, ...]) -> Scan:
         known = self._object_ids
-        changed = {path for path in known if sources.object_id(path) != known[path]}
+        changed = {path for path in known if tree.object_id(path) != known[path]}
         base = replace(self.scan, selection=self.scan.selection._replace(roots=roots))
         try:
-            return self._scanner.rescan(base, sources, changed)
+            return self._scanner.rescan(base, tree, changed)
         except GatesError as error:
             # The commit lacks the paths, or has no code in them.
             problems = list(error.problems)
-            return replace(base, sources=sources, files={}, problems=problems, warnings=[])
+            return replace(base, tree=tree, files={}, problems=problems, warnings=[])

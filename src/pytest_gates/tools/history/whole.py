@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from pytest_gates.code.scan.git_sources import CommitDisk, Commits
+from pytest_gates.code.scan.commits import CommitDisk, Commits
 from pytest_gates.code.scan.scanner import Progress
 from pytest_gates.core.git.log import Commit, top_of
 from pytest_gates.core.git.objects import GitObjects

@@ -6,9 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 from zlib import crc32
 
-from pytest_gates.code.scan.git_sources import Commits
+from pytest_gates.code.scan.commits import Commits
 from pytest_gates.code.scan.monorepo import projects_below
-from pytest_gates.code.scan.sources import Sources
+from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.config.finding import find_config
 from pytest_gates.core.config.loading import Config, read_config
 from pytest_gates.core.errors import GatesError
@@ -61,7 +61,7 @@ def debt_of(turn: Turn, store: Store, config: Config) -> Debt:
 
 def debt_at(commit: str, store: Store, config: Config) -> Debt:
     with GitObjects(store.top) as objects:
-        return Survey(config, Commits(objects, store.top).sources(commit, config.root)).debt()
+        return Survey(config, Commits(objects, store.top).tree(commit, config.root)).debt()
 
 
 def checksums(files: Iterable[Path]) -> dict[str, int]:
@@ -71,4 +71,4 @@ def checksums(files: Iterable[Path]) -> dict[str, int]:
 def _debt_now(config: Config, before_edit: Mapping[Path, bytes]) -> Debt:
     inside = [file for file in before_edit if file.is_relative_to(config.root)]
     texts = {config.label(file): before_edit[file] for file in inside}
-    return Survey(config, Sources(config.root, texts)).debt()
+    return Survey(config, Tree(config.root, texts)).debt()

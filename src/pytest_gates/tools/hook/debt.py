@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pytest_gates.code.explain.reuse import import_statement
-from pytest_gates.code.flow import CodeCheck
+from pytest_gates.code.run import CodeCheck
 from pytest_gates.code.scan.index import Scan
 from pytest_gates.code.scan.selection import select
-from pytest_gates.code.scan.sources import Sources
+from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.checks import Check
 from pytest_gates.core.config.loading import Config
 from pytest_gates.core.verdict import Place, Remark
@@ -55,11 +55,11 @@ class Survey:
     """One run of a project's gates. With `paths`, only the code gates, reporting on those files."""
 
     def __init__(
-        self, config: Config, sources: Sources | None = None, paths: Collection[str] | None = None
+        self, config: Config, tree: Tree | None = None, paths: Collection[str] | None = None
     ) -> None:
         self.config = config
         selection = select(config, changed=None if paths is None else frozenset(paths))
-        code = CodeCheck(config, selection, sources=sources)
+        code = CodeCheck(config, selection, tree=tree)
         project = Project(config, code)
         gates = [gate for gate in project.gates if paths is None or gate in code.gates]
         self.has_only_code_gates = code.gates.keys() >= set(gates)

@@ -7,8 +7,8 @@ from pathlib import Path
 from pytest_gates.code.allowlist.editing import edit_allowlist
 from pytest_gates.code.allowlist.entries import Allowlist
 from pytest_gates.code.allowlist.plan import Plan
-from pytest_gates.code.flow import CodeCheck
 from pytest_gates.code.gates import RECOMMENDED_TOP_SETTINGS, code_gates, sections_of
+from pytest_gates.code.run import CodeCheck
 from pytest_gates.code.scan.scanner import Scanner
 from pytest_gates.core.config.editing import TOP_LEVEL, ConfigFile
 from pytest_gates.core.config.finding import has_gates_table, repository_top

@@ -26,7 +26,7 @@ def explain_two(config: Config, arguments: argparse.Namespace) -> int:
     except GatesError as error:
         # The function may be in a file that did not parse.
         raise GatesError(*scan.problems, *error.problems) from None
-    explanation = explain(Excerpt(scan.sources, one), Excerpt(scan.sources, other))
+    explanation = explain(Excerpt(scan.tree, one), Excerpt(scan.tree, other))
     scores = Scores(jaccard(one, other), likeness(one, other))
     if arguments.format == "json":
         text = explanation_json(explanation, scores)

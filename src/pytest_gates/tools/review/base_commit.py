@@ -5,8 +5,8 @@ import posixpath
 from functools import cached_property, partial
 from pathlib import Path
 
+from pytest_gates.code.scan.commits import CommitDisk, Commits
 from pytest_gates.code.scan.disk import Disk
-from pytest_gates.code.scan.git_sources import CommitDisk, Commits
 from pytest_gates.core.config.finding import CONFIG_NAMES
 from pytest_gates.core.config.loading import Config
 from pytest_gates.core.files.reading import MEGABYTE

@@ -8,9 +8,9 @@ from functools import cached_property
 from pathlib import Path
 
 from pytest_gates.code.parse.syntax import UnparsableError, parse
+from pytest_gates.code.scan.commits import CommitTree
 from pytest_gates.code.scan.discovery import is_within
 from pytest_gates.code.scan.disk import DISK
-from pytest_gates.code.scan.git_sources import GitSources
 from pytest_gates.core.config.loading import Config, relative
 from pytest_gates.tools.allowlist.changes import with_paths
 from pytest_gates.tools.review.base_commit import BaseCommit, content_of
@@ -31,7 +31,7 @@ class Change:
             new = Config(old.root)
         self.old = with_paths(old, self._disk.is_folder(old.root / "src"))
         self.new = with_paths(new, (new.root / "src").is_dir())
-        self.old_sources = GitSources(old.root, self._disk)
+        self.old_tree = CommitTree(old.root, self._disk)
 
     @cached_property
     def paths(self) -> list[str]:

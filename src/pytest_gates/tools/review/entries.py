@@ -12,12 +12,12 @@ from pytest_gates.code.allowlist.reasons import (
     reasons_in,
 )
 from pytest_gates.code.allowlist.resolving import Listing, by_function
+from pytest_gates.code.log import LogLine, whole_log
 from pytest_gates.code.originality.cover import Cover
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.core.verdict import Place
 from pytest_gates.core.words import some
 from pytest_gates.tools.allowlist.changes import changed_entries
-from pytest_gates.tools.allowlist.log import LogLine, whole_log
 from pytest_gates.tools.allowlist.new_failures import Failures, new_parts
 from pytest_gates.tools.review.evidence import finding
 from pytest_gates.tools.review.results import Loosening

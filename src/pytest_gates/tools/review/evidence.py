@@ -7,7 +7,7 @@ from pytest_gates.code.explain.excerpts import Excerpt
 from pytest_gates.code.originality.copies import Copies
 from pytest_gates.code.parse.nodes import is_bare_string
 from pytest_gates.code.parse.unit import Unit
-from pytest_gates.code.scan.sources import Sources
+from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.words import count
 from pytest_gates.tools.review.results import Excused, Snippet
 from pytest_gates.tools.review.rules import Judged
@@ -29,20 +29,20 @@ def finding(sides: Sides, judged: Judged, gate: str, functions: Sequence[Unit]) 
                 break
     at_base = sides.base.scan.with_lambdas.by_id
     new_first = sorted(functions, key=lambda function: function.id in at_base)
-    snippets = [_snippet(sides.sources, function, *spans[function]) for function in new_first]
+    snippets = [_snippet(sides.tree, function, *spans[function]) for function in new_first]
     return Excused(summary, tuple(snippets))
 
 
 def plain_code(sides: Sides, summary: str, functions: Sequence[Unit]) -> Excused:
-    snippets = [_snippet(sides.sources, unit, unit.line, unit.end_line) for unit in functions]
+    snippets = [_snippet(sides.tree, unit, unit.line, unit.end_line) for unit in functions]
     return Excused(summary, tuple(snippets))
 
 
-def _snippet(sources: Sources, function: Unit, line: int, end_line: int) -> Snippet:
-    lines = sources.lines(function.path)[line - 1 : end_line]
+def _snippet(tree: Tree, function: Unit, line: int, end_line: int) -> Snippet:
+    lines = tree.lines(function.path)[line - 1 : end_line]
     is_whole = (line, end_line) == (function.line, function.end_line)
     if is_whole and function.is_function and not function.is_lambda and lines[_MAX_LINES:]:
-        lines = _with_docstring_folded(Excerpt(sources, function))
+        lines = _with_docstring_folded(Excerpt(tree, function))
     shown = dedent("\n".join(lines[:_MAX_LINES]).expandtabs(4)).split("\n")
     return Snippet(function.place_of(line, end_line), tuple(shown), len(lines[_MAX_LINES:]))
 

@@ -12,7 +12,7 @@ from pytest_gates.code.scan.cache import Cache
 from pytest_gates.code.scan.index import Scan
 from pytest_gates.code.scan.scanner import Scanner
 from pytest_gates.code.scan.selection import Selection
-from pytest_gates.code.scan.sources import Sources
+from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.config.loading import Config
 from pytest_gates.core.errors import GatesError
 from pytest_gates.tools.allowlist.new_failures import Failures
@@ -57,24 +57,24 @@ def gates_on(config: Config) -> list[str]:
     return [name for name in code_gates(config) if name in config.tables]
 
 
-def scan_tree(config: Config, sources: Sources, scanner: Scanner, cache: Cache) -> Scan:
+def scan_tree(config: Config, tree: Tree, scanner: Scanner, cache: Cache) -> Scan:
     """A scan of the config's paths. If there is nothing to scan, its `problems` say so."""
     selection = Selection(config.paths, is_whole_tree=True, focus=(), changed=None)
     try:
-        return scanner.scan(config, selection, sources, cache)
+        return scanner.scan(config, selection, tree, cache)
     except GatesError as error:
-        return Scan(config, selection, sources, Cache(None), {}, list(error.problems))
+        return Scan(config, selection, tree, Cache(None), {}, list(error.problems))
 
 
 def units_in(
-    paths: Iterable[str], config: Config, sources: Sources, scanner: Scanner
+    paths: Iterable[str], config: Config, tree: Tree, scanner: Scanner
 ) -> dict[str, list[Unit]]:
     """The units of those of the files that are Python, whatever would keep them out of a scan."""
-    present = tuple(path for path in paths if sources.disk.is_file(sources.root / path))
+    present = tuple(path for path in paths if tree.disk.is_file(tree.root / path))
     if not present:
         return {}
     # Past the cache, from which so few files would push the others out.
-    return scan_tree(replace(config, paths=present), sources, scanner, Cache(None)).files
+    return scan_tree(replace(config, paths=present), tree, scanner, Cache(None)).files
 
 
 def with_full_ids(allowlist: Allowlist, scan: Scan) -> Allowlist:

@@ -10,7 +10,7 @@ from pytest_gates.code.gates import code_gates, sections_of
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.scan.cache import MemoryCache
 from pytest_gates.code.scan.scanner import Scanner
-from pytest_gates.code.scan.sources import Sources
+from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.files.reading import decode
 from pytest_gates.tools.allowlist.changes import past_allowlist
@@ -27,11 +27,11 @@ class Sides:
 
     def __init__(self, change: Change, scanner: Scanner) -> None:
         self.change = change
-        self.sources = Sources(change.new.root)
+        self.tree = Tree(change.new.root)
         self._scanner = scanner
         # Never `.gates_cache`: the change under review could have written it.
         self._cache = MemoryCache()
-        scan = scan_tree(change.new, self.sources, scanner, self._cache)
+        scan = scan_tree(change.new, self.tree, scanner, self._cache)
         if scan.problems and gates_on(change.new):
             raise GatesError(*scan.problems)
         self.today = Judged(scan, self._new_allowlist())
@@ -45,9 +45,9 @@ class Sides:
 
     @cached_property
     def base(self) -> Judged:
-        old, sources = self.change.old, self.change.old_sources
-        paths = tuple(path for path in old.paths if sources.object_id(path))
-        scan = scan_tree(replace(old, paths=paths), sources, self._scanner, self._cache)
+        old, tree = self.change.old, self.change.old_tree
+        paths = tuple(path for path in old.paths if tree.object_id(path))
+        scan = scan_tree(replace(old, paths=paths), tree, self._scanner, self._cache)
         return Judged(scan, with_full_ids(self.old_allowlist, scan))
 
     @cached_property
@@ -55,7 +55,7 @@ class Sides:
         config = rules_for_today(self.change)
         scan = self.today.scan
         if config != scan.config:
-            scan = scan_tree(config, self.sources, self._scanner, self._cache)
+            scan = scan_tree(config, self.tree, self._scanner, self._cache)
         return Judged(scan, self.base.allowlist)
 
     def let_in(self, gate: str) -> Failures:
@@ -66,10 +66,10 @@ class Sides:
         return new_parts(self.old_rules.failures(gate), self.today.failures(gate))
 
     def units_today(self, paths: list[str]) -> dict[str, list[Unit]]:
-        return units_in(paths, self.old_rules.scan.config, self.sources, self._scanner)
+        return units_in(paths, self.old_rules.scan.config, self.tree, self._scanner)
 
     def units_at_base(self, paths: list[str]) -> dict[str, list[Unit]]:
-        return units_in(paths, self.change.old, self.change.old_sources, self._scanner)
+        return units_in(paths, self.change.old, self.change.old_tree, self._scanner)
 
     def _new_allowlist(self) -> Allowlist:
         """A placeholder for a reason is a verdict here, and no error."""

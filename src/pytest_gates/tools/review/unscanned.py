@@ -108,7 +108,7 @@ class Unscanned:
         scrutiny: dict[str, Scrutiny] = {}
         for path in self._fresh:
             is_new = self._change.mode_before(path) is None
-            level = scrutiny_of(path, self._sides.sources.read(path), scan, is_new=is_new)
+            level = scrutiny_of(path, self._sides.tree.read(path), scan, is_new=is_new)
             is_regenerated = not is_new and scan.skipped.get(path) == "generated"
             if path in self._imported and not is_regenerated:
                 level = Scrutiny.ALL

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from pytest_gates.code.scan.git_sources import Commits
+from pytest_gates.code.scan.commits import Commits
 from pytest_gates.code.scan.scanner import Scanner
 from pytest_gates.core.config.directions import LooserSetting
 from pytest_gates.core.config.loading import Config, relative

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from pytest_gates.code.scan.disk import Disk, FolderEntry
 from pytest_gates.code.scan.ignore import as_base
 from pytest_gates.code.scan.kinds import has_python_shebang
-from pytest_gates.code.scan.sources import Sources
+from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.files.reading import MAX_FILE_BYTES, MEGABYTE, unreadable
 from pytest_gates.core.git.objects import (
@@ -26,16 +26,16 @@ _MAX_LINKS = 40
 
 
 class Commits:
-    """Gives the commits of the repository at `top` as sources, and keeps what they share."""
+    """Gives the commits of the repository at `top` as tree, and keeps what they share."""
 
     def __init__(self, objects: GitObjects, top: Path) -> None:
         self.objects = objects
         self.top = top
         self._scripts: dict[str, bool] = {}
 
-    def sources(self, commit_id: str, root: Path) -> "GitSources":
+    def tree(self, commit_id: str, root: Path) -> "CommitTree":
         """The project at `root`, which is `top` or lies below it, as the commit has it."""
-        return GitSources(root, CommitDisk(self, commit_id))
+        return CommitTree(root, CommitDisk(self, commit_id))
 
     def is_script(self, object_id: str, what: str) -> bool:
         if object_id not in self._scripts:
@@ -43,7 +43,7 @@ class Commits:
         return self._scripts[object_id]
 
 
-class GitSources(Sources):
+class CommitTree(Tree):
     """The files of a commit. A failure of git raises GitError, and is never an absent file."""
 
     disk: "CommitDisk"

@@ -31,7 +31,7 @@ _NOT_PYTHON = (
 )
 
 
-class Sources:
+class Tree:
     """The files below a root, by their paths from it.
 
     `texts` stand in for the files of the same path, as an editor's unsaved buffers do. A text

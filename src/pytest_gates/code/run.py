@@ -1,4 +1,4 @@
-"""The one flow of the code gates: sources -> units -> findings -> verdict."""
+"""The one flow of the code gates: tree -> units -> findings -> verdict."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from pytest_gates.code.gates import code_gates, sections_of
 from pytest_gates.code.scan.index import Scan
 from pytest_gates.code.scan.scanner import Scanner
 from pytest_gates.code.scan.selection import Selection, select
-from pytest_gates.code.scan.sources import Sources
+from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.config.loading import Config
 from pytest_gates.core.verdict import Verdict
 
@@ -25,13 +25,13 @@ class CodeCheck:
         config: Config,
         selection: Selection | None = None,
         scanner: Scanner | None = None,
-        sources: Sources | None = None,
+        tree: Tree | None = None,
     ) -> None:
         self.config = config
         self.gates = code_gates(config)
         self._selection = selection or select(config)
         self._scanner = scanner or Scanner()
-        self._sources = sources or Sources(config.root)
+        self._tree = tree or Tree(config.root)
         self._scan: Scan | None = None
         self._allowlist: Allowlist | None = None
         self._findings: dict[str, Findings] = {}
@@ -39,7 +39,7 @@ class CodeCheck:
     @classmethod
     def of(cls, scan: Scan, allowlist: Allowlist) -> "CodeCheck":
         """A run on a scan and an allowlist that are at hand."""
-        code = cls(scan.config, scan.selection, sources=scan.sources)
+        code = cls(scan.config, scan.selection, tree=scan.tree)
         code._scan, code._allowlist = scan, allowlist
         return code
 
@@ -51,9 +51,9 @@ class CodeCheck:
         return gate.judge(findings)
 
     def scan(self) -> Scan:
-        """Sources to units."""
+        """Tree to units."""
         if self._scan is None:
-            scan = self._scanner.scan(self.config, self._selection, self._sources)
+            scan = self._scanner.scan(self.config, self._selection, self._tree)
             if self._selection.since is not None:
                 from pytest_gates.code.rule_changes import with_newly_failing
 
