@@ -13,8 +13,7 @@ from typing import NamedTuple
 from harness import argument_parser, corpus, pip_install, print_header, print_row
 
 from pytest_gates.code.parse.extract import extract
-from pytest_gates.code.parse.nodes import FunctionNode, body_of
-from pytest_gates.code.parse.syntax import decode_source
+from pytest_gates.code.parse.syntax import FunctionNode, body_of, decode_source
 from pytest_gates.code.parse.unit import read_units
 
 COMPLEXIPY = "complexipy==9.0.0"

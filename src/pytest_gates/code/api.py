@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from pytest_gates.code.matching.jaccard import jaccard
-from pytest_gates.code.parse.snippets import functions_in
+from pytest_gates.code.parse.unit import functions_in
 from pytest_gates.code.run import CodeCheck
 from pytest_gates.code.scan.selection import select
 from pytest_gates.core.config.declaring import override

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from pytest_gates.code import GatesError, similarity
 from pytest_gates.code.api import functions_in
-from pytest_gates.code.parse.fingerprints import SIZE_SHIFT
-from pytest_gates.code.parse.nodes import formatted_parts
+from pytest_gates.code.parse.syntax import formatted_parts
+from pytest_gates.code.parse.tokens import SIZE_SHIFT
 
 from helpers import copy
 

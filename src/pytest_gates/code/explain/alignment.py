@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from pytest_gates.code.explain.likeness import Likeness, sync_type
 from pytest_gates.code.explain.nesting import Opening, openings
-from pytest_gates.code.parse.nodes import is_bare_string, without_await
+from pytest_gates.code.parse.syntax import is_bare_string, without_await
 
 # A statement from each side. One that has no counterpart is paired with None.
 Pair = tuple[ast.stmt | None, ast.stmt | None]

@@ -10,8 +10,7 @@ from pytest_gates.code.explain.excerpts import Excerpt, Located
 from pytest_gates.code.explain.likeness import Likeness, sync_type
 from pytest_gates.code.explain.nesting import Opening
 from pytest_gates.code.explain.versions import Side, Version
-from pytest_gates.code.parse.nodes import Definition, FunctionNode, formatted_parts
-from pytest_gates.code.parse.syntax import deep_recursion
+from pytest_gates.code.parse.syntax import Definition, FunctionNode, deep_recursion, formatted_parts
 
 # "local" is a consistent rename. "variable" is another local used in the same place.
 # "nesting" is a level that only one side has, and "layout" is such a level that changes nothing.

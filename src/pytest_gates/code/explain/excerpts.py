@@ -6,9 +6,15 @@ from contextlib import suppress
 from functools import cached_property
 
 from pytest_gates.code.explain.outlines import Outlines
-from pytest_gates.code.parse.bodies import MODULE_NAME, is_code
-from pytest_gates.code.parse.nodes import FunctionNode, as_function, body_of
-from pytest_gates.code.parse.syntax import UnparsableError, parse, parsing
+from pytest_gates.code.parse.functions import MODULE_NAME, is_code
+from pytest_gates.code.parse.syntax import (
+    FunctionNode,
+    UnparsableError,
+    as_function,
+    body_of,
+    parse,
+    parsing,
+)
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.errors import GatesError, Problem

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
-from pytest_gates.code.parse.nodes import without_await
+from pytest_gates.code.parse.syntax import without_await
 
 Node = TypeVar("Node", bound=ast.AST)
 

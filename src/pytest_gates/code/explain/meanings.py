@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pytest_gates.code.explain.excerpts import Excerpt
 from pytest_gates.code.explain.origins import Namespace, bound_in, imports_of, is_same_origin
-from pytest_gates.code.parse.nodes import parameters
+from pytest_gates.code.parse.syntax import parameters
 from pytest_gates.core.words import some
 
 _MAX_NAMED = 3

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from pytest_gates.code.explain.excerpts import Excerpt
-from pytest_gates.code.parse.nodes import Definition, FunctionNode
+from pytest_gates.code.parse.syntax import Definition, FunctionNode
 
 
 class Origin(NamedTuple):

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from pytest_gates.code.explain.excerpts import Excerpt, Position
 from pytest_gates.code.explain.nesting import Opening
-from pytest_gates.code.parse.nodes import Definition, parameters
 from pytest_gates.code.parse.scope import Scope
+from pytest_gates.code.parse.syntax import Definition, parameters
 from pytest_gates.code.parse.walk import Walk
 from pytest_gates.core.words import shorten
 

@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from pytest_gates.code.parse.fingerprints import SIZE_SHIFT
 from pytest_gates.code.parse.record import (
     FILLER,
     FINGERPRINT,
@@ -20,6 +19,7 @@ from pytest_gates.code.parse.record import (
     SEED,
     STATEMENT_WIDTH,
 )
+from pytest_gates.code.parse.tokens import SIZE_SHIFT
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.core.verdict import Place
 

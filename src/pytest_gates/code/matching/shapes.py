@@ -9,7 +9,7 @@ from itertools import filterfalse
 
 from pytest_gates.code.matching.join import join
 from pytest_gates.code.matching.match import Match
-from pytest_gates.code.parse.fingerprints import SIZE_SHIFT
+from pytest_gates.code.parse.tokens import SIZE_SHIFT
 from pytest_gates.code.parse.unit import Unit
 
 _WORD_BYTES = 8

@@ -3,7 +3,7 @@
 import ast
 from typing import Any
 
-from pytest_gates.code.parse.nodes import without_await
+from pytest_gates.code.parse.syntax import without_await
 
 _MAX_STUB_STATEMENTS = 3
 

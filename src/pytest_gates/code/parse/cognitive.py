@@ -1,16 +1,18 @@
 """Cognitive complexity, as Sonar defines it: the rules that reach beyond one node of a walk.
 
 A walk scores one body as if it stood at the top level. Here the definitions nested in it are added,
-each at the depth where it stands.
+each at the depth where it stands, and so is recursion.
 """
 
 import ast
+from collections.abc import Iterator
 
 from pytest_gates.code.parse.functions import Walked
-from pytest_gates.code.parse.nodes import Definition, FunctionNode, body_of, heading_of
-from pytest_gates.code.parse.recursion import recursive_functions
 from pytest_gates.code.parse.scope import Scope
+from pytest_gates.code.parse.syntax import Definition, FunctionNode, body_of, heading_of, parameters
 from pytest_gates.code.parse.walk import Walk
+
+_Graph = dict[FunctionNode, list[FunctionNode]]
 
 
 def cognitive_scores(functions: list[Walked]) -> dict[FunctionNode, int]:
@@ -19,7 +21,7 @@ def cognitive_scores(functions: list[Walked]) -> dict[FunctionNode, int]:
     A nested function counts toward the outermost one, and has 0 itself.
     """
     walks = {function.node: function.walk for function in functions}
-    recursive = recursive_functions(functions)
+    recursive = _recursive_functions(functions)
     scores = dict.fromkeys(walks, 0)
     for function in functions:
         if function.outer:
@@ -71,3 +73,77 @@ def _is_decorator(definition: Definition) -> bool:
         case [ast.FunctionDef() | ast.AsyncFunctionDef(), ast.Return()]:
             return True
     return False
+
+
+def _recursive_functions(functions: list[Walked]) -> set[FunctionNode]:
+    """Those that call themselves, directly or through others of the file."""
+    by_name: dict[str, list[FunctionNode]] = {}
+    for function in functions:
+        by_name.setdefault(function.qualified_name, []).append(function.node)
+    short_names = {function.node.name for function in functions}
+
+    calls: _Graph = {}
+    for function in functions:
+        for name, receiver in function.walk.calls:
+            if name in short_names:
+                callee = _callee(function, name, receiver, by_name)
+                if callee in by_name:
+                    calls.setdefault(function.node, []).extend(by_name[callee])
+    return set(_on_cycles(calls)) if calls else set()
+
+
+def _callee(
+    caller: Walked, name: str, receiver: str, by_name: dict[str, list[FunctionNode]]
+) -> str:
+    """The qualified name of what `name()` or `receiver.name()` calls, or "" if it is unknown."""
+    around: Walked | None = caller
+    while around:
+        if receiver:
+            if around.owner and receiver in around.walk.scope.self_names:
+                return f"{around.owner}.{name}"
+        elif f"{around.qualified_name}.{name}" in by_name:
+            return f"{around.qualified_name}.{name}"
+        elif _hides(around, name):
+            return ""
+        around = around.outer
+    return f"{receiver}.{name}" if receiver else name
+
+
+def _hides(function: Walked, name: str) -> bool:
+    """Whether a parameter, variable or import of the function has the name."""
+    scope = function.walk.scope
+    if name in scope.imported:
+        return True
+    if name not in scope.locals:
+        return False
+    # `locals` also has the function's own name, and the names of the functions around it.
+    return name in parameters(function.node.args) or name in function.walk.assigned
+
+
+def _on_cycles(calls: _Graph) -> Iterator[FunctionNode]:
+    """Kosaraju's search for the groups in which each function can reach every other."""
+    callers: _Graph = {}
+    for caller, callees in calls.items():
+        for callee in callees:
+            callers.setdefault(callee, []).append(caller)
+
+    finished: list[FunctionNode] = []
+    seen: set[FunctionNode] = set()
+    for function in calls:
+        _visit(function, calls, seen, finished)
+    seen.clear()
+    for function in reversed(finished):
+        group: list[FunctionNode] = []
+        _visit(function, callers, seen, group)
+        if len(group) > 1 or function in calls.get(function, ()):
+            yield from group
+
+
+def _visit(
+    start: FunctionNode, graph: _Graph, seen: set[FunctionNode], finished: list[FunctionNode]
+) -> None:
+    if start not in seen:
+        seen.add(start)
+        for following in graph.get(start, ()):
+            _visit(following, graph, seen, finished)
+        finished.append(start)

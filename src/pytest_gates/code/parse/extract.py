@@ -4,14 +4,9 @@ import ast
 from array import array
 
 from pytest_gates.code.parse import record
-from pytest_gates.code.parse.bodies import WalkedBody, walk_bodies
 from pytest_gates.code.parse.boilerplate import is_boilerplate, only_forwards
-from pytest_gates.code.parse.clauses import clause_rows
 from pytest_gates.code.parse.cognitive import cognitive_scores
-from pytest_gates.code.parse.fingerprints import digest
-from pytest_gates.code.parse.functions import Walked, walk_functions
-from pytest_gates.code.parse.lambdas import walk_lambdas
-from pytest_gates.code.parse.nodes import FunctionNode, body_of
+from pytest_gates.code.parse.functions import Walked, walk_bodies, walk_functions, walk_lambdas
 from pytest_gates.code.parse.record import (
     BLOCK_WORDS,
     Row,
@@ -19,9 +14,9 @@ from pytest_gates.code.parse.record import (
     build_record,
     edited_block_nodes,
 )
-from pytest_gates.code.parse.statements import statement_rows
-from pytest_gates.code.parse.syntax import deep_recursion, parse
-from pytest_gates.code.parse.tokens import vocabulary_of
+from pytest_gates.code.parse.statements import clause_rows, statement_rows
+from pytest_gates.code.parse.syntax import FunctionNode, body_of, deep_recursion, parse
+from pytest_gates.code.parse.tokens import digest, vocabulary_of
 from pytest_gates.code.parse.walk import Walk
 
 
@@ -39,93 +34,61 @@ def extract(source: bytes, block_nodes: int = 0) -> bytes:
         lambdas = walk_lambdas(module, functions, lines) if has_lambdas else []
         scores = cognitive_scores(functions + lambdas)
     nested_shapes = _nested_shapes(functions)
-    units = [
-        _summarise_function(
-            function, scores[function.node], nested_shapes.get(function.node, 0), lines, block_nodes
+    units = []
+    for function in functions:
+        nested_shape = nested_shapes.get(function.node, 0)
+        units.append(
+            _summarise_function(function, scores[function.node], nested_shape, lines, block_nodes)
         )
-        for function in functions
-    ]
-    units += [_summarise_lambda(function, scores[function.node]) for function in lambdas]
-    if block_nodes:
-        bodies = [body for body in walk_bodies(module) if len(body.walk.tokens) >= block_nodes]
-        units += map(_summarise_body, bodies)
+    for function in lambdas:  # Scored, and followed when they move, but never compared.
+        node, walk = function.node, function.walk
+        name, row, shape_data, token_data = _summarise(function)
+        row = row._replace(
+            complexity=walk.complexity, cognitive=scores[node], traits=record.IS_LAMBDA
+        )
+        units.append(Summary(name, row, shape_data, token_data))
+    for body in walk_bodies(module) if block_nodes else ():
+        if len(body.walk.tokens) >= block_nodes:
+            name, row, shape_data, token_data = _summarise(body)
+            words = vocabulary_of(body.walk.tokens)
+            token_data.fromlist(words + clause_rows(body.walk))
+            units.append(Summary(name, row._replace(word_count=len(words)), shape_data, token_data))
     return build_record(units, source)
+
+
+def _summarise(unit: Walked) -> Summary:
+    """What every kind of unit has: its lines, its fingerprints and its tokens."""
+    shape_data = _sorted_fingerprints(unit.walk)
+    token_data = array("I", unit.walk.tokens)
+    shape, wording = digest(shape_data.tobytes()), digest(token_data.tobytes())
+    line, end_line = unit.node.lineno, unit.node.end_lineno or unit.node.lineno
+    row = Row(line, end_line, len(shape_data), shape, text_hash=wording, wording=wording)
+    return Summary(unit.name, row, shape_data, token_data)
 
 
 def _summarise_function(
     function: Walked, cognitive: int, nested_shape: int, lines: list[bytes], block_nodes: int
 ) -> Summary:
-    node, walk = function.node, function.walk
-    body = body_of(node)
-    end_line = node.end_lineno or node.lineno
+    walk, body = function.walk, body_of(function.node)
     traits = _traits(function, body)
-    shape_data = _sorted_fingerprints(walk)
-    size = len(shape_data)
-    shape = digest(shape_data.tobytes())
-    token_data = array("I", walk.tokens)
-    token_bytes = token_data.tobytes()
+    name, row, shape_data, token_data = _summarise(function)
     words = vocabulary_of(walk.tokens)
     token_data.fromlist(words)
-    if traits & record.IS_COMPARABLE and 0 < block_nodes <= size:
+    if traits & record.IS_COMPARABLE and 0 < block_nodes <= row.size:
         shape_data.fromlist(statement_rows(walk.suites, block_nodes))
-    could_hold_a_block = 0 < edited_block_nodes(block_nodes) <= size and len(words) >= BLOCK_WORDS
-    if could_hold_a_block and not only_forwards(body):
-        token_data.fromlist(clause_rows(walk, token_bytes))
-    row = Row(
-        node.lineno,
-        end_line,
-        size,
-        shape,
-        _pasted_shape(function, shape),
-        walk.complexity,
-        cognitive,
-        traits,
-        digest(b"\n".join(lines[node.lineno - 1 : end_line])),
-        digest(token_bytes),
-        nested_shape,
-        len(words),
-    )
-    return Summary(function.name, row, shape_data, token_data)
-
-
-def _summarise_lambda(function: Walked, cognitive: int) -> Summary:
-    """A lambda is scored and followed when it moves, but never compared."""
-    node, walk = function.node, function.walk
-    shape_data = _sorted_fingerprints(walk)
-    token_data = array("I", walk.tokens)
-    wording = digest(token_data.tobytes())
-    row = Row(
-        line=node.lineno,
-        end_line=node.end_lineno or node.lineno,
-        size=len(shape_data),
-        shape=digest(shape_data.tobytes()),
+    is_large_enough = 0 < edited_block_nodes(block_nodes) <= row.size
+    if is_large_enough and len(words) >= BLOCK_WORDS and not only_forwards(body):
+        token_data.fromlist(clause_rows(walk))
+    row = row._replace(
+        pasted_shape=_pasted_shape(function, row.shape),
         complexity=walk.complexity,
         cognitive=cognitive,
-        traits=record.IS_LAMBDA,
-        text_hash=wording,
-        wording=wording,
-    )
-    return Summary(function.name, row, shape_data, token_data)
-
-
-def _summarise_body(body: WalkedBody) -> Summary:
-    walk = body.walk
-    shape_data = _sorted_fingerprints(walk)
-    token_data = array("I", walk.tokens)
-    token_bytes = token_data.tobytes()
-    shape, wording = digest(shape_data.tobytes()), digest(token_bytes)
-    words = vocabulary_of(walk.tokens)
-    token_data.fromlist(words + clause_rows(walk, token_bytes))
-    row = Row(
-        line=body.line,
-        end_line=body.end_line,
-        size=len(shape_data),
-        shape=shape,
-        text_hash=wording,
-        wording=wording,
+        traits=traits,
+        text_hash=digest(b"\n".join(lines[row.line - 1 : row.end_line])),
+        nested_shape=nested_shape,
         word_count=len(words),
     )
-    return Summary(body.name, row, shape_data, token_data)
+    return Summary(name, row, shape_data, token_data)
 
 
 def _traits(function: Walked, body: list[ast.stmt]) -> int:

@@ -1,27 +1,46 @@
-"""Finding every function of a module, naming it and walking its body."""
+"""Finding a module's functions, its lambdas and its code outside both, naming and walking each."""
 
 import ast
+from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import NamedTuple
 
-from pytest_gates.code.parse.nodes import Definition, FunctionNode, body_of
 from pytest_gates.code.parse.scope import Scope
-from pytest_gates.code.parse.syntax import deep_recursion
+from pytest_gates.code.parse.syntax import (
+    Definition,
+    FunctionNode,
+    as_function,
+    body_of,
+    deep_recursion,
+    heading_of,
+    is_bare_string,
+)
 from pytest_gates.code.parse.walk import Walk
 
 # The commonest statements that hold no others. Passing over them saves looking for their suites.
 _SIMPLE_STATEMENTS = frozenset({ast.Assign, ast.AnnAssign, ast.Expr, ast.Import, ast.ImportFrom})
 _SUITE_FIELDS = ("body", "orelse", "finalbody", "handlers", "cases")
 
+_UNNAMED = "<lambda>"
+
+_Assignment = ast.Assign | ast.AnnAssign | ast.AugAssign | ast.NamedExpr
+# A node, the start of the names in it, and the name that it has if it is a lambda.
+_Pending = tuple[ast.AST, str, str]
+
+MODULE_NAME = "<module>"
+_NOT_CODE = frozenset({ast.Import, ast.ImportFrom, ast.FunctionDef, ast.AsyncFunctionDef})
+
 
 class Walked(NamedTuple):
-    """A function under its qualified name, and the walk of its body."""
+    """A function, or other code made into one, under its qualified name, and its walk."""
 
     name: str
     node: FunctionNode
     walk: Walk
     # For a recursive function, the walk of a copy in which only the `def` was renamed.
-    pasted: Walk | None
+    pasted: Walk | None = None
     # The function around it, and the qualified name of the class that holds it.
     outer: "Walked | None" = None
     owner: str = ""
@@ -38,16 +57,66 @@ def walk_functions(module: ast.Module) -> list[Walked]:
         functions = list(_walk_definitions(module.body))
     functions.sort(key=lambda function: (function.node.lineno, function.node.col_offset))
 
-    times_seen: dict[str, int] = {}
-    for index, function in enumerate(functions):
-        turn = times_seen.get(function.name, 0) + 1
-        times_seen[function.name] = turn
-        if turn > 1:
-            functions[index] = function._replace(name=f"{function.name}#{turn}")
-    return functions
+    times_seen: Counter[str] = Counter()
+    return [function._replace(name=_numbered(function.name, times_seen)) for function in functions]
 
 
-def walk_body(function: FunctionNode, scope: Scope) -> Walk:
+def walk_lambdas(module: ast.Module, functions: list[Walked], lines: list[bytes]) -> list[Walked]:
+    """The lambdas in no function, each as a function that returns its body, in source order.
+
+    One that is assigned has the name of its target. Any other is `<lambda>`, after the name of the
+    class, variable or function in whose statement it stands: `TABLE.<lambda>`. So no name changes
+    when lines move. Call it in `deep_recursion`.
+    """
+    # The functions take their numbers first, so that a new lambda changes no function's id.
+    times_seen = Counter(function.qualified_name for function in functions)
+    found = sorted(
+        _lambdas_in(module, lines), key=lambda pair: (pair[1].lineno, pair[1].col_offset)
+    )
+    lambdas = []
+    for name, node in found:
+        function = ast.copy_location(as_function([ast.Return(node.body)]), node)
+        owner, _, function.name = name.rpartition(".")
+        function.args = node.args
+        walk = _walk_function(function, Scope(function, None, is_method=bool(owner)))
+        lambdas.append(Walked(_numbered(name, times_seen), function, walk, owner=owner))
+    return lambdas
+
+
+def walk_bodies(module: ast.Module) -> list[Walked]:
+    """The module's body and that of each class outside a function, in source order."""
+    bodies = []
+    times_seen: Counter[str] = Counter()
+    pending: list[tuple[str, ast.Module | ast.ClassDef]] = [("", module)]
+    with deep_recursion():
+        while pending:
+            prefix, node = pending.pop()
+            statements = [statement for statement in node.body if is_code(statement)]
+            if not statements:
+                continue
+            name = _numbered(f"{prefix}<body>" if prefix else MODULE_NAME, times_seen)
+            scope = Scope.anonymous()
+            scope.bound = _NoLocals() if prefix else set()
+            walk = Walk(statements, scope)
+            function = as_function(statements)
+            function.lineno, function.end_lineno = statements[0].lineno, statements[-1].end_lineno
+            bodies.append(Walked(name, function, walk))
+            for definition in reversed(walk.definitions):
+                if isinstance(definition, ast.ClassDef):
+                    pending.append((f"{prefix}{definition.name}.", definition))
+    return bodies
+
+
+def is_code(statement: ast.stmt) -> bool:
+    return type(statement) not in _NOT_CODE and not is_bare_string(statement)
+
+
+def _numbered(name: str, times_seen: Counter[str]) -> str:
+    times_seen[name] += 1
+    return f"{name}#{times_seen[name]}" if times_seen[name] > 1 else name
+
+
+def _walk_function(function: FunctionNode, scope: Scope) -> Walk:
     body = body_of(function)
     walk = Walk(body, scope)
     if scope.kept_a_local():
@@ -70,10 +139,12 @@ def _walk_definitions(statements: list[ast.stmt]) -> Iterator[Walked]:
 
         is_method = bool(owner) and not _is_static(node)
         outer_scope = outer.walk.scope if outer else None
-        walk = walk_body(node, Scope(node, outer_scope, is_method=is_method))
+        walk = _walk_function(node, Scope(node, outer_scope, is_method=is_method))
         pasted = None
         if walk.scope.recurses:
-            pasted = walk_body(node, Scope(node, outer_scope, is_method=is_method, as_copy=True))
+            pasted = _walk_function(
+                node, Scope(node, outer_scope, is_method=is_method, as_copy=True)
+            )
         function = Walked(name, node, walk, pasted, outer, owner)
         for nested in walk.definitions:
             pending.append((nested, f"{name}.{nested.name}", function, ""))
@@ -97,3 +168,67 @@ def _definitions_in(statements: list[ast.stmt]) -> Iterator[Definition]:
         elif type(node) not in _SIMPLE_STATEMENTS:
             for field in _SUITE_FIELDS:
                 pending += getattr(node, field, ())
+
+
+def _lambdas_in(module: ast.Module, lines: list[bytes]) -> Iterator[tuple[str, ast.Lambda]]:
+    between = b"\n".join(lines).split(b"lambda")[:-1]
+    mentions = list(accumulate((text.count(b"\n") for text in between), initial=1))[1:]
+    pending: list[_Pending] = [(module, "", _UNNAMED)]
+    while pending:
+        node, prefix, name = pending.pop()
+        if isinstance(node, ast.Lambda):
+            yield prefix + name, node
+        if not isinstance(node, ast.stmt) or _spans_any(node, mentions):
+            pending += _parts_outside_functions(node, prefix)
+
+
+def _spans_any(statement: ast.stmt, line_numbers: list[int]) -> bool:
+    """Few statements mention a lambda, and the others need no search."""
+    if isinstance(statement, Definition) and statement.decorator_list:
+        first_line = statement.decorator_list[0].lineno
+    else:
+        first_line = statement.lineno
+    return bisect_left(line_numbers, first_line) < bisect_right(
+        line_numbers, statement.end_lineno or first_line
+    )
+
+
+def _parts_outside_functions(node: ast.AST, prefix: str) -> list[_Pending]:
+    if isinstance(node, ast.Lambda):
+        return [(node.args, prefix, _UNNAMED)]
+    if isinstance(node, Definition):
+        body = node.body if isinstance(node, ast.ClassDef) else []
+        return [(part, f"{prefix}{node.name}.", _UNNAMED) for part in (*heading_of(node), *body)]
+    if isinstance(node, _Assignment):
+        return _assigned_parts(node, prefix)
+    return [(child, prefix, _UNNAMED) for child in ast.iter_child_nodes(node)]
+
+
+def _assigned_parts(node: _Assignment, prefix: str) -> list[_Pending]:
+    name = _dotted_name(node.targets[0] if isinstance(node, ast.Assign) else node.target)
+    parts: list[_Pending] = []
+    for child in ast.iter_child_nodes(node):
+        if not name:
+            parts.append((child, prefix, _UNNAMED))
+        elif child is node.value and isinstance(child, ast.Lambda):
+            parts.append((child, prefix, name))
+        else:
+            parts.append((child, f"{prefix}{name}.", _UNNAMED))
+    return parts
+
+
+def _dotted_name(target: ast.expr) -> str:
+    """Such as `Model.key`, or "" for a target that is more than names and dots."""
+    if isinstance(target, ast.Name):
+        return target.id
+    if isinstance(target, ast.Attribute):
+        owner = _dotted_name(target.value)
+        return f"{owner}.{target.attr}" if owner else ""
+    return ""
+
+
+class _NoLocals(set[str]):
+    """The names that a class binds are its attributes, and so are words."""
+
+    def add(self, name: str) -> None:
+        pass

@@ -4,9 +4,9 @@ A record has three parts:
 
 1. 64-bit numbers: the count of units, the lengths of the first two parts and the source's content
    key; a row of `COLUMNS` for each unit; then for each unit, from its `offset` to its `end`, `size`
-   fingerprints and its statements in rows of `STATEMENT_WIDTH` (see `statements`).
+   fingerprints and its statements in rows of `STATEMENT_WIDTH` (see `statement_rows`).
 2. 32-bit numbers: for each unit, from its `token_offset` to its `token_end`, `size` tokens,
-   `word_count` distinct words, and its clauses in rows of `CLAUSE_WIDTH` (see `clauses`).
+   `word_count` distinct words, and its clauses in rows of `CLAUSE_WIDTH` (see `clause_rows`).
 3. The units' names, one a line.
 """
 

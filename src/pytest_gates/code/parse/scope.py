@@ -2,7 +2,7 @@
 
 import ast
 
-from pytest_gates.code.parse.nodes import FunctionNode, as_function, parameters
+from pytest_gates.code.parse.syntax import FunctionNode, as_function, parameters
 
 ERASED = ""
 _ANONYMOUS = as_function([])

@@ -1,14 +1,24 @@
-"""A body as tokens: one 32-bit number for each node, with locals erased and words kept.
+"""The two numbers that stand for each node of a body: its fingerprint and its token.
 
-A word is what a person chose and a rename of locals would not change: a non-local name, an
-attribute, a keyword or a literal's value. Copies share their words, and look-alikes do not.
+A fingerprint is 64 bits: the number of nodes in the subtree, above a 40-bit hash. Sorting
+therefore puts the largest subtrees, which are the rarest, at one end, in the same order in every
+project. The `shape` hints in users' allowlists are made from them, so they must not change.
+
+A token is 32 bits, with locals erased and words kept. A word is what a person chose and a rename
+of locals would not change: a non-local name, an attribute, a keyword or a literal's value. Copies
+share their words, and look-alikes do not.
 """
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from hashlib import blake2b
+from typing import Any, TypeVar
 from zlib import crc32
 
-from pytest_gates.code.parse.fingerprints import TOKENS, Memo
+T = TypeVar("T")
+
+SIZE_SHIFT = 40
+HASH_MASK = (1 << SIZE_SHIFT) - 1
 
 # A token's range says what it is: structure, then Python's own words, then a project's words.
 FIRST_WORD = 1 << 30
@@ -35,6 +45,33 @@ _PYTHONS_WORDS = """
     __class__ __doc__ __eq__ __getitem__ __hash__ __init__ __name__ __new__ __repr__ __str__
 """
 _COMMON_WORDS = frozenset(_PYTHONS_WORDS.split())
+
+
+class Memo(dict[Any, T]):
+    """A function's results. Looking one up is quicker than a call, even a cached one."""
+
+    def __init__(self, function: Callable[[Any], T]) -> None:
+        self._function = function
+
+    def __missing__(self, key: Any) -> T:
+        value = self._function(key)
+        self[key] = value
+        return value
+
+
+def digest(data: bytes | memoryview) -> int:
+    """A 64-bit hash that is the same in every process."""
+    return int.from_bytes(blake2b(data, digest_size=8).digest())
+
+
+def pack(hashed: int, size: int) -> int:
+    """The fingerprint of a subtree with this hash and this number of nodes."""
+    return hashed & HASH_MASK | size << SIZE_SHIFT
+
+
+def leaf(kind: str) -> int:
+    """The fingerprint of a node of which only the kind counts."""
+    return pack(TOKENS[f"<{kind}>"], 1)
 
 
 def vocabulary_of(tokens: Iterable[int]) -> list[int]:
@@ -64,6 +101,10 @@ def literal_token(value: object) -> int:
     return _token_of_a_value(value)
 
 
+def _token(name: str) -> int:
+    return digest(name.encode(errors="surrogatepass")) >> 4
+
+
 def _token_of_a_value(value: object) -> int:
     if value in _COMMON_VALUES:
         return _COMMON_VALUE_TOKENS[repr(value)]
@@ -76,6 +117,11 @@ def _word(text: str) -> int:
     if text in _COMMON_WORDS:
         return FIRST_WORD + checksum % FIRST_WORD
     return FIRST_OWN_WORD | checksum
+
+
+# Names as integers. Python's hash of a string differs between processes, while that of a tuple of
+# integers does not.
+TOKENS = Memo(_token)
 
 
 # The token of an identifier.

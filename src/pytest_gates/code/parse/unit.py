@@ -1,13 +1,43 @@
 """A unit: one scanned body of code, with its place and its measures."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import repeat, starmap
+from typing import NamedTuple
 
 from pytest_gates.code.parse import record
-from pytest_gates.code.parse.cells import Cells
 from pytest_gates.code.parse.record import CLAUSE_WIDTH, COLUMNS, HEADER_LENGTH, open_record
+from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.verdict import Place, place_json
+
+_SOURCE_LABEL = "<source>"
+
+
+class Cell(NamedTuple):
+    """A code cell. `offset` lines of the notebook's Python come before its own `length`."""
+
+    number: int
+    offset: int
+    length: int
+
+
+class Cells(NamedTuple):
+    """The Python cells of one notebook, in order. All cells count in their numbers, from 1."""
+
+    cells: tuple[Cell, ...]
+
+    def place(self, path: str, line: int, end_line: int = 0, name: str = "") -> Place:
+        """Where some lines are. A stretch that runs on into another cell ends with its first."""
+        following = bisect_right(self.cells, line - 1, key=lambda cell: cell.offset)
+        cell = self.cells[max(following - 1, 0)]
+        first = min(max(line - cell.offset, 1), cell.length)
+        last = min(max(end_line - cell.offset, first), cell.length)
+        return Place(path, first, last, name, cell.number)
+
+    def offset_of(self, number: int | None) -> int | None:
+        """What to add to a line of that cell, if it is one of these."""
+        return next((cell.offset for cell in self.cells if cell.number == number), None)
 
 
 # Not frozen: a scan builds tens of thousands, and a frozen dataclass is three times as slow.
@@ -155,3 +185,26 @@ def numbered(fingerprints: Sequence[int]) -> list[int]:
         previous = fingerprint
         values.append(fingerprint + repeats)
     return values
+
+
+def functions_in(source: str) -> list[Unit]:
+    """The units of a piece of source, which may be indented as a method is."""
+    # A cached run parses nothing, and so does not load the parser.
+    from textwrap import dedent
+
+    from pytest_gates.code.parse.extract import extract
+    from pytest_gates.code.parse.syntax import UnparsableError, parsing
+
+    source = dedent(source)
+    # A method that holds a string at the left margin cannot be dedented.
+    if source.lstrip("\r\n")[:1].isspace():
+        source = f"if True:\n{source}"
+    try:
+        with parsing():
+            data = extract(source.encode(errors="backslashreplace"))
+    except UnparsableError as error:
+        raise GatesError(Problem(error.cause, _SOURCE_LABEL, error.line)) from None
+    functions = [unit for unit in read_units(_SOURCE_LABEL, data) if unit.is_function]
+    if not functions:
+        raise GatesError(Problem("holds no function", _SOURCE_LABEL))
+    return functions

@@ -13,10 +13,20 @@ import ast
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
-from pytest_gates.code.parse.fingerprints import HASH_MASK, SIZE_SHIFT, TOKENS, Memo, leaf, pack
-from pytest_gates.code.parse.nodes import Definition, formatted_parts, operator_runs
 from pytest_gates.code.parse.scope import ERASED, Scope
-from pytest_gates.code.parse.tokens import LOCAL, STRUCTURE, WORDS, literal_token
+from pytest_gates.code.parse.syntax import Definition, formatted_parts, operator_runs
+from pytest_gates.code.parse.tokens import (
+    HASH_MASK,
+    LOCAL,
+    SIZE_SHIFT,
+    STRUCTURE,
+    TOKENS,
+    WORDS,
+    Memo,
+    leaf,
+    literal_token,
+    pack,
+)
 
 # The statements of one indented block, the fingerprint of each, and where their nodes end.
 Suite = tuple[list[ast.stmt], tuple[int, ...], int]

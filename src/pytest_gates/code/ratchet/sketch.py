@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from itertools import chain
 
-from pytest_gates.code.parse.fingerprints import SIZE_SHIFT
+from pytest_gates.code.parse.tokens import SIZE_SHIFT
 from pytest_gates.code.parse.unit import Unit, numbered
 
 SLOTS = 12

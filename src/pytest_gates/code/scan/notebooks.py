@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from pytest_gates.code.parse.cells import Cell, Cells
+from pytest_gates.code.parse.unit import Cell, Cells
 from pytest_gates.code.scan.kinds import NotPythonError
 from pytest_gates.code.scan.magics import python_lines
 from pytest_gates.core.errors import GatesError, Problem

@@ -5,8 +5,7 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from pytest_gates.code.parse.cells import Cells
-from pytest_gates.code.parse.unit import Unit, read_units
+from pytest_gates.code.parse.unit import Cells, Unit, read_units
 from pytest_gates.code.scan.cache import Cache
 from pytest_gates.code.scan.discovery import NO_FILES, Found, is_within
 from pytest_gates.code.scan.index import Scan

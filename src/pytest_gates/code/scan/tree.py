@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pytest_gates.code.parse.cells import Cells
+from pytest_gates.code.parse.unit import Cells
 from pytest_gates.code.scan.discovery import Found, find_files
 from pytest_gates.code.scan.disk import DISK, Disk
 from pytest_gates.code.scan.kinds import (

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pytest_gates.code.explain.excerpts import Excerpt
 from pytest_gates.code.explain.reuse import import_statement
-from pytest_gates.code.parse.nodes import FunctionNode
+from pytest_gates.code.parse.syntax import FunctionNode
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.scan.index import Scan
 from pytest_gates.core.errors import Problem

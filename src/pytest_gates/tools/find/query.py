@@ -4,7 +4,7 @@ import re
 from textwrap import dedent, indent
 from typing import NamedTuple
 
-from pytest_gates.code.parse.unit import Unit
+from pytest_gates.code.parse.unit import Unit, functions_in
 from pytest_gates.core.errors import GatesError
 from pytest_gates.tools.find.spelling import Spelling, spelling_of
 from pytest_gates.tools.find.stems import compounds_of, stems_of
@@ -80,8 +80,6 @@ def _draft_query(source: str, names: frozenset[str]) -> Query:
 
 
 def _outermost_functions(source: str) -> tuple[Unit, ...]:
-    from pytest_gates.code.parse.snippets import functions_in  # Words need no parser.
-
     outermost: list[Unit] = []
     for function in functions_in(source):
         if not outermost or function.line > outermost[-1].end_line:

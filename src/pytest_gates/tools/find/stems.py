@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from pytest_gates.code.parse.fingerprints import Memo
+from pytest_gates.code.parse.tokens import Memo
 from pytest_gates.core.words import composed
 
 # The parts of `snake_case`, `camelCase` and `HTTPServer`. Chinese and Japanese have no spaces, so

@@ -5,7 +5,7 @@ from textwrap import dedent
 
 from pytest_gates.code.explain.excerpts import Excerpt
 from pytest_gates.code.originality.copies import Copies
-from pytest_gates.code.parse.nodes import is_bare_string
+from pytest_gates.code.parse.syntax import is_bare_string
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.words import count
