@@ -61,3 +61,21 @@ def test_pytest_reports_each_project_from_where_it_started(top, pytester):
     assert "price" in top.read("r.html")
     assert top.gates(*printed_command(result.stdout.str())).code == 0
     pytester.runpytest("a", "b").assert_outcomes(passed=1, failed=1)
+
+
+def test_every_path_in_the_json_report_starts_at_the_top(top):
+    gate = top.gates("check", "--format", "json").json["gates"][1]
+    assert gate["project"] == "b"
+    (finding,) = gate["findings"]
+    assert [function["path"] for function in finding["functions"]] == ["b/src/two.py"] * 2
+    assert {function["id"].partition("::")[0] for function in finding["functions"]} == {
+        "src/two.py"
+    }
+    (message,) = gate["messages"]
+    assert [row.partition(":")[0] for row in message["detail"]] == ["b/src/two.py"] * 2
+    assert message["advice"][1].startswith("  gates -C b allow src/two.py::")
+
+
+def test_the_page_compares_code_under_its_path_from_the_top(top):
+    page = top.gates("check", "--format", "html").out
+    assert page.count('<th colspan="2">b/src/two.py:') == 2

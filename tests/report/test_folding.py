@@ -21,7 +21,7 @@ def in_class(name, functions):
 
 def pair(number, level="fail", rule="near-copy", paths=("b.py", "a.py")):
     places = tuple(Place(path, number + 1, number + 1, f"f{number}") for path in paths)
-    return Remark(level, rule, "alike", places)
+    return Remark(level, rule, "alike", places, is_block=rule == "pasted-block")
 
 
 def headlines(text):

@@ -5,8 +5,6 @@ from html.parser import HTMLParser
 
 import pytest
 
-from pytest_gates.report.line_hashes import LineHashes
-
 from helpers import BOTH_GATES, branchy, calls, copy
 
 NASTY = "</script><img src=x onerror=alert(1)> `a|b` %0A \n::error::x [l](u) {0} \x1b[31m"
@@ -134,12 +132,15 @@ def test_a_finding_in_a_linked_file_is_shown_on_the_file_behind_it(tree):
     assert '"uri": "lib/real.py"' in report(tree, "sarif")
 
 
-def test_a_line_hash_ignores_blanks_and_line_ends_and_numbers_its_repeats(tmp_path):
-    line = b"x = " + b"1" * 100
-    (tmp_path / "a.py").write_bytes(line + b"\n\t" + line + b"\r\nend")
-    hashes = LineHashes(tmp_path / "a.py")
-    value = sum(unit * 37**power for power, unit in enumerate(b"1" * 98 + b"=x")) % 2**64
-    assert (hashes.of(1), hashes.of(2), hashes.of(4)) == (f"{value:x}:1", f"{value:x}:2", None)
+def test_a_line_hash_ignores_blanks_and_line_ends_and_numbers_its_repeats(tree):
+    line = b"def f(x=" + b"1" * 100 + b"): return x or 1"
+    tree.write({"gates.toml": "[complexity]\nmax = 1"})
+    (tree.root / "a.py").write_bytes(line + b"\nclass A:\r\n\t" + line + b"\r\n")
+    results = json.loads(report(tree, "sarif"))["runs"][0]["results"]
+    hashes = {result["partialFingerprints"]["primaryLocationLineHash"] for result in results}
+    window = b"deff(x=" + b"1" * 93
+    value = sum(unit * 37**power for power, unit in enumerate(reversed(window))) % 2**64
+    assert hashes == {f"{value:x}:1", f"{value:x}:2"}
 
 
 def test_gitlab_paths_start_at_the_top_of_the_repository(tree, monkeypatch):

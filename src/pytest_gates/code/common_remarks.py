@@ -115,8 +115,15 @@ def upkeep_remarks(findings: Findings) -> Iterator[Remark]:
         places = (Place(findings.allowlist.label, entry.line),)
         if listing.gone:
             message = f"stale entry: {_staleness(listing)}"
-            advice = ("Remove it:", "  gates tidy")
-            yield Remark(stale_level, "stale-entry", message, places, advice=advice, key=key)
+            yield Remark(
+                stale_level,
+                "stale-entry",
+                message,
+                places,
+                advice=("Remove it:",),
+                command=("tidy",),
+                key=key,
+            )
         if entry.is_expired(findings.allowlist.today):
             names = some(entry.functions)
             message = f"the entry for {names} expired on {entry.expires}, and covers nothing"

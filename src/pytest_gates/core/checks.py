@@ -7,7 +7,6 @@ from pathlib import Path
 
 from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.verdict import Remark, Verdict, unchecked
-from pytest_gates.report.formats import PageParts
 
 _TRACEBACK_FRAMES = 8
 
@@ -16,7 +15,7 @@ _TRACEBACK_FRAMES = 8
 class Check:
     """One test item: `names` follow the path of `anchor` in its id. Nothing runs until `run`.
 
-    `exhibit` gives what the check adds to the HTML page, once it has its verdict.
+    `exhibit` adds to the verdict what only the HTML page shows.
     """
 
     gate: str
@@ -24,7 +23,7 @@ class Check:
     names: tuple[str, ...]
     work: Callable[[], Verdict]
     slow: bool = False
-    exhibit: Callable[[Verdict], PageParts] = lambda verdict: {}
+    exhibit: Callable[[Verdict], Verdict] = lambda verdict: verdict
 
     def run(self) -> Verdict:
         return guarded("::".join(self.names), self.work)

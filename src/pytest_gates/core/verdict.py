@@ -1,15 +1,20 @@
 """The one result type: every gate gives a verdict, and every format renders one."""
 
+import posixpath
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from pytest_gates.core.errors import GatesError, Problem, place_text
-from pytest_gates.core.words import printable
+from pytest_gates.core.words import printable, table
 
 Level = Literal["error", "fail", "warn", "info", "allowed"]
 Status = Literal["passed", "failed", "error", "skipped"]
 
+# The gravest first.
+LEVELS = ("error", "fail", "warn", "info", "allowed")
+# Of the places of one remark, in text.
+MAX_LISTED = 12
 _MAX_ASSERTED = 50
 
 
@@ -29,6 +34,20 @@ class Place:
     def __str__(self) -> str:
         return place_text(self.path, self.line, self.cell)
 
+    @property
+    def named(self) -> str:
+        """The place in a sentence: `load (src/a.py:3)`."""
+        return f"{self.name} ({self})"
+
+    @property
+    def caption(self) -> str:
+        """The place in a list: `src/a.py:3 load`."""
+        return f"{self} {self.name}" if self.name else str(self)
+
+    def below(self, folder: str) -> "Place":
+        """The same place, as seen from above the project's `folder`."""
+        return replace(self, path=posixpath.normpath(posixpath.join(folder, self.path)))
+
 
 def place_json(place: Place) -> dict[str, object]:
     """A place in a JSON report. Only one in a notebook has `cell`."""
@@ -40,10 +59,8 @@ def place_json(place: Place) -> dict[str, object]:
 class Remark:
     """One thing that a gate has to say.
 
-    `detail` is evidence and `advice` is what to type next, one line each. `key` identifies the
-    remark from run to run without line numbers. `reason` is why an allowed finding was accepted.
-    The last two are for our own reports: `_gist` is the message in brief, for a list of many like
-    it, and `_original` names the code that a failing copy repeats, with its place.
+    `message`, `detail` and `advice` are for a person, a line each. What a report needs to know
+    stands in a field of its own, so that none has to take those sentences apart.
     """
 
     level: Level
@@ -52,14 +69,51 @@ class Remark:
     places: tuple[Place, ...] = ()
     detail: tuple[str, ...] = ()
     advice: tuple[str, ...] = ()
+    # Identifies the remark from run to run, without line numbers.
     key: str = ""
+    # Why an allowed finding was accepted.
     reason: str = ""
-    _gist: str = ""
-    _original: str = ""
+    # The `gates` command that the advice leads up to: its arguments, each quoted for the shell.
+    command: tuple[str, ...] = ()
+    # Lines that show how to do by hand what the command does.
+    by_hand: tuple[str, ...] = ()
+    # Where the places are to be listed, the words beside each.
+    labels: tuple[str, ...] = ()
+    # Whether the places are runs of statements, and not whole functions.
+    is_block: bool = False
+    # The code that a failing copy repeats.
+    original: Place | None = None
+    # The message in brief, for a list of many like it.
+    gist: str = ""
+    # For the HTML page: two of the places side by side. `Check.exhibit` adds it.
+    comparison: Mapping[str, Any] | None = field(default=None, compare=False, repr=False)
 
     @property
     def is_failure(self) -> bool:
         return self.level in ("error", "fail")
+
+    @property
+    def gravity(self) -> int:
+        """A sort key that puts the gravest remark first."""
+        return LEVELS.index(self.level)
+
+    @property
+    def evidence(self) -> list[str]:
+        """The labelled places in two columns, and then the detail."""
+        rows = []
+        for place, label in zip(self.places[:MAX_LISTED], self.labels, strict=False):
+            rows.append([f"{place}-{place.end_line}" if self.is_block else str(place), label])
+        lines = table(rows)
+        if len(self.labels) > MAX_LISTED:
+            lines.append(f"and {len(self.labels) - MAX_LISTED:,} more")
+        return [*lines, *self.detail]
+
+    @property
+    def next_steps(self) -> tuple[str, ...]:
+        """The advice, and then its command."""
+        if not self.command:
+            return self.advice
+        return *self.advice, f"  gates {' '.join(self.command)}"
 
 
 @dataclass(frozen=True)
@@ -71,6 +125,8 @@ class Verdict:
     remarks: tuple[Remark, ...] = ()
     data: Mapping[str, Any] = field(default_factory=dict, repr=False)
     skipped: bool = False
+    # For the HTML page: the state of the whole project. `Check.exhibit` adds it.
+    overview: Mapping[str, Any] | None = field(default=None, compare=False, repr=False)
 
     @property
     def status(self) -> Status:
@@ -118,6 +174,11 @@ def overall_status(verdicts: Iterable[Verdict]) -> Status:
     return "failed" if "failed" in statuses else "passed"
 
 
+def distinct_remarks(verdicts: Sequence[Verdict]) -> list[Remark]:
+    """The remarks of a run in their order, with one that several gates make listed once."""
+    return list(dict.fromkeys(remark for verdict in verdicts for remark in verdict.remarks))
+
+
 def combine(gate: str, verdicts: Sequence[Verdict], key: str) -> Verdict:
     """One verdict for several files, with the lists under `key` in their data joined."""
     summary = "; ".join(f"{verdict.gate}: {verdict.summary}" for verdict in verdicts)
@@ -132,7 +193,7 @@ def _failure_text(verdict: Verdict) -> str:
     for remark in failures_first[:_MAX_ASSERTED]:
         place = f"{remark.places[0]}: " if remark.places else ""
         lines.append(place + remark.message)
-        lines += [f"  {line}" for line in remark.detail]
-        lines += remark.advice
+        lines += [f"  {line}" for line in remark.evidence]
+        lines += remark.next_steps + remark.by_hand
     lines.append(verdict.summary)
     return "\n".join(map(printable, lines))

@@ -6,6 +6,9 @@ import sys
 import unicodedata
 from collections.abc import Iterable, Sequence
 
+# Stands for the reason in a suggested `gates allow --all`.
+ALL_BLANK = "<why all of these must stay>"
+
 # Control characters, bidirectional overrides and lone surrogates.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 

@@ -9,7 +9,6 @@ import pytest
 
 from pytest_gates.core.checks import Check
 from pytest_gates.core.verdict import Verdict
-from pytest_gates.report.formats import PageParts
 from pytest_gates.report.terminal import failure_text
 from pytest_gates.tools.check.from_top import from_top
 
@@ -44,12 +43,12 @@ class GateItem(pytest.Item):
         if verdict.status == "skipped":
             pytest.skip(verdict.summary)
         if not verdict.passed:
-            pytest.fail(failure_text(self.as_seen_from_top(verdict, {})[0]), pytrace=False)
+            pytest.fail(failure_text(self.as_seen_from_top(verdict)), pytrace=False)
 
-    def as_seen_from_top(self, verdict: Verdict, parts: PageParts) -> tuple[Verdict, PageParts]:
+    def as_seen_from_top(self, verdict: Verdict) -> Verdict:
         """In a run of several projects, paths and commands start where pytest was started."""
         file = self.getparent(GateFile)
-        return from_top(file.folder if file else ".", verdict, parts)
+        return from_top(file.folder if file else ".", verdict)
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, "::".join(self.check.names)

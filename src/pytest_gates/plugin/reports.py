@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import pytest
 
@@ -18,14 +18,7 @@ from pytest_gates.core.verdict import Place, Remark, Verdict, unchecked
 from pytest_gates.plugin.attendance import Attendance
 from pytest_gates.plugin.fixtures import project_settings
 from pytest_gates.plugin.items import GateItem
-from pytest_gates.report.formats import FORMATS, PageParts, render
-
-
-class _Result(NamedTuple):
-    """One gate item's outcome."""
-
-    verdict: Verdict
-    parts: PageParts
+from pytest_gates.report.formats import FORMATS, render
 
 
 class GateReports:
@@ -43,7 +36,7 @@ class GateReports:
         self.folder = config.invocation_params.dir
         self.requests = [_parse_request(request, self.folder) for request in requests]
         # By the gate's position. A gate that is run again replaces its earlier result.
-        self.results: dict[int, _Result] = {}
+        self.results: dict[int, Verdict] = {}
         self.written: list[str] = []
         self.errors: list[str] = []
 
@@ -54,17 +47,16 @@ class GateReports:
         report = yield
         if isinstance(item, GateItem) and report.when == "call" and item.verdict is not None:
             wants_page = any(name == "html" for name, _ in self.requests)
-            parts = item.check.exhibit(item.verdict) if wants_page else {}
-            verdict, parts = item.as_seen_from_top(item.verdict, parts)
-            position = self._positions[item.check]
-            vars(report)["gate_verdict"] = json.dumps([position, asdict(verdict), parts])
+            verdict = item.check.exhibit(item.verdict) if wants_page else item.verdict
+            sent = [self._positions[item.check], asdict(item.as_seen_from_top(verdict))]
+            vars(report)["gate_verdict"] = json.dumps(sent)
         return report
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         sent = getattr(report, "gate_verdict", None)
         if sent:
-            position, verdict, parts = json.loads(sent)
-            self.results[position] = _Result(_verdict(verdict), parts)
+            position, verdict = json.loads(sent)
+            self.results[position] = _verdict(verdict)
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         if hasattr(self.config, "workerinput") or self.config.getoption("collectonly"):
@@ -93,13 +85,11 @@ class GateReports:
         return {check: position for position, check in enumerate(checks)}
 
     def _write(self, name: str, path: str) -> None:
-        results = [self.results[position] for position in sorted(self.results)]
-        verdicts = [result.verdict for result in results]
+        verdicts = [self.results[position] for position in sorted(self.results)]
         problems = tuple(map(Problem, self.attendance.problems()))
         if problems:
             verdicts.append(unchecked("gates", problems))
-        parts = [result.parts for result in results]
-        text = render(name, verdicts, self._settings(), parts=parts)
+        text = render(name, verdicts, self._settings())
         guard_output(path, self.folder, inputs=self._checks)
         if is_stream(path, self.folder):
             self._end_progress_line()
@@ -141,7 +131,9 @@ def _verdict(sent: dict[str, Any]) -> Verdict:
 
 
 def _remark(sent: dict[str, Any]) -> Remark:
-    places = tuple(Place(**place) for place in sent["places"])
-    return replace(
-        Remark(**sent), places=places, detail=tuple(sent["detail"]), advice=tuple(sent["advice"])
-    )
+    sent["places"] = [Place(**place) for place in sent["places"]]
+    sent["original"] = sent["original"] and Place(**sent["original"])
+    for name, value in sent.items():
+        if isinstance(value, list):
+            sent[name] = tuple(value)
+    return Remark(**sent)

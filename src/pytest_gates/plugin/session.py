@@ -108,7 +108,7 @@ class GateSession:
         """Put a gate's warnings on its report, whose plain attributes an xdist worker sends on."""
         report = yield
         if isinstance(item, GateItem) and report.when == "call" and item.verdict is not None:
-            verdict, _ = item.as_seen_from_top(item.verdict, {})
+            verdict = item.as_seen_from_top(item.verdict)
             lines = warning_lines(verdict.remarks)
             # pytest shows nothing else of a gate that passes.
             if verdict.passed and verdict.data.get("left_out"):

@@ -13,7 +13,7 @@ from pytest_gates.core.words import count, some
 from pytest_gates.registry.contract import Contract
 from pytest_gates.registry.entry import GateEntry
 from pytest_gates.registry.gates import Registry
-from pytest_gates.registry.lock_cases import LOST_CASE, RELOCK_ADVICE, case_remarks, forgotten_cases
+from pytest_gates.registry.lock_cases import LOST_CASE, advise_relock, case_remarks, forgotten_cases
 from pytest_gates.registry.lock_file import LOCKED_KEYS, THRESHOLDS, Promise, lock_bytes, read_lock
 from pytest_gates.registry.outcomes import Outcomes
 from pytest_gates.registry.versions import version_order
@@ -104,7 +104,9 @@ def _to_record(contract: Contract, earlier: Promise | None) -> tuple[Outcomes | 
         return kept, [_remark("warn", "unlocked", contract.entry, message)]
     remarks = case_remarks(contract, earlier) if earlier else ()
     return outcomes, [
-        replace(remark, level="warn", message=f"accepted that {remark.message}", advice=())
+        replace(
+            remark, level="warn", message=f"accepted that {remark.message}", advice=(), command=()
+        )
         for remark in remarks
         if remark.rule == LOST_CASE
     ]
@@ -168,11 +170,9 @@ def _threshold_remarks(entry: GateEntry, promise: Promise) -> Iterator[Remark]:
         current = getattr(entry, key)
         if current < promised:
             message = f"lowered {key} from {limit_figure(promised)} to {limit_figure(current)}"
-            yield _remark("fail", "lowered-threshold", entry, message, RELOCK_ADVICE)
+            yield advise_relock(_remark("fail", "lowered-threshold", entry, message))
 
 
-def _remark(
-    level: Level, rule: str, entry: GateEntry, message: str, advice: tuple[str, ...] = ()
-) -> Remark:
+def _remark(level: Level, rule: str, entry: GateEntry, message: str) -> Remark:
     message = f"{entry.gate_id} {message}"
-    return Remark(level, rule, message, (entry._place,), advice=advice, key=entry.gate_id)
+    return Remark(level, rule, message, (entry._place,), key=entry.gate_id)

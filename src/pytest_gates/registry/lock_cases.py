@@ -1,6 +1,7 @@
 """Holding a gate to the outcomes that the lock has for its cases."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.verdict import Level, Remark, error_remark
@@ -12,7 +13,6 @@ from pytest_gates.registry.lock_file import Promise
 from pytest_gates.registry.outcomes import CaseChange, Outcomes, case_changes, case_hash
 
 LOST_CASE = "lost-case"
-RELOCK_ADVICE = ("If that is meant, record it:", "  gates registry lock")
 
 
 def case_remarks(contract: Contract, promise: Promise) -> Iterator[Remark]:
@@ -81,12 +81,16 @@ def _loss_remarks(entry: GateEntry, promise: Promise, losses: list[CaseChange]) 
 
 def _loss_remark(level: Level, entry: GateEntry, losses: list[CaseChange], when: str) -> Remark:
     names = some([repr(loss.outcome.name or loss.hash) for loss in losses], 3)
-    return Remark(
+    lost = Remark(
         level,
         LOST_CASE,
         f"{entry.gate_id} lost {count(len(losses), 'case')} {when}: {names}",
         (entry._place,),
         detail=first_lines(list(map(str, losses))),
-        advice=RELOCK_ADVICE,
         key=f"{entry.gate_id}::{level}",
     )
+    return advise_relock(lost)
+
+
+def advise_relock(remark: Remark) -> Remark:
+    return replace(remark, advice=("If that is meant, record it:",), command=("registry", "lock"))

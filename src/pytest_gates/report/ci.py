@@ -2,21 +2,26 @@
 
 import json
 import os
-import posixpath
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from hashlib import sha256
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.config.finding import repository_top
 from pytest_gates.core.config.loading import Config, relative
-from pytest_gates.core.verdict import Place, Remark, Verdict
+from pytest_gates.core.documents.notebook_lines import (
+    MAX_NOTEBOOK_BYTES,
+    lines_in_file,
+    place_in_file,
+)
+from pytest_gates.core.errors import GatesError
+from pytest_gates.core.files.reading import read_bytes
+from pytest_gates.core.verdict import Place, Remark, Verdict, distinct_remarks
 from pytest_gates.core.words import count, printable
-from pytest_gates.report.terminal import distinct_remarks
 
 # Each system's name for our levels. Neither shows an accepted finding.
 _GITHUB_COMMANDS = {"error": "error", "fail": "error", "warn": "warning", "info": "notice"}
@@ -42,7 +47,7 @@ def github_report(verdicts: Sequence[Verdict], config: Config) -> str:
     It shows only the first few of a kind, so the gravest go first, and a notice counts them all.
     """
     commands: dict[str, list[str]] = {kind: [] for kind in _GITHUB_COMMANDS.values()}
-    for finding in open_findings(verdicts, config):
+    for finding in gravest_first(verdicts, config):
         commands[_GITHUB_COMMANDS[finding.remark.level]].append(_github_command(finding))
     too_many = [
         count(len(lines), kind) for kind, lines in commands.items() if len(lines) > _MAX_ANNOTATIONS
@@ -64,41 +69,50 @@ def github_notice(level: str, message: str) -> str:
 
 def gitlab_report(verdicts: Sequence[Verdict], config: Config) -> str:
     """The Code Quality artifact that GitLab shows in a merge request."""
-    issues = [
-        _gitlab_issue(finding)
-        for finding in findings(verdicts, config)
-        if finding.remark.level in _GITLAB_SEVERITIES
-    ]
+    issues = list(map(_gitlab_issue, findings(verdicts, config)))
     return json.dumps(issues, indent=2) + "\n"
 
 
-def open_findings(verdicts: Sequence[Verdict], config: Config) -> list[Finding]:
-    """The findings that nobody has accepted, the gravest first."""
-    levels = list(_GITHUB_COMMANDS)
-    found = [finding for finding in findings(verdicts, config) if finding.remark.level in levels]
-    return sorted(found, key=lambda finding: levels.index(finding.remark.level))
+def gravest_first(verdicts: Sequence[Verdict], config: Config) -> list[Finding]:
+    return sorted(findings(verdicts, config), key=lambda finding: finding.remark.gravity)
 
 
 def findings(verdicts: Sequence[Verdict], config: Config) -> Iterator[Finding]:
-    """Place and fingerprint each remark. One that has no place is put on the config file."""
+    """Place and fingerprint what nobody has accepted. What has no place goes on the config file."""
     top = repository_top(config.root, config.root)
     project_folder = relative(config.root, top)
     config_place = Place(config.file.name if config.file else "pyproject.toml")
-    sources = Tree(config.root)
+    cell_lines = cache(_cell_lines)
     occurrences: Counter[tuple[str, str]] = Counter()
     for remark in distinct_remarks(verdicts):
-        places = list(map(sources.in_file, remark.places)) or [config_place]
+        places = remark.places or (config_place,)
         # No line number goes in, so that a finding keeps its identity when code shifts.
         key = remark.key or places[0].path + remark.message
         identity = (remark.rule, f"{project_folder} {key}")
         occurrences[identity] += 1
         digest = sha256(ascii((identity, occurrences[identity])).encode()).hexdigest()
-        from_top = [_from_top(place, project_folder, top) for place in places]
+        if remark.level == "allowed":
+            continue
+        from_top = []
+        for place in places:
+            in_file = (
+                place_in_file(place, cell_lines(config.root / place.path)) if place.cell else place
+            )
+            from_top.append(_behind_links(in_file.below(project_folder), top))
         yield Finding(remark, from_top, digest[:32])
 
 
-def _from_top(place: Place, project_folder: str, top: Path) -> Place:
-    path = posixpath.normpath(posixpath.join(project_folder, place.path))
+def _cell_lines(notebook: Path) -> dict[int, list[int]]:
+    try:
+        data = read_bytes(notebook, notebook.name, MAX_NOTEBOOK_BYTES)
+        json.loads(data)
+    except (GatesError, ValueError, RecursionError):
+        return {}  # The file has changed since the scan. Its first line is the best there is.
+    return lines_in_file(data)
+
+
+def _behind_links(place: Place, top: Path) -> Place:
+    path = place.path
     # To git a link is one line of text, so a finding can be shown only on the file behind it.
     with suppress(ValueError):
         path = Path(os.path.realpath(top / path)).relative_to(os.path.realpath(top)).as_posix()
@@ -119,7 +133,7 @@ def _github_command(finding: Finding) -> str:
         for name, value in properties.items()
         if value
     )
-    lines = (remark.message, *remark.detail, *remark.advice[:2])
+    lines = (remark.message, *remark.evidence, *remark.next_steps)
     message = "\n".join(map(printable, lines)).translate(_MESSAGE_ESCAPES)
     return f"::{_GITHUB_COMMANDS[remark.level]} {given}::{message}\n"
 

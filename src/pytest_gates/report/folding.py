@@ -5,13 +5,11 @@ Only the formats that a person reads fold. A program gets one item for each grou
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import starmap
 from typing import NamedTuple
 
 from pytest_gates.core.verdict import Place, Remark
 from pytest_gates.core.words import count, some
-
-# The gravest first.
-LEVELS = ("error", "fail", "warn", "info", "allowed")
 
 _MIN_FOLDED = 3
 _MAX_ROWS = 12
@@ -35,40 +33,24 @@ class Item(NamedTuple):
         return names_in([part.places[0] for part in self.parts] or self.remark.places)
 
 
-class _Home(NamedTuple):
-    """A file, or with `owner` one class in it."""
-
-    path: str
-    owner: str = ""
-
-    def holds(self, place: Place) -> bool:
-        is_owned = not self.owner or place.name.startswith(f"{self.owner}.")
-        return place.path == self.path and is_owned
-
-
 def fold(remarks: Sequence[Remark]) -> list[Item]:
     """The remarks in their order. A fold stands where the first of its gravest parts stood."""
-    families: dict[tuple[frozenset[_Home], bool], list[int]] = {}
+    families: dict[tuple[frozenset[Place], bool], list[int]] = {}
     for index, remark in enumerate(remarks):
-        homes = _homes(remark.places)
+        homes = frozenset(_homes(remark.places).values())
         if len(homes) > 1:
             # What was accepted is not part of a problem.
             families.setdefault((homes, remark.level == "allowed"), []).append(index)
 
-    items = {index: Item(remark) for index, remark in enumerate(remarks)}
-    for (homes, _), indexes in families.items():
+    items = dict(enumerate(map(Item, remarks)))
+    for indexes in families.values():
         if len(indexes) >= _MIN_FOLDED:
-            indexes.sort(key=lambda index: gravity(remarks[index]))
+            indexes.sort(key=lambda index: remarks[index].gravity)
             parts = tuple(remarks[index] for index in indexes)
-            items[indexes[0]] = Item(_folded(parts, homes), parts)
+            items[indexes[0]] = Item(_folded(parts), parts)
             for index in indexes[1:]:
                 del items[index]
     return list(items.values())
-
-
-def gravity(remark: Remark) -> int:
-    """A sort key that puts the gravest remark first."""
-    return LEVELS.index(remark.level)
 
 
 def names_in(places: Iterable[Place]) -> str:
@@ -77,70 +59,72 @@ def names_in(places: Iterable[Place]) -> str:
     return some(list(names), _MAX_NAMED)
 
 
-def _homes(places: Sequence[Place]) -> frozenset[_Home]:
-    """The files that the places lie in or, within one file, their classes."""
-    paths = {place.path for place in places}
+def _homes(places: Sequence[Place]) -> dict[Place, Place]:
+    """The file that each place lies in or, if all lie in one file, its class."""
     if not any(place.name for place in places):  # It is not about code.
-        return frozenset()
-    if len(paths) > 1:
-        return frozenset(map(_Home, paths))
+        return {}
+    if len({place.path for place in places}) > 1:
+        return {place: Place(place.path) for place in places}
     names = [place.name.split(".") for place in places]
     depth = len(_shared_start(names)) + 1
-    if any(len(name) <= depth for name in names):
-        return frozenset()
-    return frozenset(_Home(places[0].path, ".".join(name[:depth])) for name in names)
+    if min(map(len, names)) <= depth:
+        return {}
+    return {
+        place: Place(place.path, name=".".join(name[:depth]))
+        for place, name in zip(places, names, strict=True)
+    }
 
 
-def _folded(parts: Sequence[Remark], homes: frozenset[_Home]) -> Remark:
+def _folded(parts: Sequence[Remark]) -> Remark:
     places = tuple(dict.fromkeys(place for part in parts for place in part.places))
     reasons = dict.fromkeys(line for part in parts for line in part.reason.splitlines())
+    rows = []
+    for part in parts[:_MAX_ROWS]:
+        where = some([place.caption for place in part.places], _MAX_NAMED)
+        rows.append(f"{part.level}  {where}: {part.gist or part.message}")
+    rest = parts[_MAX_ROWS:]
+    if rest:
+        rows.append(f"and {len(rest):,} more ({_tally(rest)}): `--format html` shows each")
     return Remark(
         parts[0].level,
         parts[0].rule,
-        f"{_what_repeats(parts, places, homes)} ({_tally(parts)})",
+        f"{_what_repeats(parts, places)} ({_tally(parts)})",
         places,
-        detail=_rows(parts),
-        advice=_commands(parts),
+        detail=tuple(rows),
+        advice=_advice(parts),
         reason="\n".join(reasons),
     )
 
 
-def _what_repeats(parts: Sequence[Remark], places: Sequence[Place], homes: frozenset[_Home]) -> str:
+def _what_repeats(parts: Sequence[Remark], places: Sequence[Place]) -> str:
+    by_home: dict[Place, set[Place]] = {}
+    for place, home in _homes(places).items():
+        by_home.setdefault(home, set()).add(place)
     # A gate puts the newcomer first, where it knows which one that is.
-    copy = next(home for home in homes if home.holds(places[0]))
-    by_path: dict[str, list[Place]] = {}
-    for place in places:
-        by_path.setdefault(place.path, []).append(place)
-    others = [_title(home, by_path[home.path]) for home in sorted(homes - {copy})]
-    functions: set[Place] = set()
-    blocks: set[Place] = set()
-    for part in parts:
-        repeated = blocks if part.rule.endswith("block") else functions
-        repeated.update(filter(copy.holds, part.places))
+    copy, *others = starmap(_title, by_home.items())
+    copied = next(iter(by_home.values()))
+    blocks = copied & {place for part in parts if part.is_block for place in part.places}
     amounts = [
         count(len(repeated), noun)
-        for repeated, noun in ((functions, "function"), (blocks, "block"))
+        for repeated, noun in ((copied - blocks, "function"), (blocks, "block"))
         if repeated
     ]
-    return f"{_title(copy, places)} repeats {' and '.join(amounts)} of {some(others, _MAX_NAMED)}"
+    return f"{copy} repeats {' and '.join(amounts)} of {some(sorted(others), _MAX_NAMED)}"
 
 
-def _title(home: _Home, places: Sequence[Place]) -> str:
-    """A file's path, and the class that holds all of its places, if one does."""
-    if home.owner:
-        return home.owner
-    owners = [place.name.split(".")[:-1] for place in places if home.holds(place)]
-    owner = ".".join(_shared_start(owners))
-    return f"{home.path}::{owner}" if owner else home.path
+def _title(home: Place, places: set[Place]) -> str:
+    """A class's name. Or a file's path, and the class that holds all of its places, if one does."""
+    owner = ".".join(_shared_start([place.name.split(".")[:-1] for place in places]))
+    return home.name or (f"{home.path}::{owner}" if owner else home.path)
 
 
 def _shared_start(names: list[list[str]]) -> list[str]:
     """The leading parts that all of these dotted names have."""
     shared = []
-    for first, *others in zip(*names, strict=False):
-        if any(other != first for other in others):
+    for parts in zip(*names, strict=False):
+        if len(set(parts)) > 1:
             break
-        shared.append(first)
+        shared.append(parts[0])
     return shared
 
 
@@ -149,27 +133,11 @@ def _tally(parts: Sequence[Remark]) -> str:
     return ", ".join(f"{number:,} {level}" for level, number in levels.items())
 
 
-def _rows(parts: Sequence[Remark]) -> tuple[str, ...]:
-    rows = list(map(_row, parts[:_MAX_ROWS]))
-    rest = parts[_MAX_ROWS:]
-    if rest:
-        rows.append(f"and {len(rest):,} more ({_tally(rest)}): `--format html` shows each")
-    return tuple(rows)
-
-
-def _row(part: Remark) -> str:
-    places = [f"{place} {place.name}".strip() for place in part.places]
-    return f"{part.level}  {some(places, _MAX_NAMED)}: {part._gist or part.message}"
-
-
-def _commands(parts: Sequence[Remark]) -> tuple[str, ...]:
-    """The command of every part. Advice begins with a lead, and then has its command."""
-    advised = [part.advice for part in parts if part.advice]
-    if not advised:
-        return ()
-    commands = dict.fromkeys(line for advice in advised for line in advice[1:2])
-    originals = list(dict.fromkeys(part._original for part in parts if part._original))
+def _advice(parts: Sequence[Remark]) -> tuple[str, ...]:
+    """One lead, and then the command of every part."""
+    commands = dict.fromkeys(part.next_steps[-1] for part in parts if part.command)
+    originals = list(dict.fromkeys(part.original.named for part in parts if part.original))
     if len(originals) < 2:
-        return advised[0][0], *commands
+        return *parts[0].advice, *commands
     lead = f"Share the code of {some(originals, _MAX_NAMED)}. For each that must stay, say why:"
     return lead, *commands

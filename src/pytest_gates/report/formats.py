@@ -1,25 +1,14 @@
 """The one way from verdicts to a report. Each format's module loads when it is asked for."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from pytest_gates.core.config.loading import Config
 from pytest_gates.core.verdict import Verdict
 
 FORMATS = ("text", "json", "sarif", "github", "gitlab", "markdown", "html")
 
-# What one gate adds to the HTML page, beyond its verdict.
-PageParts = Mapping[str, Any]
 
-
-def render(
-    name: str,
-    verdicts: Sequence[Verdict],
-    config: Config,
-    *,
-    colour: bool = False,
-    parts: Sequence[PageParts] = (),
-) -> str:
+def render(name: str, verdicts: Sequence[Verdict], config: Config, *, colour: bool = False) -> str:
     match name:
         case "json":
             from pytest_gates.report.json_report import gates_report
@@ -42,9 +31,9 @@ def render(
 
             return markdown_report(verdicts)
         case "html":
-            from pytest_gates.report.html import html_report
+            from pytest_gates.report.page import html_report
 
-            return html_report(verdicts, parts)
+            return html_report(verdicts)
     from pytest_gates.report.terminal import gate_report
 
     return gate_report(verdicts, colour=colour)

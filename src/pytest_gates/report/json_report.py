@@ -42,8 +42,8 @@ def _in_full(remark: Remark) -> dict[str, Any]:
         "level": remark.level,
         "rule": remark.rule,
         **_located(remark),
-        "detail": remark.detail,
-        "advice": remark.advice,
+        "detail": remark.evidence,
+        "advice": remark.next_steps + remark.by_hand,
     }
 
 

@@ -1,11 +1,10 @@
-"""Verdicts as text for a terminal, and the rows and remarks that the other formats share."""
+"""Verdicts as text for a terminal, and the rows that the other formats share."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from pytest_gates.code.allowlist.reasons import ALL_BLANK
 from pytest_gates.core.verdict import Remark, Verdict, overall_status
-from pytest_gates.core.words import count, printable, shorten, some
+from pytest_gates.core.words import ALL_BLANK, count, printable, shorten, some
 from pytest_gates.report.folding import Item, fold
 
 _BOLD_RED, _GREEN, _YELLOW, _CYAN = "1;31", "32", "33", "36"
@@ -76,11 +75,6 @@ def gate_rows(verdicts: Sequence[Verdict]) -> list[GateRow]:
     return [_gate_row(name, clauses) for name, clauses in by_name.items()]
 
 
-def distinct_remarks(verdicts: Sequence[Verdict]) -> list[Remark]:
-    """The remarks of a run in their order, with one that several gates make listed once."""
-    return list(dict.fromkeys(remark for verdict in verdicts for remark in verdict.remarks))
-
-
 def failure_text(verdict: Verdict) -> str:
     """Say why a test failed. pytest repeats the first line in its short summary."""
     failures = [item for item in fold(verdict.remarks) if item.remark.is_failure]
@@ -110,8 +104,13 @@ def warning_lines(
 
 def remark_text(remark: Remark, *, advice: bool, colour: bool = False) -> str:
     """One remark in full: its headline, its evidence, and what to type next if `advice` is set."""
-    body = map(printable, _body(remark, advice))
-    return "\n".join([_headline(remark, colour), *body])
+    lines = [f"    {line}" for line in remark.evidence]
+    for line in remark.reason.splitlines()[:_MAX_REASON_LINES]:
+        lines.append(f"    accepted {shorten(line, 200)}")
+    if advice:
+        # At the margin, so that a pasted entry has the usual indentation of an allowlist.
+        lines += remark.next_steps + remark.by_hand
+    return "\n".join([_headline(remark, colour), *map(printable, lines)])
 
 
 def paint(word: str, colour: bool) -> str:
@@ -122,8 +121,7 @@ def paint(word: str, colour: bool) -> str:
 def _all_at_once(verdicts: Sequence[Verdict]) -> list[str]:
     """The last line of a report in which many failures each suggest `gates allow`."""
     failures = [remark for verdict in verdicts for remark in verdict.remarks if remark.is_failure]
-    advice = [line for remark in failures for line in remark.advice]
-    commands = sum(line.startswith("  gates allow ") for line in advice)
+    commands = sum("allow" in remark.command[:1] for remark in failures)
     if commands < _MANY_FINDINGS:
         return []
     command = f'gates allow --all --reason "{ALL_BLANK}"'
@@ -161,13 +159,3 @@ def _names(item: Item) -> str:
     first, *others = places
     names = [first.name, *(f"{place.name} at {place}" for place in others)]
     return printable(f" [{some(names, 3)}]")
-
-
-def _body(remark: Remark, advice: bool) -> Iterator[str]:
-    for line in remark.detail:
-        yield f"    {line}"
-    for line in remark.reason.splitlines()[:_MAX_REASON_LINES]:
-        yield f"    accepted {shorten(line, 200)}"
-    if advice:
-        # At the margin, so that a pasted entry has the usual indentation of an allowlist.
-        yield from remark.advice

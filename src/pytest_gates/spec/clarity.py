@@ -1,6 +1,6 @@
 """Judging how clear a spec is, by its pinned scores or else by those in its metadata."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from pytest_gates.core.config.loading import Config
 from pytest_gates.core.config.tables import AmbiguityOptions
@@ -50,8 +50,10 @@ def judge_clarity(spec: Spec, config: Config) -> Clarity:
 
 
 def _needs_scoring(spec: Spec, rule: str, message: str) -> Clarity:
-    advice = ["Score it, and commit the pin:", f"  gates spec score {shell_path(spec._label)}"]
-    return Clarity("no score", (failure(spec, rule, message, advice=advice),))
+    remark = failure(spec, rule, message, advice=["Score it, and commit the pin:"])
+    return Clarity(
+        "no score", (replace(remark, command=("spec", "score", shell_path(spec._label))),)
+    )
 
 
 def _from_pin(spec: Spec, pin: Pin, options: AmbiguityOptions) -> Clarity:

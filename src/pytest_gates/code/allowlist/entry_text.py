@@ -22,10 +22,10 @@ def entry_flow(entry: Entry) -> str:
     return "{" + fields + "}"
 
 
-def allow_command(section: Section, ids: Sequence[str], *flags: str) -> str:
+def allow_command(section: Section, ids: Sequence[str], *flags: str) -> tuple[str, ...]:
     """The command that accepts a finding, once its blank has given way to a reason."""
     names = map(shell_path, ids)
-    return " ".join(["gates allow", *flags, *names, "--reason", f'"{section.blank}"'])
+    return "allow", *flags, *names, "--reason", f'"{section.blank}"'
 
 
 def _fields(entry: Entry, quote: str) -> dict[str, object]:

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterable
 
+from pytest_gates.core.words import ALL_BLANK
+
 INHERITED_REASON = "Already here when the gate was adopted; not reviewed yet."
 # Earlier releases printed these in failures. Allowlists hold them, so they are still valid.
 STOCK_REASONS = ("Kept as separate copies on purpose.", "Kept in one piece on purpose.")
 
 COPIES_BLANK = "<why these must stay apart>"
 PIN_BLANK = "<why this must stay in one piece>"
-ALL_BLANK = "<why all of these must stay>"
 
 _BLANKS = (COPIES_BLANK, PIN_BLANK, ALL_BLANK)
 _PLACEHOLDER = re.compile(

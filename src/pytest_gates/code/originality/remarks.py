@@ -23,14 +23,13 @@ from pytest_gates.code.parse.unit import Unit
 from pytest_gates.core.config.loading import relative
 from pytest_gates.core.config.tables import OriginalityOptions
 from pytest_gates.core.exact import figure, limit_figure
-from pytest_gates.core.verdict import Level, Place, Remark
+from pytest_gates.core.verdict import MAX_LISTED, Level, Place, Remark
 from pytest_gates.core.words import shell_word
 
 Marked = TypeVar("Marked", Unit, Place)
 
 BLOCK_RULE = "pasted-block"
 EDITED_RULE = "edited-copy"
-MAX_LISTED = 12
 _MAX_PASTED_ENTRIES = 5
 # A hint takes a second parse, which for hundreds of findings would slow a cold run by a third.
 _MAX_HINTS_OF_A_KIND = 25
@@ -64,22 +63,19 @@ class CopyRemarks:
         marks = self._newcomers_first(holders, status)
         places = tuple(marks)
         ids = sorted(function.id for function in block.functions)
-        original = ""
-        advice: tuple[str, ...] = ()
-        if status == "fail":
-            original = _named(_originals(marks)[0])
-            advice = self._advice(f"make a function of the block in {original}", ids)
-        return Remark(
+        remark = Remark(
             status,
             BLOCK_RULE,
             self._block_headline(block),
             places,
-            detail=_rows([(f"{place}-{place.end_line}", place.name) for place in places]),
-            advice=advice,
             key=" ".join(ids),
             reason=self._reasons(block.functions) if status == "allowed" else "",
-            _original=original,
+            labels=tuple(place.name for place in places),
+            is_block=True,
         )
+        if status != "fail":
+            return remark
+        return self._advised(remark, "make a function of the block in", _originals(marks)[0], ids)
 
     def marks(self, group: Group) -> dict[Unit, str]:
         """The functions in the order to show them, each with `new`, `older` or `listed`."""
@@ -130,28 +126,23 @@ class CopyRemarks:
         functions = list(self.marks(group))
         ids = sorted(function.id for function in functions)
         score = self._score(group)
-        message = self._headline(group, score)
-        gist = f"score {score}"
-        advice: tuple[str, ...] = ()
-        reason = original = ""
-        if group.status == "allowed":
-            reason = self._reasons(functions)
-        elif hints:
-            hint = self._hint(functions, group, hints)
-            message += f"; {hint}"
-            gist += f"; {hint}"
-        if group.status == "fail":
-            original = _named(self._to_reuse(group).place)
-            advice = self._advice(f"reuse {original}", ids)
-            if with_entry and len(ids) <= MAX_LISTED:
-                advice += self._entry_to_paste(ids, closest_score(functions))
-        places = tuple(function.place for function in functions)
-        rows = _rows([(str(unit.place), self._row_name(unit, group)) for unit in functions])
-        key = " ".join(ids)
-        rule = EDITED_RULE if group.is_edited else "near-copy"
-        return Remark(
-            group.status, rule, message, places, rows, advice, key, reason, gist, original
+        is_allowed = group.status == "allowed"
+        hint = f"; {self._hint(functions, group, hints)}" if hints and not is_allowed else ""
+        remark = Remark(
+            group.status,
+            EDITED_RULE if group.is_edited else "near-copy",
+            self._headline(group, score) + hint,
+            tuple(function.place for function in functions),
+            key=" ".join(ids),
+            reason=self._reasons(functions) if is_allowed else "",
+            labels=tuple(self._row_name(function, group) for function in functions),
+            gist=f"score {score}{hint}",
         )
+        if group.status != "fail":
+            return remark
+        if with_entry and len(ids) <= MAX_LISTED:
+            remark = replace(remark, by_hand=self._entry_to_paste(ids, closest_score(functions)))
+        return self._advised(remark, "reuse", self._to_reuse(group).place, ids)
 
     def _to_reuse(self, group: Group) -> Unit:
         """Of those that were there first, the one most like the new copy, then the oldest."""
@@ -201,7 +192,7 @@ class CopyRemarks:
             return function.name
         return f"{function.name}  ({self.marks(group)[function]})"
 
-    def _advice(self, how_to_share: str, ids: list[str]) -> tuple[str, ...]:
+    def _advised(self, remark: Remark, how: str, original: Place, ids: list[str]) -> Remark:
         flags = []
         allowlist = self._copies.scan.config.allowlist
         if os.path.isabs(allowlist):  # Only `--allowlist` makes the path absolute.
@@ -209,8 +200,9 @@ class CopyRemarks:
         if len(ids) > MAX_LISTED:
             flags.append("--group")
             ids = ids[:1]
-        lead = f"Share the code: {how_to_share}. If these must stay apart, say why:"
-        return lead, f"  {allow_command(SECTION, ids, *flags)}"
+        lead = f"Share the code: {how} {original.named}. If these must stay apart, say why:"
+        command = allow_command(SECTION, ids, *flags)
+        return replace(remark, advice=(lead,), command=command, original=original)
 
     def _entry_to_paste(self, ids: list[str], score: Fraction) -> tuple[str, ...]:
         allowlist = self._copies.allowlist
@@ -251,22 +243,8 @@ def _originals(marks: dict[Marked, str]) -> list[Marked]:
     return list(marks)[1:]
 
 
-def _named(place: Place) -> str:
-    return f"{place.name} ({place})"
-
-
 def _short_path(function: Unit, among: list[Unit]) -> str:
     """The file's name alone, unless another of the files has that name too."""
     name = function.path.rpartition("/")[2]
     namesakes = {other.path for other in among if other.path.rpartition("/")[2] == name}
     return name if len(namesakes) == 1 else function.path
-
-
-def _rows(rows: list[tuple[str, str]]) -> tuple[str, ...]:
-    """Places and names in two columns."""
-    shown = rows[:MAX_LISTED]
-    width = max(len(place) for place, _ in shown)
-    lines = [f"{place:{width}}  {name}" for place, name in shown]
-    if len(rows) > len(shown):
-        lines.append(f"and {len(rows) - len(shown):,} more")
-    return tuple(lines)

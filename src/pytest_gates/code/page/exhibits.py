@@ -10,9 +10,7 @@ from pytest_gates.code.explain.outlines import Outlines
 from pytest_gates.code.log import LogLine, unreviewed, whole_log
 from pytest_gates.code.matching.search import best_by_shape, find_matches
 from pytest_gates.code.originality.remarks import (
-    BLOCK_RULE,
     EDITED_RULE,
-    MAX_LISTED,
     closest_partner,
 )
 from pytest_gates.code.originality.wholes import cache_settings, comparable
@@ -22,7 +20,7 @@ from pytest_gates.code.ratchet.metric import Metric
 from pytest_gates.code.run import CodeCheck
 from pytest_gates.code.scan.index import Scan
 from pytest_gates.core.config.tables import OriginalityOptions
-from pytest_gates.core.verdict import Place, Remark, Verdict
+from pytest_gates.core.verdict import MAX_LISTED, Place, Remark, Verdict
 
 BINS_PER_UNIT = 40
 _HIGHEST_FLOOR = Fraction(3, 5)
@@ -32,7 +30,6 @@ _RANKED = 15
 class Comparison(NamedTuple):
     """The closest two places of a remark, and what differs between them."""
 
-    remark: Remark
     places: tuple[Place, Place]
     explanation: Explanation
 
@@ -60,13 +57,10 @@ class Overview(NamedTuple):
     unreviewed: int
 
 
-def comparisons(scan: Scan, verdict: Verdict) -> list[Comparison]:
-    found = []
+def comparisons(scan: Scan, verdict: Verdict) -> list[Comparison | None]:
+    """One for each remark."""
     outlines = Outlines(scan.files)
-    for remark in verdict.remarks:
-        if len(remark.places) > 1:
-            found += _compare(scan, remark, outlines)
-    return found
+    return [_compare(scan, remark, outlines) for remark in verdict.remarks]
 
 
 def overview(check: CodeCheck) -> Overview:
@@ -93,15 +87,15 @@ def _ranking(gate: RatchetGate, scan: Scan) -> Ranking:
     return Ranking(metric, gate.options.max, [(unit, metric.score(unit)) for unit in highest])
 
 
-def _compare(scan: Scan, remark: Remark, outlines: Outlines) -> list[Comparison]:
+def _compare(scan: Scan, remark: Remark, outlines: Outlines) -> Comparison | None:
     located = [
         (unit, place)
         for place in remark.places[:MAX_LISTED]
         for unit in scan.find(f"{place.path}::{place.name}")
     ]
     if len(located) < 2:
-        return []
-    if remark.rule == BLOCK_RULE:
+        return None
+    if remark.is_block:
         pair = located[:2]
         excerpts = [Excerpt(scan.tree, unit, unit.span_of(place)) for unit, place in pair]
     else:
@@ -111,7 +105,7 @@ def _compare(scan: Scan, remark: Remark, outlines: Outlines) -> list[Comparison]
         pair = [located[0], located[units.index(partner)]]
         excerpts = [Excerpt(scan.tree, unit, outlines=outlines) for unit, _ in pair]
     (_, first_place), (_, second_place) = pair
-    return [Comparison(remark, (first_place, second_place), explain(*excerpts))]
+    return Comparison((first_place, second_place), explain(*excerpts))
 
 
 def _histogram_floor(options: OriginalityOptions) -> Fraction:

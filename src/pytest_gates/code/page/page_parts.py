@@ -4,6 +4,7 @@ They are plain so that an xdist worker can send them to the process that writes 
 """
 
 from collections import Counter
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -12,27 +13,30 @@ from pytest_gates.code.page.exhibits import BINS_PER_UNIT, Comparison, Overview,
 from pytest_gates.code.page.highlight import code_rows
 from pytest_gates.code.page.side_by_side import aligned_rows
 from pytest_gates.core.exact import limit_figure
-from pytest_gates.report.html import remark_key
+from pytest_gates.core.verdict import Remark, Verdict
 
 _MAX_ROWS = 300
 
 
-def page_parts(comparisons: list[Comparison], overview: Overview | None) -> dict[str, Any]:
-    return {
-        "comparisons": {remark_key(found.remark): _comparison(found) for found in comparisons},
-        "overview": _overview(overview) if overview else None,
-    }
+def with_exhibits(
+    verdict: Verdict, comparisons: list[Comparison | None], overview: Overview | None
+) -> Verdict:
+    remarks = tuple(map(_with_comparison, verdict.remarks, comparisons))
+    return replace(verdict, remarks=remarks, overview=_overview(overview) if overview else None)
 
 
-def _comparison(comparison: Comparison) -> dict[str, Any]:
+def _with_comparison(remark: Remark, comparison: Comparison | None) -> Remark:
+    if not comparison:
+        return remark
     rows = list(aligned_rows(comparison.explanation))
-    return {
-        "titles": [f"{place} {place.name}" for place in comparison.places],
+    shown = {
+        "sides": [remark.places.index(place) for place in comparison.places],
         "rows": code_rows(rows[:_MAX_ROWS]),
         "cut": len(rows[_MAX_ROWS:]),
         "sections": comparison.explanation.sections,
         "advice": comparison.explanation.advice if comparison.explanation.left.is_whole else "",
     }
+    return replace(remark, comparison=shown)
 
 
 def _overview(overview: Overview) -> dict[str, Any]:

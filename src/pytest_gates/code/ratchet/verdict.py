@@ -59,9 +59,11 @@ def _remarks(held: Held, metric: Metric) -> Iterator[Remark]:
         limit += f" and its slack of {held.slack}"
     if held.status != "allowed":
         command = allow_command(metric.section, [function.id])
-        lead = f"Split {function.name} ({function.place}). If it must stay in one piece, say why:"
-        advice = (lead, f"  {command}")
-        yield Remark(held.status, metric.rule, f"{score}, over {limit}", places, (), advice, key)
+        lead = f"Split {function.place.named}. If it must stay in one piece, say why:"
+        message = f"{score}, over {limit}"
+        yield Remark(
+            held.status, metric.rule, message, places, advice=(lead,), command=command, key=key
+        )
     elif pin:
         message, reason = f"{score}, within {limit}", f"{pin.date}: {pin.reason}"
         yield Remark("allowed", metric.rule, message, places, key=key, reason=reason)

@@ -1,8 +1,6 @@
-"""Reading a Jupyter notebook: its Python as one module, and where that stands in the file."""
+"""Reading a Jupyter notebook: its Python as one module."""
 
 import json
-import re
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from pytest_gates.code.parse.unit import Cell, Cells
@@ -13,9 +11,6 @@ from pytest_gates.core.files.reading import MAX_FILE_BYTES, MEGABYTE
 
 # Two lines, so that Python takes no comment in the first cell for the module's encoding.
 _CELL_HEADING = ("", "# %%")
-_JSON_TOKEN = re.compile(r'("(?:[^"\\]++|\\.)*+")(\s*:)?|[\[\]{}]')
-# The keys that lead to a cell's source. An item of a list has none.
-_SOURCE_KEYS = (["cells", None, "source"], ["cells", None, "source", None])
 
 
 class Notebook(NamedTuple):
@@ -38,42 +33,6 @@ def read_notebook(data: bytes, path: str) -> Notebook:
         limit = MAX_FILE_BYTES // MEGABYTE
         raise GatesError(Problem(f"holds more code than the limit of {limit} MB", path))
     return Notebook(python, Cells(tuple(cells)))
-
-
-def lines_in_file(data: bytes) -> dict[int, list[int]]:
-    """By a cell's number, the line of the file on which each of its own lines starts."""
-    text = data.decode(json.detect_encoding(data), errors="replace")
-    found: dict[int, list[int]] = {}
-    file_line, counted = 1, 0
-    unfinished = set()
-    for number, token in _source_strings(text):
-        file_line += text.count("\n", counted, token.start())
-        counted = token.start()
-        for piece in json.loads(token[1]).encode(errors="replace").splitlines(keepends=True):
-            if number not in unfinished:
-                found.setdefault(number, []).append(file_line)
-            unfinished.add(number)
-            if piece.endswith((b"\n", b"\r")):
-                unfinished.remove(number)
-    return found
-
-
-def _source_strings(text: str) -> Iterator[tuple[int, re.Match[str]]]:
-    """The strings of each cell's source, with the cell's number. `json` gives no positions."""
-    keys: list[str | None] = []
-    number = 0
-    for token in _JSON_TOKEN.finditer(text):
-        if token[2]:
-            keys[-1] = token[1].strip('"')
-        elif token[1]:
-            if keys in _SOURCE_KEYS:
-                yield number, token
-        elif token[0] in "]}":
-            keys.pop()
-        else:
-            if keys == ["cells", None]:
-                number += 1
-            keys.append(None)
 
 
 def _cells_in(data: bytes, path: str) -> list[Any]:

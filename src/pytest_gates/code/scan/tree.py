@@ -16,15 +16,18 @@ from pytest_gates.code.scan.kinds import (
     looks_like_python,
 )
 from pytest_gates.core.config.loading import Config
+from pytest_gates.core.documents.notebook_lines import (
+    MAX_NOTEBOOK_BYTES,
+    lines_in_file,
+    place_in_file,
+)
 from pytest_gates.core.errors import GatesError, Problem
-from pytest_gates.core.files.reading import MAX_FILE_BYTES, MEGABYTE
+from pytest_gates.core.files.reading import MAX_FILE_BYTES
 from pytest_gates.core.verdict import Place
 
 if TYPE_CHECKING:
     from pytest_gates.code.scan.notebooks import Notebook
 
-# Most of a large notebook is its outputs.
-_MAX_NOTEBOOK_BYTES = 200 * MEGABYTE
 _NOT_PYTHON = (
     "is not Python: it is no .py file or notebook, "
     "and has no Python shebang, import, function or class"
@@ -51,7 +54,6 @@ class Tree:
         self._hidden = hidden
         self._texts = texts or {}
         self._lines: dict[str, list[str]] = {}
-        self._json_lines: dict[str, list[str]] = {}
         self._notebooks: dict[str, Notebook] = {}
         self._cell_lines: dict[str, dict[int, list[int]]] = {}
 
@@ -81,18 +83,13 @@ class Tree:
         """A place by the lines of the file as it is stored, which is all that CI systems know."""
         if place.cell is None:
             return place
-        from pytest_gates.code.scan.notebooks import lines_in_file
-
         if place.path not in self._cell_lines:
             self._cell_lines[place.path] = {}
             # The file may have changed since the scan. Its first line is then the best there is.
             with suppress(GatesError):
                 self._notebook(place.path)
                 self._cell_lines[place.path] = lines_in_file(self._stored(place.path))
-        first = place.line or 1
-        of_cell = self._cell_lines[place.path].get(place.cell, [])
-        lines = of_cell[first - 1 : place.end_line or first] or [1]
-        return Place(place.path, lines[0], lines[-1], place.name)
+        return place_in_file(place, self._cell_lines[place.path])
 
     def lines(self, path: str) -> list[str]:
         """A file's text as Python reads it, for a person to look at."""
@@ -105,15 +102,6 @@ class Tree:
             except UnparsableError as error:
                 raise GatesError(Problem(error.cause, path, error.line)) from None
         return self._lines[path]
-
-    def stored_lines(self, path: str) -> list[str]:
-        """The lines that `in_file` counts: for a notebook, those of its JSON."""
-        if not path.endswith(NOTEBOOK_SUFFIX):
-            return self.lines(path)
-        if path not in self._json_lines:
-            text = self._stored(path).decode("utf-8-sig", errors="replace")
-            self._json_lines[path] = text.replace("\r\n", "\n").split("\n")
-        return self._json_lines[path]
 
     def is_on_disk(self, path: str) -> bool:
         """Whether what is read for `path` is the file itself, of which git knows the lines."""
@@ -134,7 +122,7 @@ class Tree:
     def _stored(self, path: str) -> bytes:
         if path in self._texts:
             return self._texts[path]
-        limit = _MAX_NOTEBOOK_BYTES if path.endswith(NOTEBOOK_SUFFIX) else MAX_FILE_BYTES
+        limit = MAX_NOTEBOOK_BYTES if path.endswith(NOTEBOOK_SUFFIX) else MAX_FILE_BYTES
         return self.disk.read(os.path.join(self.root, path), path, limit)
 
     def _notebook(self, path: str) -> "Notebook":

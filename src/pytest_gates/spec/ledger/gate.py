@@ -73,8 +73,16 @@ def _empty_sections(
     noun = "section" if len(empty) == 1 else "sections"
     message = f"no entry is in force in the required {noun} {some(empty, 20)}"
     placeholders = ["VALUE", "--source", "SOURCE"]
-    advice = _advice("Record a decision:", label, "add", empty[0], "KEY", placeholders)
-    yield Remark("fail", "missing", message, _places(label), advice=advice, key=f"{label} sections")
+    advice, command = _advice("Record a decision:", label, "add", empty[0], "KEY", placeholders)
+    yield Remark(
+        "fail",
+        "missing",
+        message,
+        _places(label),
+        advice=(advice,),
+        command=command,
+        key=f"{label} sections",
+    )
 
 
 def _unresolved_keys(
@@ -146,13 +154,15 @@ def _needs_a_person(
 ) -> Remark:
     name = full_key(entry)
     purpose = "Have a person decide it:"
+    advice, command = _advice(purpose, label, "settle", entry.section, entry.key, ["VALUE"])
     return Remark(
         level,
         rule,
         f"{name} {message}",
         places=_places(label, entry.line),
         detail=tuple(detail),
-        advice=_advice(purpose, label, "settle", entry.section, entry.key, ["VALUE"]),
+        advice=(advice,),
+        command=command,
         key=f"{label} {name}",
     )
 
@@ -163,12 +173,12 @@ def _places(label: str | None, line: int | None = None) -> tuple[Place, ...]:
 
 def _advice(
     purpose: str, label: str | None, action: str, section: str, key: str, placeholders: list[str]
-) -> tuple[str, ...]:
+) -> tuple[str, tuple[str, ...]]:
     """What to type next: a command, or a call for a ledger that has no file."""
     if label is None:
-        return (f"{purpose} ledger.{action}({section!r}, {key!r}, ...)",)
-    words = ["gates", "ledger", action, f"--ledger={label}"]
+        return f"{purpose} ledger.{action}({section!r}, {key!r}, ...)", ()
+    words = ["ledger", action, f"--ledger={label}"]
     if section.startswith("-") or key.startswith("-"):
         words.append("--")
     words += [section, key, *placeholders]
-    return purpose, "  " + " ".join(shell_word(word) for word in words)
+    return purpose, tuple(map(shell_word, words))

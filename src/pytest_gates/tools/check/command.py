@@ -10,10 +10,8 @@ from pytest_gates.core.config.loading import Config, load_config, read_config, r
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.files.output import OutputRefusedError, guard_output
 from pytest_gates.core.verdict import Verdict, unchecked
-from pytest_gates.report.formats import PageParts, render
+from pytest_gates.report.formats import render
 from pytest_gates.tools.check.project import Project
-
-Results = list[tuple[Verdict, PageParts]]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,14 +26,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    config, verdicts, parts = results(arguments)
+    config, verdicts = results(arguments)
     colour = console.wants_colour(arguments.output)
-    report = render(arguments.format, verdicts, config, colour=colour, parts=parts)
+    report = render(arguments.format, verdicts, config, colour=colour)
     console.emit(report, arguments.output)
     return console.exit_code(verdicts)
 
 
-def results(arguments: argparse.Namespace) -> tuple[Config, list[Verdict], list[PageParts]]:
+def results(arguments: argparse.Namespace) -> tuple[Config, list[Verdict]]:
     """Run the gates, for all that a report is made from."""
     here = Path.cwd()
     config = Config(here)
@@ -49,24 +47,23 @@ def results(arguments: argparse.Namespace) -> tuple[Config, list[Verdict], list[
     except OutputRefusedError:
         raise
     except GatesError as error:
-        found = [(unchecked("config", error.problems), {})]
-    return config, [verdict for verdict, _ in found], [parts for _, parts in found]
+        found = [unchecked("config", error.problems)]
+    return config, found
 
 
-def _check(config: Config, arguments: argparse.Namespace) -> Results:
+def _check(config: Config, arguments: argparse.Namespace) -> list[Verdict]:
     project = Project(config, code_check_from(config, arguments))
     with console.prints_to_stderr():
         checks = project.select(arguments.gates)
         if arguments.output:
             guard_output(arguments.output, inputs=[check.anchor for check in checks])
         verdicts = {check: check.run() for check in checks}
-    is_page = arguments.format == "html"
-    return [
-        (verdict, check.exhibit(verdict) if is_page else {}) for check, verdict in verdicts.items()
-    ]
+    if arguments.format == "html":
+        return [check.exhibit(verdict) for check, verdict in verdicts.items()]
+    return list(verdicts.values())
 
 
-def _check_below(top: Path, file: Path, arguments: argparse.Namespace) -> Results:
+def _check_below(top: Path, file: Path, arguments: argparse.Namespace) -> list[Verdict]:
     """One project of a monorepo. Its broken config does not keep the others from being checked."""
     from pytest_gates.tools.check.from_top import from_top
 
@@ -75,5 +72,5 @@ def _check_below(top: Path, file: Path, arguments: argparse.Namespace) -> Result
     except OutputRefusedError:
         raise
     except GatesError as error:
-        results = [(unchecked("config", error.problems), {})]
-    return [from_top(relative(file.parent, top), *result) for result in results]
+        results = [unchecked("config", error.problems)]
+    return [from_top(relative(file.parent, top), result) for result in results]

@@ -7,7 +7,6 @@ from pathlib import Path
 from lsprotocol import types
 from pygls.workspace import PositionCodec
 
-from pytest_gates.code.originality.remarks import BLOCK_RULE
 from pytest_gates.core.verdict import Place
 from pytest_gates.core.words import printable
 from pytest_gates.tools.editor.open_files import Note
@@ -40,7 +39,7 @@ def diagnostics(notes: list[Note], text: str, codec: PositionCodec) -> list[type
 def _range(note: Note, lines: list[str], codec: PositionCodec) -> types.Range:
     """All of a block, but of a function only the first line, so that it stays readable."""
     first = note.place.line or 1
-    last = (note.place.end_line or first) if note.remark.rule == BLOCK_RULE else first
+    last = (note.place.end_line or first) if note.remark.is_block else first
     indent = lines[first - 1].removesuffix(lines[first - 1].lstrip())
     return types.Range(
         types.Position(first - 1, codec.client_num_units(indent)),
@@ -52,9 +51,10 @@ def _message(note: Note) -> str:
     """It names a counterpart, as many editors show the links only on request."""
     if not note.others:
         return printable(note.remark.message)
-    names = [f"{other.name} ({other})" for other in note.others]
-    counterpart = note.remark._original if note.remark._original in names else names[0]
-    return printable(f"Like {counterpart}: {note.remark.message}")
+    counterpart = next(
+        (other for other in note.others if other == note.remark.original), note.others[0]
+    )
+    return printable(f"Like {counterpart.named}: {note.remark.message}")
 
 
 def _link(note: Note, other: Place) -> types.DiagnosticRelatedInformation:

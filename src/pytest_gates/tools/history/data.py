@@ -56,5 +56,5 @@ def _finding(failure: Failure) -> dict[str, Any]:
         **failure.cause._asdict(),
         "message": failure.remark.message,
         "places": [{**place_json(place), "name": place.name} for place in places_of(failure)],
-        "detail": failure.remark.detail,
+        "detail": failure.remark.evidence,
     }

@@ -110,7 +110,7 @@ class Survey:
         # The gate goes by git, to which the user's uncommitted code is as new as the agent's.
         ranked = sorted(
             remark.places,
-            key=lambda place: (place in untouched, f"{place.name} ({place})" == remark._original),
+            key=lambda place: (place in untouched, place == remark.original),
         )
         unit = units[ranked[-1]]
         is_whole = remark.rule != "pasted-block"

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from pytest_gates import __version__
-from pytest_gates.code.checks import code_page_parts
+from pytest_gates.code.checks import for_the_page
 from pytest_gates.code.flags import add_report_flags, add_scan_flags, code_check_from
 from pytest_gates.code.originality.copies import View
 from pytest_gates.code.originality.gate import OriginalityGate
@@ -19,7 +19,7 @@ from pytest_gates.core.console import typed
 from pytest_gates.core.documents import values
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.verdict import Verdict, unchecked
-from pytest_gates.report.formats import PageParts, render
+from pytest_gates.report.formats import render
 from pytest_gates.report.terminal import advisory_report
 
 _NOTHING_SCANNED = {
@@ -89,7 +89,6 @@ def build_parser() -> argparse.ArgumentParser:
 
 def _report(arguments: argparse.Namespace) -> int:
     config = Config(Path.cwd())
-    parts: list[PageParts] = []
     try:
         config = _config(arguments)
         code = code_check_from(config, arguments, arguments.paths)
@@ -99,19 +98,17 @@ def _report(arguments: argparse.Namespace) -> int:
         code.gates[gate.name] = gate
         verdict = guarded(gate.name, lambda: code.verdict(gate.name))
         if arguments.format == "html":
-            parts.append(code_page_parts(code, verdict))
+            verdict = for_the_page(code, verdict)
     except GatesError as error:
         verdict = unchecked("originality", error.problems)
-    console.emit(_rendered(verdict, config, parts, arguments), arguments.output)
+    console.emit(_rendered(verdict, config, arguments), arguments.output)
     outcome = console.exit_code([verdict])
     if outcome == console.FAILED and not arguments.strict:
         return console.PASSED
     return outcome
 
 
-def _rendered(
-    verdict: Verdict, config: Config, parts: list[PageParts], arguments: argparse.Namespace
-) -> str:
+def _rendered(verdict: Verdict, config: Config, arguments: argparse.Namespace) -> str:
     if arguments.format == "text":
         colour = console.wants_colour(arguments.output)
         return advisory_report(verdict, advice=arguments.strict, colour=colour)
@@ -119,7 +116,7 @@ def _rendered(
         from pytest_gates.report.json_report import single_report
 
         return single_report(replace(verdict, data={**_NOTHING_SCANNED, **verdict.data}))
-    return render(arguments.format, [verdict], config, parts=parts)
+    return render(arguments.format, [verdict], config)
 
 
 def _run(arguments: argparse.Namespace) -> int:

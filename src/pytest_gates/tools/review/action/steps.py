@@ -24,7 +24,7 @@ def check_step() -> int:
     check.add_arguments(parser)
     # A pull request could commit a cache that says what it likes.
     arguments = parser.parse_args(["--no-cache", "--", *os.environ["GATES_NAMES"].split()])
-    config, verdicts, _ = check.results(arguments)
+    config, verdicts = check.results(arguments)
     console.emit(render("github", verdicts, config))
     _add_to_summary(render("markdown", verdicts, config))
     return console.exit_code(verdicts)

@@ -1,0 +1,59 @@
+"""Where the lines of a notebook's cells stand in its JSON, which is all that git and CI know."""
+
+import json
+import re
+from collections.abc import Iterator
+
+from pytest_gates.core.files.reading import MEGABYTE
+from pytest_gates.core.verdict import Place
+
+# Most of a large notebook is its outputs.
+MAX_NOTEBOOK_BYTES = 200 * MEGABYTE
+
+_JSON_TOKEN = re.compile(r'("(?:[^"\\]++|\\.)*+")(\s*:)?|[\[\]{}]')
+# The keys that lead to a cell's source. An item of a list has none.
+_SOURCE_KEYS = (["cells", None, "source"], ["cells", None, "source", None])
+
+
+def place_in_file(place: Place, cell_lines: dict[int, list[int]]) -> Place:
+    """A place in a cell, by the lines of the file. `cell_lines` come from `lines_in_file`."""
+    first = place.line or 1
+    of_cell = cell_lines.get(place.cell or 0, [])
+    lines = of_cell[first - 1 : place.end_line or first] or [1]
+    return Place(place.path, lines[0], lines[-1], place.name)
+
+
+def lines_in_file(data: bytes) -> dict[int, list[int]]:
+    """By a cell's number, the line of the file on which each of its own lines starts."""
+    text = data.decode(json.detect_encoding(data), errors="replace")
+    found: dict[int, list[int]] = {}
+    file_line, counted = 1, 0
+    unfinished = set()
+    for number, token in _source_strings(text):
+        file_line += text.count("\n", counted, token.start())
+        counted = token.start()
+        for piece in json.loads(token[1]).encode(errors="replace").splitlines(keepends=True):
+            if number not in unfinished:
+                found.setdefault(number, []).append(file_line)
+            unfinished.add(number)
+            if piece.endswith((b"\n", b"\r")):
+                unfinished.remove(number)
+    return found
+
+
+def _source_strings(text: str) -> Iterator[tuple[int, re.Match[str]]]:
+    """The strings of each cell's source, with the cell's number. `json` gives no positions."""
+    keys: list[str | None] = []
+    number = 0
+    for token in _JSON_TOKEN.finditer(text):
+        if token[2]:
+            keys[-1] = token[1].strip('"')
+        elif token[1]:
+            if keys in _SOURCE_KEYS:
+                yield number, token
+        elif token[0] in "]}":
+            keys.pop()
+        else:
+            if keys == ["cells", None]:
+                number += 1
+            keys.append(None)
