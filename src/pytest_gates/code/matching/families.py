@@ -1,95 +1,122 @@
 """The search that stays linear on generated code, where the pairs that match are quadratic.
 
-Hide the features that vary within a crowd, and its units fall into a few families that look the
-same. One stand-in is joined for each, and its score is exact for every pair that shares no hidden
-feature. The holders of such a feature form a smaller circle, which is searched with it shown.
+A crowd is many alike units of one outline. Hide the features that vary within it, and its units
+fall into a few families that look the same. One stand-in is joined for each, and its score is exact
+for every pair that shares no hidden feature. The holders of such a feature form a smaller circle,
+which is searched in the same way.
 """
 
-from collections.abc import Hashable, Iterator, Mapping
-from itertools import chain, count, filterfalse
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from itertools import count, filterfalse, islice
+from math import comb, isqrt
 
-from pytest_gates.code.matching.crowds import Circle, find_crowds, make_plan
 from pytest_gates.code.matching.match import AnyMatch, Family, FamilyMatch
 from pytest_gates.code.matching.measure import Measure
 from pytest_gates.code.parse.unit import Unit
+
+_SMALLEST_CROWD = 8
+# Crowds are worth the work once they hold this many pairs for each unit of the search.
+_PAIRS_PER_UNIT = 2
+_CLOSE_PAIRS = 4
+# A feature varies if at most one in so many units of a crowd has it.
+_RARITY = 4
 
 
 def all_matches(units: Mapping[int, Unit], measure: Measure) -> Iterator[AnyMatch]:
     """Matches that hold every pair over the measure's line. `units` has one unit for each key."""
     crowds = find_crowds(units, measure)
-    crowded = set(chain.from_iterable(crowds))
-    yield from measure.join([unit for key, unit in units.items() if key not in crowded], ())
-    yield from crowd_matches(units, crowds, measure)
-
-
-def crowd_matches(
-    units: Mapping[int, Unit], crowds: list[list[int]], measure: Measure
-) -> Iterator[AnyMatch]:
-    """The matches that hold the pairs in which a unit, or both, are of a crowd."""
-    if not crowds:
+    hidden, circles = _features_to_hide(units, crowds, measure)
+    by_look: dict[Hashable, list[int]] = {}
+    for crowd in crowds:
+        for key in crowd:
+            by_look.setdefault(measure.without(units[key], hidden), []).append(key)
+    # With a look for every two units or fewer, the search cannot cost more than a plain one.
+    if not crowds or 2 * len(by_look) > sum(map(len, crowds)):
+        yield from measure.join(units.values(), ())
         return
-    plan = make_plan(units, crowds, measure)
-    search = _CircleSearch(units, plan.varying, measure)
-    for circle in plan.circles:
-        yield from search.matches(circle)
+    yield from _join_families(units, by_look.values(), hidden, measure)
+    for circle in circles:
+        yield from all_matches({key: units[key] for key in circle}, measure)
 
 
-class _CircleSearch:
-    def __init__(
-        self, units: Mapping[int, Unit], varying: frozenset[int], measure: Measure
-    ) -> None:
-        self._units = units
-        self._varying = varying
-        self._measure = measure
-        self._spare_keys = filterfalse(units.__contains__, count(1))
+def find_crowds(units: Mapping[int, Unit], measure: Measure) -> list[list[int]]:
+    """The keys of each crowd, or nothing where listing their pairs costs little."""
+    by_outline: dict[Hashable, list[int]] = {}
+    for key, unit in units.items():
+        by_outline.setdefault(measure.outline(unit), []).append(key)
+    crowds = [keys for keys in by_outline.values() if len(keys) >= _SMALLEST_CROWD]
+    if _pairs_in(crowds) < _PAIRS_PER_UNIT * len(units):
+        return []
+    return [keys for keys in crowds if _are_alike(keys, units, measure)]
 
-    def matches(self, circle: Circle) -> Iterator[AnyMatch]:
-        joined = [self._units[key] for key in circle.others]
-        families: dict[int, Family] = {}
-        for keys in self._look_alikes(circle):
-            if len(keys) == 1:
-                joined.append(self._units[keys[0]])
-                continue
-            key, stand_in = self._stand_in(keys[0], circle)
-            _, sibling = self._stand_in(keys[0], circle)
-            family = families[key] = Family(keys)
-            joined.append(stand_in)
-            for match in self._measure.join([stand_in, sibling], ()):
-                yield FamilyMatch(family, family, match.shared, match.total)
-        if len(joined) > 1:
-            yield from self._across(joined, families, circle)
 
-    def _across(
-        self, joined: list[Unit], families: dict[int, Family], circle: Circle
-    ) -> Iterator[AnyMatch]:
-        alone: dict[int, Family] = {}
+def _pairs_in(crowds: list[list[int]]) -> int:
+    return sum(comb(len(keys), 2) for keys in crowds)
 
-        def family_of(key: int) -> Family:
-            return families.get(key) or alone.setdefault(key, Family([key]))
 
-        for match in self._measure.join(joined, set(circle.others)):
-            first, second, shared, total = match
-            if first in families or second in families:
-                yield FamilyMatch(family_of(first), family_of(second), shared, total)
-            else:
-                yield match
+def _are_alike(keys: list[int], units: Mapping[int, Unit], measure: Measure) -> bool:
+    """Whether a sample has as many close pairs as it would if each unit had a close partner."""
+    # Keys are hashes, so the lowest are a fair sample.
+    sample = [units[key] for key in sorted(keys)[: 3 * isqrt(len(keys))]]
+    close = (match for match in measure.join(sample, ()) if 2 * match.shared >= match.total)
+    return len(list(islice(close, _CLOSE_PAIRS))) == _CLOSE_PAIRS
 
-    def _look_alikes(self, circle: Circle) -> list[list[int]]:
-        if circle.is_small:
-            return [[key] for key in circle.members]
-        by_look: dict[Hashable, list[int]] = {}
-        for key in circle.members:
-            unit = self._units[key]
-            look = self._measure.without(unit, self._hidden(unit, circle))
-            by_look.setdefault(look, []).append(key)
-        return list(by_look.values())
 
-    def _stand_in(self, key: int, circle: Circle) -> tuple[int, Unit]:
-        unit = self._units[key]
-        spare_key = next(self._spare_keys)
-        return spare_key, self._measure.stand_in(unit, self._hidden(unit, circle), spare_key)
+def _features_to_hide(
+    units: Mapping[int, Unit], crowds: list[list[int]], measure: Measure
+) -> tuple[set[int], list[tuple[int, ...]]]:
+    """The varying features and their circles, the rarest first, up to half the crowds' pairs."""
+    varying = set()
+    for crowd in crowds:
+        in_crowd: Counter[int] = Counter()
+        for key in crowd:
+            in_crowd.update(set(measure.features(units[key])))
+        varying |= {feature for feature in in_crowd if in_crowd[feature] * _RARITY <= len(crowd)}
 
-    def _hidden(self, unit: Unit, circle: Circle) -> frozenset[int]:
-        if not circle.shown:
-            return self._varying
-        return self._varying.intersection(self._measure.features(unit)) - circle.shown
+    holders: dict[int, list[int]] = {}
+    for key in units if varying else ():
+        for feature in varying.intersection(measure.features(units[key])):
+            holders.setdefault(feature, []).append(key)
+    by_circle: dict[tuple[int, ...], list[int]] = {}
+    for feature, keys in holders.items():
+        by_circle.setdefault(tuple(keys), []).append(feature)
+
+    hidden: set[int] = set()
+    circles = []
+    pairs_left = comb(sum(map(len, crowds)), 2) // 2
+    for circle in sorted(by_circle, key=len):
+        pairs_left -= comb(len(circle), 2)
+        if pairs_left < 0:
+            break
+        hidden.update(by_circle[circle])
+        if len(circle) > 1:
+            circles.append(circle)
+    return hidden, circles
+
+
+def _join_families(
+    units: Mapping[int, Unit], looks: Iterable[list[int]], hidden: set[int], measure: Measure
+) -> Iterator[AnyMatch]:
+    """Join the units, with one stand-in for all those of one look."""
+    spare_keys = filterfalse(units.__contains__, count(1))
+    joined = dict(units)
+    families = {key: Family([key]) for key in units}
+    for keys in looks:
+        if len(keys) == 1:
+            continue
+        for key in keys:
+            del joined[key]
+        spare_key = next(spare_keys)
+        family = families[spare_key] = Family(keys)
+        joined[spare_key] = measure.stand_in(units[keys[0]], hidden, spare_key)
+        sibling = measure.stand_in(units[keys[0]], hidden, next(spare_keys))
+        for match in measure.join([joined[spare_key], sibling], ()):
+            yield FamilyMatch(family, family, match.shared, match.total)
+
+    for match in measure.join(joined.values(), ()):
+        first, second, shared, total = match
+        if first in units and second in units:
+            yield match
+        else:
+            yield FamilyMatch(families[first], families[second], shared, total)

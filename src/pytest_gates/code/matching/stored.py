@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any
 
-from pytest_gates.code.matching.crowds import find_crowds
-from pytest_gates.code.matching.families import crowd_matches
+from pytest_gates.code.matching.families import all_matches, find_crowds
 from pytest_gates.code.matching.match import AnyMatch, Family, FamilyMatch, Match
 from pytest_gates.code.matching.measure import Measure
 from pytest_gates.code.parse.unit import Unit
@@ -31,10 +30,9 @@ def cached_matches(
 
 @dataclass
 class _Result:
-    """The matches among `keys`. Those of two keys outside `crowded` are all in `pairs`."""
+    """The matches among `keys`."""
 
     keys: Set[int]
-    crowded: Set[int]
     pairs: "array[int]"
     family_matches: list[FamilyMatch]
 
@@ -48,8 +46,7 @@ class _Result:
             FamilyMatch(families[first], families[second], shared, total)
             for first, second, shared, total in _matches(numbers("family matches"))
         ]
-        keys, crowded = set(numbers("keys")), set(numbers("crowded"))
-        return cls(keys, crowded, numbers("pairs"), family_matches)
+        return cls(set(numbers("keys")), numbers("pairs"), family_matches)
 
     def written(self) -> dict[str, Any]:
         places = {family: place for place, family in enumerate(self._families())}
@@ -59,7 +56,6 @@ class _Result:
         )
         return {
             "keys": _packed(self.keys),
-            "crowded": _packed(self.crowded),
             "pairs": self.pairs.tobytes(),
             "families": [_packed(family.keys) for family in places],
             "family matches": _packed(chain.from_iterable(rows)),
@@ -67,11 +63,12 @@ class _Result:
 
     def update(self, units: Mapping[int, Unit], measure: Measure) -> None:
         added = self._few_new_matches(units, measure)
-        if added is None:
-            self._regroup(units, measure)
+        if added is None and find_crowds(units, measure):
+            self.pairs, self.family_matches = array("Q"), []
+            self._add(all_matches(units, measure))
         else:
             self._forget(self.keys - units.keys())
-            self._add(added)
+            self._add(measure.join(units.values(), self.keys) if added is None else added)
         self.keys = units.keys()
 
     def _few_new_matches(self, units: Mapping[int, Unit], measure: Measure) -> list[Match] | None:
@@ -80,17 +77,6 @@ class _Result:
             return None
         added = list(islice(measure.join(units.values(), self.keys), _FEW_MATCHES + 1))
         return added if len(added) <= _FEW_MATCHES else None
-
-    def _regroup(self, units: Mapping[int, Unit], measure: Measure) -> None:
-        crowds = find_crowds(units, measure)
-        crowded = set(chain.from_iterable(crowds))
-        ordinary = {key: unit for key, unit in units.items() if key not in crowded}
-        known = ordinary.keys() & (self.keys - self.crowded)
-        self.family_matches = []
-        self._forget(self.keys - known)
-        self._add(measure.join(ordinary.values(), known))
-        self._add(crowd_matches(units, crowds, measure))
-        self.crowded = crowded
 
     def _forget(self, gone: Set[int]) -> None:
         if not gone:
