@@ -8,9 +8,6 @@ from pathlib import Path
 import pytest
 import yaml
 
-from pytest_gates.code.ratchet import own_scores
-from pytest_gates.code.ratchet.purity import behaviour_key
-
 EXAMPLE = Path(__file__).parents[3] / "examples" / "function_length"
 OFFER = "[{'name': 'length', 'score': score, 'max': 3}]"
 
@@ -120,12 +117,8 @@ def test_a_fraction_stays_on_its_side_of_the_limit(project, score, code):
     assert project.write({"conftest.py": hook(f"return {score}")}).gates("check").code == code
 
 
-def test_scores_are_cached_until_the_file_or_the_function_changes(project, monkeypatch):
-    parsed = []
-    parse = own_scores.parse
-    monkeypatch.setattr(own_scores, "parse", lambda source: parsed.append(source) or parse(source))
+def test_scores_follow_the_file_and_the_function(project):
     assert project.gates("check").out == project.gates("check").out
-    assert len(parsed) == 1
     assert "length 6" in project.write({"src/a.py": lines("load", 6)}).gates("check").out
     assert "length 7" in project.edit("conftest.py", "+ 1", "+ 2").gates("check").out
 
@@ -134,38 +127,6 @@ def test_a_function_that_looks_outside_is_never_cached(project):
     project.write({"conftest.py": hook("with open('n') as file: return int(file.read())")})
     assert "length 7" in project.write({"n": "7"}).gates("check").out
     assert "length 8" in project.write({"n": "8"}).gates("check").out
-
-
-def key_of(source):
-    names = {}
-    exec("import ast, os\n" + source, names)
-    return behaviour_key(names["f"])
-
-
-def test_the_key_follows_helpers_constants_and_defaults():
-    source = (
-        "KINDS = (ast.If, ast.For)\n"
-        "def weight(node, base=1): return base + isinstance(node, KINDS)\n"
-        "def f(node): return weight(node) + sum(f(kid) for kid in ast.iter_child_nodes(node))\n"
-    )
-    edits = [("", ""), ("ast.For", "ast.While"), ("base=1", "base=2"), ("base +", "base -")]
-    keys = {key_of(source.replace(old, new)) for old, new in edits}
-    assert len(keys - {None}) == len(edits)
-    assert key_of(source) in keys
-
-
-@pytest.mark.parametrize(
-    "source",
-    [
-        "def f(node): return len(os.environ)",
-        "def f(node):\n    import helper\n    return helper.count(node)",
-        "SEEN = []\ndef f(node): return len(SEEN)",
-        "def make(n): return lambda node: n\nf = make(1)",
-        "class Score:\n    def __call__(self, node): return 1\nf = Score()",
-    ],
-)
-def test_a_function_that_may_vary_has_no_key(source):
-    assert key_of(source) is None
 
 
 def test_a_config_without_such_a_table_loads_no_plugin(project):

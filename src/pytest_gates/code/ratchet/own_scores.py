@@ -3,21 +3,16 @@
 import ast
 import math
 from collections.abc import Callable
-from hashlib import sha256
 from numbers import Real
 from typing import Any
 
 from pytest_gates.code.parse.syntax import UnparsableError, parse
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.ratchet.metric import Metric
-from pytest_gates.code.ratchet.purity import behaviour_key
 from pytest_gates.code.scan.index import Scan
 from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.importing import describe
 from pytest_gates.core.words import excerpt, quoted
-
-# By the hash of a file's content: the score of the function that starts on each line.
-_Stored = dict[bytes, dict[int, int]]
 
 _LARGEST = 10**15
 
@@ -31,7 +26,10 @@ def own_metric(name: str, function: Callable[[Any], Any]) -> Metric:
 
 
 class _Scores:
-    """The scores of the latest scan. A rescan keeps the units of most files, and so the scores."""
+    """The scores of the latest scan. A rescan keeps the units of most files, and so the scores.
+
+    None is cached on disk, as the function may read anything.
+    """
 
     def __init__(self, name: str, function: Callable[[Any], Any]) -> None:
         self._name = name
@@ -49,34 +47,13 @@ class _Scores:
                 scores[unit] = self._scores[unit]
             else:
                 unscored.setdefault(unit.path, []).append(unit)
-        if unscored:
-            scores.update(self._through_cache(scan, unscored))
+        for path, units in unscored.items():
+            nodes = _functions_by_line(scan.tree.read(path))
+            for unit in units:
+                if unit.line not in nodes:
+                    raise GatesError(Problem("changed while it was checked; run again", path))
+                scores[unit] = self._score(nodes[unit.line], unit)
         self._scores = scores
-
-    def _through_cache(self, scan: Scan, files: dict[str, list[Unit]]) -> dict[Unit, int]:
-        key = behaviour_key(self._function)
-        stored: _Stored = scan.cache.load("metric", key) if key else {}
-        used: _Stored = {}
-        scores = {}
-        for path, units in files.items():
-            source = scan.tree.read(path)
-            content = sha256(source).digest()
-            by_line = stored.get(content, {})
-            if any(unit.line not in by_line for unit in units):
-                by_line = self._score_file(source, units)
-            used[content] = by_line
-            scores.update({unit: by_line[unit.line] for unit in units})
-        if key and not used.items() <= stored.items():
-            # A run on some files must not void the others' scores.
-            kept = used if scan.selection.is_whole_tree else stored | used
-            scan.cache.save(kept, "metric", key)
-        return scores
-
-    def _score_file(self, source: bytes, units: list[Unit]) -> dict[int, int]:
-        nodes = _functions_by_line(source)
-        if any(unit.line not in nodes for unit in units):
-            raise GatesError(Problem("changed while it was checked; run again", units[0].path))
-        return {unit.line: self._score(nodes[unit.line], unit) for unit in units}
 
     def _score(self, node: ast.AST, unit: Unit) -> int:
         try:
