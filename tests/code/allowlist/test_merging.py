@@ -26,7 +26,7 @@ def entries(tree, section):
 def merge(tree, base, ours, theirs, *style):
     tree.write({"base": base.encode(), "allowlist.yaml": ours.encode(), "theirs": theirs.encode()})
     command = ["git", "merge-file", *style, "allowlist.yaml", "base", "theirs"]
-    assert subprocess.run(command, cwd=tree.root, check=False).returncode > 0
+    return subprocess.run(command, cwd=tree.root, check=False).returncode
 
 
 @pytest.fixture
@@ -65,41 +65,27 @@ def test_entries_do_not_chain_before_or_after_tidy(project, files, listed):
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 @pytest.mark.parametrize("style", [(), ("--diff3",)])
-def test_tidy_resolves_a_conflict_that_cuts_through_entries(project, style, newline):
-    ours = pins(pin("one", 12, "Ours.  # our note"))
-    theirs = pins("  # their note\n", pin("two", 12, "Theirs, see #4"))
-    merge(project, *(text.replace("\n", newline) for text in (pins(), ours, theirs)), *style)
-    check = project.gates("check").out
-    assert "allowlist.yaml:3" in check
-    assert "run `gates tidy`" in check
+def test_a_conflict_is_named_with_its_line_and_nothing_is_written(project, style, newline):
+    sides = pins(), pins(pin("one", 12, "Ours.")), pins(pin("two", 12, "Theirs."))
+    assert merge(project, *(text.replace("\n", newline) for text in sides), *style) > 0
     before = project.read("allowlist.yaml")
-    assert "merge conflict" in project.gates("tidy", "--dry-run").out
+    for command in ("check", "tidy"):
+        outcome = project.gates(command)
+        assert outcome.code == 2
+        assert "allowlist.yaml:3" in outcome.out + outcome.err
+        assert "delete the markers, and run `gates tidy`" in outcome.out + outcome.err
     assert project.read("allowlist.yaml") == before
-    assert (project.gates("tidy").code, project.gates("check").code) == (0, 0)
-    assert [pin["reason"] for pin in entries(project, "complexity")] == ["Ours.", "Theirs, see #4"]
-    text = project.read("allowlist.yaml").replace(newline, "\n")
-    assert "# our note\n  # their note\n  - function: src/r.py::two" in text
 
 
-def test_an_entry_that_one_side_removed_stays_removed(project):
-    old = pin("one", 12, "Old.")
-    merge(project, pins(old), pins(old, pin("two", 12, "New.")), pins(), "--diff3")
-    project.gates("tidy")
-    assert [pin["reason"] for pin in entries(project, "complexity")] == ["New."]
-
-
-@pytest.mark.parametrize("typed", ["", "# typed since\n"])
-def test_a_real_merge_is_read_from_the_index_unless_the_file_was_edited(project, typed):
-    old = pin("one", 12, "Old.")
-    project.write({"allowlist.yaml": pins(old)}).commit().git("checkout", "-b", "side")
-    project.write({"allowlist.yaml": pins()}).commit().git("checkout", "-")
-    project.write({"allowlist.yaml": pins(old, pin("two", 12, "New."))}).commit()
-    with pytest.raises(subprocess.CalledProcessError):
-        project.git("-c", "merge.conflictStyle=merge", "merge", "side")
-    project.write({"allowlist.yaml": typed + project.read("allowlist.yaml")}).gates("tidy")
-    reasons = [pin["reason"] for pin in entries(project, "complexity")]
-    assert reasons == (["Old.", "New."] if typed else ["New."])
-    assert project.read("allowlist.yaml").startswith(typed)
+def test_what_two_branches_accept_merges_without_conflict(project):
+    project.write({"src/r.py": project.read("src/r.py") + branchy("pivot", 12, "middle")})
+    texts = []
+    for name in ("pivot", "one", "two"):
+        project.gates("allow", name, "--reason", "One table of rules.")
+        texts.append(project.read("allowlist.yaml"))
+        project.write({"allowlist.yaml": texts[0]})
+    assert merge(project, *texts) == 0
+    assert project.gates("check", "complexity").code == 0
 
 
 @pytest.mark.parametrize("kind", ["block", "edited"])
@@ -112,13 +98,6 @@ def test_two_accepted_blocks_or_edited_copies_are_accepted_together(tree, kind):
     tree.write({"pyproject.toml": CONFIG + 'blocks = "fail"\nedited = "fail"\n'})
     assert originality(tree.write({"allowlist.yaml": allowlist("ab")})) == 1
     assert originality(tree.write({"allowlist.yaml": allowlist("ab", "ac")})) == 0
-
-
-def test_broken_markers_are_refused_and_nothing_is_written(project):
-    text = pins("<<<<<<< HEAD\n", pin("one", 12, "Ours."), "=======\n")
-    outcome = project.write({"allowlist.yaml": text}).gates("tidy")
-    assert (outcome.code, project.read("allowlist.yaml")) == (2, text)
-    assert "allowlist.yaml:8" in outcome.err
 
 
 def test_tidy_folds_pins_with_their_reasons_and_the_log_sees_no_loosening(project):

@@ -17,7 +17,6 @@ from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.files.writing import locked, write_file
 
 Planner = Callable[[Allowlist], Plan]
-Loader = Callable[[Config, Sequence[Section]], Allowlist]
 
 _HEADER = (
     "# Accepted findings, each with a date and a reason. "
@@ -30,24 +29,17 @@ _UNEDITABLE = (
 _MAX_LINES_SHOWN = 40
 
 
-def edit_allowlist(
-    config: Config, sections: Sequence[Section], planner: Planner, load: Loader = load_allowlist
-) -> Plan:
+def edit_allowlist(config: Config, sections: Sequence[Section], planner: Planner) -> Plan:
     """Read, plan and write under a lock, so that no other writer's change is lost."""
     path = config.root / config.allowlist
     with locked(path, config.label(path)):
-        allowlist = load(config, sections)
+        allowlist = load_allowlist(config, sections)
         plan = planner(allowlist)
         if plan.additions or plan.revisions or plan.create:
-            text = checked_text(allowlist, plan)
+            text = edited_text(allowlist, plan)
+            _verify(allowlist, plan, text)
             write_file(path, allowlist.file.encode(text), allowlist.label)
     return plan
-
-
-def checked_text(allowlist: Allowlist, plan: Plan) -> str:
-    text = edited_text(allowlist, plan)
-    _verify(allowlist, plan, text)
-    return text
 
 
 def edited_text(allowlist: Allowlist, plan: Plan) -> str:

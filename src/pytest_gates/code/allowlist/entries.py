@@ -63,7 +63,6 @@ class Allowlist(NamedTuple):
     sections: tuple[Section, ...]
     entries: tuple[Entry, ...]
     today: datetime.date
-    was_in_conflict: bool = False
 
     def entries_in(self, section: Section) -> list[Entry]:
         return [entry for entry in self.entries if entry.section == section]

@@ -1,10 +1,10 @@
 """Reading `allowlist.yaml`: the pinned state and the dated log of justifications."""
 
 import datetime
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import astuple, replace
 
-from pytest_gates.code.allowlist.conflicts import refuse_conflict
 from pytest_gates.code.allowlist.entries import Allowlist, Entry, Section
 from pytest_gates.code.allowlist.ids import parse_id
 from pytest_gates.code.allowlist.reasons import is_placeholder
@@ -15,11 +15,17 @@ from pytest_gates.core.documents import values
 from pytest_gates.core.documents.dates import parse_date
 from pytest_gates.core.documents.fields import Fields
 from pytest_gates.core.documents.nodes import Node, as_rows, from_rows
+from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.files.reading import TextFile, decode, read_bytes
 
 VERSION = 1
 # A missing reason has a message of its own.
 _REQUIRED_KEYS = frozenset({"functions", "function", "limit", "date"})
+_CONFLICT_MARKER = re.compile(r"^[<|=>]{7}(?!\S)", re.MULTILINE)
+_IN_CONFLICT = (
+    "unresolved merge conflict marker; "
+    "keep each side's entries whole, delete the markers, and run `gates tidy`"
+)
 _GOOD_REASON = (
     "a good reason says what would go wrong if the code were shared or split, "
     "or when that will be done"
@@ -52,7 +58,9 @@ def parse_allowlist(
     # A cached run does not load YAML.
     from pytest_gates.core.documents.yaml_reader import indented_with_spaces, parse_yaml
 
-    refuse_conflict(file.text, label)
+    marker = _CONFLICT_MARKER.search(file.text)
+    if marker:
+        raise GatesError(Problem(_IN_CONFLICT, label, file.text.count("\n", 0, marker.start()) + 1))
     file = replace(file, text=indented_with_spaces(file.text))
     root = parse_yaml(file.text, label)
     reason_parser = _any_reason if takes_placeholders else parse_reason

@@ -47,11 +47,6 @@ class YamlEditor:
             position = max(position, splice.end)
         return edited + self.text[position:]
 
-    def comments(self) -> Iterator[tuple[int, str]]:
-        """Every comment of the text, with its position."""
-        for found in self._comment_matches(self.root, 0, len(self.text)):
-            yield found.start(), found[0]
-
     def replace(self, node: Node, value: str | int) -> None:
         """Change a scalar, and keep its quotes."""
         typed = self.text[node.start : node.end]

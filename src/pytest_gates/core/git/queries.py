@@ -50,11 +50,6 @@ def _from_nearest_folder(path: Path) -> tuple[Path, str]:
     return folder, f"./{path.relative_to(folder).as_posix()}"
 
 
-def merge_stage(path: Path, stage: int) -> bytes:
-    """A file in conflict, as git holds it: 1 is the base, 2 ours and 3 theirs. Or nothing."""
-    return run_git(path.parent, "cat-file", "blob", f":{stage}:./{path.name}").stdout
-
-
 def differing_files(root: Path, commit: str) -> frozenset[str]:
     """Paths from `root` that differ from a commit, new and deleted ones too."""
     failure = "git cannot list the changed files"

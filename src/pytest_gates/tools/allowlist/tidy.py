@@ -13,11 +13,7 @@ from pytest_gates.tools.allowlist.folding import find_piles
 
 
 def plan_tidy(gates: Gates, scan: Scan, allowlist: Allowlist) -> Plan:
-    plan = combined([_plan_section(gate, gate.find(scan, allowlist)) for gate in gates.values()])
-    if not allowlist.was_in_conflict:
-        return plan
-    message = f"{allowlist.label}: resolve the merge conflict, with the entries of both sides"
-    return plan._replace(messages=[message, *plan.messages], create=True)
+    return combined([_plan_section(gate, gate.find(scan, allowlist)) for gate in gates.values()])
 
 
 def _plan_section(gate: CodeGate[Any], findings: Findings) -> Plan:

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from pytest_gates.code.allowlist.editing import edit_allowlist
-from pytest_gates.code.allowlist.merging import load_merged
+from pytest_gates.code.allowlist.file import load_allowlist
 from pytest_gates.code.flags import add_scan_flags, code_check_from, name_if_below
 from pytest_gates.code.gates import sections_of
 from pytest_gates.code.scan.monorepo import configs_at
@@ -36,9 +36,9 @@ def _tidy(config: Config, arguments: argparse.Namespace) -> None:
     sections = sections_of(code.gates)
     planner = partial(plan_tidy, code.gates, scan)
     if arguments.dry_run:
-        plan, verb = planner(load_merged(config, sections)), "Would change"
+        plan, verb = planner(load_allowlist(config, sections)), "Would change"
     else:
-        plan, verb = edit_allowlist(config, sections, planner, load_merged), "Changed"
+        plan, verb = edit_allowlist(config, sections, planner), "Changed"
     entries = count(len(plan.revisions), "entry", "entries")
     total = f"{verb} {entries} in {config.label(config.allowlist)}."
     if plan.revisions:
