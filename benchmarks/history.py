@@ -16,9 +16,8 @@ from typing import NamedTuple
 from harness import argument_parser, print_header, print_row, script, seconds
 
 from pytest_gates.core.git.log import commits_since, last_commits
-from pytest_gates.tools.history.formats import render_history
+from pytest_gates.tools.history.report import history_json, percent
 from pytest_gates.tools.history.whole import replay_history
-from pytest_gates.tools.history.wording import percent
 
 COMMITS = 150
 
@@ -55,7 +54,7 @@ def main() -> None:
     for clone in map(Path.resolve, arguments.clones):
         project = PROJECTS.get(clone.name, Project())
         history, pace = replay(clone, project, arguments.commits, arguments.set)
-        (reports / f"{clone.name}.json").write_text(render_history(history, "json"), "utf-8")
+        (reports / f"{clone.name}.json").write_text(history_json(history), "utf-8")
         span = f"{history.adopted_at.short_id}..{history.commits[-1].short_id}"
         print_totals(clone.name, span, [history])
         histories.append(history)

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from pytest_gates.tools.hook.dialects.table import DIALECTS
+from pytest_gates.tools.hook.dialects import DIALECTS
 
 CLAUDE = ".claude/settings.json"
 THEIRS = {"model": "é", "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "say"}]}]}}

@@ -14,7 +14,7 @@ from random import Random
 
 import pytest
 
-from pytest_gates.tools.hook.dialects.table import DIALECTS
+from pytest_gates.tools.hook.dialects import DIALECTS
 
 STORED = Path(__file__).with_name("stored")
 ROUNDS = int(os.environ.get("GATES_FUZZ_ROUNDS", "12"))

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from pytest_gates.spec import load_spec
-from pytest_gates.tools.hook.dialects.table import DIALECTS
+from pytest_gates.tools.hook.dialects import DIALECTS
 
 STORED = Path(__file__).with_name("stored_2")
 # The runs and the steps of each.

@@ -1,8 +1,6 @@
 import pytest
 
-from pytest_gates.tools.review.action.api import Api
-from pytest_gates.tools.review.action.approval import approval_of
-from pytest_gates.tools.review.action.event import Event
+from pytest_gates.tools.review.approval import Api, approval_of
 
 from github_samples import pull_request_event, review
 
@@ -13,8 +11,8 @@ COMMENT = review("writer", "COMMENTED", HEAD)
 
 
 def approval(github, label=LABEL, **event):
-    started = Event("pull_request", "refs/pull/7/merge", pull_request_event(HEAD, **event))
-    return approval_of(started, Api(github.url, "team/shop", "made-up"), label)
+    payload = pull_request_event(HEAD, **event)
+    return approval_of("pull_request", payload, Api(github.url, "team/shop", "made-up"), label)
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pytest_gates.code.log import LogLine
 from pytest_gates.core.words import count, some
-from pytest_gates.report.markdown_text import code, plain
+from pytest_gates.report.markdown import code, plain
 
 
 def whole_log_text(lines: Sequence[LogLine], unreviewed: int) -> str:

@@ -7,7 +7,7 @@ from pytest_gates.code.flags import absolute, add_jobs_flag, collect_seldom
 from pytest_gates.core import console
 from pytest_gates.core.documents import values
 from pytest_gates.core.git.log import commits_since, last_commits, top_of
-from pytest_gates.tools.history.formats import FORMATS, render_history
+from pytest_gates.tools.history.report import history_json, history_text
 from pytest_gates.tools.history.whole import replay_history
 
 _DEFAULT_COMMITS = 100
@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="override a setting, such as complexity.max=15; may be repeated",
     )
     add_jobs_flag(parser)
-    console.add_output_flags(parser, FORMATS)
+    console.add_output_flags(parser, ("text", "json", "html"))
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -55,5 +55,10 @@ def run(arguments: argparse.Namespace) -> int:
             jobs=arguments.jobs,
             progress=console.progress_line("commits"),
         )
-    console.emit(render_history(history, arguments.format), arguments.output)
+    render = history_json if arguments.format == "json" else history_text
+    if arguments.format == "html":
+        from pytest_gates.tools.history.page import history_page  # Only a page needs Jinja.
+
+        render = history_page
+    console.emit(render(history), arguments.output)
     return console.PASSED

@@ -8,8 +8,7 @@ from pytest_gates.code.scan.kinds import MODULE_SUFFIXES, NOTEBOOK_SUFFIX, is_sc
 from pytest_gates.core import console
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.files.reading import MEGABYTE
-from pytest_gates.tools.hook.dialects.dialect import Dialect
-from pytest_gates.tools.hook.dialects.table import DIALECTS, EDIT_TOOLS, sender_of
+from pytest_gates.tools.hook.dialects import DIALECTS, EDIT_TOOLS, Dialect, sender_of
 from pytest_gates.tools.hook.events import Event, Json, Reply
 
 MAX_EVENT_BYTES = 100 * MEGABYTE

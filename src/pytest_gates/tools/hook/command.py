@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pytest_gates.core import console
 from pytest_gates.core.errors import GatesError
-from pytest_gates.tools.hook.dialects.table import DIALECTS
+from pytest_gates.tools.hook.dialects import DIALECTS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

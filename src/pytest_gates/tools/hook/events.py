@@ -1,8 +1,6 @@
 """What an agent reports, and what it is answered, whichever agent it is."""
 
-import json
 import re
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -63,11 +61,3 @@ class Reply(NamedTuple):
 
     feedback: str = ""
     notice: str = ""
-
-
-def decoded(value: Any) -> Any:
-    """Some agents send a tool's arguments as JSON in a string."""
-    if isinstance(value, str) and value.startswith("{"):
-        with suppress(ValueError, RecursionError):
-            return json.loads(value)
-    return value

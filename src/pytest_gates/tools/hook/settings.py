@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from pytest_gates.core.errors import GatesError
-from pytest_gates.tools.hook.dialects.dialect import Dialect
+from pytest_gates.tools.hook.dialects import Dialect
 from pytest_gates.tools.hook.events import Json
 from pytest_gates.tools.hook.settings_file import SettingsFile
 

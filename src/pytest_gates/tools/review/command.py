@@ -7,7 +7,7 @@ from pytest_gates.code.flags import add_jobs_flag, collect_seldom
 from pytest_gates.code.scan.scanner import Scanner
 from pytest_gates.core import console
 from pytest_gates.core.git.queries import merge_base, require_whole_clone
-from pytest_gates.tools.review.formats import FORMATS, render_review
+from pytest_gates.tools.review.report import FORMATS, render_review
 from pytest_gates.tools.review.results import Review
 from pytest_gates.tools.review.whole import loosenings_since
 

@@ -1,4 +1,7 @@
-"""The GitHub Action's steps. Each annotates, adds to the job summary and gives an exit code."""
+"""The GitHub Action's steps. Each annotates, adds to the job summary and gives an exit code.
+
+Only action.yml runs this, as `python -m pytest_gates.tools.review.action STEP`.
+"""
 
 import json
 import os
@@ -8,13 +11,12 @@ from pathlib import Path
 
 from pytest_gates.core import console
 from pytest_gates.core.errors import GatesError
+from pytest_gates.core.git.queries import head_and_parents, is_shallow
 from pytest_gates.report.ci import github_notice
 from pytest_gates.report.formats import render
-from pytest_gates.report.markdown_text import plain
+from pytest_gates.report.markdown import plain
 from pytest_gates.tools.check import command as check
-from pytest_gates.tools.review.action.api import Api
-from pytest_gates.tools.review.action.approval import Approval, approval_of
-from pytest_gates.tools.review.action.event import Event, base_of
+from pytest_gates.tools.review.approval import Api, Approval, Json, approval_of
 
 _GATES = "import sys; from pytest_gates.cli.main import main; sys.exit(main())"
 
@@ -34,21 +36,59 @@ def review_step() -> int:
     # Taken out, so that the processes started from here do not inherit it.
     token = os.environ.pop("GATES_TOKEN")
     payload = json.loads(Path(os.environ["GITHUB_EVENT_PATH"]).read_bytes())
-    event = Event(os.environ["GITHUB_EVENT_NAME"], os.environ["GITHUB_REF"], payload)
+    event_name = os.environ["GITHUB_EVENT_NAME"]
     try:
-        base = base_of(event, Path.cwd())
+        base = _base(event_name, payload, Path.cwd())
         if base is None:
             _add_to_summary("Not reviewed: this commit is on the default branch already.\n")
             return console.PASSED
         api = Api(os.environ["GITHUB_API_URL"], os.environ["GITHUB_REPOSITORY"], token)
-        return _review(base, approval_of(event, api, os.environ["GATES_LABEL"]))
+        return _review(base, approval_of(event_name, payload, api, os.environ["GATES_LABEL"]))
     except GatesError as error:
         console.emit(github_notice("error", str(error)))
         _add_to_summary(f"## Gates review: could not tell\n\n{plain(str(error))}\n")
         return console.COULD_NOT_CHECK
 
 
-STEPS = {"check": check_step, "review": review_step}
+def _base(event_name: str, payload: Json, folder: Path) -> str | None:
+    """What to review the checkout against. None on the default branch, where it is too late."""
+    if event_name == "pull_request_target":
+        raise GatesError(
+            "pull_request_target would run a pull request's code with a token that may write; "
+            "use pull_request"
+        )
+    pull_request = payload.get("pull_request")
+    if not pull_request and _is_on_default_branch(event_name, payload):
+        return None
+    if is_shallow(folder):
+        raise GatesError("the checkout is shallow; give actions/checkout `fetch-depth: 0`")
+    if pull_request:
+        return _base_of_pull_request(pull_request, folder)
+    if event_name == "merge_group":
+        return str(payload["merge_group"]["base_sha"])
+    # Not a push's `before`: a second push would then hide what the first let in.
+    return f"refs/remotes/origin/{payload['repository']['default_branch']}"
+
+
+def _is_on_default_branch(event_name: str, payload: Json) -> bool:
+    if event_name == "schedule":
+        return True
+    return os.environ["GITHUB_REF"] == f"refs/heads/{payload['repository']['default_branch']}"
+
+
+def _base_of_pull_request(pull_request: Json, folder: Path) -> str:
+    """An approval is of one commit, so the checkout must be that commit or GitHub's merge of it."""
+    head = pull_request["head"]["sha"]
+    checkout, *parents = head_and_parents(folder)
+    if checkout == head:
+        return f"refs/remotes/origin/{pull_request['base']['ref']}"
+    # The payload's `base.sha` may be older than the commit that the merge was made on.
+    if parents[1:] == [head]:
+        return parents[0]
+    raise GatesError(
+        f"the checkout is neither the pull request's commit {head[:7]} nor a merge of it; "
+        "leave out the `ref` of actions/checkout, or run again if a push came in between"
+    )
 
 
 def _review(base: str, approval: Approval) -> int:
@@ -83,3 +123,8 @@ def _gates_review(*flags: str) -> tuple[int, str]:
 def _add_to_summary(markdown: str) -> None:
     with open(os.environ["GITHUB_STEP_SUMMARY"], "ab") as summary:
         summary.write(f"{markdown}\n".encode(errors="backslashreplace"))
+
+
+if __name__ == "__main__":
+    _STEPS = {"check": check_step, "review": review_step}
+    sys.exit(console.run_command(_STEPS[sys.argv[1]]))

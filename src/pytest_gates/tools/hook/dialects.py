@@ -1,0 +1,247 @@
+"""The agents that we can hook, and how each words its events, replies and settings."""
+
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from pytest_gates.core.errors import GatesError
+from pytest_gates.core.words import quoted
+from pytest_gates.tools.hook.events import Call, Event, Json, Kind, Reply
+
+# Enough for a first scan or a review of a large project.
+_TIMEOUT_SECONDS = 120
+
+
+# Copilot sends camelCase for its own file's hooks, and snake_case for those of Claude Code.
+_FROM_CLAUDE = {
+    "UserPromptSubmit": "userPromptSubmitted",
+    "PostToolUse": "postToolUse",
+    "PostToolUseFailure": "postToolUse",
+    "Stop": "agentStop",
+}
+_CAMEL_CASE = {
+    "sessionId": "session_id",
+    "toolName": "tool_name",
+    "toolArgs": "tool_input",
+    "toolResult": "tool_response",
+    "tool_result": "tool_response",
+}
+
+
+class Dialect:
+    """The defaults are Claude Code's, which the others vary.
+
+    `start`, `after_tool` and `stop` are the agent's names for the events that we hook.
+    """
+
+    name: str
+    settings_file: str
+    edit_tools: tuple[str, ...]
+    start = "UserPromptSubmit"
+    after_tool = "PostToolUse"
+    # Where failed calls have an event of their own, whose reply reaches the agent.
+    after_failure = ""
+    stop = "Stop"
+    # What the settings file needs beside its hooks.
+    header: Mapping[str, object] = {}
+    # What the user still has to do after installing.
+    next_step = ""
+    # Whether a reply can hold a message for the user.
+    shows_notices = True
+
+    def is_sender_of(self, payload: Json) -> bool:
+        return payload.get("hook_event_name") in self.kinds
+
+    @property
+    def kinds(self) -> dict[str, Kind]:
+        kinds: dict[str, Kind] = {self.start: "start", self.after_tool: "tool", self.stop: "stop"}
+        if self.after_failure:
+            kinds[self.after_failure] = "tool"
+        return kinds
+
+    def read(self, payload: Json) -> Event:
+        name = payload.get("hook_event_name", "")
+        if name not in self.kinds:
+            raise GatesError(f"the event {quoted(name)} is not one that it handles")
+        kind = self.kinds[name]
+        return Event(
+            kind,
+            name,
+            session=str(payload.get("session_id", "")),
+            folder=_folder_in(payload),
+            prompt=str(payload.get("prompt") or ""),
+            call=_call_in(payload) if kind == "tool" else None,
+            is_retry=bool(payload.get("stop_hook_active")),
+            transcript=str(payload.get("transcript_path") or ""),
+        )
+
+    def write(self, event: Event, reply: Reply) -> Json:
+        """The reply as JSON. Codex refuses keys that it does not know, so there are no spares."""
+        notice = {"systemMessage": reply.notice} if reply.notice and self.shows_notices else {}
+        if not reply.feedback:
+            return notice
+        if event.kind == "stop":
+            return notice | self.sending_back(reply.feedback)
+        return notice | self.telling(event, reply.feedback)
+
+    def sending_back(self, feedback: str) -> Json:
+        return {"decision": "block", "reason": feedback}
+
+    def telling(self, event: Event, feedback: str) -> Json:
+        return {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": feedback}}
+
+    def entry(self, command: str) -> Json:
+        """One item of an event's list in the settings file."""
+        return {"hooks": [{"type": "command", "command": command, "timeout": _TIMEOUT_SECONDS}]}
+
+
+class Claude(Dialect):
+    name = "claude"
+    settings_file = ".claude/settings.json"
+    edit_tools = ("Edit", "MultiEdit", "Write", "NotebookEdit")
+    after_failure = "PostToolUseFailure"
+
+
+class Codex(Dialect):
+    name = "codex"
+    settings_file = ".codex/hooks.json"
+    edit_tools = ("apply_patch", "Edit", "Write")
+    next_step = "Codex runs these hooks once you have approved them in /hooks."
+
+    def is_sender_of(self, payload: Json) -> bool:
+        return "turn_id" in payload or payload.get("tool_name") == "apply_patch"
+
+
+class Cursor(Dialect):
+    """It also runs the hooks in Claude Code's settings."""
+
+    name = "cursor"
+    settings_file = ".cursor/hooks.json"
+    edit_tools = ("Write",)
+    start = "beforeSubmitPrompt"
+    after_tool = "postToolUse"
+    stop = "stop"
+    header = {"version": 1}  # noqa: RUF012 - a Mapping is never changed.
+    shows_notices = False
+
+    def is_sender_of(self, payload: Json) -> bool:
+        return "cursor_version" in payload or "conversation_id" in payload
+
+    def read(self, payload: Json) -> Event:
+        roots = payload.get("workspace_roots") or [None]
+        first_root = roots[0] if isinstance(roots, list) else roots
+        renamed = {
+            "session_id": payload.get("conversation_id", ""),
+            # Only tool events have `cwd`.
+            "cwd": payload.get("cwd") or first_root,
+            "tool_response": payload.get("tool_output"),
+            "stop_hook_active": payload.get("loop_count"),
+        }
+        event = super().read(payload | renamed)
+        was_cut_short = event.kind == "stop" and payload.get("status") in ("aborted", "error")
+        return event._replace(kind="abort") if was_cut_short else event
+
+    def sending_back(self, feedback: str) -> Json:
+        return {"followup_message": feedback}
+
+    def telling(self, event: Event, feedback: str) -> Json:
+        return {"additional_context": feedback}
+
+    def entry(self, command: str) -> Json:
+        return {"command": command, "timeout": _TIMEOUT_SECONDS}
+
+
+class Gemini(Dialect):
+    name = "gemini"
+    settings_file = ".gemini/settings.json"
+    edit_tools = ("write_file", "replace")
+    start = "BeforeAgent"
+    after_tool = "AfterTool"
+    stop = "AfterAgent"
+
+    def read(self, payload: Json) -> Event:
+        response = payload.get("tool_response")
+        if isinstance(response, dict) and response.get("error"):
+            payload = payload | {"error": response["error"]}
+        elif isinstance(response, dict):
+            payload = payload | {"tool_response": response.get("llmContent")}
+        return super().read(payload)
+
+    def entry(self, command: str) -> Json:
+        handler = {"name": "gates", "type": "command", "command": command}
+        return {"hooks": [handler | {"timeout": _TIMEOUT_SECONDS * 1000}]}
+
+
+class Copilot(Dialect):
+    name = "copilot"
+    settings_file = ".github/hooks/gates.json"
+    edit_tools = ("edit", "create", "apply_patch", "str_replace_editor")
+    start = "userPromptSubmitted"
+    after_tool = "postToolUse"
+    stop = "agentStop"
+    header = {"version": 1}  # noqa: RUF012 - a Mapping is never changed.
+    shows_notices = False
+
+    def is_sender_of(self, payload: Json) -> bool:
+        if "hook_event_name" not in payload:
+            return "sessionId" in payload or "toolName" in payload
+        return "timestamp" in payload and payload["hook_event_name"] in _FROM_CLAUDE
+
+    def read(self, payload: Json) -> Event:
+        renamed = {_CAMEL_CASE.get(key, key): value for key, value in payload.items()}
+        return super().read(renamed | {"hook_event_name": self._event_name(payload)})
+
+    def write(self, event: Event, reply: Reply) -> Json:
+        if reply.notice and not reply.feedback:
+            return {"type": "progress", "message": reply.notice}
+        return super().write(event, reply)
+
+    def telling(self, event: Event, feedback: str) -> Json:
+        return {"additionalContext": feedback}
+
+    def entry(self, command: str) -> Json:
+        return {"type": "command", "command": command, "timeoutSec": _TIMEOUT_SECONDS}
+
+    def _event_name(self, payload: Json) -> str:
+        """A camelCase payload does not name its event, so its fields have to tell."""
+        if "hook_event_name" in payload:
+            return _FROM_CLAUDE[payload["hook_event_name"]]
+        signs = {"toolResult": self.after_tool, "stopReason": self.stop, "prompt": self.start}
+        return next((name for key, name in signs.items() if key in payload), "")
+
+
+_ALL: tuple[Dialect, ...] = Claude(), Codex(), Cursor(), Gemini(), Copilot()
+DIALECTS = {dialect.name: dialect for dialect in _ALL}
+# An agent that runs another's settings may use the other's names for its tools.
+EDIT_TOOLS = frozenset(tool for dialect in DIALECTS.values() for tool in dialect.edit_tools)
+
+
+def sender_of(payload: Json) -> Dialect:
+    """Told by the payload, since one agent may run the hooks of another."""
+    # Claude Code is asked last, as the others borrow its names.
+    for dialect in reversed(DIALECTS.values()):
+        if dialect.is_sender_of(payload):
+            return dialect
+    raise GatesError("the event is not one that it handles")
+
+
+def _folder_in(payload: Json) -> Path:
+    folder = payload.get("cwd") or "."
+    try:
+        return Path(folder).resolve()
+    except (TypeError, ValueError):
+        raise GatesError(f"the event's folder, {quoted(folder)}, is no path") from None
+
+
+def _call_in(payload: Json) -> Call:
+    if not isinstance(payload.get("tool_name"), str):
+        raise GatesError("the event names no tool")
+    has_failed = "error" in payload
+    result = payload["error"] if has_failed else payload.get("tool_response")
+    arguments = payload.get("tool_input")
+    # Some agents send them as JSON in a string.
+    if isinstance(arguments, str) and arguments.startswith("{"):
+        with suppress(ValueError, RecursionError):
+            arguments = json.loads(arguments)
+    return Call(payload["tool_name"], arguments, result, has_failed)
