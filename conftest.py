@@ -125,14 +125,5 @@ class Tree:
 
 
 @pytest.fixture
-def strict_init(monkeypatch):
-    """Has `gates init` write a complexity limit of 10, with no slack, whatever is recommended."""
-    gates = importlib.import_module("pytest_gates.code.gates")
-    monkeypatch.setitem(gates.RECOMMENDED_RATCHETS, "complexity", {"max": 10})
-    monkeypatch.setitem(gates.RECOMMENDED_RATCHETS, "cognitive", {"max": 999})
-    monkeypatch.delitem(gates.RECOMMENDED_TOP_SETTINGS, "stale")
-
-
-@pytest.fixture
 def tree(pytester, capsys):
     return Tree(pytester.path, capsys)

@@ -20,7 +20,6 @@ from harness import (
     python_peer,
     script,
 )
-from pair_tools import recommended_config
 
 from pytest_gates.code.explain.excerpts import Excerpt
 from pytest_gates.code.parse.unit import Unit
@@ -117,7 +116,7 @@ def output(command: Command, folder: Path) -> str:
 
 
 def ours(folder: Path) -> list[dict]:
-    (folder / "gates.toml").write_text(recommended_config(), "utf-8")
+    (folder / "gates.toml").write_text("", "utf-8")
     report = json.loads(output([script("check-originality"), ".", "--format=json"], folder))
     if report["errors"]:
         raise SystemExit(report["errors"])

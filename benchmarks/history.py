@@ -1,4 +1,4 @@
-"""How often the recommended settings would have stopped four real projects.
+"""How often the default settings would have stopped four real projects.
 
 Give it clones of encode/httpx, browser-use/browser-use, pypa/pip and UKGovernmentBEIS/inspect_ai,
 in folders of those names. They need no checkout, and are only read.

@@ -21,7 +21,6 @@ from pair_tools import (
     by_codeclone,
     by_jscpd,
     ours,
-    recommended_config,
 )
 
 PAIRS = Path(__file__).with_name("merged-pairs.jsonl")
@@ -91,7 +90,6 @@ def parse_arguments() -> argparse.Namespace:
 
 def chosen_tools(arguments: argparse.Namespace) -> dict[str, Tool]:
     tools: dict[str, Tool] = {
-        "Ours, after `gates init`": partial(ours, recommended_config()),
         "Ours, defaults": partial(ours, ""),
     }
     if arguments.released:

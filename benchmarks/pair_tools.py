@@ -7,11 +7,10 @@ import subprocess
 import tempfile
 from collections.abc import Sequence
 from contextlib import chdir, redirect_stderr, redirect_stdout
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from harness import jscpd_clones, python_peer, script
+from harness import jscpd_clones, python_peer
 
 from pytest_gates.code.matching.components import Components
 from pytest_gates.tools.originality import command as check_originality
@@ -45,15 +44,6 @@ class Finding(NamedTuple):
         # A run of tokens often spills into the `def` line of the next function.
         shared_lines = min(place.last, function.last) - max(place.first, function.first) + 1
         return shared_lines >= min(2, place.last - place.first + 1)
-
-
-@cache
-def recommended_config() -> str:
-    """What `gates init` writes."""
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "module.py").write_text("VALUE = 1\n", "utf-8")
-        subprocess.run([script("gates"), "init"], cwd=folder, check=True, stdout=subprocess.DEVNULL)
-        return Path(folder, "gates.toml").read_text("utf-8")
 
 
 def ours(config: str, folder: Path) -> list[Finding]:

@@ -4,7 +4,11 @@ import gzip
 import shlex
 
 CONFIG = "[tool.gates.originality]\n"
-BOTH_GATES = CONFIG + "[tool.gates.complexity]\n"
+BOTH_GATES = CONFIG + "[tool.gates.complexity]\nmax = 10\nslack = 0\n"
+# For gates.toml: limits that short samples can pass, and no room for them to grow.
+LOW_LIMITS = 'stale = "fail"\n[complexity]\nmax = 10\nslack = 0\n[cognitive]\nmax = 999\n'
+# For gates.toml: only the score of two whole functions decides.
+BY_SCORE = '[originality]\nedited = "info"\nblocks = "info"\nsmall-lookalikes = "fail"\n'
 PASSING_TEST = "def test_one():\n    assert True\n"
 
 

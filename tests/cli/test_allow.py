@@ -29,6 +29,7 @@ def run_printed_commands(tree):
 
 
 def test_all_accepts_every_gate_and_clears_stale_entries(project):
+    project.write({"pyproject.toml": '[tool.gates]\nstale = "fail"\n' + BOTH_GATES})
     project.write({"src/old.py": branchy("old", 30, "gone")}).gates("allow", "old", *REASON)
     project.write(UNALIKE | COPIES | {"src/old.py": ""})
     assert "gates allow --all" in project.gates("check").out.splitlines()[-1]

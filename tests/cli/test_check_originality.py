@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from helpers import CONFIG, calls, copy
+from helpers import BY_SCORE, CONFIG, calls, copy
 
 COMMAND = [
     sys.executable,
@@ -46,6 +46,7 @@ def test_the_json_report(pair):
     [(9, 1, "fail"), (89, 10, "warn"), (17, 3, "warn"), (16, 3, "info")],
 )
 def test_a_score_on_a_line_is_on_it(tree, same, extra, status):
+    tree.write({"gates.toml": BY_SCORE})
     tree.write({"a.py": calls("f", same) + calls("g", same, [f"x{n}" for n in range(extra)])})
     assert tree.findings("--threshold", 0.5) == [(status, ["a.py::f", "a.py::g"])]
     assert len(tree.findings()) == (status != "info")
@@ -63,6 +64,7 @@ def test_min_nodes_is_the_smallest_size_compared(tree, minimum, groups):
 @pytest.mark.parametrize("callee", ["walk", "self.walk"])
 def test_a_recursive_function_pasted_with_only_its_def_renamed(tree, callee):
     source = copy("walk").replace("* rate", f"* {callee}(item, rate=rate)")
+    tree.write({"gates.toml": BY_SCORE})
     tree.write({"a.py": source, "b.py": source.replace("def walk", "def pasted")})
     assert tree.findings("--threshold", 0.1) == [("fail", ["a.py::walk", "b.py::pasted"])]
     tree.gates("init")

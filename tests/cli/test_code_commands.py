@@ -4,9 +4,7 @@ import tomllib
 import pytest
 import yaml
 
-from helpers import BOTH_GATES, allowlist, branchy, calls, copy, filled_in
-
-pytestmark = pytest.mark.usefixtures("strict_init")
+from helpers import BOTH_GATES, LOW_LIMITS, allowlist, branchy, calls, copy, filled_in
 
 OLD_CODE = {"src/a.py": copy() + branchy("parse", 14), "src/b.py": copy("other")}
 
@@ -24,7 +22,8 @@ def run_printed_command(tree):
 
 @pytest.fixture
 def adopted(tree):
-    tree.write(OLD_CODE | {"pyproject.toml": "[project]\nname = 'x'\n"}).gates("init")
+    config = '[tool.gates]\nstale = "fail"\n' + BOTH_GATES + "[tool.gates.cognitive]\nmax = 999\n"
+    tree.write(OLD_CODE | {"pyproject.toml": config}).gates("init")
     return tree
 
 
@@ -66,17 +65,16 @@ def test_init_leaves_the_rest_of_pyproject_as_it_was(tree, before):
     assert after.count("\r\n") in (0, after.count("\n"))
     written = tomllib.loads(after)["tool"]["gates"]
     assert (written["paths"], written["exclude"]) == (["src"], ["gen/"])
-    assert (written["originality"]["fail"], written["originality"]["edited"]) == (0.9, "fail")
-    assert "max" in written["complexity"]
+    assert written["originality"] == written["complexity"] == {}
 
 
 def test_init_without_pyproject_writes_gates_toml(tree, pytester):
-    tree.write(OLD_CODE).gates("init", "src")
+    tree.write({"src/a.py": branchy("parse", 26)}).gates("init", "src")
     pytester.runpytest("gates.toml::originality", "gates.toml::complexity").assert_outcomes(
         passed=2
     )
     [pin] = listed(tree, "complexity")
-    assert (pin["date"], pin["limit"], pin["inherited"]) == (datetime.date.today(), 14, True)
+    assert (pin["date"], pin["limit"], pin["inherited"]) == (datetime.date.today(), 26, True)
 
 
 @pytest.mark.parametrize("first", [OLD_CODE, {"src/a.py": ""}])
@@ -246,7 +244,7 @@ def test_the_log_since_a_commit_has_only_what_a_reviewer_must_see(adopted):
 
 def test_the_log_since_a_commit_shows_loosened_config(adopted):
     adopted.commit().edit("pyproject.toml", "max = 10", "max = 99").edit(
-        "pyproject.toml", "0.9", "0.88"
+        "pyproject.toml", "originality]", "originality]\nfail = 0.88"
     )
     assert adopted.gates("log", "--since", "HEAD").out.endswith(
         "### Config loosened\n\n- complexity max went from 10 to 99\n"
@@ -264,6 +262,7 @@ def test_two_branches_that_each_add_an_entry_merge_cleanly(adopted):
 
 
 def test_a_review_replaces_the_inherited_entry_so_that_its_expiry_counts(tree):
+    tree.write({"gates.toml": LOW_LIMITS})
     tree.write({"src/a.py": copy() + copy("other") + branchy("parse", 12)}).gates("init")
     for names in (["total", "other"], ["parse"]):
         assert (
@@ -293,7 +292,7 @@ def test_a_swapped_member_under_a_new_reason_is_in_the_log(tree):
 def test_only_a_namesake_in_a_skipped_file_keeps_a_bare_name_from_going_stale(tree, test, code):
     tree.write(
         {
-            "gates.toml": "[originality]",
+            "gates.toml": 'stale = "fail"\n[originality]',
             "b.py": copy("g"),
             "tests/x.py": test,
             "allowlist.yaml": allowlist("fg"),

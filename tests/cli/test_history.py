@@ -8,7 +8,7 @@ from pytest_gates.code.scan.scanner import Scanner
 
 from helpers import branchy, copy
 
-STRICT = "[originality]\n[complexity]\nmax = 10\n"
+STRICT = 'stale = "fail"\n[originality]\n[complexity]\nmax = 10\nslack = 0\n'
 
 
 def commit_each(tree, *steps, config=STRICT):

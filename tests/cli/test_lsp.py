@@ -112,7 +112,7 @@ def test_a_session_of_typing_and_of_changes_on_disk(root):
             (root / "pyproject.toml").write_text(BOTH_GATES + "maks = 3\n")
             editor.change("b.py", copy("two"))
             assert await editor.diagnostics("b.py") == []
-            assert "could not check: pyproject.toml:3" in (await editor.heard()).message
+            assert "could not check: pyproject.toml:5" in (await editor.heard()).message
 
     asyncio.run(session())
     assert (root / "b.py").read_text() == ""

@@ -39,7 +39,7 @@ def test_after_three_tries_the_user_is_told(project, agent):
 
 def test_the_users_uncommitted_work_is_not_the_agents(project, agent):
     project.write({"src/billing.py": COPY + branchy("route", 12), "src/tests/a.py": copy("a")})
-    project.edit("pyproject.toml", "complexity]", "complexity]\nmax = 11")
+    project.edit("pyproject.toml", "max = 10", "max = 11")
     agent.start()
     assert agent.write("src/billing.py", "import os\n" + COPY + branchy("route", 12)) == {}
     project.write({"setup.cfg": ""})
@@ -80,7 +80,7 @@ def test_a_commit_or_a_new_prompt_hides_nothing(project, agent):
 
 def test_what_a_merge_brings_in_is_not_the_agents(project, agent, monkeypatch):
     project.git("switch", "-c", "theirs")
-    project.write({"src/billing.py": COPY}).edit("pyproject.toml", "xity]", "xity]\nmax = 20")
+    project.write({"src/billing.py": COPY}).edit("pyproject.toml", "max = 10", "max = 20")
     with monkeypatch.context() as patch:
         patch.setenv("GIT_COMMITTER_DATE", "2020-01-01T00:00:00Z")
         project.commit().git("switch", "-")
@@ -109,6 +109,7 @@ def test_a_way_round_sends_it_back(project, agent, files):
 
 @pytest.mark.parametrize(("one", "other"), [("ab", "cd"), ("abcd", "efgh")], ids=["warn", "info"])
 def test_an_advisory_copy_is_told_once_and_never_blocks(project, agent, one, other):
+    project.edit("pyproject.toml", "lity]", 'lity]\nedited = "info"\nblocks = "info"')
     project.write({"src/first.py": calls("first", 20, one)})
     agent.start()
     assert "advisory: src/second.py:1" in agent.write("src/second.py", calls("second", 20, other))

@@ -3,7 +3,7 @@ import pytest
 from pytest_gates.code.originality import gate as originality_gate
 from pytest_gates.code.scan import batch
 
-from helpers import CONFIG, PASSING_TEST, calls, copy
+from helpers import BY_SCORE, CONFIG, PASSING_TEST, calls, copy
 
 GATE = "pyproject.toml::originality"
 TESTPATHS = '[tool.pytest.ini_options]\ntestpaths = ["tests", "more"]\n'
@@ -136,6 +136,7 @@ def test_without_config_nothing_heavy_is_loaded(pytester):
 def test_a_warning_is_summarised_and_never_fails(red, pytester, workers):
     if workers:
         pytest.importorskip("xdist")
+    red.write({"pyproject.toml": BY_SCORE.replace("[", "[tool.gates.")})
     red.write({"src/b.py": calls("f", 17) + calls("g", 17, ["x", "y", "z"])})
     result = pytester.runpytest_subprocess("-W", "error", *workers)
     result.assert_outcomes(passed=3)
@@ -187,7 +188,7 @@ def test_a_crash_is_a_failed_test(red, pytester, monkeypatch):
 
 
 def test_the_fixture_takes_its_own_threshold(tree, pytester):
-    tree.write({"src/a.py": calls("f", 9) + calls("g", 9, ["x"])})
+    tree.write({"gates.toml": BY_SCORE, "src/a.py": calls("f", 9) + calls("g", 9, ["x"])})
     pytester.makepyfile("""
         def test_loose(originality):
             originality.assert_original("src", fail=0.95)
@@ -199,5 +200,5 @@ def test_the_fixture_takes_its_own_threshold(tree, pytester):
             originality.assert_original("scr")
     """)
     result = pytester.runpytest()
-    result.assert_outcomes(passed=1, failed=2)
+    result.assert_outcomes(passed=1, failed=3)
     result.stdout.fnmatch_lines(["*src/a.py:1: fail: *score 0.90*", "*scr: error: no such file*"])

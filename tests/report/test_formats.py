@@ -21,7 +21,8 @@ def project(tree):
     )
     return tree.write(
         {
-            "pyproject.toml": BOTH_GATES + "[tool.gates.registry]",
+            "pyproject.toml": BOTH_GATES.replace("lity]", 'lity]\nsmall-lookalikes = "fail"')
+            + "[tool.gates.registry]",
             "registry.yaml": "gates: [ambiguity]",
             "allowlist.yaml": json.dumps({"originality": [listed]}),
             "a.py": copy().replace("2)", "'two')") + branchy("hard", 11),
@@ -119,14 +120,16 @@ def test_github_annotations(project):
 
 def test_a_notice_counts_the_annotations_that_github_will_not_show(tree):
     source = "".join(branchy(f"f{number}", 11) for number in range(11))
-    tree.write({"gates.toml": "[complexity]", "a.py": source})
+    tree.write({"gates.toml": "[complexity]\nmax = 10", "a.py": source})
     *errors, notice = report(tree, "github").splitlines()
     assert [line.split()[0] for line in errors] == ["::error"] * 11
     assert notice.startswith("::notice::There are 11 errors, and GitHub annotates only 10")
 
 
 def test_a_finding_in_a_linked_file_is_shown_on_the_file_behind_it(tree):
-    tree.write({"gates.toml": "[complexity]", "src/ok.py": "", "lib/real.py": branchy("f", 11)})
+    tree.write(
+        {"gates.toml": "[complexity]\nmax = 10", "src/ok.py": "", "lib/real.py": branchy("f", 11)}
+    )
     (tree.root / "src/link.py").symlink_to("../lib/real.py")
     assert report(tree, "github").startswith("::error file=lib/real.py,")
     assert '"uri": "lib/real.py"' in report(tree, "sarif")
@@ -145,7 +148,11 @@ def test_a_line_hash_ignores_blanks_and_line_ends_and_numbers_its_repeats(tree):
 
 def test_gitlab_paths_start_at_the_top_of_the_repository(tree, monkeypatch):
     tree.write(
-        {".git/HEAD": "", "service/gates.toml": "[complexity]", "service/a.py": branchy("f", 11)}
+        {
+            ".git/HEAD": "",
+            "service/gates.toml": "[complexity]\nmax = 10",
+            "service/a.py": branchy("f", 11),
+        }
     )
     monkeypatch.chdir("service")
     [issue] = json.loads(report(tree, "gitlab"))

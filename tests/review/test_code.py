@@ -82,11 +82,15 @@ def test_a_setting_comes_with_what_it_lets_in(project, review, config, setting):
 
 
 def test_config_that_moved_to_another_file_is_compared(project, review):
-    project.write({"pyproject.toml": "", "gates.toml": "[originality]\n[complexity]\n"})
+    project.write(
+        {"pyproject.toml": "", "gates.toml": "[originality]\n[complexity]\nslack = 0\nmax = 10"}
+    )
     assert review() == (0, "")
-    project.write({"gates.toml": "[originality]\n[complexity]\nmax = 11\n"})
+    project.write({"gates.toml": "[originality]\n[complexity]\nslack = 0\nmax = 11\n"})
     assert review() == (1, "setting gates.toml: complexity max went from 10 to 11")
-    project.commit().write({"pyproject.toml": BOTH_GATES + "max = 12\n"}).git("rm", "gates.toml")
+    project.commit().write({"pyproject.toml": BOTH_GATES.replace("10", "12")}).git(
+        "rm", "gates.toml"
+    )
     assert review() == (1, "setting pyproject.toml: complexity max went from 11 to 12")
 
 
@@ -128,7 +132,9 @@ def test_a_move_needs_nobody_before_or_after_tidy(pinned, review):
 
 def test_refactoring_and_tightening_need_nobody(pinned, review):
     pinned.write({"src/billing.py": "from orders import total\n"})
-    pinned.write({"src/routes.py": branchy("route", 12), "pyproject.toml": BOTH_GATES + "max = 9"})
+    pinned.write(
+        {"src/routes.py": branchy("route", 12), "pyproject.toml": BOTH_GATES.replace("10", "9")}
+    )
     pinned.write({"tests/test_orders.py": PASSING_TEST})
     assert pinned.gates("tidy").code == 0
     assert review() == (0, "")

@@ -1,6 +1,6 @@
 import pytest
 
-from pytest_gates.code.allowlist.reasons import COPIES_BLANK, INHERITED_REASON, STOCK_REASONS
+from pytest_gates.code.allowlist.reasons import COPIES_BLANK, INHERITED_REASON
 
 from helpers import CONFIG, allowlist, branchy, copy
 
@@ -17,20 +17,11 @@ def test_an_entry_needs_a_person(project, review):
     assert review("--approved") == (0, found)
 
 
-@pytest.mark.parametrize("reason", [*STOCK_REASONS, INHERITED_REASON, COPIES_BLANK, "TODO"])
+@pytest.mark.parametrize("reason", [INHERITED_REASON, COPIES_BLANK, "TODO"])
 def test_a_reason_that_nobody_wrote_cannot_be_approved(project, review, reason):
     project.write(PASTED | {"allowlist.yaml": ENTRY.replace("Two on purpose.", f'"{reason}"')})
     code, found = review("--approved")
     assert (code, "write why" in found) == (1, True)
-
-
-def test_an_old_stock_reason_is_left_alone(project, review):
-    stock = ENTRY.replace("Two on purpose.", STOCK_REASONS[0])
-    project.write(PASTED | {"allowlist.yaml": stock}).commit()
-    project.move("src/billing.py", "src/invoices.py")
-    assert project.gates("tidy").code == 0
-    assert "invoices.py" in project.read("allowlist.yaml")
-    assert review() == (0, "")
 
 
 def test_init_again_does_not_make_new_code_inherited(project, review):
@@ -55,9 +46,9 @@ def test_first_adoption_passes_once_approved(tree, review):
     assert (review()[0], review("--approved")[0]) == (1, 0)
 
 
-def test_an_upgrade_passes_once_approved(tree, review):
+def test_turning_a_gate_on_passes_once_approved(tree, review):
     tree.write({"pyproject.toml": CONFIG, "src/a.py": branchy("route", 40)}).commit()
-    assert tree.gates("init", "--upgrade").code == 0
+    assert tree.gates("init").code == 0
     code, found = review("--approved")
     assert (code, "src/a.py::route" in found) == (0, True)
 

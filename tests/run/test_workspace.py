@@ -81,6 +81,6 @@ def test_a_broken_file_is_an_error_until_it_is_mended(workspace, path, mended):
 
 
 def test_it_needs_no_config_and_writes_nothing(tmp_path):
-    (tmp_path / "a.py").write_text(branchy("tangled", 11))
+    (tmp_path / "a.py").write_text(branchy("tangled", 26))
     assert statuses(Workspace(tmp_path)) == ["passed", "failed"]
     assert os.listdir(tmp_path) == ["a.py"]

@@ -1,4 +1,4 @@
-"""A real project that the first release adopted stays green, and keeps all that it stored."""
+"""A real project that the last release adopted stays green, and keeps all that it stored."""
 
 import json
 import os
@@ -17,9 +17,10 @@ from pytest_gates.spec import Ledger
 
 pytestmark = pytest.mark.slow
 
-RELEASE = "79d12cf"
+RELEASE = "797239e"
 REPOSITORY = Path(__file__).parents[2]
 STORED = Path(__file__).with_name("stored")
+GATES = ("originality", "complexity", "cognitive")
 PROJECTS = ("django==5.2", "rich==13.9.4", "werkzeug==3.1.3")
 # What a user writes. Every other file in the project is written by the release.
 INPUTS = ("callables.py", "cases.csv", "registry.yaml", "specs/tasks.yaml")
@@ -113,15 +114,18 @@ def adopted(request, release, tmp_path, monkeypatch):
 
 @pytest.mark.usefixtures("adopted")
 def test_an_upgrade_keeps_a_project_green_and_its_files_whole(release):
-    written = ("allowlist.yaml", "registry.lock", "ledger.yaml", "specs/tasks.yaml.score")
+    written = ("pyproject.toml", "registry.lock", "ledger.yaml", "specs/tasks.yaml.score")
     before = {name: Path(name).read_bytes() for name in written}
     entries = allowlist_entries()
     assert entries["originality"]
-    assert entries["complexity"]
+    assert entries["cognitive"]
     calls = Path("calls.txt").read_text("utf-8")
     assert len(calls.splitlines()) == 8
 
-    assert_green(entries)
+    TODAY.gates("allow", "--all", "--reason", "Found by the new release.")
+    upgraded = allowlist_entries()
+    assert notes(entries) <= notes(upgraded)
+    assert_green()
     assert {name: Path(name).read_bytes() for name in written} == before
     ledger = Ledger.load("ledger.yaml").entries
     assert [(entry.section, entry.key, entry.value, entry.source) for entry in ledger] == DECISIONS
@@ -129,12 +133,6 @@ def test_an_upgrade_keeps_a_project_green_and_its_files_whole(release):
     figures = ("consistency", "replays.jsonl", "--format=json")
     assert json.loads(TODAY.gates(*figures))["error"] == 0.25
     assert json.loads(release.gates(*figures))["error"] == 0.25
-
-    TODAY.gates("init", "--upgrade")
-    upgraded = allowlist_entries()
-    for gate in ("originality", "complexity"):
-        assert [entry for entry in entries[gate] if entry not in upgraded[gate]] == []
-    assert_green(upgraded)
     assert Path("calls.txt").read_text("utf-8") == calls, "a logged replay was run again"
 
 
@@ -142,15 +140,22 @@ def allowlist_entries():
     return yaml.safe_load(Path("allowlist.yaml").read_bytes())
 
 
-def assert_green(entries):
+def notes(allowlist):
+    """What people decided: each reason with its date, for each function."""
+    found = set()
+    for gate in GATES:
+        for entry in allowlist.get(gate) or []:
+            for name in entry.get("functions") or [entry["function"]]:
+                found |= {(gate, name, entry["date"], why) for why in entry["reason"].split(" | ")}
+    return found
+
+
+def assert_green():
     report = TODAY.gates("check")
     assert "stale" not in report
-    assert f"complexity: passed: {len(entries['complexity'])} allowed" in report
     assert "2 gates locked" in report
     assert "ambiguity 0.19 (pinned); 2 criteria; 2 decisions in force" in report
-    count = sum(len(section) for section in entries.values() if isinstance(section, list))
-    assert f"{count} entries; {count} inherited" in TODAY.gates("log")
     outcome = TODAY.pytest()
     assert "reused 8 of 8 replays" in outcome
-    for gate in ("originality", "complexity", "lock", "spec"):
+    for gate in (*GATES, "lock", "spec"):
         assert re.search(rf"(?m)^PASSED .*\b{gate}\b", outcome), outcome

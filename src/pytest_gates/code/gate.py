@@ -10,7 +10,7 @@ from pytest_gates.code.allowlist.reasons import INHERITED_REASON
 from pytest_gates.code.allowlist.resolving import Listing
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.scan.index import Scan
-from pytest_gates.core.config.tables import CodeGateOptions, Settings
+from pytest_gates.core.config.tables import CodeGateOptions
 from pytest_gates.core.verdict import Verdict
 
 
@@ -35,8 +35,6 @@ class CodeGate(ABC, Generic[F]):
 
     section: Section
     options: CodeGateOptions
-    # What `gates init` writes in its table, and `gates init --upgrade` adds where it is lacking.
-    recommended_settings: Settings
 
     @property
     def name(self) -> str:

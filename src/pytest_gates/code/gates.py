@@ -8,24 +8,16 @@ from pytest_gates.code.originality.gate import OriginalityGate
 from pytest_gates.code.ratchet.gate import RatchetGate
 from pytest_gates.code.ratchet.metric import COGNITIVE, COMPLEXITY
 from pytest_gates.core.config.loading import Config
-from pytest_gates.core.config.tables import Settings
 
 Gates = dict[str, CodeGate[Any]]
-
-# The top-level keys that `gates init` writes. Each gate has its own `recommended_settings`.
-RECOMMENDED_TOP_SETTINGS: Settings = {"include": ["scripts", "notebooks"], "stale": "warn"}
-RECOMMENDED_RATCHETS: dict[str, Settings] = {
-    "complexity": {"max": 25, "slack": [3, "20%"]},
-    "cognitive": {"max": 30, "slack": [3, "20%"]},
-}
 
 
 def code_gates(config: Config) -> Gates:
     """Every code gate by name, whether or not the config turns it on."""
     gates: list[CodeGate[Any]] = [
         OriginalityGate(config),
-        RatchetGate(COMPLEXITY, config, RECOMMENDED_RATCHETS["complexity"]),
-        RatchetGate(COGNITIVE, config, RECOMMENDED_RATCHETS["cognitive"]),
+        RatchetGate(COMPLEXITY, config),
+        RatchetGate(COGNITIVE, config),
     ]
     gates += [_own_gate(name, config) for name in config.own_metrics]
     return {gate.name: gate for gate in gates}
@@ -39,5 +31,4 @@ def _own_gate(name: str, config: Config) -> RatchetGate:
     # This loads the parser, which a cached run of our own gates does without.
     from pytest_gates.code.ratchet.own_scores import own_metric
 
-    score, options = config.own_metrics[name]
-    return RatchetGate(own_metric(name, score), config, {"max": options.max})
+    return RatchetGate(own_metric(name, config.own_metrics[name].score), config)

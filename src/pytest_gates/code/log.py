@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from pytest_gates.code.allowlist.entries import Allowlist, Entry
-from pytest_gates.code.allowlist.reasons import is_stock_reason
 from pytest_gates.code.allowlist.resolving import Listing
 from pytest_gates.code.gate import CodeGate, Findings
 from pytest_gates.code.gates import Gates
@@ -19,10 +18,6 @@ class LogLine(NamedTuple):
     scores: str
     notes: tuple[str, ...] = ()
     change: str = ""
-
-    @property
-    def has_stock_reason(self) -> bool:
-        return is_stock_reason(self.entry.reason)
 
 
 def whole_log(gates: Gates, findings: Mapping[str, Findings]) -> list[LogLine]:

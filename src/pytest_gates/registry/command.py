@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from pytest_gates.core import console
+from pytest_gates.core.config.editing import ConfigFile
 from pytest_gates.core.config.loading import Config, load_config
 from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.exact import figure
@@ -21,7 +22,6 @@ from pytest_gates.registry.contract import first_lines
 from pytest_gates.registry.lock import Lock
 from pytest_gates.registry.scaffold import add_gate
 from pytest_gates.report import json_report, terminal
-from pytest_gates.tools.init.adopt import turn_on
 
 _HEADER = (
     "gate",
@@ -101,7 +101,12 @@ def _lock(config: Config, arguments: argparse.Namespace) -> int:
 def _new(config: Config, arguments: argparse.Namespace) -> int:
     path, label = registry_file(config)
     added = add_gate(path, label, arguments.id, conftest_plugins(config.root))
-    console.say(*turn_on(config, "registry"), *added)
+    if "registry" not in config.tables:
+        file = ConfigFile(config)
+        file.turn_on("registry")
+        file.save()
+        console.say(f"Turned the registry on in {file.path.name}.")
+    console.say(*added)
     return console.PASSED
 
 

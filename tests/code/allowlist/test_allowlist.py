@@ -185,6 +185,7 @@ def test_a_function_that_is_gone_makes_its_entry_stale(listed, setting, code, gr
     [(["b.py"], "b.py::other no longer exists\n"), (["a.py", "b.py"], "no longer exist\n")],
 )
 def test_a_stale_entry_says_what_is_gone_and_how_to_remove_it(listed, emptied, words):
+    listed.write({"pyproject.toml": '[tool.gates]\nstale = "fail"\n' + CONFIG})
     out = listed.write(dict.fromkeys(emptied, "")).gates("check").out
     assert words in out
     assert "Remove it: gates tidy" in " ".join(out.split())

@@ -6,13 +6,11 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from helpers import BOTH_GATES, allowlist, branchy, calls, copy
-
-pytestmark = pytest.mark.usefixtures("strict_init")
+from helpers import BOTH_GATES, LOW_LIMITS, allowlist, branchy, calls, copy
 
 
 def adopted(tree, files):
-    assert tree.write(files).gates("init").code == 0
+    assert tree.write({"gates.toml": LOW_LIMITS} | files).gates("init").code == 0
     return tree
 
 

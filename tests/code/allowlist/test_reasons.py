@@ -3,7 +3,6 @@ import shlex
 
 import pytest
 
-from pytest_gates.code.allowlist.reasons import STOCK_REASONS, is_stock_reason
 from pytest_gates.report.formats import FORMATS
 
 from helpers import BOTH_GATES, CONFIG, allowlist, branchy, calls, copy
@@ -45,17 +44,15 @@ def test_a_blank_that_was_only_touched_is_refused(red, reason):
 
 
 @pytest.mark.parametrize(
-    "reason", [*STOCK_REASONS, "Why these must stay apart: <b> and <i> are parsed differently."]
+    "reason",
+    [
+        "Kept in one piece on purpose.",
+        "Why these must stay apart: <b> and <i> are parsed differently.",
+    ],
 )
-def test_old_stock_reasons_and_written_ones_pass(red, reason):
+def test_written_reasons_pass(red, reason):
     assert red.gates("allow", *PAIR, "--reason", reason).code == 0
     assert red.gates("check").code == 0
-    assert ("keeps a stock reason" in red.gates("log").out) == (reason in STOCK_REASONS)
-
-
-def test_a_stock_reason_is_known_by_its_words_and_the_latest_part():
-    assert is_stock_reason("Two APIs. | kept in one piece, on purpose")
-    assert not is_stock_reason("Kept in one piece on purpose. | One branch for each opcode.")
 
 
 @pytest.mark.parametrize(("old", "new"), [("a.py", "z.py"), ("z.py", "a.py")])

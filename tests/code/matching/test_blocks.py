@@ -40,7 +40,7 @@ def test_a_renamed_block_is_found_at_any_depth_once_with_its_lines(tree):
     renamed = BLOCK.replace("query", "q").replace("False", "True")
     tree.write({"a.py": host("a"), "b.py": host("b", renamed, depth=1), "c.py": host("c")})
     assert blocks(tree) == [[("a.py::a", 3, 7), ("b.py::b", 4, 8), ("c.py::c", 3, 7)]]
-    assert (tree.report("--strict").code, "b.py:4-8" in tree.report().out) == (0, True)
+    assert (tree.report("--strict").code, "b.py:4-8" in tree.report().out) == (1, True)
 
 
 def test_only_the_outermost_run_is_reported(tree):

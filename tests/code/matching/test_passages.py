@@ -41,7 +41,8 @@ def blocks(tree, files, config=CONFIG):
 
 @pytest.mark.parametrize("edit", EDITS)
 def test_a_block_survives_a_small_edit(tree, edit):
-    [(status, places)] = blocks(tree, {"a.py": host("a", BLOCK), "b.py": host("b", EDITS[edit])})
+    files = {"a.py": host("a", BLOCK), "b.py": host("b", EDITS[edit])}
+    [(status, places)] = blocks(tree, files, CONFIG + 'blocks = "info"')
     assert (status, [length for _, length in places]) == ("info", [6, EDITS[edit].count("\n")])
 
 

@@ -63,7 +63,7 @@ def found(tree, config, *sources, flags=()):
 
 @pytest.mark.parametrize(
     ("setting", "status"),
-    [("", "info"), ('edited = "warn"', "warn"), ('edited = "fail"', "fail")],
+    [('edited = "info"', "info"), ('edited = "warn"', "warn"), ("", "fail")],
 )
 def test_a_strong_match_takes_the_level(tree, setting, status):
     assert found(tree, CONFIG + setting, CLEAN, EDITED) == [("edited", status, "ab")]
@@ -124,7 +124,9 @@ def test_tiny_identical_bodies_inform_unless_the_floor_was_raised(tree):
 
 def test_small_look_alikes_warn_and_those_with_the_same_words_fail(tree):
     other = SMALL.replace("`", "|")
-    assert found(tree, CONFIG, SMALL, other) == [("findings", "fail", "ab")]
+    assert found(tree, CONFIG + 'small-lookalikes = "fail"', SMALL, other) == [
+        ("findings", "fail", "ab")
+    ]
     assert found(tree, STRICT, SMALL, other) == [("findings", "warn", "ab")]
     assert found(tree, STRICT, SMALL, other, SMALL) == [
         ("findings", "fail", "ac"),
@@ -155,6 +157,8 @@ def test_shells_are_copies_only_if_their_nested_functions_are(tree):
 
 def test_a_copy_in_a_script_fails_only_once_scripts_are_included(tree):
     tree.write({"bin": "#!/usr/bin/env python3\n" + CLEAN})
-    assert found(tree, STRICT, CLEAN) == [("findings", "warn", "ab")]
+    assert found(tree, "[tool.gates]\ninclude = []\n" + STRICT, CLEAN) == [
+        ("findings", "warn", "ab")
+    ]
     included = '[tool.gates]\ninclude = ["scripts"]\n' + STRICT
     assert found(tree, included, CLEAN) == [("findings", "fail", "ab")]

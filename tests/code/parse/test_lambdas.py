@@ -3,10 +3,10 @@ import pytest
 from pytest_gates.code.parse.extract import extract
 from pytest_gates.code.parse.unit import read_units
 
-from helpers import branchy, filled_in
+from helpers import BOTH_GATES, branchy, filled_in
 
 HARD = "lambda x: " + " else ".join(f"{n} if x == {n}" for n in range(12)) + " else x"
-GATES = "[tool.gates.originality]\n[tool.gates.complexity]\n[tool.gates.cognitive]\n"
+GATES = BOTH_GATES + "[tool.gates.cognitive]\nslack = 0\n"
 
 
 def lambdas_in(source):

@@ -11,9 +11,7 @@ from pytest_gates.code.api import functions_in
 from pytest_gates.code.parse.functions import walk_functions
 from pytest_gates.code.ratchet.sketch import shape_hint
 
-from helpers import BOTH_GATES, branchy
-
-pytestmark = pytest.mark.usefixtures("strict_init")
+from helpers import BOTH_GATES, LOW_LIMITS, branchy
 
 CONSTRUCTS = """
 async def f(a):
@@ -91,7 +89,7 @@ def test_the_failure_gives_place_score_limit_and_letter(tree, pytester):
         + "def outer():\n    class C:\n"
         + indent(branchy("method", 11, "other"), " " * 8)
     )
-    tree.write({"pyproject.toml": "[tool.gates.complexity]", "a.py": source})
+    tree.write({"pyproject.toml": "[tool.gates.complexity]\nmax = 10", "a.py": source})
     result = pytester.runpytest("pyproject.toml::complexity")
     result.assert_outcomes(failed=1)
     result.stdout.fnmatch_lines(
@@ -121,9 +119,9 @@ def test_a_pin_is_a_ratchet(tree, score, code, words):
 
 
 def test_an_expired_pin_covers_nothing(tree):
-    expired = pin("f", 14).replace("}", ", expires: 2026-01-06}")
+    expired = pin("f", 26).replace("}", ", expires: 2026-01-06}")
     assert not check_complexity(
-        root=tree.write({"a.py": branchy("f", 14), "allowlist.yaml": expired}).root
+        root=tree.write({"a.py": branchy("f", 26), "allowlist.yaml": expired}).root
     )
 
 
@@ -150,6 +148,7 @@ def test_the_highest_of_two_pins_counts_even_if_it_is_older(tree):
     ("elsewhere", "failing"), [("", []), (branchy("g", 14), ["a.py::g"])], ids=["edited", "kept"]
 )
 def test_a_pin_on_a_repeated_name_stays_with_that_name_after_an_edit(tree, elsewhere, failing):
+    tree.write({"gates.toml": LOW_LIMITS})
     tree.write({"a.py": branchy("f", 14) + branchy("f", 2)}).gates("init")
     verdict = check_complexity(
         root=tree.write({"a.py": branchy("f", 14, "new") + branchy("f", 2) + elsewhere}).root

@@ -67,10 +67,10 @@ def test_init_writes_the_table_and_the_pins(project, config):
     assert "length: passed: 1 allowed" in project.gates("check").out
 
 
-def test_it_is_off_without_its_table_until_an_upgrade(project):
+def test_it_is_off_without_its_table_until_init_adds_one(project):
     project.write({"gates.toml": "[complexity]\n"})
     assert project.gates("check").code == 0
-    assert "[length] max = 3" in project.gates("init", "--upgrade").out
+    assert "length: pinned 1 function over 3" in project.gates("init").out
     assert limits(project) == [5]
 
 

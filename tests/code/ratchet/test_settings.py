@@ -12,7 +12,7 @@ DEEP += "    " * 10 + "return a\n"
 
 def pinned(tree, slack, limit):
     pin = f"{{function: route, limit: {limit}, date: 2026-01-05, reason: One table.}}"
-    config = f"[complexity]\nslack = {slack}\n"
+    config = f"[complexity]\nmax = 10\nslack = {slack}\n"
     return tree.write({"gates.toml": config, "allowlist.yaml": f"complexity:\n  - {pin}\n"})
 
 
@@ -24,9 +24,9 @@ def test_cognitive_fails_nested_code_and_passes_flat_code(tree):
     tree.write({"gates.toml": "[cognitive]", "src/a.py": FLAT + DEEP})
     outcome = tree.gates("check", "code")
     assert outcome.code == 1
-    assert "src/a.py:3: fail: deep has cognitive complexity 45, over the limit of 15" in outcome.out
+    assert "src/a.py:3: fail: deep has cognitive complexity 45, over the limit of 30" in outcome.out
     assert "flat" not in outcome.out
-    assert "Cognitive complexity (limit 15)" in tree.gates("check", "--format", "html").out
+    assert "Cognitive complexity (limit 30)" in tree.gates("check", "--format", "html").out
     assert "A function is hard to follow" in tree.gates("check", "--format", "sarif").out
     tree.gates("allow", "deep", "--reason", "Mirrors the form.")
     assert allowlist_of(tree)["cognitive"][0]["limit"] == 45
@@ -34,15 +34,15 @@ def test_cognitive_fails_nested_code_and_passes_flat_code(tree):
 
 
 def test_without_its_table_cognitive_is_off_and_leaves_no_trace_in_the_allowlist(tree):
-    tree.write({"gates.toml": "[complexity]", "src/a.py": FLAT + DEEP})
+    tree.write({"gates.toml": "[complexity]\nmax = 10", "src/a.py": FLAT + DEEP})
     tree.gates("allow", "flat", "--reason", "Only defaults.")
     assert tree.gates("check").code == 0
     assert list(allowlist_of(tree)) == ["version", "originality", "complexity"]
 
 
-def test_an_upgrade_turns_cognitive_on_and_stays_green(tree):
+def test_init_turns_cognitive_on_and_stays_green(tree):
     tree.write({"gates.toml": "[complexity]", "allowlist.yaml": "version: 1\n", "src/a.py": DEEP})
-    assert "cognitive: pinned 1 function" in tree.gates("init", "--upgrade").out
+    assert "cognitive: pinned 1 function" in tree.gates("init").out
     assert "cognitive: passed: 1 allowed" in tree.gates("check").out
 
 
@@ -67,7 +67,7 @@ def test_growth_warns_up_to_the_slack_and_the_pin_stays(tree, slack, limit, last
 
 
 def test_a_function_without_a_pin_has_no_slack(tree):
-    tree.write({"gates.toml": "[complexity]\nslack = 5", "src/a.py": branchy("route", 11)})
+    tree.write({"gates.toml": "[complexity]\nslack = 5", "src/a.py": branchy("route", 26)})
     assert tree.gates("check").code == 1
 
 
@@ -81,7 +81,7 @@ def test_a_bad_slack_is_refused(tree, slack):
 
 @pytest.mark.parametrize("gate", ["originality", "complexity", "cognitive"])
 def test_a_gate_that_only_warns_passes_but_for_errors(tree, gate):
-    tree.write({"src/a.py": FLAT + DEEP + copy() + copy("other")})
+    tree.write({"src/a.py": branchy("route", 26) + DEEP + copy() + copy("other")})
     assert tree.write({"gates.toml": f"[{gate}]"}).gates("check").code == 1
     outcome = tree.write({"gates.toml": f'[{gate}]\nlevel = "warn"'}).gates("check")
     assert outcome.code == 0
@@ -91,7 +91,7 @@ def test_a_gate_that_only_warns_passes_but_for_errors(tree, gate):
 
 
 def test_the_log_reports_each_setting_that_was_loosened_and_none_that_was_tightened(tree):
-    strict = "[originality]\n[complexity]\n[cognitive]\nslack = 1\n"
+    strict = 'stale = "fail"\n[originality]\n[complexity]\n[cognitive]\nmax = 15\nslack = 1\n'
     loose = (
         'stale = "warn"\n[originality]\nlevel = "warn"\n[complexity]\nlevel = "warn"\n'
         '[cognitive]\nmax = 30\nslack = [2, "10%"]\n'

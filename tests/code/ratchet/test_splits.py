@@ -14,7 +14,12 @@ SHELL = branches("big", [], last="_first(x) or _second(x)")
 
 @pytest.fixture
 def big(tree):
-    tree.write({"pyproject.toml": "[tool.gates.complexity]\n", "a.py": branches("big", range(40))})
+    tree.write(
+        {
+            "pyproject.toml": "[tool.gates.complexity]\nmax = 10\nslack = 0\n",
+            "a.py": branches("big", range(40)),
+        }
+    )
     assert tree.gates("allow", "big", "--reason", "One table of rules.").code == 0
     return tree
 

@@ -49,7 +49,7 @@ def test_copies_fail_only_between_files_that_fail(tree, settings):
 def test_an_override_that_matches_nothing_warns(tree):
     project(tree, override(["gone/"], "complexity = {max = 20}"), {"src/a.py": copy()})
     assert (
-        "pyproject.toml:3: warn: the override for gone/ matches no file" in tree.gates("check").out
+        "pyproject.toml:5: warn: the override for gone/ matches no file" in tree.gates("check").out
     )
 
 
@@ -57,7 +57,7 @@ def test_a_key_of_the_whole_search_cannot_differ_by_path(tree):
     project(tree, override(["a.py"], "originality = {fail = 1.0}"), {"src/a.py": copy()})
     outcome = tree.gates("check")
     assert outcome.code == 2
-    assert "pyproject.toml:5: error: fail cannot differ by path" in outcome.text
+    assert "pyproject.toml:7: error: fail cannot differ by path" in outcome.text
 
 
 def test_a_gate_has_its_own_exclude(tree):

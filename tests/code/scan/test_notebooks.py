@@ -7,6 +7,7 @@ from pytest_gates.code.scan.magics import python_lines
 
 from helpers import BOTH_GATES, branchy, copy
 
+ADVISING = "[tool.gates]\ninclude = []\n" + BOTH_GATES
 INCLUDED = '[tool.gates]\ninclude = ["notebooks"]\n' + BOTH_GATES
 
 
@@ -118,22 +119,20 @@ def test_a_broken_notebook_only_warns_until_included_or_named(project, content, 
     assert run.code == 2
     assert f"src/n.ipynb{place}: error: " in run.out
     assert cause in run.out
-    run = project.write({"pyproject.toml": BOTH_GATES}).gates("check")
+    run = project.write({"pyproject.toml": ADVISING}).gates("check")
     assert run.code == 0
     assert f"src/n.ipynb{place}: warn: not checked" in run.out
     assert project.report("src/n.ipynb").code == 2
 
 
 def test_two_gates_warn_of_a_broken_notebook_once(project):
-    project.write(
-        {"pyproject.toml": BOTH_GATES, "src/n.ipynb": "{", "src/m.ipynb": notebook(copy())}
-    )
+    project.write({"pyproject.toml": ADVISING, "src/n.ipynb": "{", "src/m.ipynb": notebook(copy())})
     assert project.gates("check").out.count("not checked") == 1
 
 
 def test_complexity_only_warns_until_notebooks_are_included(project):
     assert project.write({"src/n.ipynb": notebook(branchy("hard", 12))}).gates("check").code == 1
-    run = project.write({"pyproject.toml": BOTH_GATES}).gates("check")
+    run = project.write({"pyproject.toml": ADVISING}).gates("check")
     assert run.code == 0
     assert "complexity: passed: 1 warn" in run.out
 

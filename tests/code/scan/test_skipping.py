@@ -95,10 +95,11 @@ def test_an_entry_for_skipped_code_is_not_stale(project, path, top, is_bare):
     assert project.read("allowlist.yaml") == allowlist(entry)
 
 
-@pytest.mark.usefixtures("strict_init")
 def test_tidy_drops_inherited_entries_for_skipped_code(tree):
     code = copy("other") + branchy("hard", 12)
-    tree.write({"pyproject.toml": "", "src/app.py": copy(), "src/api.py": code}).gates("init")
+    tree.write({"pyproject.toml": BOTH_GATES, "src/app.py": copy(), "src/api.py": code}).gates(
+        "init"
+    )
     assert tree.read("allowlist.yaml").count("src/api.py") == 2
     assert tree.write({"src/api.py": GENERATED + code}).gates("check").code == 0
     tree.gates("tidy")
@@ -130,14 +131,16 @@ def test_a_pipe_is_not_opened(project):
 
 @pytest.mark.parametrize(("code", "exit_code"), [(branchy("hard", 12), 1), ("print 'old'\n", 2)])
 def test_a_script_only_advises_until_it_is_included_or_named(project, code, exit_code):
+    configure(project, "include = []")
     run = project.write({"src/tool": SCRIPT + code}).gates("check")
     assert run.code == 0
     assert "src/tool:2: warn: " in run.out
-    for setting in ('include = ["scripts"]', 'paths = ["src", "src/tool"]'):
+    for setting in ('include = ["scripts"]', 'include = []\npaths = ["src", "src/tool"]'):
         assert configure(project, setting).gates("check").code == exit_code
 
 
 def test_a_namesake_in_a_script_does_not_make_an_entry_ambiguous(project):
+    configure(project, "include = []")
     project.write({"src/b.py": copy("other"), "allowlist.yaml": allowlist(["total", "other"])})
     assert project.write({"src/tool": SCRIPT + "def total(): pass\n"}).gates("check").code == 0
 

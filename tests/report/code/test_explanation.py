@@ -2,7 +2,7 @@ from textwrap import indent
 
 import pytest
 
-from helpers import allowlist, copy
+from helpers import BY_SCORE, allowlist, copy
 
 
 def explained(tree, one, other, *flags):
@@ -77,6 +77,7 @@ def test_the_report_carries_the_one_line_form_and_keeps_it_current(tree):
     for digits in (3, 4):
         tree.write(
             {
+                "gates.toml": BY_SCORE,
                 "a.py": copy(),
                 "b.py": "class A:" + indent(copy("g").replace("2)", f"{digits})"), "\t"),
             }

@@ -6,8 +6,6 @@ from collections.abc import Iterable
 from pytest_gates.core.words import ALL_BLANK
 
 INHERITED_REASON = "Already here when the gate was adopted; not reviewed yet."
-# Earlier releases printed these in failures. Allowlists hold them, so they are still valid.
-STOCK_REASONS = ("Kept as separate copies on purpose.", "Kept in one piece on purpose.")
 
 COPIES_BLANK = "<why these must stay apart>"
 PIN_BLANK = "<why this must stay in one piece>"
@@ -26,11 +24,6 @@ def is_placeholder(reason: str) -> bool:
     if _PLACEHOLDER.fullmatch(reason.strip()):
         return True
     return any(blank in reason for blank in _BLANKS) or _words(reason) in _BLANK_WORDS
-
-
-def is_stock_reason(reason: str) -> bool:
-    """Whether the latest part of a reason is a stock one, whatever its case and punctuation."""
-    return _words(reasons_in(reason)[-1]) in map(_words, STOCK_REASONS)
 
 
 def joined_reasons(reasons: Iterable[str]) -> str:

@@ -18,7 +18,7 @@ from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.scan.by_path import ByPath, seen_by
 from pytest_gates.code.scan.index import Scan
 from pytest_gates.core.config.loading import Config
-from pytest_gates.core.config.tables import OriginalityOptions, Settings
+from pytest_gates.core.config.tables import OriginalityOptions
 from pytest_gates.core.exact import figure, limit_figure
 from pytest_gates.core.verdict import Verdict
 from pytest_gates.core.words import count
@@ -27,13 +27,6 @@ from pytest_gates.core.words import count
 class OriginalityGate(CodeGate[Copies]):
     section = SECTION
     options: OriginalityOptions
-    recommended_settings: Settings = {  # noqa: RUF012 - a Mapping is never changed.
-        "fail": 0.90,
-        "edited": "fail",
-        "blocks": "fail",
-        "small-lookalikes": "warn",
-        "async-twins": "warn",
-    }
 
     def __init__(self, config: Config, view: View | None = None) -> None:
         self.options = config.originality

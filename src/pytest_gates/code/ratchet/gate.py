@@ -18,7 +18,7 @@ from pytest_gates.code.ratchet.verdict import verdict_on
 from pytest_gates.code.scan.by_path import ByPath, seen_by
 from pytest_gates.code.scan.index import Scan
 from pytest_gates.core.config.loading import Config
-from pytest_gates.core.config.tables import RatchetOptions, Settings
+from pytest_gates.core.config.tables import RatchetOptions
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.verdict import Verdict
 from pytest_gates.core.words import count
@@ -27,12 +27,11 @@ from pytest_gates.core.words import count
 class RatchetGate(CodeGate[RatchetFindings]):
     options: RatchetOptions
 
-    def __init__(self, metric: Metric, config: Config, recommended_settings: Settings) -> None:
+    def __init__(self, metric: Metric, config: Config) -> None:
         self.metric = metric
         self.section = metric.section
         self.options = config.ratchet(metric.name)
         self._by_path = ByPath(config, metric.name, self.options)
-        self.recommended_settings = recommended_settings
 
     def find(self, scan: Scan, allowlist: Allowlist) -> RatchetFindings:
         scan = seen_by(self.options, scan)

@@ -1,20 +1,17 @@
-"""Adding settings to a project's config file, with all that it holds kept as it is."""
+"""Turning gates on in a project's config file, with all that it holds kept as it is."""
 
 import json
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pytest_gates.core.config.loading import Config, parse_config
-from pytest_gates.core.config.tables import Settings
 from pytest_gates.core.documents.fields import fold_key
 from pytest_gates.core.documents.toml_reader import parse_toml
 from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.files.reading import TextFile, read_text
 from pytest_gates.core.files.writing import write_file
 
-# In place of a gate's name: the settings that belong to no one gate.
-TOP_LEVEL = ""
+Settings = Mapping[str, list[str]]
 
 
 class ConfigFile:
@@ -25,82 +22,77 @@ class ConfigFile:
         self.path = config.file or (pyproject if pyproject.exists() else config.root / "gates.toml")
         self._saved = read_text(self.path, self.path.name) if self.path.exists() else TextFile()
         self._text = self._saved.text
-        is_nested = self.path.name == "pyproject.toml" or list(self._data()) == ["tool"]
-        self._prefix = ["tool", "gates"] if is_nested else []
 
-    def lacking(self, table: str, settings: Settings) -> Settings:
-        """Those of the settings that the table does not have, however it spells their keys."""
-        _, held = _descend(self._data(), self._keys_to(table))
-        present = {fold_key(key) for key in held}
-        return {key: value for key, value in settings.items() if fold_key(key) not in present}
+    def turn_on(self, gate: str) -> None:
+        self._add_table([gate], {})
 
-    def add(self, table: str, settings: Settings) -> None:
-        """Add settings that the table lacks, and the table itself if there is none."""
-        wanted = self._data()
-        keys, held = _descend(wanted, self._keys_to(table))
-        held.update(settings)
-        text = self._appended(keys, settings)
-        if not _parses_to(text, wanted):
-            # The table has its header already, is inline, or is made of dotted keys.
-            text = self._inserted(keys, settings)
-        if not _parses_to(text, wanted):
-            message = (
-                "is laid out in a way that cannot be edited safely, and is unchanged; "
-                f"it needs {self.describe(table, settings)}"
-            )
-            raise GatesError(Problem(message, self.path.name))
-        self._text = text
-
-    def describe(self, table: str, settings: Settings) -> str:
-        """Settings and their table, on one line."""
-        return " ".join([*_header(self._keys_to(table)), ", ".join(_lines(settings))]).strip()
+    def start_with(self, settings: Settings) -> None:
+        """Give top-level settings to a file that has no gates config yet."""
+        self._add_table([], settings)
 
     def config(self) -> Config:
         """The config as it would be if saved now."""
         return parse_config(self._text, self.path)
 
     def save(self) -> None:
-        self.config()
         if self._text != self._saved.text:
             write_file(self.path, self._saved.encode(self._text), self.path.name)
 
-    def _data(self) -> dict[str, Any]:
-        return parse_toml(self._text, self.path.name)
+    def _add_table(self, keys: list[str], settings: Settings) -> None:
+        wanted = parse_toml(self._text, self.path.name)
+        if self.path.name == "pyproject.toml" or list(wanted) == ["tool"]:
+            keys = ["tool", "gates", *keys]
+        keys = _put(wanted, keys, settings)
+        lines = [f"[{'.'.join(keys)}]"] if keys else []
+        for key, value in settings.items():
+            lines.append(f"{key} = {json.dumps(value, ensure_ascii=False)}")
 
-    def _keys_to(self, table: str) -> list[str]:
-        return self._prefix if table == TOP_LEVEL else [*self._prefix, table]
+        text = self._appended(lines)
+        if not _parses_to(text, wanted):
+            text = _with_inline_table(self._text, keys, settings)
+        if not _parses_to(text, wanted):
+            message = "is laid out in a way that cannot be edited safely, and is unchanged"
+            raise GatesError(Problem(f"{message}; it needs {' '.join(lines)}", self.path.name))
+        self._text = text
 
-    def _appended(self, keys: Sequence[str], settings: Settings) -> str:
-        if not self._text:
-            gap = ""
-        elif self._text.endswith(("\r", "\n")):
-            gap = "\n"
-        else:
-            gap = "\n\n"
-        block = "\n".join([*_header(keys), *_lines(settings)])
-        return self._text + f"{gap}{block}\n".replace("\n", self._saved.newline)
-
-    def _inserted(self, keys: Sequence[str], settings: Settings) -> str:
-        # Only this needs tomlkit, which is slow to import.
-        from pytest_gates.core.config.toml_insertion import insert_settings
-
+    def _appended(self, lines: list[str]) -> str:
         newline = self._saved.newline
-        if set(re.findall(r"\r\n?|\n", self._text)) != {newline}:
-            newline = "\n"  # Mixed line ends stay as they are.
-        text = insert_settings(self._text.replace(newline, "\n"), keys, settings)
-        return text.replace("\n", newline)
+        text = self._text
+        if text:
+            text += newline if text.endswith(("\r", "\n")) else newline * 2
+        return text + newline.join(lines) + newline
 
 
-def _descend(data: dict[str, Any], keys: Sequence[str]) -> tuple[list[str], dict[str, Any]]:
-    """The keys as the file spells them, and the table that they lead to, made if need be."""
+def spelling(table: Mapping[str, Any], key: str) -> str:
+    """A key as the table spells it."""
+    return next((name for name in table if fold_key(name) == fold_key(key)), key)
+
+
+def _put(table: dict[str, Any], keys: Sequence[str], settings: Settings) -> list[str]:
+    """Returns the keys as the file spells them."""
     spelt = []
     for key in keys:
-        spelling = next((name for name in data if fold_key(name) == fold_key(key)), key)
-        spelt.append(spelling)
-        data = data.setdefault(spelling, {})
-        if not isinstance(data, dict):
+        spelt.append(spelling(table, key))
+        table = table.setdefault(spelt[-1], {})
+        if not isinstance(table, dict):
             raise GatesError(f"'{'.'.join(spelt)}' in the config must be a table")
-    return spelt, data
+    table.update(settings)
+    return spelt
+
+
+def _with_inline_table(text: str, keys: Sequence[str], settings: Settings) -> str:
+    """No header can add to a table that is written inline. On failure, the text is unchanged."""
+    import tomlkit  # Slow to import, and seldom needed.
+
+    try:
+        document = tomlkit.parse(text)
+        table: Any = document
+        for key in keys:
+            table = table.setdefault(key, tomlkit.inline_table())
+        table.update(settings)
+    except tomlkit.exceptions.TOMLKitError:
+        return text
+    return document.as_string()
 
 
 def _parses_to(text: str, wanted: Mapping[str, Any]) -> bool:
@@ -114,11 +106,3 @@ def _parses_to(text: str, wanted: Mapping[str, Any]) -> bool:
 
 def _canonical(data: Mapping[str, Any]) -> str:
     return json.dumps(data, sort_keys=True, default=str)
-
-
-def _header(keys: Sequence[str]) -> list[str]:
-    return [f"[{'.'.join(keys)}]"] if keys else []
-
-
-def _lines(settings: Settings) -> list[str]:
-    return [f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in settings.items()]

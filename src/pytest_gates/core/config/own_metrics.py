@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from pytest_gates.core.config.declaring import argument
+from pytest_gates.core.config.slack import Slack
 from pytest_gates.core.config.tables import OwnMetric, RatchetOptions
 from pytest_gates.core.documents import values
 from pytest_gates.core.documents.fields import fold_key
@@ -46,7 +47,7 @@ def _read_offer(offer: object) -> tuple[str, OwnMetric]:
         raise GatesError(
             f"{HOOK}: score of {name} is {quoted(offer['score'])}: expected a function"
         )
-    return name, OwnMetric(offer["score"], RatchetOptions(max=maximum))
+    return name, OwnMetric(offer["score"], RatchetOptions(max=maximum, slack=Slack()))
 
 
 def _parse_name(value: object) -> str:

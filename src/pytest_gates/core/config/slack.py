@@ -31,9 +31,6 @@ class Slack(NamedTuple):
         return f"{percentage} (at least {self.points})" if self.points else percentage
 
 
-NO_SLACK = Slack()
-
-
 def parse_slack(value: object) -> Slack:
     items = value if isinstance(value, list) else [value]
     try:

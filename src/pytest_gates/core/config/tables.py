@@ -4,18 +4,15 @@ Give each class a docstring: `dataclass` would make one up, which slows every st
 """
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple
 
 from pytest_gates.core.config.declaring import Options, setting
-from pytest_gates.core.config.slack import NO_SLACK, Slack, parse_slack
+from pytest_gates.core.config.slack import Slack, parse_slack
 from pytest_gates.core.documents import values
 from pytest_gates.core.verdict import Level
-
-# Settings to write into a config file: each key with its value, as tomllib would read it.
-Settings = Mapping[str, str | bool | int | float | Sequence[str | int]]
 
 
 @dataclass(frozen=True)
@@ -39,11 +36,11 @@ class OriginalityOptions(CodeGateOptions):
     fail: Fraction = setting(Fraction("0.90"), values.positive_ratio)
     warn: Fraction = setting(Fraction("0.85"), values.positive_ratio)
     min_nodes: int = setting(15, values.whole(1))
-    blocks: str = setting("info", values.choice("off", "info", "warn", "fail"))
+    blocks: str = setting("fail", values.choice("off", "info", "warn", "fail"))
     min_block_nodes: int = setting(40, values.whole(1))
-    edited: str = setting("info", values.choice("off", "info", "warn", "fail"))
-    small_lookalikes: str = setting("fail", values.choice("warn", "fail"))
-    async_twins: str = setting("fail", values.choice("warn", "fail"))
+    edited: str = setting("fail", values.choice("off", "info", "warn", "fail"))
+    small_lookalikes: str = setting("warn", values.choice("warn", "fail"))
+    async_twins: str = setting("warn", values.choice("warn", "fail"))
 
     @classmethod
     def conflicts(cls, given: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
@@ -65,15 +62,15 @@ class OriginalityOptions(CodeGateOptions):
 class RatchetOptions(CodeGateOptions):
     """A gate on one number for each function, such as its complexity."""
 
-    max: int = setting(10, values.whole(1))
-    slack: Slack = setting(NO_SLACK, parse_slack)
+    max: int = setting(25, values.whole(1))
+    slack: Slack = setting(Slack(3, Fraction("0.2")), parse_slack)
 
 
 @dataclass(frozen=True)
 class CognitiveOptions(RatchetOptions):
     """The gate on cognitive complexity."""
 
-    max: int = setting(15, values.whole(1))
+    max: int = setting(30, values.whole(1))
 
 
 class OwnMetric(NamedTuple):

@@ -9,7 +9,6 @@ from pytest_gates.code.allowlist.entries import Entry
 from pytest_gates.code.allowlist.plan import Plan, Revision
 from pytest_gates.code.allowlist.reasons import (
     INHERITED_REASON,
-    STOCK_REASONS,
     holds_reason,
     joined_reasons,
     reasons_in,
@@ -130,7 +129,7 @@ def _gives_way(old: Entry, new: Entry) -> bool:
 
 def _with_reasons_of(earlier: list[Entry], new: Entry) -> Entry:
     """The new entry, with the reasons that someone wrote for the earlier ones before its own."""
-    unwritten = (INHERITED_REASON, *STOCK_REASONS, new.reason.strip())
+    unwritten = (INHERITED_REASON, new.reason.strip())
     oldest_first = sorted(earlier, key=lambda entry: entry.date)
     parts = [part for old in oldest_first for part in reasons_in(old.reason)]
     written = [part for part in parts if part not in unwritten]

@@ -1,6 +1,6 @@
 """Accepting findings: those that a user names, or all of today's."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from typing import Any
@@ -14,9 +14,8 @@ from pytest_gates.code.matching.search import closest_score
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.scan.index import Scan
 from pytest_gates.core.errors import GatesError
-from pytest_gates.core.words import count
 from pytest_gates.tools.allowlist.accepting import Acceptance, Decision
-from pytest_gates.tools.allowlist.new_failures import Failures, new_parts
+from pytest_gates.tools.allowlist.new_failures import Failures
 
 # Gates, each with what it found.
 Found = Iterable[tuple[CodeGate[Any], Findings]]
@@ -73,30 +72,17 @@ def plan_allow(found: Found, functions: Sequence[Unit], decision: Decision) -> P
     return combined([*map(Acceptance.plan, acceptances), Plan(notes)])
 
 
-def plan_adoption(
-    gates: Sequence[CodeGate[Any]],
-    scan: Scan,
-    allowlist: Allowlist,
-    kept_failing: Mapping[str, Failures],
-) -> Plan:
-    """Pin what fails today in the given gates, but for each gate's `kept_failing`."""
+def plan_adoption(gates: Sequence[CodeGate[Any]], scan: Scan, allowlist: Allowlist) -> Plan:
+    """Pin what fails today in the given gates."""
     entries = []
     messages = []
     for gate in gates:
         findings = gate.find(scan, allowlist)
-        kept = kept_failing.get(gate.name, [])
         failures = gate.failures(findings)
-        if kept:
-            parts = new_parts(failures, kept)
-            # A finding that is pinned in parts may go on failing, and needs no second pin.
-            failures = [part for part in parts if not gate.covering_entries(findings, part)]
         for functions in failures:
             entry = gate.new_entry(findings, functions, gate.inherited_reason(findings, functions))
             entries.append(replace(entry, inherited=True))
-        message = f"{gate.name}: pinned {gate.describe_pins(len(failures))}"
-        if kept:
-            message += f"; not pinned: {count(len(kept), 'finding')} that failed already"
-        messages.append(message)
+        messages.append(f"{gate.name}: pinned {gate.describe_pins(len(failures))}")
     return Plan(messages, entries, create=True, sections=[gate.section for gate in gates])
 
 

@@ -9,8 +9,8 @@ from pytest_gates.report.markdown import code, plain
 
 def whole_log_text(lines: Sequence[LogLine], unreviewed: int) -> str:
     entries = count(len(lines), "entry", "entries")
-    totals = f"{entries}; {unreviewed:,} inherited and not reviewed yet. {_stock_note(lines)}"
-    return _page("# Justification log", totals.strip(), "\n".join(map(_bullet, lines)))
+    totals = f"{entries}; {unreviewed:,} inherited and not reviewed yet."
+    return _page("# Justification log", totals, "\n".join(map(_bullet, lines)))
 
 
 def changes_text(lines: Sequence[LogLine], settings: Sequence[str], ref: str) -> str:
@@ -21,8 +21,7 @@ def changes_text(lines: Sequence[LogLine], settings: Sequence[str], ref: str) ->
         bullets = [_bullet(line) for line in lines if line.change == change]
         if bullets:
             blocks += [f"### {change.title()} ({len(bullets):,})", "\n".join(bullets)]
-    note = _stock_note([line for line in lines if line.change != "removed"])
-    return _page(f"## Allowlist changes since {code(ref)}", note, *(blocks or ["No changes."]))
+    return _page(f"## Allowlist changes since {code(ref)}", *(blocks or ["No changes."]))
 
 
 def _bullet(line: LogLine) -> str:
@@ -30,13 +29,6 @@ def _bullet(line: LogLine) -> str:
     names = some([code(name) for name in entry.functions], 12)
     facts = "; ".join((line.scores, *line.notes))
     return f"- **{entry.date}** {entry.section.name}: {names} ({facts}). {plain(entry.reason)}"
-
-
-def _stock_note(lines: Sequence[LogLine]) -> str:
-    stock = sum(line.has_stock_reason for line in lines)
-    if not stock:
-        return ""
-    return f"{count(stock, 'entry keeps', 'entries keep')} a stock reason."
 
 
 def _page(*blocks: str) -> str:

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 import tomlkit
 
-from pytest_gates.code.gates import RECOMMENDED_TOP_SETTINGS, code_gates
+from pytest_gates.code.gates import code_gates
 from pytest_gates.code.scan.disk import DISK, Disk
+from pytest_gates.core.config.editing import spelling
 from pytest_gates.core.config.finding import find_config
 from pytest_gates.core.config.loading import (
     Config,
@@ -16,7 +17,6 @@ from pytest_gates.core.config.loading import (
     relative,
     with_offered_metrics,
 )
-from pytest_gates.core.documents.fields import fold_key
 from pytest_gates.core.documents.toml_reader import parse_toml
 from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.files.reading import decode
@@ -43,7 +43,7 @@ def replay_settings(
     origin = file.name if file else ""
     own = _parsed(table, root)
     if own.tables.isdisjoint(code_gates(own)):
-        _add_recommended(table, own)
+        table |= {name: {} for name in code_gates(with_offered_metrics(own))}
         origin = f"{origin} and `gates init`" if file else "`gates init`"
     if paths:
         _put(table, ["paths"], [relative(path, root) for path in paths])
@@ -85,8 +85,8 @@ def _table_in(file: Path, disk: Disk) -> Table | None:
     document = parse_toml(text, file.name)
     if is_ours and list(document) != ["tool"]:
         return document
-    tool = document.get(_spelling(document, "tool"), {})
-    table: Table | None = tool.get(_spelling(tool, "gates"))
+    tool = document.get(spelling(document, "tool"), {})
+    table: Table | None = tool.get(spelling(tool, "gates"))
     return table
 
 
@@ -96,13 +96,6 @@ def _project_root(folders: list[Path], newest: Disk) -> Path:
         if any(disk.is_file(folder / "pyproject.toml") for disk in (DISK, newest)):
             return folder
     return folders[0]
-
-
-def _add_recommended(table: Table, config: Config) -> None:
-    for key, value in RECOMMENDED_TOP_SETTINGS.items():
-        table.setdefault(_spelling(table, key), value)
-    for name, gate in code_gates(with_offered_metrics(config)).items():
-        table[name] = dict(gate.recommended_settings)
 
 
 def _read_override(override: str) -> tuple[list[str], object]:
@@ -125,15 +118,10 @@ def _read_override(override: str) -> tuple[list[str], object]:
 
 def _put(table: Table, keys: list[str], value: object) -> None:
     for key in keys[:-1]:
-        table = table.setdefault(_spelling(table, key), {})
+        table = table.setdefault(spelling(table, key), {})
         if not isinstance(table, dict):
             raise GatesError(f"{_FLAG}: '{key}' is no table, so it has no '{keys[-1]}'")
-    table[_spelling(table, keys[-1])] = value
-
-
-def _spelling(table: Table, key: str) -> str:
-    """A key as the table spells it."""
-    return next((name for name in table if fold_key(name) == fold_key(key)), key)
+    table[spelling(table, keys[-1])] = value
 
 
 def _parsed(table: Table, root: Path) -> Config:

@@ -34,7 +34,7 @@ class Team:
 
     def adopt(self, scan: Scan) -> None:
         """Pin what fails, as `gates init` does."""
-        self._carry_out(plan_adoption(list(self._gates.values()), scan, self._empty, {}))
+        self._carry_out(plan_adoption(list(self._gates.values()), scan, self._empty))
         self._last_scan = scan
 
     def meet(self, commit: Commit, scan: Scan) -> Outcome:

@@ -1,13 +1,28 @@
-"""`gates init`."""
+"""`gates init`: turn the code gates on, and pin what they find today."""
 
 import argparse
+from collections.abc import Sequence
 from pathlib import Path
 
+from pytest_gates.code.allowlist.editing import edit_allowlist
 from pytest_gates.code.flags import absolute, add_scan_flags, scanner_from
+from pytest_gates.code.gates import code_gates, sections_of
+from pytest_gates.code.run import CodeCheck
+from pytest_gates.code.scan.scanner import Scanner
 from pytest_gates.core import console
+from pytest_gates.core.config.editing import ConfigFile, Settings
+from pytest_gates.core.config.finding import has_gates_table, repository_top
+from pytest_gates.core.config.loading import Config, load_config, relative, with_offered_metrics
 from pytest_gates.core.documents import values
-from pytest_gates.core.errors import GatesError
-from pytest_gates.tools.init.adopt import adopt, upgrade
+from pytest_gates.core.errors import GatesError, Problem
+from pytest_gates.core.words import count
+from pytest_gates.tools.allowlist.allow import plan_adoption
+
+_ALREADY_ADOPTED = (
+    "The gates are already set up, so nothing was pinned: "
+    "pinning again would accept new findings unseen.",
+    "Use `gates check` to see them, `gates allow` to justify one, and `gates tidy` to tighten.",
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,23 +37,70 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PATTERN",
         help="skip (gitignore syntax)",
     )
-    parser.add_argument(
-        "--upgrade",
-        action="store_true",
-        help="add the recommended settings that an adopted project lacks, "
-        "and pin only what they newly find",
-    )
     add_scan_flags(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    scanner = scanner_from(arguments)
-    if not arguments.upgrade:
-        paths = [absolute(path) for path in arguments.paths]
-        messages = adopt(Path.cwd(), paths, arguments.exclude, scanner)
-    elif arguments.paths or arguments.exclude:
-        raise GatesError("--upgrade scans what the config names; set `paths` or `exclude` there")
-    else:
-        messages = upgrade(Path.cwd(), scanner)
-    console.say(*messages)
+    """Nothing is written unless the whole tree can be checked."""
+    config = _starting_config(Path.cwd())
+    gates = list(code_gates(with_offered_metrics(config)))
+    missing = [name for name in gates if name not in config.tables]
+    is_adopted = missing != gates and (config.root / config.allowlist).exists()
+    if is_adopted and not missing:
+        console.say(*_ALREADY_ADOPTED)
+        return console.PASSED
+
+    file = ConfigFile(config)
+    scope = _scope(config, arguments)
+    if scope:
+        file.start_with(scope)
+    for name in missing:
+        file.turn_on(name)
+    messages = _pin(file.config(), missing if is_adopted else gates, scanner_from(arguments))
+    # The allowlist went first: after a kill between the two writes, running again finishes the job.
+    file.save()
+    files = f"{file.path.name} and {config.label(config.allowlist)}"
+    console.say(*messages, f"Commit {files}. `pytest` now runs the gates.")
     return console.PASSED
+
+
+def _starting_config(here: Path) -> Config:
+    config = load_config(here)
+    own = here / "pyproject.toml"
+    if own.exists() and config.root != here and not has_gates_table(own):
+        return Config(here)  # A project inside another one gets its own config.
+    if config.file or own.exists():
+        return config
+    top = repository_top(here, here)
+    for folder in here.parents:
+        if folder.is_relative_to(top) and (folder / "pyproject.toml").exists():
+            return Config(folder)
+    return config
+
+
+def _scope(config: Config, arguments: argparse.Namespace) -> Settings:
+    """The settings that say what to scan, where the command line asks for other ones."""
+    paths = [relative(absolute(path), config.root) for path in arguments.paths]
+    scope = {}
+    for key, wanted in (("paths", paths), ("exclude", arguments.exclude)):
+        if not wanted or tuple(wanted) == getattr(config, key):
+            continue
+        if config.file:
+            advice = f"set `{key}` there, and run `gates init` without it"
+            raise GatesError(Problem(f"already has gates config; {advice}", config.file.name))
+        scope[key] = wanted
+    return scope
+
+
+def _pin(config: Config, names: Sequence[str], scanner: Scanner) -> list[str]:
+    code = CodeCheck(config, scanner=scanner)
+    scan = code.scan()
+    if scan.problems:
+        advice = "nothing was written; fix these, or skip them with --exclude PATTERN"
+        raise GatesError(*scan.problems, advice)
+    gates = [code.gates[name] for name in names]
+    plan = edit_allowlist(
+        config, sections_of(code.gates), lambda allowlist: plan_adoption(gates, scan, allowlist)
+    )
+    scanned = f"Scanned {count(len(scan.files), 'file')} in {', '.join(scan.selection.roots)}"
+    return [scanned, *plan.messages]

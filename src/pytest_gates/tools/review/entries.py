@@ -8,7 +8,6 @@ from pytest_gates.code.allowlist.entries import Entry
 from pytest_gates.code.allowlist.reasons import (
     INHERITED_REASON,
     is_placeholder,
-    is_stock_reason,
     reasons_in,
 )
 from pytest_gates.code.allowlist.resolving import Listing, by_function
@@ -142,8 +141,8 @@ class EntryReview:
             return ""
         if listing.entry.inherited:
             return self._false_inheritance(listing, excused)
-        if is_stock_reason(reason) or latest == INHERITED_REASON:
-            return f"it has a stock reason; {_WRITE_ONE}"
+        if latest == INHERITED_REASON:
+            return f"it has the reason of an inherited entry; {_WRITE_ONE}"
         return ""
 
     def _false_inheritance(self, listing: Listing, excused: Failures) -> str:
