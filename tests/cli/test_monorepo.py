@@ -79,3 +79,9 @@ def test_every_path_in_the_json_report_starts_at_the_top(top):
 def test_the_page_compares_code_under_its_path_from_the_top(top):
     page = top.gates("check", "--format", "html").out
     assert page.count('<th colspan="2">b/src/two.py:') == 2
+
+
+def test_many_failures_end_with_one_command_that_accepts_them_from_the_top(top):
+    top.write({f"{name}/src/two.py": copy() + copy("pasted") for name in "acd"})
+    top.write({f"{name}/pyproject.toml": CONFIG for name in "cd"})
+    assert "none of these 4 findings" in top.gates("check").out.splitlines()[-1]

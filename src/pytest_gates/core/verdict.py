@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from pytest_gates.core.errors import GatesError, Problem, place_text
-from pytest_gates.core.words import printable, table
+from pytest_gates.core.words import printable, shell_path, table
 
 Level = Literal["error", "fail", "warn", "info", "allowed"]
 Status = Literal["passed", "failed", "error", "skipped"]
@@ -75,6 +75,8 @@ class Remark:
     reason: str = ""
     # The `gates` command that the advice leads up to: its arguments, each quoted for the shell.
     command: tuple[str, ...] = ()
+    # Where the command is to run, if that is not the current folder.
+    folder: str = ""
     # Lines that show how to do by hand what the command does.
     by_hand: tuple[str, ...] = ()
     # Where the places are to be listed, the words beside each.
@@ -113,7 +115,8 @@ class Remark:
         """The advice, and then its command."""
         if not self.command:
             return self.advice
-        return *self.advice, f"  gates {' '.join(self.command)}"
+        program = f"gates -C {shell_path(self.folder)}" if self.folder else "gates"
+        return *self.advice, f"  {program} {' '.join(self.command)}"
 
 
 @dataclass(frozen=True)

@@ -91,23 +91,19 @@ class GateReports:
             verdicts.append(unchecked("gates", problems))
         text = render(name, verdicts, self._settings())
         guard_output(path, self.folder, inputs=self._checks)
-        if is_stream(path, self.folder):
-            self._end_progress_line()
-            write_output(path, text, self.folder)
-        else:
-            write_output(path, text, self.folder)
-            self.written.append(path)
-
-    def _end_progress_line(self) -> None:
-        """GitHub reads an annotation only at the start of a line."""
         terminal = self.config.pluginmanager.get_plugin("terminalreporter")
-        if terminal:
+        is_file = not is_stream(path, self.folder)
+        if terminal and not is_file:
+            # GitHub reads an annotation only at the start of a line.
             terminal.line("")
             terminal.flush()
+        write_output(path, text, self.folder)
+        if is_file:
+            self.written.append(path)
 
     def _settings(self) -> Config:
         if self.has_several_projects:
-            return Config(self.config.invocation_params.dir)
+            return Config(self.folder)
         try:
             return project_settings(self.config)
         except GatesError:  # The broken config is among the verdicts.

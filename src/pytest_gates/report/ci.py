@@ -3,13 +3,12 @@
 import json
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from hashlib import sha256
-from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple
 
 from pytest_gates.core.config.finding import repository_top
 from pytest_gates.core.config.loading import Config, relative
@@ -33,56 +32,67 @@ _MESSAGE_ESCAPES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _PROPERTY_ESCAPES = _MESSAGE_ESCAPES | str.maketrans({":": "%3A", ",": "%2C"})
 
 
-class Finding(NamedTuple):
-    """A remark as CI systems want it: at least one place, with paths from the repository's top."""
-
-    remark: Remark
-    places: list[Place]
-    fingerprint: str
-
-
 def github_report(verdicts: Sequence[Verdict], config: Config) -> str:
     """A workflow command for each finding, which GitHub Actions shows as an annotation.
 
     It shows only the first few of a kind, so the gravest go first, and a notice counts them all.
     """
-    commands: dict[str, list[str]] = {kind: [] for kind in _GITHUB_COMMANDS.values()}
-    for finding in gravest_first(verdicts, config):
-        commands[_GITHUB_COMMANDS[finding.remark.level]].append(_github_command(finding))
-    too_many = [
-        count(len(lines), kind) for kind, lines in commands.items() if len(lines) > _MAX_ANNOTATIONS
-    ]
+    remarks = findings(verdicts, config).values()
+    lines = list(map(_annotation, remarks))
+    kinds = Counter(_GITHUB_COMMANDS[remark.level] for remark in remarks)
+    too_many = [count(number, kind) for kind, number in kinds.items() if number > _MAX_ANNOTATIONS]
     if too_many:
         message = (
             f"There are {' and '.join(too_many)}, and GitHub annotates only {_MAX_ANNOTATIONS} "
             "of a kind. This step's log has them all."
         )
-        commands["notice"].insert(0, github_notice("info", message))
-    return "".join(chain.from_iterable(commands.values()))
+        lines.insert(kinds["error"] + kinds["warning"], github_notice("info", message))
+    return "".join(lines)
 
 
 def github_notice(level: str, message: str) -> str:
     """A workflow command for an annotation that is on no file."""
-    lines = "\n".join(map(printable, message.splitlines()))
-    return f"::{_GITHUB_COMMANDS[level]}::{lines.translate(_MESSAGE_ESCAPES)}\n"
+    return _workflow_command(_GITHUB_COMMANDS[level], message.splitlines())
 
 
 def gitlab_report(verdicts: Sequence[Verdict], config: Config) -> str:
     """The Code Quality artifact that GitLab shows in a merge request."""
-    issues = list(map(_gitlab_issue, findings(verdicts, config)))
+    issues = []
+    for fingerprint, remark in findings(verdicts, config).items():
+        first, *others = remark.places
+        elsewhere = "".join(f"; also {place.name} at {place}" for place in others[:3])
+        lines = {"begin": first.line, "end": first.end_line or first.line}
+        issue = {
+            "description": printable(remark.message + elsewhere),
+            "check_name": remark.rule,
+            "fingerprint": fingerprint,
+            "severity": _GITLAB_SEVERITIES[remark.level],
+            "location": {"path": first.path, "lines": lines},
+        }
+        issues.append(issue)
     return json.dumps(issues, indent=2) + "\n"
 
 
-def gravest_first(verdicts: Sequence[Verdict], config: Config) -> list[Finding]:
-    return sorted(findings(verdicts, config), key=lambda finding: finding.remark.gravity)
+def findings(verdicts: Sequence[Verdict], config: Config) -> dict[str, Remark]:
+    """What nobody has accepted, by fingerprint and the gravest first.
 
-
-def findings(verdicts: Sequence[Verdict], config: Config) -> Iterator[Finding]:
-    """Place and fingerprint what nobody has accepted. What has no place goes on the config file."""
+    Paths start at the repository's top. A remark that has no place is put on the config file.
+    """
     top = repository_top(config.root, config.root)
     project_folder = relative(config.root, top)
     config_place = Place(config.file.name if config.file else "pyproject.toml")
     cell_lines = cache(_cell_lines)
+
+    def from_top(place: Place) -> Place:
+        if place.cell:
+            place = place_in_file(place, cell_lines(config.root / place.path))
+        path = place.below(project_folder).path
+        # To git a link is one line of text, so a finding can be shown only on the file behind it.
+        with suppress(ValueError):
+            path = Path(os.path.realpath(top / path)).relative_to(os.path.realpath(top)).as_posix()
+        return replace(place, path=path, line=place.line or 1)
+
+    found = {}
     occurrences: Counter[tuple[str, str]] = Counter()
     for remark in distinct_remarks(verdicts):
         places = remark.places or (config_place,)
@@ -91,15 +101,15 @@ def findings(verdicts: Sequence[Verdict], config: Config) -> Iterator[Finding]:
         identity = (remark.rule, f"{project_folder} {key}")
         occurrences[identity] += 1
         digest = sha256(ascii((identity, occurrences[identity])).encode()).hexdigest()
-        if remark.level == "allowed":
-            continue
-        from_top = []
-        for place in places:
-            in_file = (
-                place_in_file(place, cell_lines(config.root / place.path)) if place.cell else place
+        if remark.level != "allowed":
+            # The evidence is kept as it reads, since it names a notebook's places by their cells.
+            found[digest[:32]] = replace(
+                remark,
+                places=tuple(map(from_top, places)),
+                labels=(),
+                detail=tuple(remark.evidence),
             )
-            from_top.append(_behind_links(in_file.below(project_folder), top))
-        yield Finding(remark, from_top, digest[:32])
+    return dict(sorted(found.items(), key=lambda item: item[1].gravity))
 
 
 def _cell_lines(notebook: Path) -> dict[int, list[int]]:
@@ -111,17 +121,8 @@ def _cell_lines(notebook: Path) -> dict[int, list[int]]:
     return lines_in_file(data)
 
 
-def _behind_links(place: Place, top: Path) -> Place:
-    path = place.path
-    # To git a link is one line of text, so a finding can be shown only on the file behind it.
-    with suppress(ValueError):
-        path = Path(os.path.realpath(top / path)).relative_to(os.path.realpath(top)).as_posix()
-    return Place(path, place.line or 1, place.end_line, place.name)
-
-
-def _github_command(finding: Finding) -> str:
-    remark = finding.remark
-    place = finding.places[0]
+def _annotation(remark: Remark) -> str:
+    place = remark.places[0]
     properties = {
         "file": place.path,
         "line": place.line,
@@ -134,19 +135,9 @@ def _github_command(finding: Finding) -> str:
         if value
     )
     lines = (remark.message, *remark.evidence, *remark.next_steps)
+    return _workflow_command(f"{_GITHUB_COMMANDS[remark.level]} {given}", lines)
+
+
+def _workflow_command(command: str, lines: Sequence[str]) -> str:
     message = "\n".join(map(printable, lines)).translate(_MESSAGE_ESCAPES)
-    return f"::{_GITHUB_COMMANDS[remark.level]} {given}::{message}\n"
-
-
-def _gitlab_issue(finding: Finding) -> dict[str, Any]:
-    remark = finding.remark
-    first, *others = finding.places
-    elsewhere = "".join(f"; also {place.name} at {place}" for place in others[:3])
-    lines = {"begin": first.line, "end": first.end_line or first.line}
-    return {
-        "description": printable(remark.message + elsewhere),
-        "check_name": remark.rule,
-        "fingerprint": finding.fingerprint,
-        "severity": _GITLAB_SEVERITIES[remark.level],
-        "location": {"path": first.path, "lines": lines},
-    }
+    return f"::{command}::{message}\n"

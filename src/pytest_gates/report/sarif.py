@@ -21,7 +21,7 @@ from pytest_gates.core.errors import GatesError
 from pytest_gates.core.files.reading import read_bytes
 from pytest_gates.core.verdict import Place, Remark, Verdict, overall_status
 from pytest_gates.core.words import printable
-from pytest_gates.report.ci import Finding, gravest_first
+from pytest_gates.report.ci import findings
 
 # SARIF's name for each of our levels.
 _LEVELS = {"error": "error", "fail": "error", "warn": "warning", "info": "note"}
@@ -62,8 +62,8 @@ def sarif_report(verdicts: Sequence[Verdict], config: Config) -> str:
 
     Accepted findings are left out: GitHub ignores `suppressions`, and would open an alert for each.
     """
-    reported = gravest_first(verdicts, config)[:_MAX_RESULTS]
-    rules = sorted({"near-copy", *(finding.remark.rule for finding in reported)})
+    reported = list(findings(verdicts, config).items())[:_MAX_RESULTS]
+    rules = sorted({"near-copy", *(remark.rule for _, remark in reported)})
     top = repository_top(config.root, config.root)
     lines_of = lru_cache(lambda path: _Lines(top / path))
     driver = {
@@ -75,7 +75,7 @@ def sarif_report(verdicts: Sequence[Verdict], config: Config) -> str:
         "tool": {"driver": driver},
         "invocations": [{"executionSuccessful": overall_status(verdicts) != "error"}],
         "columnKind": "unicodeCodePoints",
-        "results": [_result(finding, rules, lines_of) for finding in reported],
+        "results": [_result(*finding, rules, lines_of) for finding in reported],
     }
     document = {
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
@@ -128,11 +128,10 @@ def _windows(text: str) -> list[bytes]:
 
 
 def _rule(name: str) -> dict[str, Any]:
-    if name in _RULES:
-        title, advice = _RULES[name]
-    else:
-        title = name.replace("-", " ").capitalize()
-        advice = "Run `gates check` for the details."
+    title, advice = _RULES.get(name) or (
+        name.replace("-", " ").capitalize(),
+        "Run `gates check` for the details.",
+    )
     return {
         "id": name,
         "name": name.title().replace("-", ""),
@@ -144,10 +143,9 @@ def _rule(name: str) -> dict[str, Any]:
 
 
 def _result(
-    finding: Finding, rules: list[str], lines_of: Callable[[str], _Lines]
+    fingerprint: str, remark: Remark, rules: list[str], lines_of: Callable[[str], _Lines]
 ) -> dict[str, Any]:
-    remark = finding.remark
-    first, *others = finding.places
+    first, *others = remark.places
     related = dict(enumerate(others[:_MAX_RELATED], 1))
     line_hash = lines_of(first.path).hash(first.line or 1)
     return {
@@ -162,8 +160,8 @@ def _result(
             for number, place in related.items()
         ],
         "partialFingerprints": {
-            "primaryLocationLineHash": line_hash or f"{finding.fingerprint}:1",
-            "pytestGates/v1": finding.fingerprint,
+            "primaryLocationLineHash": line_hash or f"{fingerprint}:1",
+            "pytestGates/v1": fingerprint,
         },
     }
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from pytest_gates.core.verdict import Remark, Verdict, overall_status
+from pytest_gates.core.verdict import Remark, Verdict, distinct_remarks, overall_status
 from pytest_gates.core.words import ALL_BLANK, count, printable, shorten, some
 from pytest_gates.report.folding import Item, fold
 
@@ -36,7 +36,7 @@ class GateRow(NamedTuple):
 def advisory_report(verdict: Verdict, *, advice: bool, colour: bool = False) -> str:
     """List every remark of one gate, accepted ones too, and then its total."""
     blocks = [
-        remark_text(remark, advice=advice or remark.level == "error", colour=colour)
+        _in_full(remark, advice=advice or remark.level == "error", colour=colour)
         for remark, _ in fold(verdict.remarks)
     ]
     return "\n\n".join([*blocks, _total(verdict)]) + "\n"
@@ -51,14 +51,14 @@ def gate_report(
     for verdict in verdicts:
         for remark, _ in fold(verdict.remarks):
             if remark.is_failure:
-                blocks.append(remark_text(remark, advice=True, colour=colour))
+                blocks.append(_in_full(remark, advice=True, colour=colour))
         unsaid = [remark for remark in verdict.remarks if remark not in said]
         said.update(unsaid)
         warnings = warning_lines(unsaid, colour=colour, every=every_warning)
         if warnings:
             blocks.append("\n".join(warnings))
     summary = "\n".join(
-        f"{printable(row.name)}: {paint(row.status, colour)}: {row.summary}"
+        f"{printable(row.name)}: {_paint(row.status, colour)}: {row.summary}"
         for row in gate_rows(verdicts)
     )
     # A file that does not parse is the same error in every code gate, and is printed once.
@@ -72,14 +72,22 @@ def gate_rows(verdicts: Sequence[Verdict]) -> list[GateRow]:
         gate, separator, _ = verdict.gate.partition("::")
         name = f"{gate} (contract)" if separator else gate
         by_name.setdefault(name, []).append(verdict)
-    return [_gate_row(name, clauses) for name, clauses in by_name.items()]
+    rows = []
+    for name, clauses in by_name.items():
+        if len(clauses) == 1:
+            rows.append(GateRow(name, clauses[0].status, _total(clauses[0])))
+            continue
+        failing = [clause.gate.partition("::")[2] for clause in clauses if not clause.passed]
+        rates = [clause.summary for clause in clauses if "share" in clause.data]
+        rows.append(GateRow(name, overall_status(clauses), ", ".join(failing or rates)))
+    return rows
 
 
 def failure_text(verdict: Verdict) -> str:
     """Say why a test failed. pytest repeats the first line in its short summary."""
     failures = [item for item in fold(verdict.remarks) if item.remark.is_failure]
     blocks = [f"{printable(verdict.gate)}: {_total(verdict)}"]
-    blocks += [remark_text(remark, advice=True) for remark, _ in failures[:_MAX_UNDER_PYTEST]]
+    blocks += [_in_full(remark, advice=True) for remark, _ in failures[:_MAX_UNDER_PYTEST]]
     if len(failures) > _MAX_UNDER_PYTEST:
         unlisted = [part for item in failures[_MAX_UNDER_PYTEST:] for part in item.remarks]
         rest = count(sum(part.is_failure for part in unlisted), "more problem")
@@ -102,7 +110,7 @@ def warning_lines(
     return lines
 
 
-def remark_text(remark: Remark, *, advice: bool, colour: bool = False) -> str:
+def _in_full(remark: Remark, *, advice: bool, colour: bool = False) -> str:
     """One remark in full: its headline, its evidence, and what to type next if `advice` is set."""
     lines = [f"    {line}" for line in remark.evidence]
     for line in remark.reason.splitlines()[:_MAX_REASON_LINES]:
@@ -113,27 +121,19 @@ def remark_text(remark: Remark, *, advice: bool, colour: bool = False) -> str:
     return "\n".join([_headline(remark, colour), *map(printable, lines)])
 
 
-def paint(word: str, colour: bool) -> str:
+def _paint(word: str, colour: bool) -> str:
     """Give a level or a status its colour, if `colour` is set."""
     return f"\x1b[{_COLOURS[word]}m{word}\x1b[0m" if colour else word
 
 
 def _all_at_once(verdicts: Sequence[Verdict]) -> list[str]:
     """The last line of a report in which many failures each suggest `gates allow`."""
-    failures = [remark for verdict in verdicts for remark in verdict.remarks if remark.is_failure]
-    commands = sum("allow" in remark.command[:1] for remark in failures)
+    failures = [remark for remark in distinct_remarks(verdicts) if remark.is_failure]
+    commands = sum(remark.command[:1] == ("allow",) for remark in failures)
     if commands < _MANY_FINDINGS:
         return []
     command = f'gates allow --all --reason "{ALL_BLANK}"'
     return [f"If none of these {commands:,} findings can be shared or split: `{command}`"]
-
-
-def _gate_row(name: str, clauses: list[Verdict]) -> GateRow:
-    if len(clauses) == 1:
-        return GateRow(name, clauses[0].status, _total(clauses[0]))
-    failing = [clause.gate.partition("::")[2] for clause in clauses if not clause.passed]
-    rates = [clause.summary for clause in clauses if "share" in clause.data]
-    return GateRow(name, overall_status(clauses), ", ".join(failing or rates))
 
 
 def _total(verdict: Verdict) -> str:
@@ -143,7 +143,7 @@ def _total(verdict: Verdict) -> str:
 
 
 def _headline(remark: Remark, colour: bool) -> str:
-    headline = f"{paint(remark.level, colour)}: {printable(remark.message)}"
+    headline = f"{_paint(remark.level, colour)}: {printable(remark.message)}"
     if not remark.places:
         return headline
     return f"{printable(str(remark.places[0]))}: {headline}"

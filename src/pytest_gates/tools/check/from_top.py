@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any
 
 from pytest_gates.core.verdict import Place, Remark, Verdict
-from pytest_gates.core.words import shell_path
 
 
 def from_top(folder: str, verdict: Verdict) -> Verdict:
@@ -29,7 +28,7 @@ def _remark(folder: str, remark: Remark) -> Remark:
         remark,
         places=tuple(place.below(folder) for place in remark.places),
         original=remark.original and remark.original.below(folder),
-        command=remark.command and ("-C", shell_path(folder), *remark.command),
+        folder=folder,
         key=remark.key and f"{folder} {remark.key}",
     )
 
