@@ -23,7 +23,8 @@ from harness import (
 
 from pytest_gates.code.explain.excerpts import Excerpt
 from pytest_gates.code.parse.unit import Unit
-from pytest_gates.code.run import CodeCheck
+from pytest_gates.code.rules import Rules
+from pytest_gates.code.run import check
 from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.config.loading import Config
 
@@ -62,7 +63,7 @@ def main() -> None:
 
 def sample(project: Path, per_size: int, rng: Random) -> list[tuple[str, str]]:
     """Draw functions of distinct shapes, as pairs of a size's name and source."""
-    functions = CodeCheck(Config(project)).scan().functions
+    functions = check(Tree(project), Rules(Config(project))).scan.functions
     large_enough = [function for function in functions if function.size >= 15]
     comparable = [function for function in large_enough if function.comparable]
     print(

@@ -27,20 +27,20 @@ from merged_pairs import COLUMNS, PAIRS, TUNING, cut_out, git_show, parses
 from pair_tools import Span
 
 from pytest_gates.code.parse.unit import Unit
-from pytest_gates.code.scan.cache import MemoryCache
+from pytest_gates.code.rules import Rules
+from pytest_gates.code.run import check
+from pytest_gates.code.scan.cache import Cache, MemoryCache
 from pytest_gates.code.scan.commits import Commits
 from pytest_gates.code.scan.index import Scan
 from pytest_gates.code.scan.scanner import Scanner
-from pytest_gates.code.scan.selection import select
 from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.config.loading import Config
 from pytest_gates.core.git.objects import GitObjects
 from pytest_gates.tools.find.query import read_query
 from pytest_gates.tools.find.ranking import rank
-from pytest_gates.tools.history.scans import Scans
 
 PLACES = (1, 5, 10)
-SCANNER = Scanner(jobs=1, use_cache=False)
+SCANNER = Scanner(jobs=1, cache=Cache(None), takes_nothing=True)
 FUNCTIONS = ast.FunctionDef | ast.AsyncFunctionDef
 
 # Where the right function stands among the hits, from 1. None is past the last of `PLACES`.
@@ -86,13 +86,13 @@ def draft_ranks(clones: Path) -> dict[str, list[Rank]]:
 
 
 def scans_of(clone: Path, commits: list[str]) -> Iterator[tuple[str, Scan]]:
-    """Oldest first, so that each scan parses only the files that have changed."""
+    """Oldest first, so that each scan finds most files in the cache."""
     by_date = ["git", "-C", clone, "rev-list", "--no-walk", "--reverse", *commits]
     with GitObjects(clone) as objects:
-        scans = Scans(Config(clone, paths=(".",)), Commits(objects, clone), SCANNER)
+        repository, config = Commits(objects, clone), Config(clone, paths=(".",))
+        scanner = SCANNER._replace(cache=MemoryCache())
         for commit in subprocess.check_output(by_date, text=True).split():
-            scans.advance(commit)
-            yield commit, scans.scan
+            yield commit, check(repository.tree(commit, clone), Rules(config), scanner).scan
 
 
 def pair_ranks(scan: Scan, clone: Path, row: dict) -> list[Rank]:
@@ -108,7 +108,8 @@ def pair_ranks(scan: Scan, clone: Path, row: dict) -> list[Rank]:
             alone[spans[side].path] = texts[side]
     if alone:
         sources = Tree(clone, alone, disk=scan.tree.disk)
-        scan = SCANNER.rescan(scan, sources, alone)
+        unchanged = {path: units for path, units in scan.files.items() if path not in alone}
+        scan = SCANNER.scan(scan.config, scan.selection, sources, unchanged)
     one, other = (function_at(scan, span) for span in spans)
     return [
         rank_of(scan, anonymous(texts[0]), other, without=one),
@@ -151,7 +152,7 @@ def word_ranks(project: Path, queries: int) -> list[Rank]:
         for function in functions:
             summaries[path, function.lineno] = (ast.get_docstring(function) or "").split("\n")[0]
     config = Config(project)
-    scan = SCANNER.scan(config, select(config), Tree(project, texts))
+    scan = check(Tree(project, texts), Rules(config), SCANNER).scan
     scan = replace(scan, cache=MemoryCache())
     documented = [unit for unit in scan.functions if summaries[unit.path, unit.line]]
     asked = Random(0).sample(documented, min(queries, len(documented)))

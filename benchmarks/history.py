@@ -16,8 +16,8 @@ from typing import NamedTuple
 from harness import argument_parser, print_header, print_row, script, seconds
 
 from pytest_gates.core.git.log import commits_since, last_commits
+from pytest_gates.tools.history.replay import replay_history
 from pytest_gates.tools.history.report import history_json, percent
-from pytest_gates.tools.history.whole import replay_history
 
 COMMITS = 150
 

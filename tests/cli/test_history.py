@@ -179,8 +179,8 @@ def test_a_move_into_src_is_followed(tree):
 def test_a_commit_outside_the_tree_is_not_scanned(growing, monkeypatch):
     commit_each(growing, {"tests/test_a.py": copy()}, {"src/notes.md": "Words.\n"})
     scans = []
-    rescan = Scanner.rescan
-    monkeypatch.setattr(Scanner, "rescan", lambda *given: scans.append(1) or rescan(*given))
+    scan = Scanner.scan
+    monkeypatch.setattr(Scanner, "scan", lambda *given: scans.append(1) or scan(*given))
     assert report(growing, "--last", 2)["totals"]["red_share"] is None
     assert len(scans) == 1
 
@@ -279,3 +279,10 @@ def test_a_gate_of_the_projects_own_is_replayed(tree):
     )
     assert statuses(tree) == ["passed", "failed"]
     assert statuses(tree, "--set", "statements.max=6") == ["passed", "passed"]
+
+
+def test_the_trend_of_a_long_range_has_evenly_spaced_points_and_both_ends(tree):
+    commit_each(tree, *({"src/a.py": f"def f():\n    return {number}\n"} for number in range(32)))
+    result = report(tree, "--last", 31)
+    ids = [result["adopted_at"]["commit"], *(commit["commit"] for commit in result["commits"])]
+    assert [point["commit"] for point in result["trend"]] == [*ids[::2], ids[-1]]

@@ -94,3 +94,9 @@ def test_no_gates_and_broken_code_cannot_tell(tree):
     assert "gates init" in tree.gates("review", "--since", "HEAD").err
     outcome = tree.write({"pyproject.toml": CONFIG}).gates("review", "--since", "HEAD")
     assert (outcome.code, "src/a.py:1" in outcome.err) == (2, True)
+
+
+def test_broken_code_does_not_hide_that_the_gates_were_turned_off(project, review):
+    project.write({"pyproject.toml": "", "src/broken.py": "def ("})
+    code, found = review()
+    assert (code, "the originality table was removed" in found) == (1, True)

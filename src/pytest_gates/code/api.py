@@ -6,8 +6,9 @@ from pathlib import Path
 
 from pytest_gates.code.matching.jaccard import jaccard
 from pytest_gates.code.parse.unit import functions_in
-from pytest_gates.code.run import CodeCheck
-from pytest_gates.code.scan.selection import select
+from pytest_gates.code.rules import Rules
+from pytest_gates.code.run import Run, check
+from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.config.declaring import override
 from pytest_gates.core.config.loading import Config, load_config
 from pytest_gates.core.documents import values
@@ -53,6 +54,6 @@ def _config(root: PathLike | None) -> Config:
     return load_config(Path(os.path.abspath(root or ".")))
 
 
-def _check(config: Config, paths: tuple[PathLike, ...]) -> CodeCheck:
+def _check(config: Config, paths: tuple[PathLike, ...]) -> Run:
     named = [values.path(os.fspath(path) or ".") for path in paths]
-    return CodeCheck(config, select(config, named))
+    return check(Tree(config.root), Rules(config), paths=named)

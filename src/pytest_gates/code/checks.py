@@ -3,18 +3,18 @@
 from functools import partial
 from pathlib import Path
 
-from pytest_gates.code.run import CodeCheck
+from pytest_gates.code.run import Run
 from pytest_gates.core.checks import Check
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.verdict import Verdict
 
 
-def code_check(code: CodeCheck, gate: str, anchor: Path) -> Check:
+def code_check(code: Run, gate: str, anchor: Path) -> Check:
     work = partial(code.verdict, gate)
     return Check(gate, anchor, (gate,), work, exhibit=partial(for_the_page, code))
 
 
-def for_the_page(code: CodeCheck, verdict: Verdict) -> Verdict:
+def for_the_page(code: Run, verdict: Verdict) -> Verdict:
     """The verdict with the evidence that the HTML page shows."""
     # Only a page needs these, and they load the parser and the highlighter.
     from pytest_gates.code.page import exhibits
@@ -26,4 +26,4 @@ def for_the_page(code: CodeCheck, verdict: Verdict) -> Verdict:
         overview = exhibits.overview(code)
     except GatesError:
         overview = None  # The gate that met this error reports it.
-    return with_exhibits(verdict, exhibits.comparisons(code.scan(), verdict), overview)
+    return with_exhibits(verdict, exhibits.comparisons(code.scan, verdict), overview)

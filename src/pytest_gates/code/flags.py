@@ -7,9 +7,10 @@ import re
 from collections.abc import Container, Sequence
 from pathlib import Path
 
-from pytest_gates.code.run import CodeCheck
+from pytest_gates.code.rules import Rules
+from pytest_gates.code.run import Run, check
+from pytest_gates.code.scan.cache import Cache
 from pytest_gates.code.scan.scanner import Scanner
-from pytest_gates.code.scan.selection import select
 from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.config.loading import Config
 from pytest_gates.core.console import add_output_flags, progress_line, say, typed
@@ -42,7 +43,9 @@ def add_report_flags(parser: argparse.ArgumentParser) -> None:
 
 def scanner_from(arguments: argparse.Namespace) -> Scanner:
     collect_seldom()
-    return Scanner(arguments.jobs, not arguments.no_cache, progress_line("files"))
+    return Scanner(
+        arguments.jobs, Cache(None) if arguments.no_cache else None, progress_line("files")
+    )
 
 
 def collect_seldom() -> None:
@@ -50,13 +53,12 @@ def collect_seldom() -> None:
     gc.set_threshold(200_000)
 
 
-def code_check_from(
-    config: Config, arguments: argparse.Namespace, paths: Sequence[str] = ()
-) -> CodeCheck:
-    selection = select(config, [absolute(path) for path in paths])
-    selection = selection.changed_since(getattr(arguments, "changed_since", None), config.root)
+def run_from(config: Config, arguments: argparse.Namespace, paths: Sequence[str] = ()) -> Run:
+    """The check of the work tree that a command line asks for."""
     tree = Tree(config.root, hidden=hidden_files(config.root))
-    return CodeCheck(config, selection, scanner_from(arguments), tree)
+    since = getattr(arguments, "changed_since", None)
+    named = [absolute(path) for path in paths]
+    return check(tree, Rules(config), scanner_from(arguments), named, since)
 
 
 def name_if_below(config: Config) -> None:
@@ -76,7 +78,7 @@ def hidden_files(root: Path) -> Container[str]:
 
 def paths_to_find(config: Config, names: Sequence[str]) -> list[str]:
     """The tree, and the files that ids name, since a report may have scanned those outside it."""
-    paths = [os.path.join(config.root, path) for path in config.tree]
+    paths = [os.path.join(config.root, path) for path in Tree(config.root).roots(config)]
     for name in names:
         file = re.match(r".*?\.(?:py|ipynb)(?=:)", name.replace("\\", "/"))
         if file:

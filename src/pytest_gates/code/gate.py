@@ -1,13 +1,14 @@
 """What a code gate is. The commands and reports know gates only through this class."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Generic, Protocol, TypeVar
 
 from pytest_gates.code.allowlist.entries import Allowlist, Entry, Section
 from pytest_gates.code.allowlist.plan import Revision
 from pytest_gates.code.allowlist.reasons import INHERITED_REASON
 from pytest_gates.code.allowlist.resolving import Listing
+from pytest_gates.code.compare import Debt
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.scan.index import Scan
 from pytest_gates.core.config.tables import CodeGateOptions
@@ -27,6 +28,8 @@ class Findings(Protocol):
     def listings(self) -> list[Listing]: ...
 
 
+# The functions of each failing finding.
+Failures = list[tuple[Unit, ...]]
 F = TypeVar("F", bound=Findings)
 
 
@@ -50,8 +53,12 @@ class CodeGate(ABC, Generic[F]):
         """Findings to a verdict."""
 
     @abstractmethod
-    def failures(self, findings: F) -> list[tuple[Unit, ...]]:
+    def failures(self, findings: F) -> Failures:
         """The functions of each failing finding: what one entry would have to name."""
+
+    @abstractmethod
+    def debts(self, findings: F) -> Iterator[Debt]:
+        """Each finding that no entry accepts, for `compare`."""
 
     @abstractmethod
     def new_entry(self, findings: F, functions: Sequence[Unit], reason: str) -> Entry:

@@ -1,13 +1,16 @@
-"""The justification log: each entry with its score then and now."""
+"""The justification log: each entry with its score then and now, and what changed in it."""
 
 import datetime
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import NamedTuple
 
 from pytest_gates.code.allowlist.entries import Allowlist, Entry
+from pytest_gates.code.allowlist.reasons import holds_reason
 from pytest_gates.code.allowlist.resolving import Listing
-from pytest_gates.code.gate import CodeGate, Findings
-from pytest_gates.code.gates import Gates
+from pytest_gates.code.compare import compare
+from pytest_gates.code.run import Run
+from pytest_gates.core.config.directions import LooserSetting, looser_settings
 from pytest_gates.core.words import count
 
 
@@ -20,15 +23,53 @@ class LogLine(NamedTuple):
     change: str = ""
 
 
-def whole_log(gates: Gates, findings: Mapping[str, Findings]) -> list[LogLine]:
+def whole_log(run: Run) -> list[LogLine]:
     """A line for every entry, the newest first."""
-    lines = []
-    for name, gate in gates.items():
-        today = findings[name].allowlist.today
-        for listing in findings[name].listings:
-            notes = tuple(_notes(listing, today))
-            lines.append(LogLine(listing.entry, _scores(gate, listing), notes))
+    lines = [_line(run, listing) for gate in run.gates for listing in run.findings(gate).listings]
     return sorted(lines, key=lambda line: line.entry.date, reverse=True)
+
+
+def changed_entries(before: Run, after: Run, old_rules: Run) -> list[LogLine]:
+    """The entries that accept more than those `before` did, and the entries that were removed.
+
+    `old_rules` judges today's code by the entries of `before`. An entry that was only tightened,
+    or that followed its code, is left out.
+    """
+    old_entries, new_entries = set(before.allowlist.entries), set(after.allowlist.entries)
+    edited = {entry.section.name for entry in old_entries ^ new_entries}
+    if not edited:
+        return []
+    forerunners = compare(before.snapshot([]), after.snapshot([])).forerunners
+    changes = []
+    for gate in filter(edited.__contains__, after.gates):
+        olds = _old_grants(gate, before, old_rules, forerunners)
+        removed = {old.entry for old in olds} - new_entries
+        for listing in after.findings(gate).listings:
+            if listing.entry in old_entries:
+                continue
+            new = _Grant.of(listing)
+            kin = [old for old in olds if old.is_akin_to(new)]
+            removed -= {old.entry for old in kin}
+            line = _line(after, listing)
+            if not kin:
+                changes.append(line._replace(change="added"))
+            elif gains := min((list(_gains(old, new)) for old in _with_union(kin)), key=len):
+                changes.append(line._replace(change="loosened", notes=(*gains, *line.notes)))
+        for old in olds:
+            if old.entry in removed:
+                scores = after.gates[gate].score_then(old.entry)
+                changes.append(LogLine(old.entry, scores, change="removed"))
+    return changes
+
+
+def loosened_settings(before: Run, after: Run) -> list[LooserSetting]:
+    """The easiest way to loosen a gate is its config."""
+    # A path that was deleted or renamed takes no code out of the scan.
+    old_roots = before.tree.roots(before.config)
+    remaining = tuple(path for path in old_roots if (after.tree.root / path).exists())
+    old = replace(before.config, paths=remaining)
+    new = replace(after.config, paths=after.tree.roots(after.config))
+    return list(looser_settings(old, new))
 
 
 def unreviewed(allowlist: Allowlist) -> int:
@@ -41,13 +82,74 @@ def unreviewed(allowlist: Allowlist) -> int:
     return sum(entry.inherited and subject(entry) not in reviewed for entry in allowlist.entries)
 
 
-def _scores(gate: CodeGate[Any], listing: Listing) -> str:
+class _Grant(NamedTuple):
+    """An entry, and what it names today: ids, patterns, and names that nothing answers to."""
+
+    entry: Entry
+    names: frozenset[str]
+
+    @classmethod
+    def of(cls, listing: Listing) -> "_Grant":
+        ids = [function.id for function in listing.found.values()]
+        names = [*ids, *listing.matched, *listing.gone, *listing.unseen]
+        return cls(listing.entry, frozenset(names))
+
+    def is_akin_to(self, new: "_Grant") -> bool:
+        """Whether `new` is this entry after an edit. Other members and another reason are not."""
+        old = self.entry
+        if not self.names & new.names and set(old.functions).isdisjoint(new.entry.functions):
+            return False
+        spelt, spelt_now = set(old.functions), set(new.entry.functions)
+        is_nested = spelt <= spelt_now or spelt_now <= spelt
+        return is_nested or old.inherited or holds_reason(new.entry.reason, old.reason)
+
+
+def _old_grants(
+    gate: str, before: Run, old_rules: Run, forerunners: Mapping[str, str]
+) -> list[_Grant]:
+    if gate not in before.gates:
+        return []
+    successors = {old_id: new_id for new_id, old_id in forerunners.items()}
+    grants = []
+    listings = zip(before.findings(gate).listings, old_rules.findings(gate).listings, strict=True)
+    for then, now in listings:
+        names = {successors.get(name, name) for name in _Grant.of(then).names}
+        names |= _Grant.of(now).names | {part.id for part in now.parts}
+        grants.append(_Grant(then.entry, frozenset(names)))
+    return grants
+
+
+def _with_union(kin: list[_Grant]) -> list[_Grant]:
+    """Groups around one shared function accept each other's members, so `tidy` may fold them."""
+    names = [old.names for old in kin]
+    if not kin[0].entry.section.holds_groups or not frozenset.intersection(*names):
+        return kin
+    first_to_end = min((old.entry for old in kin), key=lambda entry: entry.last_day)
+    return [*kin, _Grant(first_to_end, frozenset.union(*names))]
+
+
+def _gains(old: _Grant, new: _Grant) -> Iterator[str]:
+    if (new.entry.limit or 0) > (old.entry.limit or 0):
+        yield f"limit was {old.entry.limit}"
+    if new.entry.last_day > old.entry.last_day:
+        yield f"was to expire on {old.entry.expires}"
+    added = new.names - old.names
+    patterns = sorted(name for name in added if "*" in name)
+    if patterns:
+        yield f"has the new pattern {', '.join(patterns)}"
+    if len(added) > len(patterns):
+        yield f"covers {len(added) - len(patterns)} more"
+
+
+def _line(run: Run, listing: Listing) -> LogLine:
+    gate = run.gates[listing.entry.section.name]
     now = gate.score_now(listing.functions)
     if now is None:
         now = "not scanned" if listing.unseen else "gone"
         if listing.matched and listing.functions:
             now = "alone"
-    return f"{gate.score_then(listing.entry)}, now {now}"
+    scores = f"{gate.score_then(listing.entry)}, now {now}"
+    return LogLine(listing.entry, scores, tuple(_notes(listing, run.allowlist.today)))
 
 
 def _notes(listing: Listing, today: datetime.date) -> Iterator[str]:

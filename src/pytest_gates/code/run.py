@@ -1,80 +1,170 @@
-"""The one flow of the code gates: tree -> units -> findings -> verdict."""
+"""`check`: what the code gates find in a tree, by some rules."""
 
-from typing import Any
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
 
 from pytest_gates.code.allowlist.entries import Allowlist
 from pytest_gates.code.allowlist.file import load_allowlist
-from pytest_gates.code.gate import CodeGate, Findings
+from pytest_gates.code.allowlist.ids import path_of
+from pytest_gates.code.compare import Snapshot, compare
+from pytest_gates.code.gate import Failures, Findings
 from pytest_gates.code.gates import code_gates, sections_of
+from pytest_gates.code.identity import identities
+from pytest_gates.code.rules import Rules, past_allowlist, rules_in
 from pytest_gates.code.scan.index import Scan
 from pytest_gates.code.scan.scanner import Scanner
 from pytest_gates.code.scan.selection import Selection, select
 from pytest_gates.code.scan.tree import Tree
-from pytest_gates.core.config.loading import Config
+from pytest_gates.core.config.finding import CONFIG_NAMES
+from pytest_gates.core.config.loading import read_config
+from pytest_gates.core.errors import GatesError
 from pytest_gates.core.verdict import Verdict
 
+# Beside the config and the allowlist, these have a say in what is scanned.
+_IGNORE_FILES = (".gitignore", ".gitattributes")
 
-class CodeCheck:
-    """One run of a project's code gates.
 
-    pytest runs each gate as a test of its own, so each step keeps its result for the next gate.
-    """
+def check(
+    tree: Tree,
+    rules: Rules,
+    scanner: Scanner | None = None,
+    paths: Sequence[str] = (),
+    since: str | None = None,
+) -> "Run":
+    """Only what touches `paths`, or has changed `since` a git ref, is reported."""
+    selection = select(tree, rules.config, paths)
+    if since is not None:
+        from pytest_gates.core.git.changes import ChangedFiles  # Most runs start no process.
 
-    def __init__(
-        self,
-        config: Config,
-        selection: Selection | None = None,
-        scanner: Scanner | None = None,
-        tree: Tree | None = None,
-    ) -> None:
-        self.config = config
-        self.gates = code_gates(config)
-        self._selection = selection or select(config)
-        self._scanner = scanner or Scanner()
-        self._tree = tree or Tree(config.root)
-        self._scan: Scan | None = None
-        self._allowlist: Allowlist | None = None
+        selection = selection._replace(changed=ChangedFiles(tree.root, since), since=since)
+    return Run(tree, rules, scanner or Scanner(), selection)
+
+
+class Run:
+    """One check. Each step is taken when it is first needed, and kept for the next gate."""
+
+    def __init__(self, tree: Tree, rules: Rules, scanner: Scanner, selection: Selection) -> None:
+        self.tree = tree
+        self.config = rules.config
+        self.gates = code_gates(self.config)
+        self.scanner = scanner
+        self._allowlist = rules.allowlist
+        self._selection = selection
         self._findings: dict[str, Findings] = {}
 
     @classmethod
-    def of(cls, scan: Scan, allowlist: Allowlist) -> "CodeCheck":
-        """A run on a scan and an allowlist that are at hand."""
-        code = cls(scan.config, scan.selection, tree=scan.tree)
-        code._scan, code._allowlist = scan, allowlist
-        return code
+    def of(cls, scan: Scan, allowlist: Allowlist) -> "Run":
+        """A run on a scan that is at hand."""
+        rules = Rules(scan.config, allowlist)
+        run = cls(scan.tree, rules, Scanner(cache=scan.cache), scan.selection)
+        run.scan = scan
+        return run
 
-    def verdict(self, name: str) -> Verdict:
-        """Run one gate from end to end. A report is then a matter of formatting its verdict."""
-        gate = self.gates[name]
-        scan = self.scan()
-        findings = self._find(gate, scan, self.allowlist())
-        return gate.judge(findings)
+    @property
+    def gates_on(self) -> list[str]:
+        """The gates that the config has a table for."""
+        return [name for name in self.gates if name in self.config.tables]
 
-    def scan(self) -> Scan:
-        """Tree to units."""
-        if self._scan is None:
-            scan = self._scanner.scan(self.config, self._selection, self._tree)
-            if self._selection.since is not None:
-                from pytest_gates.code.rule_changes import with_newly_failing
-
-                scan = with_newly_failing(scan, self.allowlist(), self._scanner)
-            self._scan = scan
-        return self._scan
-
+    @cached_property
     def allowlist(self) -> Allowlist:
-        if self._allowlist is None:
-            cache = self._scanner.cache_of(self.config)
-            self._allowlist = load_allowlist(self.config, sections_of(self.gates), cache)
-        return self._allowlist
+        if self._allowlist:
+            return self._allowlist
+        if self.tree.is_past:
+            return past_allowlist(self.tree, self.config, self.gates)
+        cache = self.scanner.cache_of(self.config)
+        return load_allowlist(self.config, sections_of(self.gates), cache)
 
-    def all_findings(self) -> dict[str, Findings]:
-        """The findings of every gate, by its name."""
-        return {
-            name: self._find(gate, self.scan(), self.allowlist())
-            for name, gate in self.gates.items()
-        }
+    @cached_property
+    def scan(self) -> Scan:
+        scan = self.scanner.scan(self.config, self._selection, self.tree)
+        if self._selection.since is None:
+            return scan
+        return replace(scan, selection=self._with_newly_failing(scan))
 
-    def _find(self, gate: CodeGate[Any], scan: Scan, allowlist: Allowlist) -> Findings:
-        if gate.name not in self._findings:
-            self._findings[gate.name] = gate.find(scan, allowlist)
-        return self._findings[gate.name]
+    def report_only(self, paths: Iterable[str]) -> None:
+        """Before the first step: report on just these files, and scan no more than ever."""
+        self._selection = self._selection._replace(changed=frozenset(paths))
+
+    def findings(self, gate: str) -> Findings:
+        if gate not in self._findings:
+            self._findings[gate] = self.gates[gate].find(self.scan, self.allowlist)
+        return self._findings[gate]
+
+    def failures(self, gate: str) -> Failures:
+        """The functions of each failing finding. A gate that only warns has none."""
+        if self.gates[gate].options.level != "fail":
+            return []
+        return self.gates[gate].failures(self.findings(gate))
+
+    def verdict(self, gate: str) -> Verdict:
+        return self.gates[gate].judge(self.findings(gate))
+
+    def snapshot(self, gates: Iterable[str]) -> Snapshot:
+        """What `compare` needs of it: its functions, and the debts that those gates find."""
+        debts = [debt for name in gates for debt in self.gates[name].debts(self.findings(name))]
+        unread = [problem.path for problem in self.scan.problems if problem.path]
+        return Snapshot(identities(self.scan.with_lambdas.units), debts, unread)
+
+    def _with_newly_failing(self, scan: Scan) -> Selection:
+        """A change of the rules can make a file fail that did not change itself."""
+        from pytest_gates.code.scan.commits import tree_at
+        from pytest_gates.core.git.changes import ChangedFiles
+
+        selection, changed = self._selection, self._selection.changed
+        assert isinstance(changed, ChangedFiles)
+        rule_files = (*CONFIG_NAMES, self.allowlist.label)
+        if not any(name in changed for name in rule_files) and not changed.named(*_IGNORE_FILES):
+            return selection
+        gates = self.gates_on or ["originality"]
+        try:
+            with tree_at(changed.base, self.tree.root) as tree:
+                base = check(tree, self._rules_of(tree), self.scanner._replace(takes_nothing=True))
+                turned_on = self.config.tables - base.config.tables
+                before = base.snapshot(gate for gate in gates if gate not in turned_on)
+        except GatesError:
+            return selection._replace(changed=None)  # Rules that cannot be applied excuse nothing.
+        after = Run.of(scan, self.allowlist).snapshot(gates)
+        failing = [debt for debt in compare(before, after).new if debt.fails]
+        paths = {path_of(member) for debt in failing for member in debt.members}
+        if base.config.stale != self.config.stale:
+            paths.add(self.allowlist.label)
+        return selection._replace(newly_failing=frozenset(paths))
+
+    def _rules_of(self, base: Tree) -> Rules:
+        """Today's config has the command line's settings too, so it stands in if it is the same."""
+        rules = rules_in(base)
+        if self.config.file is None or rules.config == read_config(self.config.file):
+            return Rules(self.config)
+        return rules
+
+
+def by_old_rules(before: Run, after: Run) -> Run:
+    """The tree of `after`, judged by the rules of `before`."""
+    root = after.tree.root
+    old_roots = before.tree.roots(before.config)
+    paths = [path for path in old_roots if (root / path).exists()]
+    new_roots = after.tree.roots(after.config)
+    if len(paths) < len(old_roots):
+        paths += new_roots  # A folder that was renamed gives way to today's.
+    config = replace(before.config, root=root, paths=tuple(dict.fromkeys(paths)))
+    allowlist = _with_full_ids(before)
+    if config == replace(after.config, paths=new_roots):
+        return Run.of(after.scan, allowlist)
+    return check(after.tree, Rules(config, allowlist), before.scanner)
+
+
+def _with_full_ids(run: Run) -> Allowlist:
+    """Bare names as the ids that they meant in `run`, so that a later namesake is no error."""
+
+    def full_id(name: str) -> str:
+        if "::" in name or "*" in name:
+            return name
+        matches = run.scan.with_lambdas.find(name)
+        return matches[0].id if matches else f"?::{name}"
+
+    entries = [
+        replace(entry, functions=tuple(map(full_id, entry.functions)))
+        for entry in run.allowlist.entries
+    ]
+    return run.allowlist._replace(entries=tuple(entries))

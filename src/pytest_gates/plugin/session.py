@@ -8,8 +8,9 @@ from typing import Any
 
 import pytest
 
-from pytest_gates.code.run import CodeCheck
-from pytest_gates.code.scan.selection import select
+from pytest_gates.code.rules import Rules
+from pytest_gates.code.run import check as check_code
+from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.checks import Check, broken
 from pytest_gates.core.config.loading import Config, read_config, relative
 from pytest_gates.core.errors import GatesError
@@ -135,8 +136,8 @@ class GateSession:
                 read_config(file, loaded) if file else Config(self.config.invocation_params.dir)
             )
             since = self.config.getoption("gates_changed_since")
-            code = CodeCheck(settings, select(settings).changed_since(since, settings.root))
-            project = Project(settings, code, loaded)
+            code = check_code(Tree(settings.root), Rules(settings), since=since)
+            project = Project(code, loaded)
             if self.forced and not project.gates:
                 return project.checks(_DEFAULT_GATES)
             return project.checks(project.gates)

@@ -6,8 +6,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from pytest_gates.code.run import CodeCheck
+from pytest_gates.code.rules import Rules
+from pytest_gates.code.run import check
+from pytest_gates.code.scan.cache import Cache
 from pytest_gates.code.scan.scanner import Scanner
+from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.config.loading import Config
 from pytest_gates.core.documents.json_reader import canonical
 from pytest_gates.core.errors import GatesError
@@ -73,7 +76,7 @@ def spec(data: Mapping[str, Any]) -> GateResult:
 
 
 def _code_verdict(gate: str, root: Path) -> Verdict:
-    return CodeCheck(Config(root), scanner=Scanner(use_cache=False)).verdict(gate)
+    return check(Tree(root), Rules(Config(root)), Scanner(cache=Cache(None))).verdict(gate)
 
 
 def _asserted(*assertions: Callable[[], object]) -> GateResult:

@@ -5,7 +5,9 @@ import pytest
 from pytest_gates.code.allowlist.file import parse_allowlist
 from pytest_gates.code.originality.gate import OriginalityGate
 from pytest_gates.code.ratchet.metric import COMPLEXITY
-from pytest_gates.code.run import CodeCheck
+from pytest_gates.code.rules import Rules
+from pytest_gates.code.run import check
+from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.config.loading import load_config
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.files.reading import decode
@@ -118,7 +120,7 @@ def test_two_copies_that_are_each_accepted_with_a_third_are_one_allowed_group(li
 
 def test_a_block_is_covered_if_one_holder_shares_an_entry_with_each_other(listed):
     listed.write({"c.py": copy("third"), "allowlist.yaml": allowlist(AB, ("other", "third"))})
-    copies = CodeCheck(load_config(listed.root)).all_findings()["originality"]
+    copies = check(Tree(listed.root), Rules(load_config(listed.root))).findings("originality")
     a, b, c = copies.compared
     assert [copies.cover.accepts(group) for group in ([a, b], [b, c], [a, c], [a, b, c])] == [
         True,

@@ -3,7 +3,9 @@
 import pytest
 
 from pytest_gates.code.explain.reuse import import_statement
-from pytest_gates.code.run import CodeCheck
+from pytest_gates.code.rules import Rules
+from pytest_gates.code.run import check
+from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.config.loading import Config
 
 SOURCE = """#!/usr/bin/env python
@@ -21,7 +23,7 @@ def statement(root, path, name="total", others=()):
     for file, text in {**dict.fromkeys(others, ""), path: SOURCE}.items():
         (root / file).parent.mkdir(parents=True, exist_ok=True)
         (root / file).write_text(text)
-    scan = CodeCheck(Config(root)).scan()
+    scan = check(Tree(root), Rules(Config(root))).scan
     return import_statement(scan.by_id[f"{path}::{name}"], scan)
 
 

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pytest_gates.code.api import functions_in
 from pytest_gates.code.matching.edited import likeness
 from pytest_gates.code.matching.edited_join import edited_join
+from pytest_gates.code.parse.unit import functions_in
 
 TO_PYTHON = """
 def to_python(self, value):

@@ -7,7 +7,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pytest_gates.code.api import functions_in
 from pytest_gates.code.matching import bulk
 from pytest_gates.code.matching.bounds import Bounds
 from pytest_gates.code.matching.edited import likeness
@@ -18,6 +17,7 @@ from pytest_gates.code.matching.join import join
 from pytest_gates.code.matching.match import FamilyMatch, keys_of
 from pytest_gates.code.matching.search import best_by_shape, closest_score, find_matches
 from pytest_gates.code.matching.wordings import by_wording, find_edited_matches, strong_matches
+from pytest_gates.code.parse.unit import functions_in
 from pytest_gates.code.scan.cache import Cache
 
 from helpers import calls

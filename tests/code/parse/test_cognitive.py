@@ -2,7 +2,7 @@ from textwrap import indent
 
 import pytest
 
-from pytest_gates.code.api import functions_in
+from pytest_gates.code.parse.unit import functions_in
 
 
 def score(body):

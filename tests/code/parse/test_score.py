@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pytest_gates.code import GatesError, similarity
-from pytest_gates.code.api import functions_in
 from pytest_gates.code.parse.syntax import formatted_parts
 from pytest_gates.code.parse.tokens import SIZE_SHIFT
+from pytest_gates.code.parse.unit import functions_in
 
 from helpers import copy
 

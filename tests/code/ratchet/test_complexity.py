@@ -7,8 +7,8 @@ import pytest
 from radon.visitors import ComplexityVisitor
 
 from pytest_gates.code import check_complexity
-from pytest_gates.code.api import functions_in
 from pytest_gates.code.parse.functions import walk_functions
+from pytest_gates.code.parse.unit import functions_in
 from pytest_gates.code.ratchet.sketch import shape_hint
 
 from helpers import BOTH_GATES, LOW_LIMITS, branchy

@@ -1,12 +1,13 @@
 """The originality gate: no function is a near-copy of another."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from pytest_gates.code.allowlist.entries import Allowlist, Entry
 from pytest_gates.code.allowlist.ids import parse_id, path_of
 from pytest_gates.code.allowlist.plan import Revision
 from pytest_gates.code.allowlist.resolving import Listing, resolve
+from pytest_gates.code.compare import Debt
 from pytest_gates.code.gate import CodeGate
 from pytest_gates.code.matching.search import closest_score
 from pytest_gates.code.originality.copies import Copies, View, failing_among, find_copies
@@ -50,6 +51,14 @@ class OriginalityGate(CodeGate[Copies]):
             if findings.block_status(block) == "fail":
                 failing.append(tuple(block.functions))
         return list(dict.fromkeys(failing))
+
+    def debts(self, findings: Copies) -> Iterator[Debt]:
+        levels = [(group.status, group.functions) for group in findings.groups + findings.edited]
+        levels += [(findings.block_status(block), (*block.functions,)) for block in findings.blocks]
+        for level, functions in levels:
+            if level != "allowed":
+                ids = sorted(function.id for function in functions)
+                yield Debt(self.name, self.options.capped(level), tuple(ids))
 
     def new_entry(self, findings: Copies, functions: Sequence[Unit], reason: str) -> Entry:
         ids = [parse_id(function.id) for function in functions]

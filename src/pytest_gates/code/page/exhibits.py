@@ -17,7 +17,7 @@ from pytest_gates.code.originality.wholes import cache_settings, comparable
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.ratchet.gate import RatchetGate
 from pytest_gates.code.ratchet.metric import Metric
-from pytest_gates.code.run import CodeCheck
+from pytest_gates.code.run import Run
 from pytest_gates.code.scan.index import Scan
 from pytest_gates.core.config.tables import OriginalityOptions
 from pytest_gates.core.verdict import MAX_LISTED, Place, Remark, Verdict
@@ -63,8 +63,8 @@ def comparisons(scan: Scan, verdict: Verdict) -> list[Comparison | None]:
     return [_compare(scan, remark, outlines) for remark in verdict.remarks]
 
 
-def overview(check: CodeCheck) -> Overview:
-    scan, options = check.scan(), check.config.originality
+def overview(check: Run) -> Overview:
+    scan, options = check.scan, check.config.originality
     floor = _histogram_floor(options)
     compared = comparable(scan.functions, options)
     best = best_by_shape(find_matches(compared, floor, scan.cache, *cache_settings(scan)))
@@ -76,8 +76,8 @@ def overview(check: CodeCheck) -> Overview:
         floor,
         scores,
         [_ranking(gate, scan) for gate in shown],
-        whole_log(check.gates, check.all_findings()),
-        unreviewed(check.allowlist()),
+        whole_log(check),
+        unreviewed(check.allowlist),
     )
 
 

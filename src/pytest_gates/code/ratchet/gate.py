@@ -1,12 +1,13 @@
 """A ratchet gate: no function is over the maximum, or over the limit that is pinned for it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from pytest_gates.code.allowlist.entries import Allowlist, Entry
 from pytest_gates.code.allowlist.ids import parse_id, path_of
 from pytest_gates.code.allowlist.plan import Revision
 from pytest_gates.code.allowlist.resolving import Listing, resolve, unexpired
+from pytest_gates.code.compare import Debt
 from pytest_gates.code.gate import CodeGate
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.ratchet.findings import RatchetFindings, find_held
@@ -49,6 +50,12 @@ class RatchetGate(CodeGate[RatchetFindings]):
 
     def failures(self, findings: RatchetFindings) -> list[tuple[Unit, ...]]:
         return [(held.function,) for held in findings.held if held.status == "fail"]
+
+    def debts(self, findings: RatchetFindings) -> Iterator[Debt]:
+        for held in findings.held:
+            if held.status != "allowed":
+                level = self.options.capped(held.status)
+                yield Debt(self.name, level, (held.function.id,), held.score)
 
     def new_entry(self, findings: RatchetFindings, functions: Sequence[Unit], reason: str) -> Entry:
         [function] = functions

@@ -2,7 +2,8 @@
 
 import errno
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from pytest_gates.code.scan.kinds import has_python_shebang
 from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.files.reading import MAX_FILE_BYTES, MEGABYTE, unreadable
+from pytest_gates.core.git.log import top_of
 from pytest_gates.core.git.objects import (
     FOLDER_MODE,
     LINK_MODE,
@@ -25,8 +27,16 @@ _FOLDER_MODES = (FOLDER_MODE, SUBMODULE_MODE)
 _MAX_LINKS = 40
 
 
+@contextmanager
+def tree_at(commit_id: str, root: Path) -> Iterator["CommitTree"]:
+    """The project at `root` as a commit has it. It can be read until the block ends."""
+    top = top_of(root)
+    with GitObjects(top) as objects:
+        yield Commits(objects, top).tree(commit_id, root)
+
+
 class Commits:
-    """Gives the commits of the repository at `top` as tree, and keeps what they share."""
+    """Gives the commits of the repository at `top` as trees, and keeps what they share."""
 
     def __init__(self, objects: GitObjects, top: Path) -> None:
         self.objects = objects
@@ -47,6 +57,7 @@ class CommitTree(Tree):
     """The files of a commit. A failure of git raises GitError, and is never an absent file."""
 
     disk: "CommitDisk"
+    is_past = True
 
     def __init__(self, root: Path, disk: "CommitDisk") -> None:
         super().__init__(root, disk=disk)

@@ -1,6 +1,7 @@
 """Finding the Python files to scan."""
 
 import os
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -16,9 +17,8 @@ from pytest_gates.code.scan.ignore import (
     is_ignored,
     rules_above,
 )
-from pytest_gates.code.scan.kinds import NOTEBOOK_SUFFIX
+from pytest_gates.code.scan.kinds import NOTEBOOK_SUFFIX, TEST_FILE
 from pytest_gates.code.scan.patterns import Rule
-from pytest_gates.code.scan.testing_code import TEST_FILE, is_test_support
 from pytest_gates.core.config.loading import Config
 from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.files.reading import unreadable
@@ -204,7 +204,7 @@ class _Finder:
             folder = folder._replace(marks=folder.marks + own_marks)
         if not folder.path.endswith("/test/") or folder.is_named or self._config.include_tests:
             return folder
-        if is_test_support(folder.path, names, self._disk):
+        if _is_test_support(folder.path, names, self._disk):
             return folder
         return folder._replace(in_tests=True)
 
@@ -264,3 +264,17 @@ def _is_folder(entry: FolderEntry) -> bool:
         return entry.is_dir()
     except OSError:  # A link that leads to itself.
         return False
+
+
+def _is_test_support(folder: str, names: Collection[str], disk: Disk) -> bool:
+    """Whether a folder named `test` is a package's API for its users' tests, as Django's is.
+
+    Such a subpackage exports names, and has no test files of its own.
+    """
+    if any(map(TEST_FILE.fullmatch, names)) or not disk.is_file(f"{folder}../__init__.py"):
+        return False
+    try:
+        exports = disk.read(f"{folder}__init__.py", folder)
+    except GatesError:
+        return False
+    return bool(re.search(rb"(?m)^(?:from (?!__future__)\S+ import (?!\*)|__all__)", exports))

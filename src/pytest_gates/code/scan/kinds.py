@@ -1,4 +1,4 @@
-"""Which files hold Python, by their names and first lines."""
+"""Which files hold Python, and which of those are tests."""
 
 import re
 
@@ -36,3 +36,13 @@ def looks_like_python(source: bytes) -> bool:
 
 def has_python_shebang(source: bytes) -> bool:
     return b"#!" in source[:5] and bool(re.match(_PYTHON_SHEBANG, source[:_SHEBANG_BYTES]))
+
+
+TEST_FILE = re.compile(r"test_.*\.py|.*_test\.py|conftest\.py", re.DOTALL)
+
+
+def is_test_module(path: str, source: bytes) -> bool:
+    """Whether it is a `tests.py` that tests something. Jinja's, for one, holds predicates."""
+    if not path.endswith("tests.py") or path.rpartition("/")[2] != "tests.py":
+        return False
+    return bool(re.search(rb"unittest|pytest|doctest|Test|\bassert|\.test\b", source))

@@ -1,63 +1,77 @@
-"""From tree to units, parsing only what the cache does not hold."""
+"""From a tree to its units, parsing only what the cache does not hold."""
 
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from pytest_gates.code.parse.unit import Cells, Unit, read_units
 from pytest_gates.code.scan.cache import Cache
 from pytest_gates.code.scan.discovery import NO_FILES, Found, is_within
 from pytest_gates.code.scan.index import Scan
-from pytest_gates.code.scan.records import Records, RecordStore
 from pytest_gates.code.scan.selection import Selection
 from pytest_gates.code.scan.sifting import Sieve
 from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.config.loading import Config
-from pytest_gates.core.errors import Problem
+from pytest_gates.core.errors import GatesError, Problem
 
 if TYPE_CHECKING:
     from pytest_gates.code.parse.syntax import UnparsableError
 
 Progress = Callable[[int, int], None]
+Records = dict[bytes, bytes | memoryview]
+# Records of files that are not in this scan are kept too, for other branches and other paths.
+_SPARE_RECORDS = 500
+# The recent records join the others once they come to one part in so many of those.
+_RECENT_SHARE = 8
 
 
 class Scanner(NamedTuple):
-    """How to scan: with how many processes, whether through the cache, and whom to tell."""
+    """How to scan: with how many processes, through which cache, and whom to tell.
+
+    With no `cache` it uses the project's. With `takes_nothing`, a tree with nothing to scan is no
+    error, and gives an empty scan whose `problems` say so.
+    """
 
     jobs: int | None = None
-    use_cache: bool = True
+    cache: Cache | None = None
     progress: Progress | None = None
+    takes_nothing: bool = False
 
     def scan(
-        self, config: Config, selection: Selection, tree: Tree, cache: Cache | None = None
+        self,
+        config: Config,
+        selection: Selection,
+        tree: Tree,
+        unchanged: Mapping[str, list[Unit]] | None = None,
     ) -> Scan:
-        found = tree.find(config, selection.roots)
-        cache = cache or self.cache_of(config)
-        store = RecordStore(cache, config.originality.block_nodes)
-        sieve = Sieve(config, tree, selection.roots, cache, store.records)
-        sieve.sift(found, found.files)
-        files, unparsable = self._units(config, tree, sieve, store.records)
-        store.save(sieve.kept[path] for path in files)
+        """`unchanged` has the units of the files that an earlier scan has read already."""
+        cache = self.cache_of(config)
+        try:
+            found = tree.find(config, selection.roots)
+        except GatesError as error:
+            if not self.takes_nothing:
+                raise
+            return Scan(config, selection, tree, cache, {}, list(error.problems))
+        # A file that is as it was may have been set aside since, as by a new `.gitattributes`.
+        units = {
+            path: own for path, own in (unchanged or {}).items() if path not in found.set_aside
+        }
+        # The few files of a rescan would push all the others out of the cache.
+        file_cache = Cache(None) if unchanged else cache
+        store = RecordStore(file_cache, config.originality.block_nodes)
+        sieve = Sieve(config, tree, selection.roots, file_cache, store.records)
+        sieve.sift(found, [path for path in found.files if path not in units])
+        new_units, unparsable = self._units(config, tree, sieve, store.records)
+        store.save(sieve.kept[path] for path in new_units)
+        units.update(new_units)
+        files = {path: units[path] for path in found.files if path in units}
         scan = Scan(config, selection, tree, cache, files, [])
         return _with_unchecked(scan, found, sieve, unparsable)
 
     def cache_of(self, config: Config) -> Cache:
-        return Cache(config.root if self.use_cache else None)
-
-    def rescan(self, scan: Scan, tree: Tree, changed: Collection[str]) -> Scan:
-        """A new scan that reads only the `changed` files, and those that `scan` has not checked."""
-        found = tree.find(scan.config, scan.selection.roots)
-        # A file that is as it was may have been set aside since, as by a new `.gitattributes`.
-        to_read = {*changed, *found.set_aside}
-        units = {path: own for path, own in scan.files.items() if path not in to_read}
-        sieve = Sieve(scan.config, tree, scan.selection.roots, Cache(None))
-        sieve.sift(found, [path for path in found.files if path not in units])
-        new_units, unparsable = self._units(scan.config, tree, sieve, {})
-        units.update(new_units)
-        files = {path: units[path] for path in found.files if path in units}
-        updated = replace(scan, tree=tree, files=files)
-        return _with_unchecked(updated, found, sieve, unparsable)
+        return self.cache or Cache(config.root)
 
     def _units(
         self, config: Config, tree: Tree, sieve: Sieve, records: Records
@@ -146,3 +160,34 @@ def _paths(problems: list[Problem]) -> list[str]:
 
 def _any_within(paths: list[str], folder: str) -> bool:
     return any(is_within(path, folder) for path in paths)
+
+
+class RecordStore:
+    """`records` by content key. The recent ones lie apart, so that an edit writes only those."""
+
+    def __init__(self, cache: Cache, block_nodes: int) -> None:
+        self._cache = cache
+        self._settled_name = ("functions", block_nodes)
+        self._recent_name = ("recent-functions", block_nodes)
+        self._settled = cache.load_blobs(*self._settled_name)
+        self.records: Records = self._settled | cache.load_blobs(*self._recent_name)
+        self._known = len(self.records)
+
+    def save(self, live_keys: Iterable[bytes]) -> None:
+        """Keep what was added to `records`. `live_keys` are those of the scan's files."""
+        if len(self.records) == self._known:
+            return
+        recent = {key: record for key, record in self.records.items() if key not in self._settled}
+        if _size(recent) * _RECENT_SHARE > _size(self._settled):
+            self._cache.save_blobs(self._worth_keeping(live_keys), *self._settled_name)
+            recent = {}
+        self._cache.save_blobs(recent, *self._recent_name)
+
+    def _worth_keeping(self, live_keys: Iterable[bytes]) -> Records:
+        live = {key: self.records[key] for key in live_keys}
+        spare = ((key, record) for key, record in self.records.items() if key not in live)
+        return live | dict(islice(spare, max(len(live), _SPARE_RECORDS)))
+
+
+def _size(records: Records) -> int:
+    return sum(map(len, records.values()))

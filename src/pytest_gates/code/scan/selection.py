@@ -1,10 +1,10 @@
 """Which code a run scans, and which part of that it reports on."""
 
 from collections.abc import Container, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 from pytest_gates.code.scan.discovery import is_within
+from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.config.loading import Config
 
 
@@ -19,7 +19,7 @@ class Selection(NamedTuple):
     roots: tuple[str, ...]
     is_whole_tree: bool
     focus: tuple[str, ...]
-    changed: Container[str] | None
+    changed: Container[str] | None = None
     since: str | None = None
     newly_failing: frozenset[str] = frozenset()
     finds_only_focus: bool = False
@@ -32,14 +32,6 @@ class Selection(NamedTuple):
         """Whether a finding in these files goes unreported only because none of them changed."""
         return any(map(self._is_in_focus, paths)) and not any(map(self.reports, paths))
 
-    def changed_since(self, ref: str | None, root: Path) -> "Selection":
-        """The selection that reports only on files changed since `ref`, if one is given."""
-        if ref is None:
-            return self
-        from pytest_gates.core.git.changes import ChangedFiles
-
-        return self._replace(changed=ChangedFiles(root, ref), since=ref)
-
     def covers(self, path: str) -> bool:
         """Whether the scan looked where `path` would be."""
         return self.is_whole_tree or any(is_within(path, root) for root in self.roots)
@@ -48,15 +40,13 @@ class Selection(NamedTuple):
         return not self.focus or any(is_within(path, folder) for folder in self.focus)
 
 
-def select(
-    config: Config, paths: Sequence[str] = (), changed: frozenset[str] | None = None
-) -> Selection:
+def select(tree: Tree, config: Config, paths: Sequence[str] = ()) -> Selection:
     """The selection for the paths that a user named.
 
-    Where a config file gives the tree, `paths` only choose what is reported. Without one, they
-    are the tree.
+    Where a config file says what to scan, `paths` only choose what is reported. Without one, they
+    are what is scanned.
     """
     focus = tuple(map(config.label, paths))
     is_whole_tree = config.file is not None or not paths
-    tree = tuple(map(config.label, config.tree)) if is_whole_tree else ()
-    return Selection(tuple(dict.fromkeys(tree + focus)), is_whole_tree, focus, changed)
+    roots = tree.roots(config) if is_whole_tree else ()
+    return Selection(tuple(dict.fromkeys(roots + focus)), is_whole_tree, focus)

@@ -5,8 +5,7 @@ from collections.abc import Container, Iterable
 from pytest_gates.code.parse.record import content_key
 from pytest_gates.code.scan.cache import Cache
 from pytest_gates.code.scan.discovery import Found, is_within
-from pytest_gates.code.scan.kinds import NotPythonError
-from pytest_gates.code.scan.testing_code import is_test_module
+from pytest_gates.code.scan.kinds import NotPythonError, is_test_module
 from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.config.loading import Config
 from pytest_gates.core.errors import GatesError, Problem

@@ -1,4 +1,4 @@
-"""The one reader of a project's code."""
+"""A project's files: in the work tree, in a commit, or with unsaved text."""
 
 import os
 from collections.abc import Container, Iterable, Mapping
@@ -41,6 +41,9 @@ class Tree:
     whose file does not exist is scanned too. The files in `hidden` are never found.
     """
 
+    # Whether it is a commit, whose paths and rules may be of another time than ours.
+    is_past = False
+
     def __init__(
         self,
         root: Path,
@@ -56,6 +59,19 @@ class Tree:
         self._lines: dict[str, list[str]] = {}
         self._notebooks: dict[str, Notebook] = {}
         self._cell_lines: dict[str, dict[int, list[int]]] = {}
+
+    def roots(self, config: Config) -> tuple[str, ...]:
+        """The paths to scan. A commit is spared those that it does not have."""
+        if not config.paths:
+            return ("src",) if self.disk.is_folder(self.root / "src") else (".",)
+        paths = tuple(dict.fromkeys(map(config.label, config.paths)))
+        present = tuple(path for path in paths if self.disk.exists(self.root / path))
+        return present if self.is_past and present else paths
+
+    def content(self, path: str) -> bytes | None:
+        """Any file's bytes, or None if it is not there. One that cannot be read is an error."""
+        file = os.path.normpath(self.root / path)
+        return self.disk.read(file, path, MAX_NOTEBOOK_BYTES) if self.disk.is_file(file) else None
 
     def find(self, config: Config, roots: Iterable[str]) -> Found:
         """The files below `roots` that may hold Python, the unsaved ones among them."""

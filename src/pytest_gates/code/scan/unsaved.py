@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pytest_gates.code.scan.discovery import find_files
 from pytest_gates.code.scan.disk import Disk, FolderEntry
-from pytest_gates.code.scan.selection import select
+from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.config.loading import Config
 from pytest_gates.core.errors import GatesError
 
@@ -14,7 +14,7 @@ from pytest_gates.core.errors import GatesError
 def would_be_found(config: Config, path: str) -> bool:
     """`path` counts from the project's root."""
     try:
-        found = find_files(config, select(config).roots, _WayTo(config.root / path))
+        found = find_files(config, Tree(config.root).roots(config), _WayTo(config.root / path))
     except GatesError:
         return False
     return path in found.files

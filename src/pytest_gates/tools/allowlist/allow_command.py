@@ -10,11 +10,11 @@ from pytest_gates.code.allowlist.editing import Planner, edit_allowlist
 from pytest_gates.code.allowlist.entries import Allowlist
 from pytest_gates.code.allowlist.file import parse_reason
 from pytest_gates.code.allowlist.plan import Plan
-from pytest_gates.code.flags import add_scan_flags, code_check_from, name_if_below, paths_to_find
+from pytest_gates.code.flags import add_scan_flags, name_if_below, paths_to_find, run_from
 from pytest_gates.code.gate import CodeGate
 from pytest_gates.code.gates import sections_of
 from pytest_gates.code.parse.unit import Unit
-from pytest_gates.code.run import CodeCheck
+from pytest_gates.code.run import Run
 from pytest_gates.code.scan.monorepo import configs_at
 from pytest_gates.core import console
 from pytest_gates.core.config.loading import Config, load_config
@@ -72,18 +72,18 @@ def _allow(config: Config, arguments: argparse.Namespace) -> None:
     if arguments.allowlist:
         config = replace(config, allowlist=os.path.abspath(arguments.allowlist))
     paths = arguments.ids if arguments.all else paths_to_find(config, arguments.ids)
-    code = code_check_from(config, arguments, paths)
+    code = run_from(config, arguments, paths)
     decision = Decision(arguments.reason, arguments.expires)
     if arguments.all:
         planner = _for_all(code, decision)
-    elif family := find_family(code.scan(), arguments.ids, Path.cwd()):
+    elif family := find_family(code.scan, arguments.ids, Path.cwd()):
         planner = _for_family(code, family, decision)
     else:
         planner = _for_ids(code, arguments.ids, decision, is_group=arguments.group)
     plan = edit_allowlist(config, sections_of(code.gates), planner)
     console.say(*plan.messages or ["Nothing fails, so there is nothing to accept."])
-    if arguments.all and code.scan().problems:
-        raise GatesError(*code.scan().problems, "these files were not checked, and still fail")
+    if arguments.all and code.scan.problems:
+        raise GatesError(*code.scan.problems, "these files were not checked, and still fail")
 
 
 def _check_usage(arguments: argparse.Namespace) -> None:
@@ -97,11 +97,11 @@ def _check_usage(arguments: argparse.Namespace) -> None:
         raise GatesError("--all takes files and folders, and no ids")
 
 
-def _for_all(code: CodeCheck, decision: Decision) -> Planner:
+def _for_all(code: Run, decision: Decision) -> Planner:
     gates = _configured(code)
     if not gates:
         raise GatesError("no code gate is configured here; run `gates init`")
-    scan = code.scan()
+    scan = code.scan
 
     def plan(allowlist: Allowlist) -> Plan:
         found = [(gate, gate.find(scan, allowlist)) for gate in gates]
@@ -110,8 +110,8 @@ def _for_all(code: CodeCheck, decision: Decision) -> Planner:
     return plan
 
 
-def _for_ids(code: CodeCheck, ids: list[str], decision: Decision, *, is_group: bool) -> Planner:
-    scan = code.scan()
+def _for_ids(code: Run, ids: list[str], decision: Decision, *, is_group: bool) -> Planner:
+    scan = code.scan
     named = [find_function(scan, name, Path.cwd(), or_lambda=True) for name in ids]
     copies = code.gates["originality"]
     gates = [gate for gate in _configured(code) if gate is not copies]
@@ -147,15 +147,15 @@ def _refuse_lone_copy(named: list[Unit], groups: Failures) -> None:
         raise GatesError(f"{function.id} {shared}. To accept that, add --group.")
 
 
-def _for_family(code: CodeCheck, family: Family, decision: Decision) -> Planner:
+def _for_family(code: Run, family: Family, decision: Decision) -> Planner:
     gates = dict.fromkeys([code.gates["originality"], *_configured(code)])
 
     def plan(allowlist: Allowlist) -> Plan:
-        found = [(gate, gate.find(code.scan(), allowlist)) for gate in gates]
+        found = [(gate, gate.find(code.scan, allowlist)) for gate in gates]
         return plan_allow_family(found, family, decision)
 
     return plan
 
 
-def _configured(code: CodeCheck) -> list[CodeGate[Any]]:
+def _configured(code: Run) -> list[CodeGate[Any]]:
     return [gate for name, gate in code.gates.items() if name in code.config.tables]

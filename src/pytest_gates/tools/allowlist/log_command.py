@@ -3,17 +3,15 @@
 import argparse
 from pathlib import Path
 
-from pytest_gates.code.flags import add_scan_flags, code_check_from
-from pytest_gates.code.log import unreviewed, whole_log
+from pytest_gates.code.flags import add_scan_flags, run_from
+from pytest_gates.code.log import changed_entries, loosened_settings, unreviewed, whole_log
+from pytest_gates.code.rules import rules_in
+from pytest_gates.code.run import by_old_rules, check
+from pytest_gates.code.scan.commits import tree_at
 from pytest_gates.core import console
 from pytest_gates.core.config.loading import load_config
 from pytest_gates.core.errors import GatesError
-from pytest_gates.tools.allowlist.changes import (
-    changed_entries,
-    config_at,
-    entries_at,
-    loosened_since,
-)
+from pytest_gates.core.git.queries import commit_of
 from pytest_gates.tools.allowlist.log_report import changes_text, whole_log_text
 
 
@@ -25,19 +23,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    config = load_config(Path.cwd())
-    code = code_check_from(config, arguments)
-    ref = arguments.since
-    # An unknown ref is refused before the scan.
-    old = config if ref is None else config_at(config, ref)
-    before = () if ref is None else entries_at(old, code.gates, ref)
-    scan = code.scan()
-    log = whole_log(code.gates, code.all_findings())
-    if ref is None:
-        console.emit(whole_log_text(log, unreviewed(code.allowlist())))
+    today = run_from(load_config(Path.cwd()), arguments)
+    if arguments.since is None:
+        console.emit(whole_log_text(whole_log(today), unreviewed(today.allowlist)))
     else:
-        changes = changed_entries(code.gates, scan, before, log)
-        console.emit(changes_text(changes, loosened_since(old, config, ref), ref))
-    if scan.problems:
-        raise GatesError(*scan.problems)
+        root = today.tree.root
+        with tree_at(commit_of(root, arguments.since), root) as tree:
+            base = check(tree, rules_in(tree), today.scanner._replace(takes_nothing=True))
+            entries = changed_entries(base, today, by_old_rules(base, today))
+            settings = [setting.message for setting in loosened_settings(base, today)]
+        console.emit(changes_text(entries, settings, arguments.since))
+    if today.scan.problems:
+        raise GatesError(*today.scan.problems)
     return console.PASSED

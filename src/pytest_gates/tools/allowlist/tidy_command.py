@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pytest_gates.code.allowlist.editing import edit_allowlist
 from pytest_gates.code.allowlist.file import load_allowlist
-from pytest_gates.code.flags import add_scan_flags, code_check_from, name_if_below
+from pytest_gates.code.flags import add_scan_flags, name_if_below, run_from
 from pytest_gates.code.gates import sections_of
 from pytest_gates.code.scan.monorepo import configs_at
 from pytest_gates.core import console
@@ -31,8 +31,8 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _tidy(config: Config, arguments: argparse.Namespace) -> None:
-    code = code_check_from(config, arguments)
-    scan = code.scan()
+    code = run_from(config, arguments)
+    scan = code.scan
     sections = sections_of(code.gates)
     planner = partial(plan_tidy, code.gates, scan)
     if arguments.dry_run:

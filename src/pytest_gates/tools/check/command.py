@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from pytest_gates.code.flags import add_report_flags, add_scan_flags, code_check_from
+from pytest_gates.code.flags import add_report_flags, add_scan_flags, run_from
 from pytest_gates.code.scan.monorepo import projects_below
 from pytest_gates.core import console
 from pytest_gates.core.config.loading import Config, load_config, read_config, relative
@@ -52,7 +52,7 @@ def results(arguments: argparse.Namespace) -> tuple[Config, list[Verdict]]:
 
 
 def _check(config: Config, arguments: argparse.Namespace) -> list[Verdict]:
-    project = Project(config, code_check_from(config, arguments))
+    project = Project(run_from(config, arguments))
     with console.prints_to_stderr():
         checks = project.select(arguments.gates)
         if arguments.output:

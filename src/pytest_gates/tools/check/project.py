@@ -4,24 +4,21 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from pytest_gates.code.checks import code_check
-from pytest_gates.code.run import CodeCheck
+from pytest_gates.code.run import Run
 from pytest_gates.core.checks import Check
-from pytest_gates.core.config.loading import Config
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.words import suggest
 
 
 class Project:
-    """A config, and the run that its code gates share.
+    """All of a project's gates, around the run that its code gates share.
 
     `loaded` are the modules that pytest has imported, which may add to the registry.
     """
 
-    def __init__(
-        self, config: Config, code: CodeCheck | None = None, loaded: Sequence[object] = ()
-    ) -> None:
-        self.config = config
-        self._code = code or CodeCheck(config)
+    def __init__(self, code: Run, loaded: Sequence[object] = ()) -> None:
+        self.config = code.config
+        self._code = code
         self._loaded = loaded
 
     @property

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from pytest_gates.code.allowlist.entries import Allowlist
 from pytest_gates.code.gates import code_gates
-from pytest_gates.code.run import CodeCheck
+from pytest_gates.code.run import Run
 from pytest_gates.code.scan.index import Scan
 from pytest_gates.code.scan.unsaved import would_be_found
 from pytest_gates.core.checks import guarded
@@ -110,7 +110,7 @@ class _Project:
         config = self._workspace.config()
         ours = {config.label(file): buffers[file] for file in buffers if _may_be_ours(file, config)}
         code = self._check_of_sound_texts(ours)
-        scan, allowlist = code.scan(), code.allowlist()
+        scan, allowlist = code.scan, code.allowlist
         sound = [file for file, buffer in buffers.items() if not buffer.is_half_typed]
         # The workspace gives the same scan for as long as nothing has changed.
         given = scan, allowlist, [buffers[file] for file in sound]
@@ -122,9 +122,9 @@ class _Project:
         notes = {path: list(_notes(remarks, scan, path)) for path in focus}
         return Outcome({file: notes.get(config.label(file), []) for file in sound}, self._errors)
 
-    def _check_of_sound_texts(self, buffers: dict[str, _Buffer]) -> CodeCheck:
+    def _check_of_sound_texts(self, buffers: dict[str, _Buffer]) -> Run:
         code = self._workspace.check(_texts(buffers))
-        if _found_half_typed(buffers, code.scan()):
+        if _found_half_typed(buffers, code.scan):
             return self._workspace.check(_texts(buffers))
         return code
 
@@ -139,7 +139,7 @@ class _Project:
     def _remarks(self, scan: Scan, allowlist: Allowlist, focus: list[str]) -> list[Remark]:
         if not focus:
             return []
-        code = CodeCheck.of(focused(scan, focus), allowlist)
+        code = Run.of(focused(scan, focus), allowlist)
         verdicts = [guarded(name, partial(code.verdict, name)) for name in self._workspace.gates()]
         return [remark for verdict in verdicts for remark in verdict.remarks]
 

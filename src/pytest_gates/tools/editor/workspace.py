@@ -11,8 +11,8 @@ from typing import Any
 from pytest_gates.code.allowlist.entries import Allowlist
 from pytest_gates.code.allowlist.file import load_allowlist
 from pytest_gates.code.gates import code_gates, sections_of
-from pytest_gates.code.rule_changes import with_newly_failing
-from pytest_gates.code.run import CodeCheck
+from pytest_gates.code.rules import Rules
+from pytest_gates.code.run import Run, check
 from pytest_gates.code.scan.cache import Cache, MemoryCache
 from pytest_gates.code.scan.discovery import Found
 from pytest_gates.code.scan.index import Scan
@@ -39,9 +39,8 @@ class Workspace:
     only what has changed since the last call. Nothing is written. It is for one thread at a time.
     """
 
-    def __init__(self, start: Path, scanner: Scanner | None = None) -> None:
+    def __init__(self, start: Path) -> None:
         self.start = start
-        self._scanner = scanner or Scanner()
         self._state: _State | None = None
 
     def config(self) -> Config:
@@ -58,28 +57,24 @@ class Workspace:
         """Today's units. Raises GatesError if the config is broken or there is no file."""
         return self._current().scan(texts or {})
 
-    def check(
-        self, texts: Texts | None = None, focus: Collection[str] = (), since: str | None = None
-    ) -> CodeCheck:
-        """A run on today's scan and allowlist.
-
-        `focus` narrows its findings to some paths, and `since` to what changed since a git ref.
-        """
+    def check(self, texts: Texts | None = None, focus: Collection[str] = ()) -> Run:
+        """A run on today's scan and allowlist. `focus` narrows its findings to some paths."""
         state = self._current()
         scan = state.scan(texts or {})
-        if focus:
-            scan = focused(scan, focus)
-        if since is not None:
-            scan = replace(scan, selection=scan.selection.changed_since(since, scan.config.root))
-            scan = with_newly_failing(scan, state.allowlist(), self._scanner)
-        return CodeCheck.of(scan, state.allowlist())
+        return Run.of(focused(scan, focus) if focus else scan, state.allowlist())
+
+    def changes(self, since: str) -> Run:
+        """A run that reports on what has changed since a git ref."""
+        state = self._current()
+        rules = Rules(state.config, state.allowlist())
+        return check(Tree(state.config.root), rules, state.scanner, since=since)
 
     def verdicts(
         self, texts: Texts | None = None, focus: Collection[str] = (), since: str | None = None
     ) -> list[Verdict]:
         """The verdict of each of `gates`, or one that says why nothing could be checked."""
         try:
-            code = self.check(texts, focus, since)
+            code = self.check(texts, focus) if since is None else self.changes(since)
             names = self.gates()
         except GatesError as error:
             return [unchecked("config", error.problems)]
@@ -88,7 +83,7 @@ class Workspace:
     def _current(self) -> "_State":
         if self._state is None or self._state.is_outdated():
             self._state = None
-            self._state = _State(self.start, self._scanner)
+            self._state = _State(self.start)
         return self._state
 
 
@@ -101,15 +96,14 @@ def focused(scan: Scan, paths: Collection[str]) -> Scan:
 class _State:
     """All that is known under one config."""
 
-    def __init__(self, start: Path, scanner: Scanner) -> None:
+    def __init__(self, start: Path) -> None:
         self._config_stamps = Stamps()
         for folder in (start, *start.parents):
             for name in CONFIG_NAMES:
                 self._config_stamps.watch(folder / name)
         self.config = load_config(start)
-        self._selection = select(self.config)
-        self._scanner = scanner
-        self._cache = _CacheOverlay(scanner.cache_of(self.config))
+        self.scanner = Scanner(cache=_CacheOverlay(Cache(self.config.root)))
+        self._selection = select(Tree(self.config.root), self.config)
         self._walk: Walk | None = None
         self._file_stamps = Stamps()
         self._scan: Scan | None = None
@@ -119,7 +113,8 @@ class _State:
 
     def is_outdated(self) -> bool:
         # With no `paths`, the tree depends on whether there is a `src`.
-        return bool(self._config_stamps.changed()) or select(self.config) != self._selection
+        roots = Tree(self.config.root).roots(self.config)
+        return bool(self._config_stamps.changed()) or roots != self._selection.roots
 
     def scan(self, texts: Texts) -> Scan:
         walk = self._walk
@@ -130,11 +125,9 @@ class _State:
             return self._scan
         tree = _WalkedTree(self.config, texts, walk)
         # If the scan fails, what has changed is forgotten, so the next one starts afresh.
-        earlier, self._scan = self._scan, None
-        if earlier:
-            self._scan = self._scanner.rescan(earlier, tree, changed)
-        else:
-            self._scan = self._scanner.scan(self.config, self._selection, tree, self._cache)
+        known, self._scan = self._scan.files if self._scan else {}, None
+        unchanged = {path: units for path, units in known.items() if path not in changed}
+        self._scan = self.scanner.scan(self.config, self._selection, tree, unchanged)
         self._walk, self._texts = walk, dict(texts)
         return self._scan
 
@@ -144,7 +137,7 @@ class _State:
             self._allowlist_stamps = Stamps()
             self._allowlist_stamps.watch(self.config.root / self.config.allowlist)
             sections = sections_of(code_gates(self.config))
-            self._allowlist = load_allowlist(self.config, sections, self._cache)
+            self._allowlist = load_allowlist(self.config, sections, self.scanner.cache)
         # An entry may expire while the process runs.
         return self._allowlist._replace(today=datetime.date.today())
 

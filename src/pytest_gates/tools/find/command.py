@@ -5,7 +5,8 @@ import sys
 from pathlib import Path
 
 from pytest_gates.code.flags import add_scan_flags, scanner_from
-from pytest_gates.code.scan.selection import select
+from pytest_gates.code.rules import Rules
+from pytest_gates.code.run import check
 from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core import console
 from pytest_gates.core.config.loading import load_config
@@ -40,7 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     query = read_query(_standard_input() if arguments.text == ["-"] else " ".join(arguments.text))
     config = load_config(Path.cwd())
-    scan = scanner_from(arguments).scan(config, select(config), Tree(config.root))
+    scan = check(Tree(config.root), Rules(config), scanner_from(arguments)).scan
     if scan.problems and not scan.files:
         raise GatesError(*scan.problems)
     search = find(scan, query, arguments.top)

@@ -64,9 +64,9 @@ def _reply(event: Event, *, watches_loops: bool) -> Reply:
     files = _edited_code(event)
     reply = Reply()
     if files or event.kind in ("start", "stop"):
-        from pytest_gates.tools.hook import turns
+        from pytest_gates.tools.hook import replies
 
-        reply = turns.reply_to(event, files)
+        reply = replies.reply_to(event, files)
     if watches_loops and event.kind in ("start", "tool"):
         from pytest_gates.tools.hook import loops
 

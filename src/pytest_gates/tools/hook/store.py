@@ -3,26 +3,28 @@
 import json
 import os
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
+from typing import Any
 
+from pytest_gates.code.compare import Debt, Snapshot
+from pytest_gates.code.identity import Identity
 from pytest_gates.code.scan.cache import FOLDER as CACHE_FOLDER
 from pytest_gates.core.config.finding import find_config, repository_top
 from pytest_gates.core.files.writing import replace_file
 from pytest_gates.core.git.process import git_answer
-from pytest_gates.tools.hook.debt import Debt
-from pytest_gates.tools.hook.marks import Mark
 
-_VERSION = 1
+_VERSION = 2
 _FOLDER = "gates-sessions"
 _KEPT_SECONDS = 7 * 24 * 60 * 60
 
 
 @dataclass
 class Turn:
-    """From a prompt to the agent's last word. `debts` and `told` are by project folder.
+    """From a prompt to the agent's last word. `began_with` and `told` are by project folder.
 
     `base` is a commit of the work tree as the turn found it, and `head` the one checked out then.
     With no git, `rules` has a checksum of each config and allowlist instead.
@@ -33,16 +35,17 @@ class Turn:
     base: str = ""
     head: str = ""
     rules: dict[str, int] = field(default_factory=dict)
-    debts: dict[str, Debt] = field(default_factory=dict)
-    told: dict[str, list[Mark]] = field(default_factory=dict)
+    began_with: dict[str, Snapshot] = field(default_factory=dict)
+    told: dict[str, list[Debt]] = field(default_factory=dict)
     tries: int = 0
     is_over: bool = False
 
     def take_over(self, interrupted: "Turn") -> None:
         """The failures that the agent was told of stay its own when the user breaks in."""
-        for root, debt in self.debts.items():
-            own = [mark for mark in interrupted.told.get(root, ()) if mark.fails]
-            debt.marks[:] = [mark for mark in debt.marks if mark not in own]
+        for root, snapshot in self.began_with.items():
+            own = [debt for debt in interrupted.told.get(root, ()) if debt.fails]
+            debts = [debt for debt in snapshot.debts if debt not in own]
+            self.began_with[root] = snapshot._replace(debts=debts)
 
 
 class Store:
@@ -66,9 +69,10 @@ class Store:
         with suppress(OSError, ValueError, TypeError, LookupError):
             stored = json.loads(self.file.read_bytes())
             turn = Turn(**stored["turn"])
-            for root, (marks, stamps, unread) in turn.debts.items():
-                turn.debts[root] = Debt([Mark(*mark) for mark in marks], stamps, unread)
-            turn.told = {root: [Mark(*mark) for mark in marks] for root, marks in turn.told.items()}
+            for root, (functions, debts, unread) in turn.began_with.items():
+                identities = {name: Identity(*code) for name, code in functions.items()}
+                turn.began_with[root] = Snapshot(identities, list(map(_stored, debts)), unread)
+            turn.told = {root: list(map(_stored, debts)) for root, debts in turn.told.items()}
             return turn if stored["version"] == _VERSION else None
         return None
 
@@ -96,3 +100,8 @@ def _git_folder(top: Path) -> Path | None:
     # In a linked work tree or a submodule.
     answer = git_answer(top, "git cannot find its folder", "rev-parse", "--absolute-git-dir")
     return Path(os.fsdecode(answer.rstrip(b"\r\n")))
+
+
+def _stored(row: Sequence[Any]) -> Debt:
+    gate, level, members, *rest = row
+    return Debt(gate, level, tuple(members), *rest)

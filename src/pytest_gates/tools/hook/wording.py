@@ -7,7 +7,7 @@ from pathlib import Path
 from pytest_gates.core.config.loading import relative
 from pytest_gates.core.verdict import Place, Remark
 from pytest_gates.core.words import count, excerpt, printable, some
-from pytest_gates.tools.hook.debt import Addition
+from pytest_gates.tools.hook.findings import Addition
 from pytest_gates.tools.review.results import Loosening
 
 # Some agents hand our feedback back as a prompt, where this tells it from the user's.

@@ -7,8 +7,10 @@ from pathlib import Path
 from pytest_gates.code.allowlist.editing import edit_allowlist
 from pytest_gates.code.flags import absolute, add_scan_flags, scanner_from
 from pytest_gates.code.gates import code_gates, sections_of
-from pytest_gates.code.run import CodeCheck
+from pytest_gates.code.rules import Rules
+from pytest_gates.code.run import check
 from pytest_gates.code.scan.scanner import Scanner
+from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core import console
 from pytest_gates.core.config.editing import ConfigFile, Settings
 from pytest_gates.core.config.finding import has_gates_table, repository_top
@@ -93,8 +95,8 @@ def _scope(config: Config, arguments: argparse.Namespace) -> Settings:
 
 
 def _pin(config: Config, names: Sequence[str], scanner: Scanner) -> list[str]:
-    code = CodeCheck(config, scanner=scanner)
-    scan = code.scan()
+    code = check(Tree((config).root), Rules(config), scanner)
+    scan = code.scan
     if scan.problems:
         advice = "nothing was written; fix these, or skip them with --exclude PATTERN"
         raise GatesError(*scan.problems, advice)

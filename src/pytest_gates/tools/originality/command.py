@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pytest_gates import __version__
 from pytest_gates.code.checks import for_the_page
-from pytest_gates.code.flags import add_report_flags, add_scan_flags, code_check_from
+from pytest_gates.code.flags import add_report_flags, add_scan_flags, run_from
 from pytest_gates.code.originality.copies import View
 from pytest_gates.code.originality.gate import OriginalityGate
 from pytest_gates.core import console
@@ -91,7 +91,7 @@ def _report(arguments: argparse.Namespace) -> int:
     config = Config(Path.cwd())
     try:
         config = _config(arguments)
-        code = code_check_from(config, arguments, arguments.paths)
+        code = run_from(config, arguments, arguments.paths)
         gate = OriginalityGate(
             config, View(arguments.threshold, arguments.top, arguments.cross_module)
         )

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pytest_gates.code.explain.excerpts import Excerpt
 from pytest_gates.code.explain.explanation import explain
-from pytest_gates.code.flags import code_check_from, paths_to_find
+from pytest_gates.code.flags import paths_to_find, run_from
 from pytest_gates.code.matching.edited import likeness
 from pytest_gates.code.matching.jaccard import jaccard
 from pytest_gates.core import console
@@ -20,7 +20,7 @@ def explain_two(config: Config, arguments: argparse.Namespace) -> int:
     if arguments.format not in ("text", "json"):
         raise GatesError("--explain has the formats text and json")
     paths = arguments.paths or paths_to_find(config, arguments.explain)
-    scan = code_check_from(config, arguments, paths).scan()
+    scan = run_from(config, arguments, paths).scan
     try:
         one, other = (find_function(scan, name, Path.cwd()) for name in arguments.explain)
     except GatesError as error:

@@ -1,64 +1,135 @@
 """A change: one project as a commit has it, and as it is today."""
 
 import ast
+import datetime
 import os
+import posixpath
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
+from pytest_gates.code.allowlist.file import parse_allowlist
+from pytest_gates.code.compare import Comparison, compare
+from pytest_gates.code.gates import code_gates, sections_of
 from pytest_gates.code.parse.syntax import UnparsableError, parse
-from pytest_gates.code.scan.commits import CommitTree
+from pytest_gates.code.parse.unit import Unit
+from pytest_gates.code.rules import Rules, config_in_tree
+from pytest_gates.code.run import Run, by_old_rules, check
+from pytest_gates.code.scan.cache import Cache, MemoryCache
+from pytest_gates.code.scan.commits import CommitDisk, Commits, CommitTree
 from pytest_gates.code.scan.discovery import is_within
-from pytest_gates.code.scan.disk import DISK
+from pytest_gates.code.scan.scanner import Scanner
+from pytest_gates.code.scan.tree import Tree
+from pytest_gates.core.config.finding import CONFIG_NAMES
 from pytest_gates.core.config.loading import Config, relative
-from pytest_gates.tools.allowlist.changes import with_paths
-from pytest_gates.tools.review.base_commit import BaseCommit, content_of
+from pytest_gates.core.files.reading import decode
+from pytest_gates.core.git.queries import differing_files, tracked_modes
+
+
+class BaseCommit:
+    """The commit that all of a repository's projects are compared with.
+
+    `differing` are the paths from `top` that were added, edited or deleted since.
+    """
+
+    def __init__(self, commits: Commits, commit_id: str) -> None:
+        self.top = commits.top
+        self.disk = CommitDisk(commits, commit_id)
+        self.differing = differing_files(self.top, commit_id)
+
+    @cached_property
+    def modes_today(self) -> dict[str, int]:
+        return tracked_modes(self.top)
+
+    def config_file(self, folder: Path) -> Path | None:
+        config = self._config_in(folder, folder)
+        return config.file if config else None
+
+    def config_for(self, root: Path) -> Config:
+        """The config that ruled this folder, or else the one that has moved here."""
+        for folder in (root, *root.parents):
+            config = self._config_in(folder, root)
+            if config:
+                return config
+        return self._moved_to(root)
+
+    def _moved_to(self, root: Path) -> Config:
+        gone = {
+            (self.top / path).parent
+            for path in self.differing
+            if posixpath.basename(path) in CONFIG_NAMES and not (self.top / path).exists()
+        }
+        configs = list(filter(None, (self._config_in(folder, root) for folder in sorted(gone))))
+        if len(configs) > 1:
+            # As when the folder that holds several projects is renamed.
+            configs = [config for config in configs if config.root.name == root.name]
+        return configs[0] if len(configs) == 1 else Config(root)
+
+    def _config_in(self, folder: Path, hooks: Path) -> Config | None:
+        return config_in_tree(CommitTree(folder, self.disk), hooks)
 
 
 class Change:
-    """`old` and `new` are the two configs. Each side's paths start at its own root.
+    """`base` and `today` check each side by its own rules, and `old` and `new` are their configs.
 
-    So a project whose folder was renamed is compared with its former self.
+    Each side's paths start at its own root, so a project whose folder was renamed is compared with
+    its former self.
     """
 
-    def __init__(self, new: Config, base: BaseCommit) -> None:
+    def __init__(self, new: Config, base: BaseCommit, scanner: Scanner) -> None:
         self.top = base.top
-        self._base = base
-        self._disk = base.disk
+        self._commit = base
         old = base.config_for(new.root)
         if not new.file:
             new = Config(old.root)
-        self.old = with_paths(old, self._disk.is_folder(old.root / "src"))
-        self.new = with_paths(new, (new.root / "src").is_dir())
-        self.old_tree = CommitTree(old.root, self._disk)
+        old_tree, new_tree = CommitTree(old.root, base.disk), Tree(new.root)
+        self.old = replace(old, paths=old_tree.roots(old))
+        self.new = replace(new, paths=new_tree.roots(new))
+        self.before, self.after = old_tree.content, new_tree.content
+        # Never the project's cache: the change under review could have written it.
+        self._scanner = scanner._replace(cache=MemoryCache(), takes_nothing=True)
+        self.base = check(old_tree, Rules(self.old), self._scanner)
+
+    @cached_property
+    def today(self) -> Run:
+        """A placeholder for a reason is a verdict here, and no error."""
+        label, gates = self.new.label(self.new.allowlist), code_gates(self.new)
+        data = None if self.new.tables.isdisjoint(gates) else self.after(self.new.allowlist)
+        file, day = decode(data or b"", label), datetime.date.today()
+        allowlist = parse_allowlist(file, label, sections_of(gates), day, takes_placeholders=True)
+        return check(Tree(self.new.root), Rules(self.new, allowlist), self._scanner)
+
+    @cached_property
+    def old_rules(self) -> Run:
+        """Today's code by the base's rules."""
+        return by_old_rules(self.base, self.today)
+
+    @cached_property
+    def comparison(self) -> Comparison:
+        """What became of the base's functions."""
+        return compare(self.base.snapshot([]), self.today.snapshot([]))
 
     @cached_property
     def paths(self) -> list[str]:
         """The files that were added, edited or deleted. After a move of the root, all of them."""
-        return sorted(set(map(self._label, self._base.differing)))
+        return sorted(set(map(self._label, self._commit.differing)))
 
     @cached_property
     def modes(self) -> dict[str, int]:
         """git's mode for each path that it tracks today."""
-        return {self._label(path): mode for path, mode in self._base.modes_today.items()}
+        return {self._label(path): mode for path, mode in self._commit.modes_today.items()}
 
     @property
     def config_name(self) -> str:
         file = self.new.file or self.old.file
         return file.name if file else "pyproject.toml"
 
-    def before(self, path: str) -> bytes | None:
-        """A file's content at the base, or None if it was not there."""
-        return content_of(self._disk, self.old.root / path)
-
-    def after(self, path: str) -> bytes | None:
-        return content_of(DISK, self.new.root / path)
-
     def mode_before(self, path: str) -> int | None:
         """git's mode at the base, for a link that of the link itself."""
         file = Path(os.path.normpath(self.old.root / path))
-        entries = self._disk.entries(f"{file.parent.as_posix()}/")
+        entries = self._commit.disk.entries(f"{file.parent.as_posix()}/")
         return getattr(entries.get(file.name), "mode", None)
 
     def _label(self, path_from_top: str) -> str:
@@ -67,15 +138,6 @@ class Change:
         if has_moved and file.is_relative_to(self.old.root) and not os.path.lexists(file):
             return relative(file, self.old.root)
         return relative(file, self.new.root)
-
-
-def rules_for_today(change: Change) -> Config:
-    """The base's config, for today's tree. A path that was renamed gives way to today's."""
-    root = change.new.root
-    paths = [path for path in change.old.paths if (root / path).exists()]
-    if len(paths) < len(change.old.paths):
-        paths += change.new.paths
-    return replace(change.old, root=root, paths=tuple(dict.fromkeys(paths)))
 
 
 def is_in_tree(path: str, config: Config) -> bool:
@@ -87,3 +149,13 @@ def python_in(content: bytes | None) -> ast.Module | None:
     with suppress(UnparsableError):
         return parse(content) if content else None
     return None
+
+
+def units_in(run: Run, paths: Iterable[str]) -> dict[str, list[Unit]]:
+    """The units of those of the files that are Python, whatever would keep them out of a scan."""
+    present = tuple(path for path in paths if run.tree.disk.is_file(run.tree.root / path))
+    if not present:
+        return {}
+    # Past the cache, from which so few files would push the others out.
+    scanner = Scanner(run.scanner.jobs, Cache(None), takes_nothing=True)
+    return check(run.tree, Rules(replace(run.config, paths=present)), scanner).scan.files

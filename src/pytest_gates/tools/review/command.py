@@ -9,7 +9,7 @@ from pytest_gates.core import console
 from pytest_gates.core.git.queries import merge_base, require_whole_clone
 from pytest_gates.tools.review.report import FORMATS, render_review
 from pytest_gates.tools.review.results import Review
-from pytest_gates.tools.review.whole import loosenings_since
+from pytest_gates.tools.review.review import loosenings_since
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,7 +31,7 @@ def run(arguments: argparse.Namespace) -> int:
     require_whole_clone(here)
     base = merge_base(here, arguments.since)
     collect_seldom()
-    scanner = Scanner(arguments.jobs, use_cache=False, progress=console.progress_line("files"))
+    scanner = Scanner(arguments.jobs, progress=console.progress_line("files"))
     with console.prints_to_stderr():
         config, loosenings = loosenings_since(here, base, scanner)
     review = Review(arguments.since, base, tuple(loosenings), arguments.approved)

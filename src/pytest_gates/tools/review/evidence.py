@@ -7,34 +7,34 @@ from pytest_gates.code.explain.excerpts import Excerpt
 from pytest_gates.code.originality.copies import Copies
 from pytest_gates.code.parse.syntax import is_bare_string
 from pytest_gates.code.parse.unit import Unit
+from pytest_gates.code.run import Run
 from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.words import count
+from pytest_gates.tools.review.change import Change
 from pytest_gates.tools.review.results import Excused, Snippet
-from pytest_gates.tools.review.rules import Judged
-from pytest_gates.tools.review.sides import Sides
 
 _MAX_LINES = 12
 
 
-def finding(sides: Sides, judged: Judged, gate: str, functions: Sequence[Unit]) -> Excused:
+def finding(change: Change, run: Run, gate: str, functions: Sequence[Unit]) -> Excused:
     """Some functions of `judged`, with the figure that a gate has for them."""
-    findings = judged.findings(gate)
+    findings = run.findings(gate)
     spans = {function: (function.line, function.end_line) for function in functions}
-    summary = f"{gate} {judged.gates[gate].score_now(functions) or 'entry'}"
+    summary = f"{gate} {run.gates[gate].score_now(functions) or 'entry'}"
     if isinstance(findings, Copies):
         for block in findings.blocks:
             if set(block.functions) == set(functions):
                 spans = {function: (line, end) for function, line, end in block.occurrences}
                 summary = f"a pasted block of {block.nodes} nodes"
                 break
-    at_base = sides.base.scan.with_lambdas.by_id
+    at_base = change.base.scan.with_lambdas.by_id
     new_first = sorted(functions, key=lambda function: function.id in at_base)
-    snippets = [_snippet(sides.tree, function, *spans[function]) for function in new_first]
+    snippets = [_snippet(change.today.tree, function, *spans[function]) for function in new_first]
     return Excused(summary, tuple(snippets))
 
 
-def plain_code(sides: Sides, summary: str, functions: Sequence[Unit]) -> Excused:
-    snippets = [_snippet(sides.tree, unit, unit.line, unit.end_line) for unit in functions]
+def plain_code(change: Change, summary: str, functions: Sequence[Unit]) -> Excused:
+    snippets = [_snippet(change.today.tree, unit, unit.line, unit.end_line) for unit in functions]
     return Excused(summary, tuple(snippets))
 
 

@@ -1,35 +1,50 @@
 """The code that a change takes out of the scan, or writes where the scan does not look."""
 
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import replace
+from enum import Enum
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from pytest_gates.code.parse.unit import Unit
+from pytest_gates.code.run import Run
 from pytest_gates.code.scan.cache import Cache
+from pytest_gates.code.scan.ignore import PathPatterns
+from pytest_gates.code.scan.index import Scan
+from pytest_gates.code.scan.kinds import TEST_FILE
+from pytest_gates.core.config.loading import Config
 from pytest_gates.core.files.reading import MAX_FILE_BYTES
 from pytest_gates.core.git.objects import LINK_MODE, SUBMODULE_MODE
 from pytest_gates.core.verdict import Place
 from pytest_gates.core.words import count
-from pytest_gates.tools.review.blind_spots import Scrutiny, scrutiny_of, why_unscanned
-from pytest_gates.tools.review.change import is_in_tree
+from pytest_gates.tools.review.change import Change, is_in_tree, units_in
 from pytest_gates.tools.review.evidence import finding, plain_code
 from pytest_gates.tools.review.imports import imported_among
 from pytest_gates.tools.review.results import Excused, Loosening
-from pytest_gates.tools.review.rules import Judged
-from pytest_gates.tools.review.sides import Sides
 
+_SKIPPED_AS = {"generated": "it is marked as generated", "migrations": "it counts as a migration"}
+_SIGNS_OF_TESTS = re.compile(rb"\b(?:pytest|unittest|doctest|def test|class Test)")
 Files = dict[str, list[Unit]]
+
+
+class Scrutiny(Enum):
+    """Which findings count in the new code of a file that is not scanned."""
+
+    NONE = "none"
+    COPIES_OF_SCANNED_CODE = "copies"
+    ALL = "all"
 
 
 class Unscanned:
     """Works from git's list of files, so that it need not know each way of hiding one."""
 
-    def __init__(self, sides: Sides) -> None:
-        self._sides = sides
-        self._change = sides.change
-        self._root = sides.change.new.root
+    def __init__(self, change: Change) -> None:
+        self._change = change
+        self._root = change.new.root
+        self._judged_before = _judged(change.base.scan)
+        self._judged = _judged(change.today.scan)
 
     def loosenings(self) -> Iterator[Loosening]:
         """One for each file, by the first of these that holds for it."""
@@ -59,11 +74,11 @@ class Unscanned:
 
     def _left(self) -> Iterator[Loosening]:
         """The files that are where they were, and are no longer scanned."""
-        paths = [path for path in sorted(self._sides.base.paths) if self._is_hidden(path)]
-        units = self._sides.units_today(paths)
+        paths = [path for path in sorted(self._judged_before) if self._is_hidden(path)]
+        units = units_in(self._change.old_rules, paths)
         for path in paths:
             # A file that no longer parses has no units to show, and is reported all the same.
-            if units.get(path) or (path not in units and self._sides.base.scan.files[path]):
+            if units.get(path) or (path not in units and self._change.base.scan.files[path]):
                 yield self._hidden(path, "left the scan", self._shown(units.get(path, [])))
 
     def _moved(self) -> Iterator[Loosening]:
@@ -78,11 +93,8 @@ class Unscanned:
 
     def _lost(self) -> dict[object, str]:
         """The marks of the functions that were scanned and are not, each with its old file."""
-        before, now = self._sides.base.functions, self._sides.today.functions
-        # What reappears in the scan has only moved.
-        arrived = {mark for name in now.keys() - before.keys() for mark in _marks(now[name])}
-        gone = [unit for name, unit in before.items() if name not in now]
-        lost = [unit for unit in gone if arrived.isdisjoint(_marks(unit))]
+        at_base = self._change.base.scan.with_lambdas
+        lost = [unit for name in self._change.comparison.lost for unit in at_base.find(name)]
         return {mark: unit.path for unit in lost for mark in _marks(unit)}
 
     def _born(self) -> Iterator[Loosening]:
@@ -95,7 +107,7 @@ class Unscanned:
         for gate in judged.gates_on:
             for functions in judged.failures(gate):
                 for path in _answerable(functions, scrutiny):
-                    code.setdefault(path, []).append(finding(self._sides, judged, gate, functions))
+                    code.setdefault(path, []).append(finding(self._change, judged, gate, functions))
         for path, findings in code.items():
             is_imported = " is imported by scanned code, and" if path in self._imported else ""
             what = (
@@ -104,11 +116,11 @@ class Unscanned:
             yield self._hidden(path, what.strip(), tuple(findings))
 
     def _scrutiny(self) -> dict[str, Scrutiny]:
-        scan = self._sides.old_rules.scan
+        scan = self._change.old_rules.scan
         scrutiny: dict[str, Scrutiny] = {}
         for path in self._fresh:
             is_new = self._change.mode_before(path) is None
-            level = scrutiny_of(path, self._sides.tree.read(path), scan, is_new=is_new)
+            level = _scrutiny_of(path, self._change.today.tree.read(path), scan, is_new=is_new)
             is_regenerated = not is_new and scan.skipped.get(path) == "generated"
             if path in self._imported and not is_regenerated:
                 level = Scrutiny.ALL
@@ -116,30 +128,29 @@ class Unscanned:
                 scrutiny[path] = level
         return scrutiny
 
-    def _with(self, files: Files) -> Judged:
+    def _with(self, files: Files) -> Run:
         """Today's scan by the base's rules, as if it had been told to take these files too."""
-        old_rules = self._sides.old_rules
+        old_rules = self._change.old_rules
         scan = old_rules.scan
         selection = scan.selection._replace(roots=(*scan.selection.roots, *files))
         config = replace(scan.config, include=(*scan.config.include, "notebooks"))
-        kept = {path: scan.files[path] for path in sorted(old_rules.paths)}
+        kept = {path: scan.files[path] for path in sorted(_judged(scan))}
         wider = replace(
             scan, config=config, selection=selection, files=kept | files, cache=Cache(None)
         )
-        return Judged(wider, old_rules.allowlist)
+        return Run.of(wider, old_rules.allowlist)
 
     @cached_property
     def _fresh(self) -> Files:
         """The code outside the scan that the base did not have there, or did not import."""
-        sides = self._sides
-        outside = [path for path in self._change.paths if path not in sides.base.paths]
-        before = sides.units_at_base(outside)
+        outside = [path for path in self._change.paths if path not in self._judged_before]
+        before = units_in(self._change.base, outside)
         known = {(unit.name, unit.shape) for units in before.values() for unit in units}
         files = {
             path: [unit for unit in units if (unit.name, unit.shape) not in known]
-            for path, units in sides.units_today(self._edited).items()
+            for path, units in units_in(self._change.old_rules, self._edited).items()
         }
-        files |= sides.units_today(sorted(self._newly_imported))
+        files |= units_in(self._change.old_rules, sorted(self._newly_imported))
         return {path: units for path, units in files.items() if units}
 
     @cached_property
@@ -152,22 +163,22 @@ class Unscanned:
         change = self._change
         # Their own folders too, which the importer may put on sys.path.
         roots = [*change.new.paths, *wanted]
-        found = imported_among(wanted, self._sides.today.paths, change.after, roots)
+        found = imported_among(wanted, self._judged, change.after, roots)
         return found | self._newly_imported
 
     @cached_property
     def _newly_imported(self) -> set[str]:
-        change, today, base = self._change, self._sides.today, self._sides.base
-        modules = {path for path in change.modes if path.endswith(".py")} - today.paths
-        edited = today.paths.intersection(change.paths)
+        change = self._change
+        modules = {path for path in change.modes if path.endswith(".py")} - self._judged
+        edited = self._judged.intersection(change.paths)
         now = imported_among(modules, edited, change.after, change.new.paths)
-        before = imported_among(now, base.paths, change.before, change.old.paths)
+        before = imported_among(now, self._judged_before, change.before, change.old.paths)
         return set(filter(self._is_hidden, now - before))
 
     def _is_hidden(self, path: str) -> bool:
         """Whether a file is there, and is not judged under this name or by way of a link."""
         file = self._root / path
-        if path in self._sides.today.paths or not os.path.isfile(file):
+        if path in self._judged or not os.path.isfile(file):
             return False
         is_judged = os.path.realpath(file) in self._real_paths
         is_readable = path.endswith((".py", ".ipynb")) or file.stat().st_size <= MAX_FILE_BYTES
@@ -175,17 +186,17 @@ class Unscanned:
 
     @cached_property
     def _real_paths(self) -> set[str]:
-        return {os.path.realpath(self._root / path) for path in self._sides.today.paths}
+        return {os.path.realpath(self._root / path) for path in self._judged}
 
     def _shown(self, units: list[Unit]) -> tuple[Excused, ...]:
         functions = sorted(
             (unit for unit in units if unit.is_function), key=lambda unit: -unit.size
         )
         summary = count(len(functions), "function")
-        return (plain_code(self._sides, summary, functions),) if functions else ()
+        return (plain_code(self._change, summary, functions),) if functions else ()
 
     def _hidden(self, path: str, what: str, code: tuple[Excused, ...]) -> Loosening:
-        message = f"{path} {what}: {why_unscanned(path, self._sides.today.scan)}"
+        message = f"{path} {what}: {_why_unscanned(path, self._change.today.scan)}"
         return Loosening("unscanned", message, Place(path), code=code)
 
 
@@ -205,3 +216,59 @@ def _answerable(functions: tuple[Unit, ...], scrutiny: dict[str, Scrutiny]) -> l
     has_scanned_code = not paths <= scrutiny.keys()
     outside = sorted(paths & scrutiny.keys())
     return [path for path in outside if has_scanned_code or scrutiny[path] is Scrutiny.ALL]
+
+
+def _judged(scan: Scan) -> set[str]:
+    """The files in which a finding fails."""
+    return {path for path in scan.files if not scan.advises_only(path)}
+
+
+def _scrutiny_of(path: str, source: bytes, scan: Scan, *, is_new: bool) -> Scrutiny:
+    """For a file that scanned code does not import. `scan` is by the base's rules."""
+    if not is_in_tree(path, scan.config):
+        return Scrutiny.NONE
+    if _counts_as_test(path, scan):
+        if _SIGNS_OF_TESTS.search(source):
+            return Scrutiny.NONE
+        # Helpers of tests assert, and so does much other code.
+        if b"assert" in source:
+            return Scrutiny.COPIES_OF_SCANNED_CODE
+    # Tools repeat themselves, and a team that excluded a folder knows what it holds.
+    is_expected = scan.skipped.get(path) == "migrations" or _is_excluded(path, scan.config)
+    return Scrutiny.ALL if is_new and not is_expected else Scrutiny.COPIES_OF_SCANNED_CODE
+
+
+def _why_unscanned(path: str, scan: Scan) -> str:
+    if path in scan.files:
+        return "findings in it only advise"
+    if scan.skipped.get(path) in _SKIPPED_AS:
+        return _SKIPPED_AS[scan.skipped[path]]
+    causes = {
+        "it is outside `paths`": not is_in_tree(path, scan.config),
+        "it is excluded": _is_excluded(path, scan.config),
+        "it counts as a test": _counts_as_test(path, scan),
+        "its name is not that of a Python file": not path.endswith(".py"),
+    }
+    holding = [cause for cause, holds in causes.items() if holds]
+    return holding[0] if holding else _why_not_entered(path, scan.config)
+
+
+def _why_not_entered(path: str, config: Config) -> str:
+    for folder in PurePosixPath(path).parents[:-1]:
+        if folder.name.startswith("."):
+            return "its folder is hidden"
+        if any((config.root / folder / sign).exists() for sign in ("pyvenv.cfg", "conda-meta")):
+            return "its folder counts as a virtual environment"
+    return "git ignores it, or its name or folder is one that is never scanned"
+
+
+def _counts_as_test(path: str, scan: Scan) -> bool:
+    if scan.config.include_tests:
+        return False
+    *folders, name = path.split("/")
+    is_named_so = "tests" in folders or bool(TEST_FILE.fullmatch(name))
+    return is_named_so or scan.skipped.get(path) == "tests"
+
+
+def _is_excluded(path: str, config: Config) -> bool:
+    return path in PathPatterns(config.exclude)

@@ -5,9 +5,11 @@ import os
 
 import pytest
 
+from pytest_gates.code.rules import Rules
+from pytest_gates.code.run import check
+from pytest_gates.code.scan.cache import Cache
 from pytest_gates.code.scan.commits import Commits
 from pytest_gates.code.scan.scanner import Scanner
-from pytest_gates.code.scan.selection import select
 from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.config.loading import Config
 from pytest_gates.core.errors import GatesError
@@ -43,7 +45,7 @@ FILES = {
 
 
 def summary(config, sources):
-    scan = Scanner(use_cache=False).scan(config, select(config), sources)
+    scan = check(sources, Rules(config), Scanner(cache=Cache(None))).scan
     units = {path: [unit.id for unit in own] for path, own in scan.files.items()}
     return units, scan.problems, scan.warnings, scan.skipped
 

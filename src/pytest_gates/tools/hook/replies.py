@@ -3,17 +3,19 @@
 from contextlib import suppress
 from pathlib import Path
 
+from pytest_gates.code.allowlist.ids import path_of
+from pytest_gates.code.compare import Snapshot, compare
 from pytest_gates.code.flags import collect_seldom
+from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.config.finding import find_config
+from pytest_gates.core.config.loading import Config, read_config
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.git.queries import file_at
 from pytest_gates.tools.hook import wording
-from pytest_gates.tools.hook.beginning import begin, begin_at_head, config_files
-from pytest_gates.tools.hook.debt import Addition
-from pytest_gates.tools.hook.editing import added_by_edit
-from pytest_gates.tools.hook.ending import Ending
 from pytest_gates.tools.hook.events import Event, Reply
+from pytest_gates.tools.hook.findings import Addition, Survey
 from pytest_gates.tools.hook.store import Store, Turn
+from pytest_gates.tools.hook.turn import Ending, begin, begin_at_head, config_files, start_of
 
 MAX_TRIES = 3
 
@@ -54,10 +56,39 @@ def _after_edit(event: Event, files: list[Path]) -> Reply:
         here = event.folder if is_inside and config_files(event.folder) else files[0].parent
         turn = begin(store, here, {file: _before_edit(event, file) for file in files})
     turn.is_over = False
-    findings, errors = _split(added_by_edit(turn, store, files))
+    projects: dict[Path | None, list[Path]] = {}
+    for file in files:
+        projects.setdefault(find_config(file.parent), []).append(file)
+    news = []
+    for config_file in filter(None, projects):
+        news += _not_told_yet(turn, read_config(config_file), projects[config_file])
+    findings, errors = _split(news)
     store.save(turn)
     feedback = wording.after_edit(findings, event.folder)
     return Reply(feedback, wording.not_checked(errors, (), event.folder))
+
+
+def _not_told_yet(turn: Turn, config: Config, files: list[Path]) -> list[Addition]:
+    """The turn's findings in these files that the agent has not heard of. Adds them to `told`."""
+    paths = [config.label(file) for file in files]
+    survey = Survey(Tree(config.root), config, paths)
+    additions = []
+    for found in survey.additions(start_of(turn, config)):
+        remark = found.remark
+        # The upkeep of the allowlist waits for the end of the turn, as a move takes two edits.
+        is_here = remark.rule != "loose-pin" and any(place.path in paths for place in remark.places)
+        if is_here or (remark.level == "error" and not survey.scan):
+            additions.append(found)
+    told = turn.told.get(str(config.root), [])
+    debts = [found.debt for found in additions if not found.is_unchecked]
+    # A failure that was mended is forgotten, so that it is told again if it comes back.
+    kept = [
+        debt for debt in told if not debt.fails or set(paths).isdisjoint(map(path_of, debt.members))
+    ]
+    turn.told[str(config.root)] = list(dict.fromkeys(kept + debts))
+    functions = survey.snapshot.functions
+    news = compare(Snapshot(functions, told), Snapshot(functions, debts)).new
+    return [found for found in additions if found.is_unchecked or found.debt in news]
 
 
 def _before_edit(event: Event, file: Path) -> bytes:
@@ -82,7 +113,7 @@ def _at_stop(event: Event, store: Store, turn: Turn) -> Reply:
     turn.is_over = not is_red or turn.tries >= MAX_TRIES
     turn.tries = 0 if turn.is_over else turn.tries + 1
     for found in findings:
-        turn.told.setdefault(str(found.root), []).append(found.mark)
+        turn.told.setdefault(str(found.root), []).append(found.debt)
     # Before the reply: a try that cannot be counted must not be asked for.
     store.save(turn)
     if not turn.is_over:

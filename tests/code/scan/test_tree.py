@@ -1,6 +1,7 @@
 import pytest
 
-from pytest_gates.code.run import CodeCheck
+from pytest_gates.code.rules import Rules
+from pytest_gates.code.run import check
 from pytest_gates.code.scan import batch
 from pytest_gates.code.scan.scanner import Scanner
 from pytest_gates.code.scan.selection import select
@@ -20,23 +21,24 @@ def test_a_text_is_checked_in_place_of_its_file(tree, monkeypatch, path, jobs):
     monkeypatch.setattr(batch, "BYTES_PER_JOB", 10)
     tree.write({"a.py": copy(), "b.py": calls("f", 9)})
     sources = Tree(tree.root, {path: copy("other").encode()})
-    check = CodeCheck(Config(tree.root), scanner=Scanner(jobs), sources=sources)
-    [remark] = check.verdict("originality").remarks
+    run = check(sources, Rules(Config(tree.root)), Scanner(jobs))
+    [remark] = run.verdict("originality").remarks
     assert [place.path for place in remark.places] == ["a.py", path]
-    assert CodeCheck(Config(tree.root)).verdict("originality").passed
+    assert check(Tree(tree.root), Rules(Config(tree.root))).verdict("originality").passed
 
 
 def test_an_updated_scan_equals_a_new_one_and_leaves_the_old_one_alone(tree):
     tree.write({name: calls("f", 9) for name in ("edited.py", "gone.py", "same.py", "broken.py")})
     config, scanner = Config(tree.root), Scanner()
-    old = scanner.scan(config, select(config), Tree(tree.root))
+    old = scanner.scan(config, select(Tree(tree.root), config), Tree(tree.root))
     before = ids(old)
     tree.write({"edited.py": copy(), "added.py": copy(), "broken.py": "def"})
     (tree.root / "gone.py").unlink()
 
-    updated = scanner.rescan(old, Tree(tree.root), {"edited.py", "broken.py"})
+    unchanged = {path: old.files[path] for path in old.files.keys() - {"edited.py", "broken.py"}}
+    updated = scanner.scan(config, old.selection, Tree(tree.root), unchanged)
 
-    fresh = scanner.scan(config, select(config), Tree(tree.root))
+    fresh = scanner.scan(config, select(Tree(tree.root), config), Tree(tree.root))
     assert (ids(updated), updated.problems) == (ids(fresh), fresh.problems)
     assert updated.files["same.py"] is old.files["same.py"]
     assert ids(old) == before

@@ -1,21 +1,80 @@
-"""All that a turn has added to the findings, and taken from the gates."""
+"""A turn: what it starts from, and all that it has added to the findings when it ends."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from zlib import crc32
 
-from pytest_gates.code.scan.monorepo import may_hold_projects
+from pytest_gates.code.compare import Snapshot
+from pytest_gates.code.scan.commits import tree_at
+from pytest_gates.code.scan.monorepo import may_hold_projects, projects_below
 from pytest_gates.code.scan.scanner import Scanner
+from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.config.finding import find_config
-from pytest_gates.core.config.loading import read_config, relative
+from pytest_gates.core.config.loading import Config, read_config, relative
 from pytest_gates.core.errors import GatesError, Problem
-from pytest_gates.core.git.snapshot import arrival_since, paths_between, snapshot
-from pytest_gates.tools.hook.beginning import checksums, config_files, debt_at, debt_of
-from pytest_gates.tools.hook.debt import Addition, Survey
+from pytest_gates.core.git.snapshot import arrival_since, head_of, paths_between, snapshot
+from pytest_gates.tools.hook.findings import Addition, Survey, has_loose_entries
 from pytest_gates.tools.hook.store import Store, Turn
 from pytest_gates.tools.review.results import Loosening
 
 _PROSE = (".md", ".rst")
+
+
+def config_files(here: Path) -> list[Path]:
+    """That of the project around `here`, or else those below it."""
+    file = find_config(here)
+    return [file] if file else projects_below(here)
+
+
+def begin(store: Store, here: Path, before_edit: Mapping[Path, bytes] = {}) -> Turn:
+    """A turn that starts now. If an edit has been made already, `before_edit` has its files."""
+    turn = Turn(str(here), int(time.time()))
+    if store.git_folder:
+        turn.head = head_of(store.top)
+        # In the midst of a merge git may refuse. The findings can be recorded all the same.
+        with suppress(GatesError):
+            turn.base = snapshot(store.top, store.git_folder, before_edit)
+    for file in config_files(here):
+        # A broken config is reported when there is something to check.
+        with suppress(GatesError):
+            config = read_config(file)
+            inside = [file for file in before_edit if file.is_relative_to(config.root)]
+            tree = Tree(config.root, {config.label(file): before_edit[file] for file in inside})
+            turn.began_with[str(config.root)] = Survey(tree, config).snapshot
+            turn.rules |= checksums([file, config.root / config.allowlist])
+    store.drop_old_sessions()
+    return turn
+
+
+def begin_at_head(store: Store, here: Path) -> Turn:
+    """For a turn of which only the end is seen: all that is uncommitted counts as its own."""
+    head = head_of(store.top) if store.git_folder else ""
+    if not head:
+        return begin(store, here)
+    # A second on, so that the last commit is surely older than the turn.
+    return Turn(str(here), int(time.time()) + 1, base=head, head=head)
+
+
+def start_of(turn: Turn, config: Config) -> Snapshot:
+    """For a project that the turn did not begin in, it is worked out when first needed."""
+    root = str(config.root)
+    if root not in turn.began_with:
+        turn.began_with[root] = snapshot_at(turn.base, config)
+    return turn.began_with[root]
+
+
+def snapshot_at(commit: str, config: Config) -> Snapshot:
+    """With no commit, that of the work tree."""
+    if not commit:
+        return Survey(Tree(config.root), config).snapshot
+    with tree_at(commit, config.root) as tree:
+        return Survey(tree, config).snapshot
+
+
+def checksums(files: Iterable[Path]) -> dict[str, int]:
+    return {str(file): crc32(file.read_bytes()) if file.is_file() else 0 for file in files}
 
 
 class Ending:
@@ -76,20 +135,19 @@ class Ending:
 
     def _check(self, config_file: Path) -> None:
         config = read_config(config_file)
-        debt = debt_of(self._turn, self._store, config)
+        earlier = [start_of(self._turn, config)]
         if self._arrival:
-            debt = debt.joined(debt_at(self._arrival, self._store, config))
-        survey = Survey(config)
+            earlier.append(snapshot_at(self._arrival, config))
+        survey = Survey(Tree(config.root), config)
         self._surveys.append(survey)
-        self.additions += [found for found in survey.additions(debt) if found.remark.is_failure]
+        self.additions += [found for found in survey.additions(*earlier) if found.remark.is_failure]
 
     def _may_have_loosened(self) -> bool:
         """A review scans twice, and most turns change only code that the gates have just judged."""
         changed = {file for file in self._changed if file.suffix not in _PROSE}
         for survey in self._surveys:
-            debt = self._turn.debts[str(survey.config.root)]
-            has_loose_entries = debt.has_loose_entries or survey.has_loose_entries
-            if has_loose_entries or not survey.has_only_code_gates:
+            snapshots = start_of(self._turn, survey.run.config), survey.snapshot
+            if any(map(has_loose_entries, snapshots)) or not survey.has_only_code_gates:
                 return bool(self._changed)
             changed = {file for file in changed if not survey.has_judged(file)}
         return bool(changed)
@@ -103,8 +161,8 @@ class Ending:
 
 
 def _loosenings(folder: Path, base: str) -> list[Loosening]:
-    from pytest_gates.tools.review.whole import loosenings_since  # It loads every kind of gate.
+    from pytest_gates.tools.review.review import loosenings_since
 
-    config, loosenings = loosenings_since(folder, base, Scanner(use_cache=False))
+    config, loosenings = loosenings_since(folder, base, Scanner())
     # Adopting the gates pins old debt, and lets nothing new in.
     return [found.below(config.root.as_posix()) for found in loosenings if not found.is_inherited]

@@ -4,7 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pytest_gates.code.run import CodeCheck
+from pytest_gates.code.rules import Rules
+from pytest_gates.code.run import check
+from pytest_gates.code.scan.cache import Cache
 from pytest_gates.code.scan.scanner import Scanner
 from pytest_gates.code.scan.tree import Tree
 from pytest_gates.tools.editor.workspace import Workspace
@@ -69,6 +71,6 @@ def workspace(request, tmp_path_factory):
 def test_the_focus_has_the_findings_of_a_fresh_whole_check(workspace, files, path):
     texts = dict(zip(PATHS, map(module, files), strict=True))
     config = workspace.config()
-    whole = CodeCheck(config, None, Scanner(use_cache=False), Tree(config.root, texts))
+    whole = check(Tree(config.root, texts), Rules(config), Scanner(cache=Cache(None)))
     expected = findings_in(path, map(whole.verdict, workspace.gates()))
     assert findings_in(path, workspace.verdicts(texts, [path])) == expected

@@ -1,0 +1,132 @@
+"""Replaying the code gates over a range of commits."""
+
+import posixpath
+from collections.abc import Iterator, Sequence
+from math import ceil
+from pathlib import Path
+
+from pytest_gates.code.scan.cache import MemoryCache
+from pytest_gates.code.scan.commits import CommitDisk, Commits, CommitTree
+from pytest_gates.code.scan.discovery import is_within
+from pytest_gates.code.scan.index import Scan
+from pytest_gates.code.scan.kinds import MODULE_SUFFIXES, NOTEBOOK_SUFFIX
+from pytest_gates.code.scan.scanner import Progress, Scanner
+from pytest_gates.code.scan.selection import select
+from pytest_gates.core.config.loading import Config
+from pytest_gates.core.errors import GatesError, Problem
+from pytest_gates.core.git.log import Commit, top_of
+from pytest_gates.core.git.objects import GitObjects
+from pytest_gates.tools.history.results import Debt, History, Outcome
+from pytest_gates.tools.history.settings import replay_settings
+from pytest_gates.tools.history.team import Team
+
+# A point of the trend costs a second search, so a long range has no more than about these.
+_TREND_POINTS = 30
+# Files that are no code, but have a say in which files are.
+_RULE_FILES = (".gitignore", ".gitattributes", "pyvenv.cfg", "pyproject.toml", "__init__.py")
+
+
+def replay_history(
+    here: Path,
+    commits: Sequence[Commit],
+    *,
+    paths: Sequence[str] = (),
+    overrides: Sequence[str] = (),
+    jobs: int | None = None,
+    progress: Progress | None = None,
+) -> History:
+    """Replay `commits`, oldest first, for the project around `here`. Nothing is written."""
+    top = top_of(here)
+    with GitObjects(top) as objects:
+        repository = Commits(objects, top)
+        newest = CommitDisk(repository, commits[-1].id)
+        config, table, origin = replay_settings(here, top, newest, paths, overrides)
+        _require_paths(config, repository, commits)
+        try:
+            scans = _scans(config, repository, commits, jobs, progress)
+            outcomes, trend = _replay(Team(config), scans, ceil(len(commits) / _TREND_POINTS))
+        finally:
+            if progress:
+                progress(len(commits), len(commits))
+    return History(table, origin, tuple(commits), tuple(outcomes), tuple(trend))
+
+
+def _replay(
+    team: Team, scans: Iterator[tuple[int, Commit, Scan]], stride: int
+) -> tuple[list[Outcome], list[Debt]]:
+    """Adopts the gates at the first commit that can be checked, and judges each later one."""
+    outcomes: list[Outcome] = []
+    trend: list[Debt] = []
+    last: tuple[Commit, Scan] | None = None
+    next_point = 0
+    for number, commit, scan in scans:
+        if scan.problems:
+            outcomes.append(Outcome(commit, problems=tuple(scan.problems)))
+            continue
+        if last:
+            outcomes.append(team.meet(commit, scan, last[1]))
+        else:
+            team.adopt(scan)
+        last = commit, scan
+        if number >= next_point:
+            trend.append(team.debt(*last))
+            next_point = number + stride
+    if not last:
+        advice = "name the paths to scan, or skip files with `--set exclude=PATTERN`"
+        raise GatesError(*outcomes[-1].problems, f"no commit of the range can be checked; {advice}")
+    if trend[-1].commit != last[0]:
+        trend.append(team.debt(*last))
+    return outcomes, trend
+
+
+def _scans(
+    config: Config,
+    repository: Commits,
+    commits: Sequence[Commit],
+    jobs: int | None,
+    progress: Progress | None,
+) -> Iterator[tuple[int, Commit, Scan]]:
+    """The commits that touch code, by number. Each scan is made from the one before."""
+    scanner = Scanner(jobs, MemoryCache(), takes_nothing=True)
+    scan: Scan | None = None
+    # The content of each file that was checked, or could not be.
+    contents: dict[str, str | None] = {}
+    for number, commit in enumerate(commits):
+        if progress:
+            progress(number, len(commits))
+        tree = repository.tree(commit.id, config.root)
+        if scan and not _may_differ(scan, tree, repository):
+            continue
+        known = scan.files if scan else {}
+        unchanged = {path: known[path] for path in known if tree.object_id(path) == contents[path]}
+        scan = scanner.scan(config, select(tree, config), tree, unchanged)
+        unchecked = [problem.path for problem in scan.problems + scan.warnings if problem.path]
+        earlier, contents = (
+            contents,
+            {path: tree.object_id(path) for path in [*scan.files, *unchecked]},
+        )
+        if contents != earlier or not number:
+            yield number, commit, scan
+
+
+def _may_differ(scan: Scan, new: CommitTree, repository: Commits) -> bool:
+    """A quick look at the names of the changed files, which spares most commits a walk."""
+    old, roots = scan.tree, scan.selection.roots
+    assert isinstance(old, CommitTree)
+    if old.disk.has_followed_a_link or new.roots(scan.config) != roots:
+        return True
+    for changed in repository.objects.changes(old.disk.top_entry, new.disk.top_entry):
+        path, name = scan.config.label(repository.top / changed), posixpath.basename(changed)
+        may_be_code = "." not in name or name.endswith((*MODULE_SUFFIXES, NOTEBOOK_SUFFIX))
+        is_in_scope = may_be_code and any(is_within(path, root) for root in roots)
+        if is_in_scope or name in _RULE_FILES or path in roots:
+            return True
+    return False
+
+
+def _require_paths(config: Config, repository: Commits, commits: Sequence[Commit]) -> None:
+    """Raise GatesError for a path to scan that none of the commits has, as a misspelt one."""
+    for path in map(config.label, config.paths):
+        trees = (repository.tree(commit.id, config.root) for commit in reversed(commits))
+        if not any(tree.object_id(path) for tree in trees):
+            raise GatesError(Problem("no such file or folder in any commit of the range", path))
