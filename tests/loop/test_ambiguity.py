@@ -36,6 +36,18 @@ def test_every_two_decimal_case_on_the_limit_is_ready():
     assert [scores for scores in on_the_limit if not score_ambiguity(scores).ready] == []
 
 
+@pytest.mark.parametrize(
+    ("limit", "headline"),
+    [
+        (0.18, "not ready: ambiguity 0.190 is over the limit of 0.18"),
+        (0.19, "ready: ambiguity 0.190 is within the limit of 0.19"),
+        (0.2, "ready: ambiguity 0.190 is within the limit of 0.20"),
+    ],
+)
+def test_the_explanation_says_on_which_side_of_the_limit_the_score_is(limit, headline):
+    assert score_ambiguity(CLEAR, max=limit).explain().splitlines()[0] == headline
+
+
 def test_context_is_unused_in_greenfield():
     assert score_ambiguity(CLEAR | {"context": 0}).ready
 

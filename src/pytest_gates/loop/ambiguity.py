@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from operator import attrgetter
 from typing import Any
 
 from pytest_gates.core.config.declaring import argument, override
@@ -23,29 +22,6 @@ BROWNFIELD = {
 
 
 @dataclass(frozen=True)
-class _Dimension:
-    """One side of a request, such as its goal, and how clear it is."""
-
-    name: str
-    clarity: Fraction
-    weight: Fraction
-    floor: Fraction
-
-    @property
-    def cost(self) -> Fraction:
-        return self.weight * (1 - self.clarity)
-
-    @property
-    def shortfall(self) -> Fraction:
-        return max(self.floor - self.clarity, Fraction(0))
-
-    def row(self) -> tuple[str, ...]:
-        clarity = figure(self.clarity, self.floor)
-        note = "under its floor" if self.shortfall else ""
-        return self.name, clarity, limit_figure(self.floor), figure(self.weight), note
-
-
-@dataclass(frozen=True)
 class AmbiguityResult:
     """Whether a request is clear enough, and why.
 
@@ -57,33 +33,17 @@ class AmbiguityResult:
     clarity: float
     ready: bool
     blocking_dimensions: tuple[str, ...]
-    _dimensions: tuple[_Dimension, ...] = field(repr=False)
-    _limit: Fraction = field(repr=False)
+    _headline: str = field(repr=False)
+    _table: tuple[str, ...] = field(repr=False)
+    _advice: str = field(repr=False)
 
     def __bool__(self) -> bool:
         return self.ready
 
     def explain(self) -> str:
         """The verdict, a table of the dimensions, and which of them to clarify first."""
-        lines = [self._headline(), *(f"  {line}" for line in self._table())]
-        if not self.ready:
-            lines.append(self._advice())
-        return "\n".join(lines)
-
-    def _table(self) -> list[str]:
-        header = ("dimension", "clarity", "floor", "weight", "")
-        return table([header, *(dimension.row() for dimension in self._dimensions)])
-
-    def _advice(self) -> str:
-        worst = max(self._dimensions, key=attrgetter("shortfall", "cost"))
-        return f"Clarify {worst.name} first."
-
-    def _headline(self) -> str:
-        score = sum(dimension.cost for dimension in self._dimensions)
-        state = "ready" if self.ready else "not ready"
-        side = "over" if score > self._limit else "within"
-        ambiguity = figure(score, self._limit, digits=3)
-        return f"{state}: ambiguity {ambiguity} is {side} the limit of {limit_figure(self._limit)}"
+        text = "\n  ".join([self._headline, *self._table])
+        return text if self.ready else f"{text}\n{self._advice}"
 
 
 def score_ambiguity(
@@ -99,14 +59,31 @@ def assess(
     """Weigh clarity scores, with options that are already read."""
     weights = BROWNFIELD if brownfield else GREENFIELD
     scores = _exact_scores(clarities, weights)
-    dimensions = tuple(
-        _Dimension(name, scores[name], weights[name], getattr(options, f"{name}_floor"))
-        for name in weights
+    costs, shortfalls = {}, {}
+    rows = [("dimension", "clarity", "floor", "weight", "")]
+    for name, weight in weights.items():
+        clarity, floor = scores[name], getattr(options, f"{name}_floor")
+        costs[name] = weight * (1 - clarity)
+        if clarity < floor:
+            shortfalls[name] = floor - clarity
+        note = "under its floor" if name in shortfalls else ""
+        rows.append((name, figure(clarity, floor), limit_figure(floor), figure(weight), note))
+
+    score, limit = sum(costs.values()), options.max
+    ready = score <= limit and not shortfalls
+    state = "ready" if ready else "not ready"
+    side = "over" if score > limit else "within"
+    ambiguity = figure(score, limit, digits=3)
+    worst = max(weights, key=lambda name: (shortfalls.get(name, 0), costs[name]))
+    return AmbiguityResult(
+        score=float(score),
+        clarity=float(1 - score),
+        ready=ready,
+        blocking_dimensions=tuple(shortfalls),
+        _headline=f"{state}: ambiguity {ambiguity} is {side} the limit of {limit_figure(limit)}",
+        _table=tuple(table(rows)),
+        _advice=f"Clarify {worst} first.",
     )
-    score = sum(dimension.cost for dimension in dimensions)
-    blocking = tuple(dimension.name for dimension in dimensions if dimension.shortfall)
-    ready = score <= options.max and not blocking
-    return AmbiguityResult(float(score), float(1 - score), ready, blocking, dimensions, options.max)
 
 
 def _exact_scores(

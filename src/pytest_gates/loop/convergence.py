@@ -9,17 +9,17 @@ from pytest_gates.core.config.tables import ConvergenceOptions
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.masking import mask
 from pytest_gates.core.words import count, printable, shorten, table
-from pytest_gates.loop.delta import Action, compute_delta
-from pytest_gates.loop.generation_text import HEADINGS, generation_row, why_not_converged
 from pytest_gates.loop.generations import (
+    HEADINGS,
+    Action,
     Generation,
+    generation_row,
     next_action,
-    not_passing,
-    parent_of,
     similarity_of,
+    why_not_converged,
 )
-from pytest_gates.loop.ontology import OntologyField
-from pytest_gates.loop.schemas.reading import fields_by_name, is_instance
+from pytest_gates.loop.schemas.delta import compute_delta, fields_by_name, is_instance
+from pytest_gates.loop.schemas.fields import OntologyField
 from pytest_gates.loop.snapshots import Similarity, Snapshot, take_snapshot
 
 _MAX_ROWS = 40
@@ -95,17 +95,20 @@ class ConvergenceTracker:
             raise GatesError(
                 f"cannot rewind to {to!r}: the generations are 1 to {len(self._history)}"
             )
-        ancestors = []
-        generation: Generation | None = self._history[to - 1]
-        while generation:
-            ancestors.append(generation)
-            generation = parent_of(generation, self._history)
-        self._lineage = ancestors[::-1]
+        self._lineage = []
+        number: int | None = to
+        while number:
+            self._lineage.insert(0, self._history[number - 1])
+            number = self._lineage[0].parent
 
     def assert_converged(self, within: int | None = None) -> None:
         """Assert that the loop stands converged, since generation `within` at the latest."""
         __tracebackhide__ = True
-        since = self._converged_since()
+        since = None
+        for generation in reversed(self._lineage):
+            if generation.action is not Action.CONVERGED:
+                break
+            since = generation.number
         if since is None:
             reasons = why_not_converged(self._lineage, self._threshold)
             raise AssertionError(self._failure(f"the loop has not converged: {reasons}"))
@@ -117,9 +120,13 @@ class ConvergenceTracker:
         __tracebackhide__ = True
         if not self._lineage:
             raise AssertionError("no generation was recorded")
-        regressions = self.regressions
-        if regressions:
-            raise AssertionError(self._failure(*map(_describe_regression, regressions)))
+        headlines = [
+            f"regression: '{lost.criterion}' last passed in generation {lost.last_passed}, "
+            f"and has not passed for {count(lost.failing_for, 'generation')}"
+            for lost in self.regressions
+        ]
+        if headlines:
+            raise AssertionError(self._failure(*headlines))
 
     def explain(self) -> str:
         """The generations as a table, with what changed in each."""
@@ -146,14 +153,6 @@ class ConvergenceTracker:
         self._lineage.append(generation)
         return generation.action
 
-    def _converged_since(self) -> int | None:
-        since = None
-        for generation in reversed(self._lineage):
-            if generation.action is not Action.CONVERGED:
-                break
-            since = generation.number
-        return since
-
     def _failure(self, *headlines: str) -> str:
         return "\n".join([*(printable(mask(line)) for line in headlines), self.explain()])
 
@@ -165,7 +164,7 @@ def _as_child_of(parent: Generation, generation: Generation) -> Generation:
             f"{parent.number} is {_comparison(parent)}; record them all in one way"
         )
     # A loop cannot converge by ceasing to report what fails.
-    carried_over = dict.fromkeys(not_passing(parent))
+    carried_over = dict.fromkeys(parent.not_passing)
     return replace(
         generation,
         parent=parent.number,
@@ -187,13 +186,6 @@ def _content_of(instance: Any) -> Snapshot:
         return take_snapshot(instance)
     except GatesError:  # It holds itself, as a tree with parent links does.
         return take_snapshot(repr(instance))
-
-
-def _describe_regression(regression: Regression) -> str:
-    return (
-        f"regression: '{regression.criterion}' last passed in generation {regression.last_passed}, "
-        f"and has not passed for {count(regression.failing_for, 'generation')}"
-    )
 
 
 def _state(name: str, state: object) -> bool | None:

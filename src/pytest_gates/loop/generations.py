@@ -1,16 +1,36 @@
-"""A loop's generations: what changed in one, and what a line of them says to do next."""
+"""A loop's generations: what a line of them says to do next, and how they are shown."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import StrEnum
+from fractions import Fraction
+from typing import Any
 
+from pytest_gates.core.config.declaring import argument, override
 from pytest_gates.core.config.tables import ConvergenceOptions
-from pytest_gates.core.exact import exact
-from pytest_gates.core.words import count
-from pytest_gates.loop.delta import Action, OntologyDelta, compute_delta, decide
-from pytest_gates.loop.ontology import OntologyField
+from pytest_gates.core.documents import values
+from pytest_gates.core.exact import exact, figure, limit_figure
+from pytest_gates.core.words import count, excerpt, some
+from pytest_gates.loop.schemas.delta import OntologyDelta, compute_delta
+from pytest_gates.loop.schemas.fields import OntologyField
 from pytest_gates.loop.snapshots import Snapshot
 
+HEADINGS = ("generation", "similarity", "action", "changes")
+
+_INSTANCES_DIFFER = (
+    "the instances differ in content (record their class to compare only the schema, "
+    "or use record_value to choose the similarity)"
+)
 _STATE_NAMES = {True: "passed", False: "failed", None: "unresolved"}
+
+
+class Action(StrEnum):
+    """What a loop should do next: go on, or stop for one of three reasons."""
+
+    CONTINUE = "continue"
+    CONVERGED = "converged"
+    STAGNATED = "stagnated"
+    CAPPED = "capped"
 
 
 @dataclass(frozen=True)
@@ -30,21 +50,59 @@ class Generation:
     similarity: float | None = None
     _snapshot: Snapshot | None = field(default=None, repr=False, compare=False)
 
+    @property
+    def not_passing(self) -> list[str]:
+        """The criteria that failed or are unresolved."""
+        return [name for name, state in self.criteria.items() if not state]
+
+    @property
+    def _passes(self) -> int:
+        return len(self.criteria) - len(self.not_passing)
+
+    @property
+    def _content_changed(self) -> bool:
+        """Whether the content changed more than the schema did."""
+        return self.delta is not None and self.similarity != self.delta.similarity
+
+
+def decide_next_generation(
+    similarities: Iterable[float], generation: int, **settings: Any
+) -> Action:
+    """Say whether a loop should go on, from the similarity of each generation to the one before.
+
+    `generation` counts from 1. `settings` are the keys of `[tool.gates.convergence]`.
+    """
+    scores = [argument("a similarity", similarity, values.score) for similarity in similarities]
+    number = argument("generation", generation, values.whole(0))
+    return _decide(scores, number, override(ConvergenceOptions(), **settings))
+
 
 def next_action(lineage: list[Generation], options: ConvergenceOptions) -> Action:
     """What to do after the last of these generations, of which each is the parent of the next."""
     latest = lineage[-1]
-    scores = [generation.similarity for generation in lineage]
-    action = decide([exact(score) for score in scores if score is not None], latest.number, options)
+    scores = [exact(one.similarity) for one in lineage if one.similarity is not None]
+    action = _decide(scores, latest.number, options)
     if action is Action.CAPPED:
         return action
-    if _is_stuck(lineage, options) or _flips(lineage, options):
+
+    # It has stood still for a whole window, and never met all its criteria.
+    window = options.stagnation_window
+    recent = lineage[-window:]
+    if (
+        len(recent) == window
+        and all(generation.not_passing for generation in recent)
+        and latest._passes <= recent[0]._passes
+        and all(score >= options.threshold for score in scores[len(lineage) - window :])
+    ):
         return Action.STAGNATED
-    return Action.CONTINUE if not_passing(latest) else action
 
-
-def parent_of(generation: Generation, history: Sequence[Generation]) -> Generation | None:
-    return history[generation.parent - 1] if generation.parent else None
+    # It goes A, B, A, B, and the second B is no better.
+    if len(lineage) >= 4 and scores[-1] < options.threshold:
+        first, second, third = lineage[-4:-1]
+        likeness = min(similarity_of(first, third), similarity_of(second, latest))
+        if exact(likeness) >= options.threshold and latest._passes <= second._passes:
+            return Action.STAGNATED
+    return Action.CONTINUE if latest.not_passing else action
 
 
 def similarity_of(old: Generation, new: Generation) -> float:
@@ -55,21 +113,59 @@ def similarity_of(old: Generation, new: Generation) -> float:
     return similarity
 
 
-def values_differ(generation: Generation) -> bool:
-    """Whether the content changed more than the schema did."""
-    if generation.delta is None or generation.similarity is None:
-        return False
-    return generation.similarity < generation.delta.similarity
+def why_not_converged(lineage: Sequence[Generation], threshold: Fraction) -> str:
+    """The reasons, for a line of generations that ends in the current one."""
+    if not lineage:
+        return "no generation was recorded"
+    last = lineage[-1]
+    reasons = []
+    if last.action is not Action.CONTINUE:
+        reasons.append(f"it is {last.action} at generation {last.number}")
+    if last.similarity is not None and exact(last.similarity) < threshold:
+        similarity = figure(last.similarity, threshold)
+        reasons.append(f"similarity {similarity} is under {limit_figure(threshold)}")
+        if last.fields and last._content_changed:
+            reasons.append(_INSTANCES_DIFFER)
+    if last.not_passing:
+        reasons.append(f"not passing: {some(last.not_passing)}")
+    return "; ".join(reasons) or "it has too few stable generations"
 
 
-def not_passing(generation: Generation) -> list[str]:
-    """The criteria that failed or are unresolved."""
-    return [name for name, state in generation.criteria.items() if not state]
+def generation_row(
+    generation: Generation, history: Sequence[Generation], threshold: Fraction
+) -> tuple[str, ...]:
+    """A cell for each of `HEADINGS`. `history` has every generation, to find the parent in."""
+    parent = history[generation.parent - 1] if generation.parent else None
+    name = str(generation.number)
+    if parent and parent.number != generation.number - 1:
+        name += f" (from {parent.number})"
+    similarity = "-"
+    if generation.similarity is not None:
+        similarity = figure(generation.similarity, threshold, 1)
+    changes = [excerpt(change, 60) for change in _changes(generation, parent)]
+    return name, similarity, generation.action, some(changes, 8) or "none"
 
 
-def describe_changes(generation: Generation, parent: Generation | None) -> Iterator[str]:
+def _decide(similarities: list[Fraction], generation: int, options: ConvergenceOptions) -> Action:
+    if generation >= options.max_generations:
+        return Action.CAPPED
+    if generation < options.min_generations or len(similarities) < options.window:
+        return Action.CONTINUE
+    if min(similarities[-options.window :]) < options.threshold:
+        return Action.CONTINUE
+    return Action.CONVERGED
+
+
+def _changes(generation: Generation, parent: Generation | None) -> Iterator[str]:
     """A few words for each field and criterion that differs from the parent's."""
-    yield from _state_changes(generation)
+    delta = generation.delta
+    if delta:
+        for sign, names in (("+", delta.added), ("-", delta.removed), ("~", delta.modified)):
+            yield from (sign + name for name in names)
+    elif generation.fields or not generation._snapshot:
+        yield count(len(generation.fields), "field")
+    if generation._content_changed:
+        yield "content changed"
     before = parent.criteria if parent else {}
     after = generation.criteria
     for name in {**before, **after}:
@@ -77,43 +173,3 @@ def describe_changes(generation: Generation, parent: Generation | None) -> Itera
             yield f"{name}: left out"
         elif name not in before or before[name] != after[name]:
             yield f"{name}: {_STATE_NAMES[after[name]]}"
-
-
-def _state_changes(generation: Generation) -> Iterator[str]:
-    delta = generation.delta
-    if delta:
-        for sign, names in (("+", delta.added), ("-", delta.removed), ("~", delta.modified)):
-            yield from (sign + name for name in names)
-    elif generation.fields or not generation._snapshot:
-        yield count(len(generation.fields), "field")
-    if values_differ(generation):
-        yield "content changed"
-
-
-def _is_stuck(lineage: list[Generation], options: ConvergenceOptions) -> bool:
-    """Whether the loop has stood still for a whole window, and never met all its criteria."""
-    recent = lineage[-options.stagnation_window :]
-    if len(recent) < options.stagnation_window or not all(map(not_passing, recent)):
-        return False
-    if _passes_more(recent[-1], than=recent[0]):
-        return False
-    return all(_is_stable(generation.similarity, options) for generation in recent[1:])
-
-
-def _flips(lineage: list[Generation], options: ConvergenceOptions) -> bool:
-    """Whether the last four generations go A, B, A, B, and the second B is no better."""
-    if len(lineage) < 4:
-        return False
-    first, second, third, fourth = lineage[-4:]
-    if _is_stable(fourth.similarity, options) or _passes_more(fourth, than=second):
-        return False
-    pairs = ((first, third), (second, fourth))
-    return all(_is_stable(similarity_of(old, new), options) for old, new in pairs)
-
-
-def _passes_more(generation: Generation, *, than: Generation) -> bool:
-    return sum(map(bool, generation.criteria.values())) > sum(map(bool, than.criteria.values()))
-
-
-def _is_stable(similarity: float | None, options: ConvergenceOptions) -> bool:
-    return similarity is not None and exact(similarity) >= options.threshold

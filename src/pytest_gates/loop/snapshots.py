@@ -50,30 +50,16 @@ def _likeness(old: Any, new: Any) -> Fraction:
     """A structure is as alike as its least alike part, so that fixed parts hide no change."""
     if isinstance(old, str) and isinstance(new, str):
         return _shared_in_order(_WORD.findall(plain_text(old)), _WORD.findall(plain_text(new)))
-    if isinstance(old, dict) and isinstance(new, dict):
-        return _dict_likeness(old, new)
+    if isinstance(old, dict) and isinstance(new, dict) and old.keys() == new.keys():
+        return _likeness(list(map(old.get, new)), list(new.values()))
     if isinstance(old, list) and isinstance(new, list):
-        return _list_likeness(old, new)
-    if _is_number(old) and _is_number(new):
-        return _number_likeness(old, new)
-    return Fraction(type(old) is type(new) and old == new)
-
-
-def _dict_likeness(old: dict[str, Any], new: dict[str, Any]) -> Fraction:
-    if old.keys() != new.keys():
-        return Fraction(0)
-    return min((_likeness(old[key], new[key]) for key in old), default=Fraction(1))
-
-
-def _list_likeness(old: list[Any], new: list[Any]) -> Fraction:
-    if len(old) == len(new):
-        return min(map(_likeness, old, new), default=Fraction(1))
-    return _shared_in_order(list(map(canonical, old)), list(map(canonical, new)))
-
-
-def _number_likeness(old: float, new: float) -> Fraction:
-    smaller, larger = sorted((exact(old), exact(new)), key=abs)
-    return max(smaller / larger, Fraction(0)) if larger else Fraction(1)
+        if len(old) == len(new):
+            return min(map(_likeness, old, new), default=Fraction(1))
+        return _shared_in_order(list(map(canonical, old)), list(map(canonical, new)))
+    if _is_number(old) and _is_number(new) and old != new:
+        smaller, larger = sorted((exact(old), exact(new)), key=abs)
+        return max(smaller / larger, Fraction(0))
+    return Fraction(old == new and isinstance(old, bool) == isinstance(new, bool))
 
 
 def _is_number(value: Any) -> bool:

@@ -1,6 +1,6 @@
 """Watching a loop as it runs, and asserting that it is not stuck."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -19,11 +19,11 @@ from pytest_gates.loop.patterns import (
     persona_advice,
     stall_at_end,
 )
-from pytest_gates.loop.traces.formats.offered import Formats
 from pytest_gates.loop.traces.gate import trace_verdict
 from pytest_gates.loop.traces.judging.search import search
-from pytest_gates.loop.traces.reading import Recording
-from pytest_gates.loop.traces.steps import TraceStep
+from pytest_gates.loop.traces.trace import Formats, TraceStep
+
+_OF_DRIFT = (Pattern.NO_DRIFT, Pattern.DIMINISHING_RETURNS)
 
 
 class StagnationMonitor:
@@ -56,23 +56,46 @@ class StagnationMonitor:
         __tracebackhide__ = True
         options = override(self._options, **settings)
         if trace is not None:
-            _assert_no_loop(Recording(trace, formats=self._formats), options, normalise)
+            self._assert_no_loop(trace, options, normalise)
             return
         self._assert_within_steps(options)
         stall = self._stall(options, normalise)
         if stall:
-            raise AssertionError(_failure(stall.pattern, len(self._outputs), self._evidence(stall)))
+            last = len(self._outputs)
+            steps = self._drift_steps if stall.pattern in _OF_DRIFT else range(1, last + 1)
+            raise self._stuck(stall.pattern, steps[-stall.length :], last)
 
     def assert_never_stuck(self, *, normalise: Normaliser | None = None, **settings: Any) -> None:
         """Judge all that was recorded, by the rules for a trace."""
         __tracebackhide__ = True
         options = override(self._options, **settings)
         if any(map(calls_a_tool, self._messages)):
-            _assert_no_loop(Recording(self._messages, formats=self._formats), options, normalise)
+            self._assert_no_loop(self._messages, options, normalise)
         else:
             self._assert_within_steps(options)
-            self._assert_no_repeats(options, normalise)
-        self._assert_no_drift_stall(options)
+            texts = [comparable_text(text, options, normalise) for text in self._outputs]
+            # Each output is its own call: otherwise giving up would pass for the end of a wait.
+            steps = [TraceStep("read", text, text, None) for text in texts]
+            if loop := search(steps, replace(options, ignore_tools=())).first_loop:
+                raise self._stuck(loop.pattern, loop.steps, loop.steps[-1])
+
+        needed = max(options.drift_window, options.improvement_window)
+        for end, number in enumerate(self._drift_steps, 1):
+            recent = self._drifts[max(0, end - needed) : end]
+            if stall := stall_at_end(ExecutionHistory((), recent), options):
+                numbers = self._drift_steps[end - stall.length : end]
+                raise self._stuck(stall.pattern, numbers, number)
+
+    def _assert_no_loop(
+        self, trace: Any, options: StagnationOptions, normalise: Normaliser | None
+    ) -> None:
+        __tracebackhide__ = True
+        try:
+            verdict = trace_verdict(trace, options, self._formats, normalise=normalise)
+        except GatesError as error:
+            # pytest would print the reader's arguments, which are the whole trace, unmasked.
+            raise error.with_traceback(None) from None
+        assert_passed(verdict)
 
     def _assert_within_steps(self, options: StagnationOptions) -> None:
         __tracebackhide__ = True
@@ -82,42 +105,21 @@ class StagnationMonitor:
         if limit is not None and steps > limit:
             raise AssertionError(f"the loop took {steps:,} steps, and max-steps is {limit:,}")
 
-    def _assert_no_repeats(self, options: StagnationOptions, normalise: Normaliser | None) -> None:
-        __tracebackhide__ = True
-        texts = [comparable_text(text, options, normalise) for text in self._outputs]
-        # Each output is its own call: otherwise giving up would pass for the end of a wait.
-        steps = [TraceStep("read", text, text, None) for text in texts]
-        loops = search(steps, replace(options, ignore_tools=()), None).loops
-        if loops:
-            first = min(loops, key=lambda loop: loop.steps[-1])
-            evidence = [(number, shown(self._outputs[number - 1])) for number in first.steps]
-            raise AssertionError(_failure(first.pattern, first.steps[-1], evidence))
-
-    def _assert_no_drift_stall(self, options: StagnationOptions) -> None:
-        __tracebackhide__ = True
-        needed = max(options.drift_window, options.improvement_window)
-        for end, number in enumerate(self._drift_steps, 1):
-            recent = self._drifts[max(0, end - needed) : end]
-            stall = stall_at_end(ExecutionHistory((), recent), options)
-            if stall:
-                raise AssertionError(_failure(stall.pattern, number, self._drifts_of(stall, end)))
-
     def _stall(self, options: StagnationOptions, normalise: Normaliser | None) -> Stall | None:
         needed = max(options.repeats, 2 * options.cycles)
         recent = [comparable_text(text, options, normalise) for text in self._outputs[-needed:]]
         return stall_at_end(ExecutionHistory(recent, self._drifts), options)
 
-    def _evidence(self, stall: Stall) -> Iterable[tuple[int, str]]:
-        """The steps that show the pattern, by number, with their outputs or their drift."""
-        if stall.pattern in (Pattern.SPINNING, Pattern.OSCILLATION):
-            first = len(self._outputs) - stall.length + 1
-            return enumerate(map(shown, self._outputs[-stall.length :]), first)
-        return self._drifts_of(stall, len(self._drifts))
-
-    def _drifts_of(self, stall: Stall, end: int) -> Iterable[tuple[int, str]]:
-        shown_part = slice(end - stall.length, end)
-        drifts = [f"drift {drift}" for drift in self._drifts[shown_part]]
-        return zip(self._drift_steps[shown_part], drifts, strict=True)
+    def _stuck(self, pattern: Pattern, numbers: Sequence[int], at: int) -> AssertionError:
+        """The failure, with the output or the drift of each step that shows the pattern."""
+        lines = [f"the loop is stuck at step {at}: {pattern}"]
+        for number in numbers:
+            if pattern in _OF_DRIFT:
+                text = f"drift {self._drifts[self._drift_steps.index(number)]}"
+            else:
+                text = shown(self._outputs[number - 1])
+            lines.append(printable(f"    step {number}: {text}"))
+        return AssertionError("\n".join([*lines, persona_advice(pattern)]))
 
 
 class ProjectMonitor(StagnationMonitor):
@@ -126,20 +128,3 @@ class ProjectMonitor(StagnationMonitor):
     def __init__(self, formats: Formats, options: StagnationOptions) -> None:
         super().__init__(**vars(options))
         self._formats = formats
-
-
-def _failure(pattern: Pattern, step: int, evidence: Iterable[tuple[int, str]]) -> str:
-    lines = [f"the loop is stuck at step {step}: {pattern}"]
-    lines += [printable(f"    step {number}: {text}") for number, text in evidence]
-    lines.append(persona_advice(pattern))
-    return "\n".join(lines)
-
-
-def _assert_no_loop(trace: Any, options: StagnationOptions, normalise: Normaliser | None) -> None:
-    __tracebackhide__ = True
-    try:
-        verdict = trace_verdict(trace, options, normalise)
-    except GatesError as error:
-        # pytest would print the reader's arguments, which are the whole trace, unmasked.
-        raise error.with_traceback(None) from None
-    assert_passed(verdict)

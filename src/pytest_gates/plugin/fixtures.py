@@ -68,7 +68,7 @@ def convergence(pytestconfig: pytest.Config) -> "ConvergenceTracker":
 def stagnation(pytestconfig: pytest.Config) -> "StagnationMonitor":
     """Record a loop's outputs, or take a trace, then `assert_progressing()`."""
     from pytest_gates.loop.stagnation import ProjectMonitor
-    from pytest_gates.loop.traces.formats.offered import project_formats
+    from pytest_gates.loop.traces.formats.table import project_formats
 
     config = project_settings(pytestconfig)
     formats = project_formats(config.root, list(pytestconfig.pluginmanager.get_plugins()))

@@ -13,7 +13,7 @@ import pytest
 from pytest_gates.core.config.loading import Config
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.words import count
-from pytest_gates.loop.traces.formats.offered import project_formats
+from pytest_gates.loop.traces.formats.table import project_formats
 from pytest_gates.replay.episodes import EpisodeSpec, checked_episodes, tidy_name
 from pytest_gates.replay.metrics.summary import ReplayReport
 from pytest_gates.replay.running.runner import Agents, ReplayRunner

@@ -92,9 +92,9 @@ def _unless_ready(
     """The failure of a spec that is too ambiguous, with the scorer's `reasons` as evidence."""
     if result.ready:
         return ()
-    message = f"is {result._headline()}"
+    message = f"is {result._headline}"
     if result.blocking_dimensions:
         message += f", and {', '.join(result.blocking_dimensions)} is under its floor"
-    detail = [*result._table(), *reasons]
-    advice = [result._advice()]
+    detail = [*result._table, *reasons]
+    advice = [result._advice]
     return (failure(spec, "ambiguity", message, at=at, detail=detail, advice=advice),)

@@ -8,8 +8,7 @@ from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.verdict import Place, Remark, Verdict
 from pytest_gates.core.words import count, excerpt
 from pytest_gates.loop.convergence import ConvergenceTracker
-from pytest_gates.loop.delta import Action
-from pytest_gates.loop.generation_text import why_not_converged
+from pytest_gates.loop.generations import Action, why_not_converged
 from pytest_gates.spec.criteria import Criterion
 from pytest_gates.spec.spec_file import Spec
 

@@ -18,7 +18,7 @@ from pytest_gates.core.files.reading import is_markdown, read_text
 from pytest_gates.core.verdict import Place, Remark
 from pytest_gates.core.words import quoted, suggest
 from pytest_gates.loop.ambiguity import BROWNFIELD, GREENFIELD
-from pytest_gates.loop.ontology import OntologyField
+from pytest_gates.loop.schemas.fields import OntologyField
 from pytest_gates.spec.criteria import Criterion
 from pytest_gates.spec.wording import Located, locate_in_scalar
 

@@ -8,12 +8,8 @@ from pytest_gates.loop import GatesError, check_trace
 from pytest_gates.loop.traces.reading import read_trace
 
 
-def runs(records):
-    return read_trace(records)[1]
-
-
 def tools(records):
-    return {run.agent: "".join(step.tool for step in run.steps) for run in runs(records)}
+    return {run.agent: "".join(step.tool for step in run.steps) for run in read_trace(records)}
 
 
 def said(role, content, **keys):
@@ -74,7 +70,7 @@ def test_only_a_person_starts_a_turn():
         said("user", "again"),
         uses("c"),
     ]
-    assert [step.turn for step in runs(records)[0].steps] == [1, 1, 2]
+    assert [step.turn for step in read_trace(records)[0].steps] == [1, 1, 2]
 
 
 @pytest.mark.parametrize(
@@ -86,19 +82,19 @@ def test_only_a_person_starts_a_turn():
     ],
 )
 def test_a_call_that_never_ran_is_marked(text, was_refused):
-    (step,) = runs([uses("a"), gets("a", text, is_error=True)])[0].steps
+    (step,) = read_trace([uses("a"), gets("a", text, is_error=True)])[0].steps
     assert (step.failed, step.was_refused) == (True, was_refused)
 
 
 def test_a_record_that_is_written_again_counts_once_and_answers_no_other_call():
     first = [uses("a", uuid="1"), gets("a", "old")]
-    steps = runs([*first, uses("b", uuid="2"), *first])[0].steps
+    steps = read_trace([*first, uses("b", uuid="2"), *first])[0].steps
     assert [(step.tool, step.result) for step in steps] == [("a", "old"), ("b", None)]
 
 
 def test_sessions_that_follow_each_other_are_runs_and_may_end_at_a_cap():
     cap = {"type": "result", "subtype": "error_max_turns", "num_turns": 1}
-    found = runs([uses("a", sessionId="1"), uses("b", sessionId="2"), cap])
+    found = read_trace([uses("a", sessionId="1"), uses("b", sessionId="2"), cap])
     assert [run.ended_at_cap for run in found] == [False, True]
 
 
@@ -117,7 +113,7 @@ def test_codex_steps_come_from_response_items_alone():
     items.append({"type": "custom_tool_call_output", "call_id": "1", "output": output})
     records = [{"type": "response_item", "payload": item} for item in items]
     records.append({"type": "event_msg", "payload": {"type": "view_image_tool_call"}})
-    (step,) = runs([{"type": "session_meta", "payload": {}}, *records])[0].steps
+    (step,) = read_trace([{"type": "session_meta", "payload": {}}, *records])[0].steps
     assert (step.arguments, step.result) == ("make", "Exit code: 2\nno rule")
     assert (step.failed, step.turn) == (True, 1)
 
@@ -126,7 +122,7 @@ def test_an_item_of_codex_exec_is_one_step_from_start_to_end():
     item = {"id": "1", "type": "command_execution", "command": "make"}
     ended = item | {"aggregated_output": "no", "exit_code": 2}
     events = [{"type": "item.started", "item": item}, {"type": "item.completed", "item": ended}]
-    (step,) = runs([{"type": "thread.started"}, *events])[0].steps
+    (step,) = read_trace([{"type": "thread.started"}, *events])[0].steps
     assert (step.arguments, step.result, step.failed) == ({"command": "make"}, "no", True)
 
 
@@ -186,10 +182,10 @@ def test_a_step_of_a_document_has_its_own_line(tree):
             "claude.json": f"[\n{json.dumps(uses('a'))},\n\n{json.dumps(uses('b'))}]",
         }
     )
-    steps = runs("gemini.json")[0].steps
+    steps = read_trace("gemini.json")[0].steps
     assert [(step.line, step.failed) for step in steps] == [(3, True), (4, True)]
     assert steps[0].result == "{\nExit Code: 1"
-    assert [step.line for step in runs("claude.json")[0].steps] == [2, 4]
+    assert [step.line for step in read_trace("claude.json")[0].steps] == [2, 4]
 
 
 @pytest.mark.parametrize(
@@ -235,6 +231,6 @@ def test_times_and_ids_are_not_taken_for_arguments():
 def test_objects_that_share_a_line_are_all_read(tree):
     a, b, c = (json.dumps(uses(name)) for name in "abc")
     tree.write({"run.jsonl": f"{a}{b}\n{c}\n", "cut.jsonl": f"{a}\n{b}{c[:-5]}\n"})
-    assert [step.line for step in runs("run.jsonl")[0].steps] == [1, 1, 2]
+    assert [step.line for step in read_trace("run.jsonl")[0].steps] == [1, 1, 2]
     with pytest.raises(GatesError, match=r"cut\.jsonl:2: is not valid JSON"):
         check_trace("cut.jsonl")

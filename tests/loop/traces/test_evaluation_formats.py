@@ -8,7 +8,7 @@ import pytest
 
 from pytest_gates.core.errors import GatesError
 from pytest_gates.loop import check_trace
-from pytest_gates.loop.traces.reading import load_runs, runs_of
+from pytest_gates.loop.traces.reading import read_trace
 from pytest_gates.replay import read_log
 
 ARGUMENTS = {"path": "a"}
@@ -51,12 +51,14 @@ ENVELOPES = {
 
 @pytest.mark.parametrize("envelope", ENVELOPES)
 def test_every_envelope_gives_the_same_step(envelope):
-    assert list(map(steps_of, runs_of(ENVELOPES[envelope]))) == [[STEP]]
+    assert list(map(steps_of, read_trace(ENVELOPES[envelope]))) == [[STEP]]
 
 
 def test_spans_are_ordered_by_start_grouped_by_trace_and_read_once():
     late = span("1", {**GEN_AI, "gen_ai.tool.name": "late"}, start_time=10**18 + 1)
-    first, other = runs_of([late, late, span("2", start_time=10**18), span("3", trace="u")])[::-1]
+    first, other = read_trace([late, late, span("2", start_time=10**18), span("3", trace="u")])[
+        ::-1
+    ]
     assert [step.tool for step in first.steps] == ["read", "late"]
     assert (other.task, len(other.steps)) == ("u", 1)
 
@@ -64,18 +66,18 @@ def test_spans_are_ordered_by_start_grouped_by_trace_and_read_once():
 def test_an_agent_span_inside_another_is_a_run():
     agent = {"gen_ai.operation.name": "invoke_agent", "gen_ai.agent.name": "finder"}
     spans = [span("3", parent="1"), span("4", parent="2"), span("2", agent, "1"), span("1", agent)]
-    assert [run.agent for run in runs_of(spans)] == [None, "finder 2"]
+    assert [run.agent for run in read_trace(spans)] == [None, "finder 2"]
 
 
 def test_a_langchain_message_in_a_span_loses_its_ids():
     message = {"type": "tool", "data": {"content": "missing", "tool_call_id": "1"}}
-    [run] = runs_of([span("1", {**GEN_AI, "gen_ai.tool.call.result": json.dumps(message)})])
+    [run] = read_trace([span("1", {**GEN_AI, "gen_ai.tool.call.result": json.dumps(message)})])
     assert steps_of(run) == [STEP]
 
 
 def test_a_failed_span_has_its_message_as_result():
     attributes = {**GEN_AI, "gen_ai.tool.call.result": None}
-    [run] = runs_of([span("1", attributes, status={"code": 2, "message": "missing"})])
+    [run] = read_trace([span("1", attributes, status={"code": 2, "message": "missing"})])
     assert (steps_of(run), run.steps[0].failed) == ([STEP], True)
 
 
@@ -89,7 +91,7 @@ def test_a_failed_span_has_its_message_as_result():
 )
 def test_spans_that_hide_their_calls_are_refused(attributes, cause):
     with pytest.raises(GatesError, match=cause):
-        runs_of([span("1", attributes)])
+        read_trace([span("1", attributes)])
 
 
 def atif(*results, **more):
@@ -107,19 +109,19 @@ def atif(*results, **more):
     ],
 )
 def test_atif_pairs_results_within_a_step(results, expected):
-    [run] = runs_of(atif(*results))
+    [run] = read_trace(atif(*results))
     assert [step.result for step in run.steps] == list(expected)
 
 
 def test_an_atif_subagent_is_a_run():
-    runs = runs_of(atif(subagent_trajectories=[atif(trajectory_id="finder")]))
+    runs = read_trace(atif(subagent_trajectories=[atif(trajectory_id="finder")]))
     assert [(run.agent, len(run.steps)) for run in runs] == [(None, 2), ("finder", 2)]
 
 
 def test_an_atif_action_in_text_is_a_step_without_its_reasoning():
     message = json.dumps({"analysis": "hm", "commands": ["ls"]})
     step = {"source": "agent", "message": message, "observation": {"results": [{"content": "a"}]}}
-    [run] = runs_of(atif(steps=[{**step, "is_copied_context": True}, step]))
+    [run] = read_trace(atif(steps=[{**step, "is_copied_context": True}, step]))
     assert steps_of(run) == [("message", {"commands": ["ls"]}, "a")]
 
 
@@ -133,7 +135,7 @@ def test_openhands_has_a_run_for_each_task_and_delegate():
         {"id": 5, "action": "finish", "args": {}},
     ]
     task = {"instance_id": "x", "history": history, "error": "Agent reached maximum iteration"}
-    main, delegate = runs_of(task)
+    main, delegate = read_trace(task)
     assert steps_of(main) == [("delegate", {"agent": "Browser"}, "gave up")]
     assert (steps_of(delegate), delegate.steps[0].failed, main.ended_at_cap) == ([STEP], True, True)
 
@@ -144,7 +146,7 @@ def test_openhands_1_events_are_read():
         {**call, "kind": "ActionEvent", "action": ARGUMENTS},
         {**call, "kind": "AgentErrorEvent", "error": "missing"},
     ]
-    assert steps_of(runs_of(events)[0]) == [STEP]
+    assert steps_of(read_trace(events)[0]) == [STEP]
 
 
 def exchange(fence, answer):
@@ -155,14 +157,14 @@ def exchange(fence, answer):
 @pytest.mark.parametrize("fence", ["bash", "mswea_bash_command"])
 def test_mini_swe_agent_output_is_no_user_turn(fence):
     output = "<returncode>1</returncode>"
-    [run] = runs_of(exchange(fence, output) + exchange(fence, ""))
+    [run] = read_trace(exchange(fence, output) + exchange(fence, ""))
     assert steps_of(run) == [("bash", "ls", output), ("bash", "ls", "")]
     assert (run.turn, run.steps[0].failed) == (0, True)
 
 
 def test_a_chat_that_shows_a_command_has_no_call():
     with pytest.raises(GatesError, match="no tool call"):
-        runs_of(exchange("bash", "Thanks"))
+        read_trace(exchange("bash", "Thanks"))
 
 
 def test_mini_swe_agent_tool_calls_are_read_once():
@@ -172,7 +174,9 @@ def test_mini_swe_agent_tool_calls_are_read_once():
         {"role": "tool", "tool_call_id": "1", "content": "a", "extra": {"returncode": 0}},
     ]
     info = {"exit_status": "LimitsExceeded"}
-    [run] = runs_of({"trajectory_format": "mini-swe-agent-1.1", "info": info, "messages": messages})
+    [run] = read_trace(
+        {"trajectory_format": "mini-swe-agent-1.1", "info": info, "messages": messages}
+    )
     assert (steps_of(run), run.ended_at_cap) == ([("bash", "ls", "a")], True)
 
 
@@ -186,7 +190,7 @@ def simulation(trial, reward, requestor="assistant"):
 
 
 def test_tau2_keeps_the_users_calls_apart():
-    agent, _, user = runs_of({"simulations": [simulation(0, 1), simulation(1, 1, "user")]})
+    agent, _, user = read_trace({"simulations": [simulation(0, 1), simulation(1, 1, "user")]})
     assert (steps_of(agent), agent.ended_at_cap, agent.steps[0].failed) == ([STEP] * 2, True, True)
     assert (steps_of(user), user.agent) == ([STEP] * 2, "user")
 
@@ -223,7 +227,7 @@ def archive(tmp_path, samples, module=zipfile, method=zipfile.ZIP_DEFLATED):
 
 def test_an_archive_has_its_samples_in_order_with_their_attachments(tmp_path):
     path = archive(tmp_path, [sample(10), sample(2)])
-    runs = load_runs(path, "log")
+    runs = read_trace(path, label="log")
     assert [(run.trial, steps_of(run)) for run in runs] == [(2, [STEP] * 3), (10, [STEP] * 3)]
     assert not check_trace(path).passed
 
@@ -231,7 +235,7 @@ def test_an_archive_has_its_samples_in_order_with_their_attachments(tmp_path):
 def test_an_archive_may_be_compressed_with_zstandard(tmp_path):
     name = "zipfile" if sys.version_info >= (3, 14) else "backports.zstd.zipfile"
     module = pytest.importorskip(name)
-    [run] = load_runs(archive(tmp_path, [sample(1)], module, module.ZIP_ZSTANDARD), "log")
+    [run] = read_trace(archive(tmp_path, [sample(1)], module, module.ZIP_ZSTANDARD), label="log")
     assert steps_of(run) == [STEP] * 3
 
 
@@ -239,12 +243,12 @@ def test_a_cut_off_archive_is_refused(tmp_path):
     path = archive(tmp_path, [sample(1)])
     path.write_bytes(path.read_bytes()[:-30])
     with pytest.raises(GatesError, match="log: is a zip that is damaged or cut off"):
-        load_runs(path, "log")
+        read_trace(path, label="log")
 
 
 def test_an_archive_with_a_strange_sample_is_refused(tmp_path):
     with pytest.raises(GatesError, match=r"7_epoch_1\.json lacks the usual keys"):
-        load_runs(archive(tmp_path, [{"epoch": 1}]), "log")
+        read_trace(archive(tmp_path, [{"epoch": 1}]), label="log")
 
 
 def test_an_inspect_subagent_is_a_run():
@@ -255,7 +259,7 @@ def test_an_inspect_subagent_is_a_run():
         {**call, "id": "2", "span_id": "s"},
         {**call, "id": "3", "function": "submit"},
     ]
-    main, subagent = runs_of({**header(), "samples": [sample(1, events=events)]})
+    main, subagent = read_trace({**header(), "samples": [sample(1, events=events)]})
     assert (len(main.steps), subagent.agent, steps_of(subagent)) == (4, "finder 2", [STEP])
 
 
@@ -294,7 +298,7 @@ def test_a_cancelled_evaluation_does_not_pass(tmp_path):
 
 def test_the_case_of_a_role_loses_no_call():
     said, answer = exchange("mswea_bash_command", "a")
-    [run] = runs_of([{**said, "role": "Assistant "}, {**answer, "role": "USER"}])
+    [run] = read_trace([{**said, "role": "Assistant "}, {**answer, "role": "USER"}])
     assert steps_of(run) == [("bash", "ls", "a")]
 
 

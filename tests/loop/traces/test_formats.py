@@ -104,7 +104,7 @@ def test_lines_of_different_runs_are_kept_apart(tree):
         ("plain words", "bad:1: error: is not valid JSON"),
         ('{"tool": "a", "output": 1}', "bad:1: error: a step needs"),
         ('\n{"type": "tool_use"}', "bad:2: error: a tool call has no name"),
-        ('{"role": "assistant", "tool_calls": 3}', "bad:1: error: is in no known trace format"),
+        ('{"role": "assistant", "tool_calls": 3}', "bad:1: error: `tool_calls` should be a list"),
         ('{"version": 2, "tool": "a"}', "upgrade"),
         (FILES["own"][:-9], "bad:4: error: is not valid JSON: it is cut off"),
         (

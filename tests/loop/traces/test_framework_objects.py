@@ -8,7 +8,7 @@ import pytest
 
 from pytest_gates.core.errors import GatesError
 from pytest_gates.loop import check_trace
-from pytest_gates.loop.traces.reading import runs_of
+from pytest_gates.loop.traces.reading import read_trace
 
 
 @dataclass
@@ -61,22 +61,22 @@ TRACES = {
 
 @pytest.mark.parametrize("name", TRACES)
 def test_each_call_is_read_once_and_the_loop_is_found(name):
-    [run] = runs_of(TRACES[name])
+    [run] = read_trace(TRACES[name])
     steps = [(step.tool, step.arguments, step.result) for step in run.steps]
     assert steps == [("read", {"n": 1}, "no")] * 3
     assert not check_trace(TRACES[name]).passed
 
 
 def test_each_result_in_a_list_is_a_run():
-    assert len(runs_of([TRACES["pydantic-ai result"], TRACES["openai-agents result"]])) == 2
+    assert len(read_trace([TRACES["pydantic-ai result"], TRACES["openai-agents result"]])) == 2
 
 
 def test_an_unknown_part_with_a_tool_is_an_error():
     with pytest.raises(GatesError, match="unknown kind 'tool-wish'"):
-        runs_of([Message("response", [{**CALL, "part_kind": "tool-wish"}])])
+        read_trace([Message("response", [{**CALL, "part_kind": "tool-wish"}])])
 
 
 def test_a_call_that_langchain_could_not_parse_is_a_step():
     invalid = [{"name": "read", "args": "{oops", "id": "1"}]
-    [run] = runs_of([{"type": "ai", "content": "", "invalid_tool_calls": invalid}])
+    [run] = read_trace([{"type": "ai", "content": "", "invalid_tool_calls": invalid}])
     assert [step.arguments for step in run.steps] == ["{oops"]

@@ -1,15 +1,28 @@
 """Stuck means no progress: what healthy agents repeat, and what stuck ones do."""
 
 import json
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import pytest
 
-from pytest_gates.core.config.tables import StagnationOptions
-from pytest_gates.loop import check_trace
-from pytest_gates.loop.traces.judging.remarks import JudgedRun
-from pytest_gates.loop.traces.judging.search import search
-from pytest_gates.loop.traces.steps import Run, TraceStep
+from pytest_gates.loop import TraceStep, check_trace
+
+# A format that says all that a step and a run can hold.
+CONFTEST = """
+from pytest_gates.loop import TraceFormat, TraceStep
+
+class WholeSteps(TraceFormat):
+    def recognises(self, item):
+        return "steps" in item
+
+    def read(self, item):
+        run = self.trace.run_of(agent=item.get("agent"))
+        run.ended_at_cap = item.get("ended_at_cap", False)
+        run.steps += [TraceStep(**step) for step in item["steps"]]
+
+def pytest_gates_trace_formats():
+    return [WholeSteps]
+"""
 
 
 def step(tool, result, **arguments):
@@ -32,8 +45,14 @@ def each(make, times=3):
     return [made for number in range(times) for made in make(number)]
 
 
-def judged(steps, **run):
-    return JudgedRun(None, Run(steps=steps, **run), search(steps, StagnationOptions(), None), None)
+@pytest.fixture
+def judged(tree):
+    def judge(steps, **run):
+        record = json.dumps({"steps": list(map(asdict, steps)), **run})
+        tree.write({"conftest.py": CONFTEST, "run.json": record})
+        return tree.gates("trace", "run.json", "--format", "json").json
+
+    return judge
 
 
 RED = bash("pytest", "1 failed")
@@ -88,26 +107,26 @@ STUCK = {
 
 
 @pytest.mark.parametrize("name", HEALTHY)
-def test_a_run_that_gets_somewhere_passes(name):
-    assert list(judged(HEALTHY[name]).remarks()) == []
+def test_a_run_that_gets_somewhere_passes(judged, name):
+    assert judged(HEALTHY[name])["messages"] == []
 
 
 @pytest.mark.parametrize("name", STUCK)
-def test_a_run_without_progress_is_stuck(name):
-    assert judged(STUCK[name]).findings.loops
+def test_a_run_without_progress_is_stuck(judged, name):
+    assert judged(STUCK[name])["runs"][0]["findings"]
 
 
-def test_edits_that_leave_one_failure_and_a_step_cap_only_warn():
-    remarks = judged(each(lambda n: [edit(n), RED], 5), ended_at_cap=True).remarks()
-    assert [(remark.level, remark.rule) for remark in remarks] == [
+def test_edits_that_leave_one_failure_and_a_step_cap_only_warn(judged):
+    remarks = judged(each(lambda n: [edit(n), RED], 5), ended_at_cap=True)["messages"]
+    assert [(remark["level"], remark["rule"]) for remark in remarks] == [
         ("warn", "futile-edits"),
         ("warn", "step-cap"),
     ]
 
 
-def test_a_finding_names_its_subagent_and_the_steps_after_it():
-    (remark,) = judged([RED] * 5, agent="a1").remarks()
-    assert remark.message == "subagent a1 is stuck at step 3: spinning; 2 steps came after it"
+def test_a_finding_names_its_subagent_and_the_steps_after_it(judged):
+    (remark,) = judged([RED] * 5, agent="a1")["messages"]
+    assert remark["message"] == "subagent a1 is stuck at step 3: spinning; 2 steps came after it"
 
 
 def test_arguments_are_ignored_by_name():

@@ -6,7 +6,7 @@ import json
 import pytest
 
 from pytest_gates.loop import check_trace
-from pytest_gates.loop.traces.reading import runs_of
+from pytest_gates.loop.traces.reading import read_trace
 from pytest_gates.replay import read_log
 
 pytestmark = pytest.mark.slow
@@ -31,7 +31,7 @@ def read(path: str) -> str:
 
 def assert_read(paths, *traces):
     for trace in traces:
-        [run] = runs_of(trace)
+        [run] = read_trace(trace)
         steps = [(step.tool, step.arguments, step.result) for step in run.steps]
         assert steps == [("read", {"path": path}, read(path)) for path in paths]
         assert check_trace(trace).passed == (paths is HEALTHY)
@@ -86,7 +86,7 @@ def test_openinference_spans(paths):
     finally:
         instrumentor.uninstrument()
     spans = [span.to_json() for span in memory.get_finished_spans()]
-    [run] = runs_of(spans)
+    [run] = read_trace(spans)
     assert [step.result for step in run.steps] == list(map(read, paths))
     assert check_trace(spans).passed == (paths is HEALTHY)
 

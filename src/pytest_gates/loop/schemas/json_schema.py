@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator, Mapping
 from typing import Any
+from urllib.parse import unquote
 
 from pytest_gates.core.documents.json_reader import canonical
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.words import quoted
-from pytest_gates.loop.ontology import OntologyField, make_field, type_name
-from pytest_gates.loop.schemas.references import References
+from pytest_gates.loop.schemas.fields import OntologyField, make_field, type_name
+
+_Schema = Mapping[str, Any]
 
 # The keys that give a shape to what has no properties: an array, or one of several shapes.
 ALTERNATIVES = ("items", "oneOf", "anyOf")
 
-_ANNOTATIONS = frozenset({"description", "title", "default", "examples", "$comment"})
+_ANNOTATIONS = {"description", "title", "default", "examples", "$comment"}
 _SCHEMA_KEYS = _ANNOTATIONS | {
     "type",
     "required",
@@ -20,6 +22,8 @@ _SCHEMA_KEYS = _ANNOTATIONS | {
     "$schema",
     "$id",
     "properties",
+    "patternProperties",
+    "definitions",
     "allOf",
 }
 _COMBINERS = ("allOf", "anyOf", "oneOf")
@@ -36,7 +40,7 @@ _SHAPING_KEYS = (
     "then",
     "else",
 )
-_UNORDERED = frozenset({"type", "enum", "required", *_COMBINERS})
+_UNORDERED = {"type", "enum", "required", *_COMBINERS}
 
 
 def is_json_schema(schema: Mapping[Any, Any]) -> bool:
@@ -49,17 +53,25 @@ def is_json_schema(schema: Mapping[Any, Any]) -> bool:
     if any(_are_schemas(schema.get(key)) for key in _COMBINERS):
         return True
     is_object = schema.get("type") == "object" or "properties" in schema or "allOf" in schema
-    return is_object and not schema.keys() - _SCHEMA_KEYS - {"patternProperties", "definitions"}
+    return is_object and not schema.keys() - _SCHEMA_KEYS
 
 
-def json_schema_fields(root: Mapping[str, Any]) -> Iterator[OntologyField]:
-    references = References(root)
+def json_schema_fields(root: _Schema) -> Iterator[OntologyField]:
+    """A field for each property. Its type takes in the targets of references in the document."""
+    named = _named_parts(root)
     declarations: dict[str, list[Any]] = {}
-    for part in _parts(root, references):
-        for name, declared in _declared_in(part):
+    for part in _parts(root, named):
+        for name, declared in (_keyword(part, "properties", Mapping, "a mapping") or {}).items():
             declarations.setdefault(name, []).append(declared)
+        for key in _SHAPING_KEYS:
+            # A bare `additionalProperties: false` declares no field.
+            if isinstance(part.get(key), Mapping | list | tuple):
+                declarations.setdefault(key, []).append({key: part[key]})
+    # A property has to meet every declaration of it, so all of them make its type.
     for name, declared in declarations.items():
-        yield _field(references, name, declared)
+        kinds = {_kind(one, named) for one in declared} - {"any"}
+        texts = {str(one.get("description") or "") for one in declared if isinstance(one, Mapping)}
+        yield make_field(name, " & ".join(sorted(kinds)) or "any", " ".join(sorted(texts - {""})))
 
 
 def _are_schemas(items: Any) -> bool:
@@ -68,7 +80,7 @@ def _are_schemas(items: Any) -> bool:
     return all(isinstance(item, Mapping | bool) for item in items)
 
 
-def _parts(root: Mapping[str, Any], references: References) -> Iterator[Mapping[str, Any]]:
+def _parts(root: _Schema, named: _Schema) -> Iterator[_Schema]:
     """The schema, and all that it takes in with `allOf` and `$ref`, at any depth."""
     seen = {}
     pending: list[Any] = [root]
@@ -84,38 +96,18 @@ def _parts(root: Mapping[str, Any], references: References) -> Iterator[Mapping[
         reference = _keyword(part, "$ref", str, "text")
         if reference:
             # A target that is not in this document can only be compared by its address.
-            target = references.resolve(reference)
+            target = _resolve(reference, named)
             pending.append({"properties": {reference: True}} if target == {} else target)
 
 
-def _declared_in(part: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
-    yield from (_keyword(part, "properties", Mapping, "a mapping") or {}).items()
-    for key in _SHAPING_KEYS:
-        # A bare `additionalProperties: false` declares no field.
-        if isinstance(part.get(key), Mapping | list | tuple):
-            yield key, {key: part[key]}
-
-
-def _keyword(part: Mapping[str, Any], key: str, kind: Any, expected: str) -> Any:
+def _keyword(part: _Schema, key: str, kind: Any, expected: str) -> Any:
     value = part.get(key)
     if value is not None and not isinstance(value, kind):
         raise GatesError(f"the schema's {key} is {quoted(value)}: expected {expected}")
     return value
 
 
-def _field(references: References, name: str, declarations: list[Any]) -> OntologyField:
-    """A property has to meet every declaration of it, so all of them make its type."""
-    kinds = {_kind(references, declared) for declared in declarations}
-    descriptions = {
-        str(declared["description"])
-        for declared in declarations
-        if isinstance(declared, Mapping) and declared.get("description")
-    }
-    kind = " & ".join(sorted(kinds - {"any"})) or "any"
-    return make_field(name, kind, " ".join(sorted(descriptions)))
-
-
-def _kind(references: References, declared: Any) -> str:
+def _kind(declared: Any, named: _Schema) -> str:
     """A declaration as text, followed by all that it refers to, so that a change there is seen."""
     if not isinstance(declared, Mapping):
         return "never" if declared is False else "any"
@@ -124,7 +116,14 @@ def _kind(references: References, declared: Any) -> str:
         return "any"
     if list(shape) == ["type"]:
         return type_name(_ordered(shape)["type"])
-    targets = references.reached_from(shape)
+    targets = {}
+    pending = [shape]
+    while pending:
+        for mapping in _mappings(pending.pop()):
+            reference = mapping.get("$ref", mapping.get("$dynamicRef"))
+            if isinstance(reference, str) and reference not in targets:
+                targets[reference] = _resolve(reference, named)
+                pending.append(targets[reference])
     shapes = [shape, *(targets[reference] for reference in sorted(targets))]
     return " ".join(canonical(_ordered(part)) for part in shapes)
 
@@ -137,3 +136,35 @@ def _ordered(value: Any, key: str = "") -> Any:
         return value
     items = [_ordered(item) for item in value]
     return sorted(items, key=canonical) if key in _UNORDERED else items
+
+
+def _named_parts(root: _Schema) -> _Schema:
+    """The root, and the subschemas with an `$id` or an anchor, by the reference to each."""
+    named = {}
+    for mapping in _mappings(root):
+        for key, prefix in (("$id", ""), ("$anchor", "#"), ("$dynamicAnchor", "#")):
+            if isinstance(mapping.get(key), str):
+                named[prefix + mapping[key].removesuffix("#")] = mapping
+    return {**named, "": root}
+
+
+def _resolve(reference: str, named: _Schema) -> Any:
+    """What a reference points to. It is empty if that is missing, or in another file."""
+    address, _, fragment = reference.partition("#")
+    anchor, *steps = unquote(fragment).split("/")
+    target = named.get(f"#{anchor}" if anchor else address, {})
+    for step in steps:
+        if isinstance(target, list):
+            target = {str(position): item for position, item in enumerate(target)}
+        key = step.replace("~1", "/").replace("~0", "~")
+        target = target.get(key, {}) if isinstance(target, Mapping) else {}
+    return target
+
+
+def _mappings(value: Any) -> Iterator[_Schema]:
+    if isinstance(value, Mapping):
+        yield value
+        value = list(value.values())
+    if isinstance(value, list | tuple):
+        for child in value:
+            yield from _mappings(child)

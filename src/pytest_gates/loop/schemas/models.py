@@ -7,7 +7,7 @@ from types import SimpleNamespace
 from typing import Any, ForwardRef, NamedTuple, get_args, get_origin, get_type_hints
 
 from pytest_gates.core.documents.json_reader import canonical
-from pytest_gates.loop.ontology import OntologyField, make_field, type_name
+from pytest_gates.loop.schemas.fields import OntologyField, make_field, type_name
 
 
 class _Declaration(NamedTuple):
@@ -22,9 +22,8 @@ class _Declaration(NamedTuple):
 
 
 def is_model(schema: Any) -> bool:
-    if dataclasses.is_dataclass(schema) or hasattr(schema, "__pydantic_complete__"):
-        return True
-    return _is_typed_dict(schema)
+    is_pydantic = hasattr(schema, "__pydantic_complete__")
+    return is_pydantic or dataclasses.is_dataclass(schema) or _is_typed_dict(schema)
 
 
 def model_fields(model: Any) -> list[OntologyField]:

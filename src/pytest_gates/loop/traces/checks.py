@@ -9,6 +9,8 @@ from pytest_gates.core.config.loading import Config
 from pytest_gates.core.errors import Problem
 from pytest_gates.core.files.listing import listed_files
 from pytest_gates.core.verdict import Verdict
+from pytest_gates.loop.traces.formats.table import project_formats
+from pytest_gates.loop.traces.gate import trace_verdict
 
 SUFFIXES = (".json", ".jsonl", ".ndjson", ".traj", ".eval")
 # What Claude Code, Gemini CLI and inspect_ai keep beside their traces.
@@ -37,10 +39,5 @@ def is_trace_file(path: Path) -> bool:
 
 
 def _check_file(path: Path, config: Config, loaded: Sequence[object]) -> Verdict:
-    # Listing the checks, as pytest does on every run, must not pay for these imports.
-    from pytest_gates.loop.traces.formats.offered import project_formats
-    from pytest_gates.loop.traces.gate import trace_verdict
-    from pytest_gates.loop.traces.reading import Recording
-
-    recording = Recording(path, config.label(path), project_formats(config.root, loaded))
-    return guarded(config.label(path), partial(trace_verdict, recording, config.stagnation))
+    label, formats = config.label(path), project_formats(config.root, loaded)
+    return guarded(label, partial(trace_verdict, path, config.stagnation, formats, label))

@@ -1,50 +1,107 @@
 """The verdict on a recorded trace: which of its runs are stuck, and where."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from pytest_gates.core.config.declaring import override
 from pytest_gates.core.config.tables import StagnationOptions
 from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.gc_pause import without_collection
-from pytest_gates.core.verdict import Verdict
-from pytest_gates.core.words import count
-from pytest_gates.loop.outputs import Normaliser
-from pytest_gates.loop.traces.judging.remarks import JudgedRun
-from pytest_gates.loop.traces.judging.search import search
-from pytest_gates.loop.traces.reading import read_trace
-from pytest_gates.loop.traces.steps import Run
+from pytest_gates.core.masking import mask
+from pytest_gates.core.verdict import Level, Place, Remark, Verdict
+from pytest_gates.core.words import count, some
+from pytest_gates.loop.outputs import Normaliser, shown
+from pytest_gates.loop.patterns import PERSONA_FOR_PATTERN, persona_advice
+from pytest_gates.loop.traces.judging.search import Findings, Loop, search
+from pytest_gates.loop.traces.reading import file_name, read_trace
+from pytest_gates.loop.traces.trace import Formats, Run
 
 
 def check_trace(trace: Any, *, normalise: Normaliser | None = None, **settings: Any) -> Verdict:
     """Look for loops in a list of messages or a file. `normalise` rewrites each result's text."""
-    return trace_verdict(trace, override(StagnationOptions(), **settings), normalise)
+    return trace_verdict(trace, override(StagnationOptions(), **settings), normalise=normalise)
 
 
 @without_collection()
 def trace_verdict(
-    trace: Any, options: StagnationOptions, normalise: Normaliser | None = None
+    source: Any,
+    options: StagnationOptions,
+    formats: Formats = (),
+    label: str | None = None,
+    normalise: Normaliser | None = None,
 ) -> Verdict:
-    label, runs = read_trace(trace)
-    _refuse_if_all_ignored(runs, options, label)
-    judged = [
-        JudgedRun(label, run, search(run.steps, options, normalise), options.max_steps)
-        for run in runs
-    ]
-    return _verdict(label, judged)
-
-
-def _verdict(label: str | None, judged: Sequence[JudgedRun]) -> Verdict:
-    remarks = tuple(remark for run in judged for remark in run.remarks())
-    run_data = [run.as_json() for run in judged]
-    stuck = sum(1 for run in judged if run.findings.loops)
-    steps = sum(len(one.run.steps) for one in judged)
-    summary = f"{stuck:,} of {count(len(judged), 'run')} stuck; {count(steps, 'step')}"
-    return Verdict(label or "stagnation", summary, remarks, {"runs": run_data})
-
-
-def _refuse_if_all_ignored(
-    runs: Sequence[Run], options: StagnationOptions, label: str | None
-) -> None:
-    if all(step.tool in options.ignore_tools for run in runs for step in run.steps):
+    label = label or file_name(source)
+    runs = read_trace(source, formats, label)
+    tools = [step.tool for run in runs for step in run.steps]
+    if set(tools).issubset(options.ignore_tools):
         raise GatesError(Problem("every step is of an ignored tool, so nothing was checked", label))
+
+    remarks: list[Remark] = []
+    run_data = []
+    stuck = 0
+    for run in runs:
+        findings = search(run.steps, options, normalise)
+        stuck += bool(findings.loops)
+        remarks += _remarks(label, run, findings, options.max_steps)
+        loops = [_loop_data(run, loop) for loop in findings.loops]
+        run_data.append({"file": label, **_names(run), "steps": len(run.steps), "findings": loops})
+    summary = f"{stuck:,} of {count(len(runs), 'run')} stuck; {count(len(tools), 'step')}"
+    return Verdict(label or "stagnation", summary, tuple(remarks), {"runs": run_data})
+
+
+def _remarks(
+    label: str | None, run: Run, findings: Findings, max_steps: int | None
+) -> Iterator[Remark]:
+    name = ", ".join(f"{key} {shown(value)}" for key, value in _names(run).items()) or "the run"
+    total = len(run.steps)
+
+    def remark(level: Level, rule: str, text: str, numbers: Sequence[int], *advice: str) -> Remark:
+        """A remark that shows these steps, at the last of them."""
+        line, detail = None, []
+        for number in numbers:
+            step = run.steps[number - 1]
+            line = step.line
+            call = f"{shown(step.tool)}({shown(step.arguments)})"
+            detail.append(f"step {number}: {call} -> {shown(step.result)}")
+        if numbers and numbers[-1] < total:
+            text += f"; {count(total - numbers[-1], 'step')} came after it"
+        places = (Place(label, line),) if label else ()
+        message = f"{name} {text}"
+        return Remark(level, rule, message, places, tuple(detail), advice, f"{label} {name}")
+
+    for pattern, steps in findings.loops:
+        text = f"is stuck at step {steps[-1]}: {pattern}"
+        yield remark("fail", pattern, text, steps, persona_advice(pattern))
+    if max_steps is not None and total > max_steps:
+        text = f"took {count(total, 'step')}, and max-steps is {max_steps:,}"
+        yield remark("fail", "max-steps", text, [max_steps + 1])
+    if checks := findings.futile_checks:
+        text = f"has the same failure {len(checks)} times by step {checks[-1]}, despite edits"
+        yield remark("warn", "futile-edits", text, checks)
+    if run.ended_at_cap:
+        yield remark("warn", "step-cap", "ended at its step cap", [total] if total else [])
+    if run.other_files:
+        text = f"has subagents in files of their own: {some(run.other_files)}"
+        yield remark("warn", "subagents-elsewhere", text, [])
+
+
+def _loop_data(run: Run, loop: Loop) -> dict[str, Any]:
+    last = loop.steps[-1]
+    return {
+        "pattern": loop.pattern,
+        "step": last,
+        "steps": loop.steps,
+        "persona": PERSONA_FOR_PATTERN[loop.pattern],
+        "line": run.steps[last - 1].line,
+        "steps_after": len(run.steps) - last,
+    }
+
+
+def _names(run: Run) -> dict[str, Any]:
+    """The run's task, trial and subagent, as far as the trace gives them."""
+    given = {"task": run.task, "trial": run.trial, "subagent": run.agent}
+    return {
+        key: value if isinstance(value, int) else mask(str(value))
+        for key, value in given.items()
+        if value is not None
+    }

@@ -1,4 +1,4 @@
-"""What the formats share in reading a trace's items: their keys, tool calls and results."""
+"""Reading the keys of a trace's items, which may be absent, or not what they should be."""
 
 import re
 from collections.abc import Mapping
@@ -8,7 +8,6 @@ from typing import Any
 from pytest_gates.core.documents.json_reader import as_data, parse_json
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.words import shorten
-from pytest_gates.loop.traces.steps import Run, TraceStep
 
 Item = dict[str, Any]
 
@@ -25,11 +24,7 @@ _BOOKKEEPING = re.compile(
 
 
 class UnknownFormatError(Exception):
-    """A value that no format can read. The reader says where it is, and what was expected."""
-
-    def __init__(self, value: object) -> None:
-        super().__init__()
-        self.value = value
+    """Describes what no format can read. The reader says where it is, and what was expected."""
 
 
 def as_item(value: Any) -> Item | None:
@@ -38,8 +33,7 @@ def as_item(value: Any) -> Item | None:
         if _has_plain_keys(value):
             return value
         return {str(key).strip().lower(): child for key, child in value.items()}
-    is_record = is_dataclass(value) and not isinstance(value, type)
-    if is_record or hasattr(value, "model_dump") or isinstance(value, Mapping):
+    if is_dataclass(value) or hasattr(value, "model_dump") or isinstance(value, Mapping):
         return as_item(as_data(value))
     return None
 
@@ -47,8 +41,25 @@ def as_item(value: Any) -> Item | None:
 def require_item(value: Any) -> Item:
     item = as_item(value)
     if item is None:
-        raise UnknownFormatError(value)
+        raise UnknownFormatError(f"a {type(value).__name__}")
     return item
+
+
+def item_at(item: Item, *keys: str) -> Item:
+    """The object at the end of these keys. It is empty if any of them holds no object."""
+    for key in keys:
+        item = as_item(item.get(key)) or {}
+    return item
+
+
+def items_at(item: Item, key: str) -> list[Item]:
+    """The objects in the list under a key, which may be absent or null."""
+    values = item.get(key) or []
+    if isinstance(values, list | tuple):
+        children: list[Any] = list(map(as_item, values))
+        if None not in children:
+            return children
+    raise GatesError(f"`{key}` should be a list of objects")
 
 
 def items_in(values: Any) -> list[Item]:
@@ -56,8 +67,29 @@ def items_in(values: Any) -> list[Item]:
     return list(filter(None, map(as_item, values))) if isinstance(values, list) else []
 
 
+def first_of(item: Item, *keys: str) -> Any:
+    """The value of the first of these keys to have one."""
+    for key in keys:
+        if item.get(key) is not None:
+            return item[key]
+    return None
+
+
+def word_at(item: Item, key: str) -> str:
+    """A role or a kind, whatever its case and the spaces around it."""
+    return str(item.get(key)).strip().lower()
+
+
 def type_of(item: Item) -> str:
-    return str(item.get("type")).strip().lower()
+    return word_at(item, "type")
+
+
+def tool_of(call: Item) -> str:
+    """The name of the tool that a call asks for."""
+    name = first_of(call, "name", "tool_name", "function_name", "function")
+    if not name or isinstance(name, dict):
+        raise GatesError(f"a tool call has no name: {shorten(str(list(call)))}")
+    return str(name)
 
 
 def arguments_of(call: Item) -> Any:
@@ -67,19 +99,6 @@ def arguments_of(call: Item) -> Any:
             return call[key]
     others = {key: value for key, value in call.items() if not _BOOKKEEPING.fullmatch(key)}
     return others or None
-
-
-def add_call(call: Item, call_id: object, run: Run, line: int | None) -> None:
-    """Add a model's tool call to a run. Without an id, its result is found by the tool's name."""
-    run.call(call_id or call.get("name"), step_of(call, line))
-
-
-def step_of(call: Item, line: int | None) -> TraceStep:
-    """A model's tool call, as yet without a result."""
-    name = call.get("name")
-    if not name:
-        raise GatesError(f"a tool call has no name: {shorten(str(list(call)))}")
-    return TraceStep(str(name), _decoded(arguments_of(call)), None, line)
 
 
 def result_of(content: Any) -> Any:
@@ -93,6 +112,21 @@ def result_of(content: Any) -> Any:
     return content
 
 
+def decoded(value: Any) -> Any:
+    """Parse what came as JSON text, in which the order of the keys would count."""
+    try:
+        return parse_json(value, "", unique_keys=False) if isinstance(value, str) else value
+    except GatesError:
+        return value
+
+
+def without(arguments: Any, *keys: str) -> Any:
+    """The arguments without these keys, if they have keys at all."""
+    if not isinstance(arguments, dict):
+        return arguments
+    return {key: value for key, value in arguments.items() if key not in keys}
+
+
 def _has_plain_keys(value: dict[Any, Any]) -> bool:
     # This runs for every item, so it tests all the keys at once.
     try:
@@ -100,16 +134,6 @@ def _has_plain_keys(value: dict[Any, Any]) -> bool:
     except TypeError:
         return False
     return keys.islower() and " " not in keys
-
-
-def _decoded(arguments: Any) -> Any:
-    """Parse arguments that came as JSON text, in which the order of the keys would count."""
-    if not isinstance(arguments, str):
-        return arguments
-    try:
-        return parse_json(arguments, "", unique_keys=False)
-    except GatesError:
-        return arguments
 
 
 def _is_text_block(block: Any) -> bool:

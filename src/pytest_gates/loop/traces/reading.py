@@ -1,115 +1,97 @@
-"""Reading a trace into runs: finds the items of each run, and hands them to their formats."""
+"""Reading runs from a file, from saved JSON, or from what an agent framework returns."""
 
+import json
 import os
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass
+import re
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from pytest_gates.core.documents.json_lines import read_records
+from pytest_gates.core.documents.json_reader import parse_json
 from pytest_gates.core.errors import GatesError, Problem
-from pytest_gates.core.words import shorten
 from pytest_gates.loop.traces.eval_archive import is_archive, read_archive
-from pytest_gates.loop.traces.formats.offered import Formats, installed_formats
+from pytest_gates.loop.traces.formats.table import installed_formats
 from pytest_gates.loop.traces.items import UnknownFormatError
-from pytest_gates.loop.traces.objects import is_saved_json, messages_of
-from pytest_gates.loop.traces.steps import Run
-from pytest_gates.loop.traces.trace import Trace
-from pytest_gates.loop.traces.unread_calls import UnreadCall
+from pytest_gates.loop.traces.trace import Formats, Run, Trace
+
+# No path starts like this.
+_JSON_START = re.compile(r'\ufeff?\s*(\[\s*)*(\{\s*"|\]\s*$)')
 
 
 class NoToolCallError(GatesError):
     """A trace that was understood, and in which the agent only talked."""
 
 
-@dataclass(frozen=True)
-class Recording:
-    """A path or data in memory, with its name in messages and a project's formats."""
-
-    source: Any
-    label: str | None = None
-    formats: Formats = ()
+def file_name(source: Any) -> str | None:
+    """The path that the source names, or None if it is the trace itself."""
+    if isinstance(source, str | os.PathLike) and not _is_saved_json(source):
+        return str(os.fspath(source))
+    return None
 
 
-def read_trace(trace: Any) -> tuple[str | None, list[Run]]:
-    """The name and the runs of a `Recording`, a path, or data such as a list of messages."""
-    recording = trace if isinstance(trace, Recording) else Recording(trace)
-    source = recording.source
-    if not isinstance(source, str | os.PathLike) or is_saved_json(source):
-        return None, runs_of(source, recording.formats)
-    label = recording.label or os.fspath(source)
-    return label, load_runs(source, label, recording.formats)
-
-
-def load_runs(path: str | os.PathLike[str], label: str, formats: Formats = ()) -> list[Run]:
-    """The runs in a file. `label` is its name in messages."""
+def read_trace(source: Any, formats: Formats = (), label: str | None = None) -> list[Run]:
+    """The runs in a file, or in data such as a list of messages. Errors call a file `label`."""
     trace = Trace(formats or installed_formats())
-    if is_archive(path):
-        return _read(read_archive(path, label), trace, label)
-    return _read(read_records(path, label, joined=True, positions=trace.positions), trace, label)
-
-
-def runs_of(data: Any, formats: Formats = ()) -> list[Run]:
-    """The runs in data that is in memory, such as a list of messages."""
-    data = messages_of(data)
-    if isinstance(data, Iterable) and not isinstance(data, Mapping):
-        data = list(map(messages_of, data))
-    return _read([(None, data)], Trace(formats or installed_formats()), None)
-
-
-def _read(records: Iterable[tuple[int | None, Any]], trace: Trace, label: str | None) -> list[Run]:
-    first = None
-    for line, record in records:
-        trace.line = line
-        first = first or (line, record)
-        with _placing_errors(trace, label):
-            _add(record, trace)
-    with _placing_errors(trace, label):
-        trace.finish()
-    if any(run.steps for run in trace.runs):
-        return trace.runs
-    if first and first[1] and not trace.is_recognised:
-        line, record = first
-        value = record[0] if isinstance(record, list) else record
-        raise GatesError(Problem(_unknown_format(value, trace), label, line))
-    message = "the trace holds no tool call, so there is nothing to check"
-    raise NoToolCallError(Problem(message, label))
-
-
-@contextmanager
-def _placing_errors(trace: Trace, label: str | None) -> Iterator[None]:
-    """A format says what is wrong, and this adds where."""
+    label = label or file_name(source)
     try:
-        yield
-    except UnknownFormatError as error:
-        raise GatesError(Problem(_unknown_format(error.value, trace), label, trace.line)) from None
+        for line, record in _records(source, label, trace):
+            trace.read_record(record, line)
+        trace.finish()
+    except UnknownFormatError as found:
+        known = ", ".join(kind.name for kind in trace.formats if kind.name)
+        message = f"is in no known trace format: found {found}; expected one of {known}"
+        raise GatesError(Problem(message, label, trace.line)) from None
     except GatesError as error:
+        if error.problems[0].path:
+            raise
+        # A format says what is wrong, and this adds where.
         placed = [Problem(problem.message, label, trace.line) for problem in error.problems]
         raise GatesError(*placed) from None
+    if not any(run.steps for run in trace.runs):
+        message = "the trace holds no tool call, so there is nothing to check"
+        raise NoToolCallError(Problem(message, label))
+    return trace.runs
 
 
-def _add(record: Any, trace: Trace) -> None:
-    holds_several = isinstance(record, list) and not _is_conversation(record)
-    for value in record if holds_several else [record]:
-        if isinstance(value, list):
-            trace.read(value, trace.new_run())
-        else:
-            trace.read([value])
+def _records(source: Any, label: str | None, trace: Trace) -> Iterable[tuple[int | None, Any]]:
+    if label is None:
+        data = _messages_of(source)
+        if isinstance(data, Iterable) and not isinstance(data, Mapping):
+            data = list(map(_messages_of, data))
+        return [(None, data)]
+    if is_archive(source):
+        return read_archive(source, label)
+    return read_records(source, label, joined=True, positions=trace.positions)
 
 
-def _is_conversation(values: list[Any]) -> bool:
-    return all(
-        isinstance(value, dict) and "role" in value and "tool" not in value for value in values
-    )
+def _is_saved_json(value: object) -> bool:
+    return isinstance(value, str) and bool(_JSON_START.match(value))
 
 
-def _unknown_format(value: object, trace: Trace) -> str:
-    if isinstance(value, UnreadCall):
-        found = f"what looks like a tool call, of the type '{shorten(value.kind)}'"
-    elif isinstance(value, dict):
-        keys = ", ".join(map(str, value))
-        found = f"an object with the keys {shorten(keys)}"
-    else:
-        found = f"a {type(value).__name__}"
-    known = ", ".join(trace_format.name for trace_format in trace.formats if trace_format.name)
-    return f"is in no known trace format: found {found}; expected one of {known}"
+def _messages_of(value: Any) -> Any:
+    """The messages of a framework's result, found without importing the framework."""
+    if isinstance(value, dict):
+        return value
+    if isinstance(value, bytes | bytearray):
+        return _parsed(value.decode(json.detect_encoding(value), "replace"))
+    if _is_saved_json(value):
+        return _parsed(value)
+    # pydantic-ai, and openai-agents
+    for method in ("all_messages", "to_input_list"):
+        if callable(getattr(value, method, None)):
+            return list(getattr(value, method)())
+    # An openai-agents run that hits its cap gives an exception, and no result.
+    outcome = getattr(value, "run_data", value)
+    if hasattr(outcome, "new_items"):
+        return list(outcome.new_items)
+    # LangGraph: a checkpoint's state, and the output of a graph.
+    for name in ("values", "value"):
+        state = getattr(value, name, None)
+        if isinstance(state, dict) and "messages" in state:
+            return state
+    # A pydantic model can be iterated, and would be taken for a list of messages.
+    return value.model_dump() if hasattr(value, "model_dump") else value
+
+
+def _parsed(text: str) -> Any:
+    return parse_json(text.removeprefix("\ufeff"), "the saved messages", unique_keys=False)

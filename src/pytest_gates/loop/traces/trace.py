@@ -1,13 +1,93 @@
-"""A trace while it is being read, and the class that each of its formats fills in."""
+"""A trace while it is being read: its runs and their steps, and the class that fills them in."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
-from pytest_gates.core.words import composed
-from pytest_gates.loop.traces.items import Item, UnknownFormatError, require_item
-from pytest_gates.loop.traces.steps import Run
-from pytest_gates.loop.traces.unread_calls import UnreadCall, unread_calls
+from pytest_gates.core.words import composed, shorten
+from pytest_gates.loop.traces.items import (
+    Item,
+    UnknownFormatError,
+    arguments_of,
+    as_item,
+    decoded,
+    first_of,
+    require_item,
+    result_of,
+    tool_of,
+)
+from pytest_gates.loop.traces.unread_calls import unread_calls
+
+_CALL_IDS = ("call_id", "tool_call_id", "tool_use_id")
+
+
+@dataclass(slots=True)
+class TraceStep:
+    """One call of a tool. `result` is None for a call that was never answered.
+
+    A call `failed` if the trace says so, and `was_refused` if it never ran, as when the user
+    rejected it. `turn` counts the user's messages before it, and the calls of one `batch` were made
+    together, before any of their results was seen.
+    """
+
+    tool: str
+    arguments: Any
+    result: Any
+    line: int | None
+    failed: bool | None = None
+    was_refused: bool = False
+    turn: int = 0
+    batch: object = None
+
+
+@dataclass
+class Run:
+    """One attempt of an agent at a task. `agent` names a subagent."""
+
+    task: Any = None
+    trial: Any = None
+    agent: Any = None
+    ended_at_cap: bool = False
+    # The files that hold its subagents' runs.
+    other_files: list[str] = field(default_factory=list)
+    steps: list[TraceStep] = field(default_factory=list)
+    turn: int = 0
+    _answers: int = 0
+    _unanswered: dict[str, list[TraceStep]] = field(default_factory=dict)
+
+    def add(self, step: TraceStep) -> None:
+        """Add a step that has its result, or will have none."""
+        step.turn = self.turn
+        self.steps.append(step)
+
+    def call(self, call_id: object, step: TraceStep) -> None:
+        """Add a step whose result comes later. Calls with no result between them are a batch."""
+        step.batch = step.batch or self._answers
+        self.add(step)
+        self._unanswered.setdefault(str(call_id), []).append(step)
+
+    def answer(
+        self, call_id: object, result: Any, *, failed: bool | None = None, was_refused: bool = False
+    ) -> None:
+        """Give a result to the latest unanswered call of this id, as ids repeat in real runs."""
+        self._answers += 1
+        waiting = self._unanswered.get(str(call_id))
+        if waiting:
+            step = waiting.pop()
+        elif waiting is None and self.steps and self.steps[-1].result is None:
+            # The id was lost in logging. Without its results, polling would look like a loop.
+            step = self.steps[-1]
+        else:
+            return
+        step.result, step.failed, step.was_refused = result, failed, was_refused
+
+    def has_call(self, call_id: object) -> bool:
+        return str(call_id) in self._unanswered
+
+    def user_spoke(self) -> None:
+        """Start a new turn: a person said something, which no tool's result counts as."""
+        self.turn += 1
 
 
 class TraceFormat(ABC):
@@ -34,50 +114,80 @@ class TraceFormat(ABC):
         """Add what had to wait for the last item."""
 
 
-class Trace:
-    """The runs so far, and the `line` of the item that is being read."""
+Formats = Sequence[type[TraceFormat]]
 
-    def __init__(self, formats: Sequence[type[TraceFormat]]) -> None:
+
+class Trace:
+    """The runs so far, and the `line` and the `run` of the item that is being read."""
+
+    def __init__(self, formats: Formats) -> None:
         self.runs: list[Run] = []
         self.line: int | None = None
         self.formats = [kind(self) for kind in formats]
         # In a JSON document, the line of each object by its `id`.
         self.positions: dict[int, int] = {}
-        # Whether a format has known any item for its own.
-        self.is_recognised = False
-        self._passed_over: list[tuple[UnreadCall, int | None]] = []
         self._item: Item = {}
-        self._enclosing: Run | None = None
-        self._named: dict[tuple[str, str, str], Run] = {}
+        self._entered: Run | None = None
+        self._named: dict[object, Run] = {}
+        self._is_recognised = False
+        self._first_unknown: tuple[Item, int | None] | None = None
+        self._unread_calls: list[tuple[str, object, int | None]] = []
 
     @property
     def run(self) -> Run:
         """The run that the item belongs to: the one around it, or that of its task and trial."""
-        return self._enclosing or self.run_of(self._item.get("task"), self._item.get("trial"))
+        return self._entered or self.run_of(self._item.get("task"), self._item.get("trial"))
 
     def run_of(self, task: Any = None, trial: Any = None, agent: Any = None) -> Run:
         """The same run each time that it is asked for by these names."""
         # An export may write trial 1 as 1.0.
         key = composed(str(task)).strip(), str(trial).strip().removesuffix(".0"), str(agent)
         if key not in self._named:
-            self._named[key] = self.new_run(task, trial, agent)
+            self._named[key] = Run(task, trial, agent)
+            self.runs.append(self._named[key])
         return self._named[key]
 
-    def new_run(self, task: Any = None, trial: Any = None, agent: Any = None) -> Run:
-        self.runs.append(Run(task, trial, agent))
-        return self.runs[-1]
+    def start_run(self, task: Any = None, trial: Any = None, agent: Any = None) -> Run:
+        """Add a run and enter it."""
+        self._entered = Run(task, trial, agent)
+        self.runs.append(self._entered)
+        return self._entered
 
-    def read(self, values: Iterable[Any], run: Run | None = None) -> None:
-        """Hand each value to its format, as part of `run` if that is given."""
-        outer = self._item, self._enclosing, self.line
-        self._enclosing = run or self._enclosing
+    def enter(self, run: Run | None) -> None:
+        """Put the rest of the item into this run, if there is one."""
+        self._entered = run or self._entered
+
+    def add_call(self, call: Item, batch: object = None) -> TraceStep:
+        """Add a model's tool call. Without an id, its result is found by the tool's name."""
+        inner = as_item(call.get("function") or call.get("custom")) or call
+        step = TraceStep(tool_of(inner), decoded(arguments_of(inner)), None, self.line, batch=batch)
+        self.run.call(_id_in(call, *_CALL_IDS, "id") or step.tool, step)
+        return step
+
+    def add_result(self, item: Item, *, failed: object = False, was_refused: bool = False) -> None:
+        """Give the content of a tool's message or block to the call that it names."""
+        call_id = _id_in(item, *_CALL_IDS, "name", "tool_name", "id")
+        result = result_of(first_of(item, "content", "result", "output"))
+        self.run.answer(call_id, result, failed=bool(failed), was_refused=was_refused)
+
+    def read(self, values: Iterable[Any]) -> None:
+        """Hand the values inside the item to their formats, as part of the same run."""
+        run, line = self.run, self.line
         for value in values:
-            self.line = self.line_of(value)
-            self._item = require_item(value)
-            trace_format = self._format_of(self._item)
-            self.is_recognised = self.is_recognised or bool(trace_format.name)
-            trace_format.read(self._item)
-        self._item, self._enclosing, self.line = outer
+            self._read_item(value, run)
+        self._entered, self.line = run, line
+
+    def read_record(self, record: Any, line: int | None) -> None:
+        """Read a line or a whole document: an item, a conversation, or a list of either."""
+        holds_several = isinstance(record, list) and not all(map(_is_message, record))
+        for value in record if holds_several else [record]:
+            self.line = line
+            if isinstance(value, list):
+                self.start_run()
+                self.read(value)
+            else:
+                self._read_item(value, None)
+        self._entered, self.line = None, line
 
     def line_of(self, value: object) -> int | None:
         """The line of an object inside the item, as the file had it and before `as_item`."""
@@ -85,19 +195,47 @@ class Trace:
 
     def pass_over(self, item: Item) -> None:
         """Leave out an item that is no step. One that looks like a call after all is an error."""
-        self._passed_over += [(call, self.line) for call in unread_calls(item)]
+        for kind, call in unread_calls(item):
+            call_id = _id_in(call, *_CALL_IDS, "toolCallId", "toolcallid", "id")
+            self._unread_calls.append((kind, call_id, self.line))
 
     def finish(self) -> None:
         for trace_format in self.formats:
             trace_format.finish()
-        for call, line in self._passed_over:
+        for kind, call_id, line in self._unread_calls:
             # Many programs announce a call in one record and make it in another.
-            if call.call_id is None or not any(run.has_call(call.call_id) for run in self.runs):
+            if not (call_id and any(run.has_call(call_id) for run in self.runs)):
                 self.line = line
-                raise UnknownFormatError(call)
+                found = f"what looks like a tool call, of the type '{shorten(kind)}'"
+                raise UnknownFormatError(found)
+        if self._first_unknown and not self._is_recognised:
+            item, self.line = self._first_unknown
+            raise _unknown(item)
 
-    def _format_of(self, item: Item) -> TraceFormat:
+    def _read_item(self, value: Any, run: Run | None) -> None:
+        self._entered = run
+        self.line = self.line_of(value)
+        item = self._item = require_item(value)
         for trace_format in self.formats:
             if trace_format.recognises(item):
-                return trace_format
-        raise UnknownFormatError(item)
+                self._is_recognised = True
+                trace_format.read(item)
+                return
+        # Between the steps stand typed items such as reasoning, and each release adds some.
+        if "type" not in item:
+            raise _unknown(item)
+        self._first_unknown = self._first_unknown or (item, self.line)
+        self.pass_over(item)
+
+
+def _id_in(item: Item, *keys: str) -> object:
+    # Some servers give every call an empty id.
+    return next(filter(None, map(item.get, keys)), None)
+
+
+def _is_message(value: Any) -> bool:
+    return isinstance(value, dict) and "role" in value and "tool" not in value
+
+
+def _unknown(item: Item) -> UnknownFormatError:
+    return UnknownFormatError(f"an object with the keys {shorten(', '.join(item))}")

@@ -6,8 +6,7 @@ from typing import Any
 
 from pytest_gates.core.words import shorten
 from pytest_gates.loop.traces.formats import inspect_ai, tau2
-from pytest_gates.loop.traces.items import Item, as_item
-from pytest_gates.loop.traces.nested import item_at
+from pytest_gates.loop.traces.items import Item, as_item, item_at
 
 # As inspect_ai's own `value_to_float` has them.
 _GRADES = {"c": 1, "i": 0, "p": 0.5, "n": 0, "yes": 1, "true": 1, "no": 0, "false": 0}

@@ -6,9 +6,10 @@ from typing import Any
 
 from pytest_gates.core.config.tables import StagnationOptions
 from pytest_gates.core.errors import GatesError
-from pytest_gates.loop.traces.formats.offered import Formats, installed_formats
+from pytest_gates.loop.traces.formats.table import installed_formats
 from pytest_gates.loop.traces.judging.search import search
-from pytest_gates.loop.traces.reading import NoToolCallError, Recording, read_trace
+from pytest_gates.loop.traces.reading import NoToolCallError, read_trace
+from pytest_gates.loop.traces.trace import Formats
 
 
 @dataclass(frozen=True)
@@ -23,13 +24,11 @@ class Tracing:
         if trace is None:
             raise GatesError("is None; give Traced the agent's messages")
         try:
-            _, runs = read_trace(Recording(trace, formats=self.formats()))
+            runs = read_trace(trace, self.formats())
         except NoToolCallError:
             return 0, ""
         steps = sum(len(run.steps) for run in runs)
         for run in runs:
-            loops = search(run.steps, self.options, None).loops
-            if loops:
-                first = min(loops, key=lambda loop: loop.steps[-1])
+            if first := search(run.steps, self.options).first_loop:
                 return steps, f"{first.pattern} at step {first.steps[-1]}"
         return steps, ""

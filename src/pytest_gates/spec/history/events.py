@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.files.reading import unreadable
 from pytest_gates.core.words import quoted
-from pytest_gates.loop.ontology import OntologyField
-from pytest_gates.loop.schemas.reading import fields_by_name
+from pytest_gates.loop.schemas.delta import fields_by_name
+from pytest_gates.loop.schemas.fields import OntologyField
 
 _SQLITE_HEADER = b"SQLite format 3\0"
 _COMPLETED = "lineage.generation.completed"

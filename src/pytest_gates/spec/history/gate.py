@@ -9,9 +9,13 @@ from pytest_gates.core.masking import mask
 from pytest_gates.core.verdict import Level, Place, Remark, Verdict
 from pytest_gates.core.words import count, excerpt, printable, some, table
 from pytest_gates.loop.convergence import ConvergenceTracker, Regression
-from pytest_gates.loop.delta import Action
-from pytest_gates.loop.generation_text import HEADINGS, generation_row, why_not_converged
-from pytest_gates.loop.generations import Generation
+from pytest_gates.loop.generations import (
+    HEADINGS,
+    Action,
+    Generation,
+    generation_row,
+    why_not_converged,
+)
 from pytest_gates.spec.history.events import Completed, RecordedLineage, Result
 
 _States = dict[str, bool | None]

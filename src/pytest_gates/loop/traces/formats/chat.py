@@ -1,62 +1,91 @@
-"""Chat messages, with OpenAI's tool calls or with tool blocks in their content."""
+"""What most other formats are made of: chat messages, their tool blocks, and lists of them."""
+
+from typing import Any
 
 from pytest_gates.loop.traces.items import (
     Item,
-    UnknownFormatError,
-    add_call,
+    items_at,
     items_in,
     require_item,
-    result_of,
     type_of,
+    without,
+    word_at,
 )
-from pytest_gates.loop.traces.steps import Run
 from pytest_gates.loop.traces.trace import TraceFormat
 
-_READ_KEYS = {"role", "content", "tool_calls", "function_call"}
+_CALL_BLOCKS = ("tool_use", "server_tool_use", "mcp_tool_use")
+
+
+class WholeRuns(TraceFormat):
+    """A record that holds all the items of a run: tau-bench's, SWE-agent's, or a chat request."""
+
+    name = "tau-bench"
+
+    def recognises(self, item: Item) -> bool:
+        return "tool" not in item and _run_in(item) is not None
+
+    def read(self, item: Item) -> None:
+        self.trace.start_run(item.get("task_id", item.get("task")), item.get("trial"))
+        self.trace.read(_run_in(item))
 
 
 class Chat(TraceFormat):
+    """A message with a role. A transcript wraps it in an event, under the key `message`."""
+
     name = "OpenAI chat messages"
 
     def recognises(self, item: Item) -> bool:
-        return "role" in item
+        wrapped = item.get("message")
+        return "role" in item or (isinstance(wrapped, dict) and "role" in wrapped)
 
     def read(self, item: Item) -> None:
-        run, line = self.trace.run, self.trace.line
-        content = item.get("content")
-        role = str(item["role"]).strip().lower()
-        if role in ("tool", "function"):
-            run.answer(item.get("tool_call_id") or item.get("name"), result_of(content))
-            return
-        earlier_steps = len(run.steps)
-        _read_calls(item, run, line)
+        if "role" not in item:
+            self.trace.read([item["message"]])
+        elif word_at(item, "role") in ("tool", "function"):
+            self.trace.add_result(item)
+        else:
+            self._read_message(item)
+
+    def _read_message(self, message: Item) -> None:
+        trace, content = self.trace, message.get("content")
+        for call in items_at(message, "tool_calls"):
+            trace.add_call(call)
+        # The older API has one call a message, and no id.
+        if message.get("function_call"):
+            trace.add_call(require_item(message["function_call"]))
+
         blocks = [block for block in items_in(content) if "type" in block]
-        if role == "user" and not any(type_of(block).endswith("result") for block in blocks):
-            run.user_spoke()
-        self.trace.read(blocks, run)
-        batch = object()
-        for step in run.steps[earlier_steps:]:
-            step.batch = batch
-        self._pass_over_the_rest(item)
+        holds_results = any(type_of(block).endswith("result") for block in blocks)
+        if word_at(message, "role") == "user" and not holds_results:
+            trace.run.user_spoke()
+        trace.read(blocks)
 
-    def _pass_over_the_rest(self, message: Item) -> None:
-        """Other APIs have messages with a role too, and keep their calls elsewhere."""
-        if not message.keys() <= _READ_KEYS:
-            rest = {key: value for key, value in message.items() if key not in _READ_KEYS}
-            self.trace.pass_over(rest)
-        content = message.get("content")
-        for block in items_in(content if isinstance(content, list) else [content]):
+        # Other APIs have messages with a role too, and keep their calls elsewhere.
+        if rest := without(message, "role", "content", "tool_calls", "function_call"):
+            trace.pass_over(rest)
+        for block in items_in(content) or items_in([content]):
             if "type" not in block or block is content:
-                self.trace.pass_over(block)
+                trace.pass_over(block)
 
 
-def _read_calls(message: Item, run: Run, line: int | None) -> None:
-    calls = message.get("tool_calls") or ()
-    if not isinstance(calls, list | tuple):
-        raise UnknownFormatError(calls)
-    for call in map(require_item, calls):
-        function = require_item(call.get("function") or call.get("custom") or call)
-        add_call(function, call.get("id"), run, line)
-    # The older API has one call a message, and no id.
-    if message.get("function_call"):
-        add_call(require_item(message["function_call"]), None, run, line)
+class AnthropicBlocks(TraceFormat):
+    """Anthropic's tool blocks, on their own or in the content of a message."""
+
+    name = "Anthropic messages"
+
+    def recognises(self, item: Item) -> bool:
+        kind = type_of(item)
+        return kind in _CALL_BLOCKS or kind.endswith("tool_result")
+
+    def read(self, item: Item) -> None:
+        if type_of(item) in _CALL_BLOCKS:
+            self.trace.add_call(item)
+        else:
+            self.trace.add_result(item, failed=item.get("is_error"))
+
+
+def _run_in(item: Item) -> Any:
+    for key in ("traj", "trajectory", "messages"):
+        if isinstance(item.get(key), list):
+            return item[key]
+    return None

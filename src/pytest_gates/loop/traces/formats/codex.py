@@ -2,9 +2,13 @@
 
 import re
 
-from pytest_gates.loop.traces.items import Item, as_item, items_in, type_of
-from pytest_gates.loop.traces.steps import Run, TraceStep
-from pytest_gates.loop.traces.trace import Trace, TraceFormat
+from pytest_gates.loop.traces.items import (
+    Item,
+    item_at,
+    items_in,
+    type_of,
+)
+from pytest_gates.loop.traces.trace import Run, Trace, TraceFormat, TraceStep
 
 # These say again what the response items say.
 _REPEATS = ("event_msg", "compacted", "turn_context")
@@ -26,10 +30,7 @@ _EXEC_STEPS = {
 
 class CodexRollout(TraceFormat):
     name = "Codex"
-
-    def __init__(self, trace: Trace) -> None:
-        super().__init__(trace)
-        self._run: Run | None = None
+    _session: Run | None = None
 
     def recognises(self, item: Item) -> bool:
         if "payload" in item:
@@ -38,30 +39,28 @@ class CodexRollout(TraceFormat):
         return "record_type" in item or item.keys() >= {"id", "timestamp", "instructions"}
 
     def read(self, item: Item) -> None:
-        payload = as_item(item.get("payload")) or {}
+        self.trace.enter(self._session)
+        payload = item_at(item, "payload")
         if type_of(item) == "session_meta":
             self._start_session(payload)
         elif "record_type" in item:
             self.trace.pass_over(item)
         elif type_of(item) != "response_item":
             return
-        elif type_of(payload) == "message":
-            self._read_message(payload)
+        elif type_of(payload) != "message":
+            self.trace.read([item["payload"]])
         else:
-            self.trace.read([item["payload"]], self._run)
-
-    def _read_message(self, message: Item) -> None:
-        """A command in its text is only talk, whatever other formats make of one."""
-        self.trace.pass_over(message)
-        if message.get("role") == "user" and not _is_injected(message):
-            (self._run or self.trace.run).user_spoke()
+            # A command in its text is only talk, whatever other formats make of one.
+            self.trace.pass_over(payload)
+            if payload.get("role") == "user" and not _is_injected(payload):
+                self.trace.run.user_spoke()
 
     def _start_session(self, meta: Item) -> None:
         # A fork's own header is followed by that of its parent.
-        if self._run is None or self._run.steps:
-            is_subagent = "subagent" in (as_item(meta.get("source")) or {})
+        if self._session is None or self._session.steps:
+            is_subagent = "subagent" in item_at(meta, "source")
             agent = meta.get("agent_nickname") or meta.get("id")
-            self._run = self.trace.new_run(agent=agent if is_subagent else None)
+            self._session = self.trace.start_run(agent=agent if is_subagent else None)
 
 
 class CodexExec(TraceFormat):
@@ -69,7 +68,7 @@ class CodexExec(TraceFormat):
 
     def __init__(self, trace: Trace) -> None:
         super().__init__(trace)
-        self._run: Run | None = None
+        self._thread: Run | None = None
         self._unfinished: dict[str, TraceStep] = {}
 
     def recognises(self, item: Item) -> bool:
@@ -77,31 +76,30 @@ class CodexExec(TraceFormat):
         return kind == "thread.started" or (kind.startswith("item.") and "item" in item)
 
     def read(self, item: Item) -> None:
+        inner = item_at(item, "item")
         if type_of(item) == "thread.started":
-            self._run = self.trace.new_run()
+            self._thread = self.trace.start_run()
             self._unfinished.clear()
-            return
-        inner = as_item(item["item"]) or {}
-        if type_of(inner) not in _EXEC_STEPS:
+        elif type_of(inner) in _EXEC_STEPS:
+            self._read_step(inner, has_ended=type_of(item) == "item.completed")
+        else:
             self.trace.pass_over(inner)
-            return
-        argument_keys, result_key = _EXEC_STEPS[type_of(inner)]
-        step = self._step_of(inner)
-        step.arguments = {key: inner.get(key) for key in argument_keys}
-        if type_of(item) == "item.completed":
-            del self._unfinished[str(inner.get("id"))]
-            step.result = inner.get("error") or inner.get(result_key) or ""
-            step.failed = inner.get("status") == "failed" or bool(inner.get("exit_code"))
-            step.was_refused = inner.get("status") == "declined"
 
-    def _step_of(self, inner: Item) -> TraceStep:
+    def _read_step(self, item: Item, *, has_ended: bool) -> None:
         """An item is printed when it starts, and again when it ends."""
-        key = str(inner.get("id"))
-        if key not in self._unfinished:
-            step = TraceStep(str(inner.get("tool") or type_of(inner)), None, None, self.trace.line)
-            (self._run or self.trace.run).add(step)
-            self._unfinished[key] = step
-        return self._unfinished[key]
+        argument_keys, result_key = _EXEC_STEPS[type_of(item)]
+        item_id = str(item.get("id"))
+        step = self._unfinished.pop(item_id, None)
+        if step is None:
+            step = TraceStep(str(item.get("tool") or type_of(item)), None, None, self.trace.line)
+            (self._thread or self.trace.run).add(step)
+        step.arguments = {key: item.get(key) for key in argument_keys}
+        if has_ended:
+            step.result = item.get("error") or item.get(result_key) or ""
+            step.failed = item.get("status") == "failed" or bool(item.get("exit_code"))
+            step.was_refused = item.get("status") == "declined"
+        else:
+            self._unfinished[item_id] = step
 
 
 def _is_injected(message: Item) -> bool:

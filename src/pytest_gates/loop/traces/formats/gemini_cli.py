@@ -4,9 +4,18 @@ import re
 from typing import Any
 
 from pytest_gates.core.errors import GatesError
-from pytest_gates.loop.traces.items import Item, as_item, items_in, require_item, step_of, type_of
-from pytest_gates.loop.traces.steps import TraceStep
-from pytest_gates.loop.traces.trace import Trace, TraceFormat
+from pytest_gates.loop.traces.items import (
+    Item,
+    arguments_of,
+    decoded,
+    item_at,
+    items_at,
+    items_in,
+    require_item,
+    tool_of,
+    type_of,
+)
+from pytest_gates.loop.traces.trace import Trace, TraceFormat, TraceStep
 
 _MESSAGE_TYPES = ("user", "gemini", "info", "warning", "error")
 _EXIT_CODE = re.compile(r"^Exit Code: -?[1-9]", re.MULTILINE)
@@ -32,11 +41,15 @@ class GeminiCli(TraceFormat):
 
     def read(self, item: Item) -> None:
         if _is_header(item):
-            self._start_session(item)
+            if self._header and self._header["sessionid"] != item["sessionid"]:
+                self.finish()
+            self._header = item
+            self._replace_messages(item)
         elif "$set" in item:
             self._replace_messages(require_item(item["$set"]))
         elif "$rewindto" in item:
-            self._rewind(str(item["$rewindto"]))
+            while str(item["$rewindto"]) in self._messages:
+                self._messages.popitem()
         elif "type" in item:
             self._header = self._header or {}
             self._read_message(item)
@@ -47,7 +60,7 @@ class GeminiCli(TraceFormat):
         if self._header is None:
             return
         is_subagent = self._header.get("kind") == "subagent"
-        run = self.trace.new_run(agent=self._header.get("sessionid") if is_subagent else None)
+        run = self.trace.start_run(agent=self._header.get("sessionid") if is_subagent else None)
         for steps in self._messages.values():
             if steps is None:
                 run.user_spoke()
@@ -55,21 +68,11 @@ class GeminiCli(TraceFormat):
                 run.add(step)
         self._header, self._messages = None, {}
 
-    def _start_session(self, header: Item) -> None:
-        if self._header and self._header.get("sessionid") != header["sessionid"]:
-            self.finish()
-        self._header = {key: header.get(key) for key in ("sessionid", "kind")}
-        self._replace_messages(header)
-
     def _replace_messages(self, changes: Item) -> None:
         if isinstance(changes.get("messages"), list):
             self._messages = {}
-            for message in changes["messages"]:
-                self._read_message(require_item(message))
-
-    def _rewind(self, message_id: str) -> None:
-        while message_id in self._messages:
-            self._messages.popitem()
+            for message in items_at(changes, "messages"):
+                self._read_message(message)
 
     def _read_message(self, message: Item) -> None:
         key = str(message["id"]) if "id" in message else object()
@@ -85,14 +88,17 @@ class GeminiCli(TraceFormat):
 
     def _step(self, value: object, batch: object) -> TraceStep:
         call = require_item(value)
-        step = step_of(call, self.trace.line_of(value))
-        step.batch = batch
-        step.result = _result_of(call)
-        step.was_refused = call.get("status") == "cancelled"
-        if call.get("status") in ("success", "error"):
+        result, status = _result_of(call), call.get("status")
+        return TraceStep(
+            tool_of(call),
+            decoded(arguments_of(call)),
+            result,
+            self.trace.line_of(value),
             # A command that ran is a success, whatever it exited with.
-            step.failed = call["status"] == "error" or bool(_EXIT_CODE.search(str(step.result)))
-        return step
+            failed=status == "error" or bool(_EXIT_CODE.search(str(result))),
+            was_refused=status == "cancelled",
+            batch=batch,
+        )
 
 
 def _is_header(item: Item) -> bool:
@@ -103,7 +109,7 @@ def _is_header(item: Item) -> bool:
 
 
 def _responses(parts: Any) -> list[Any]:
-    wrapped = [as_item(part.get("functionresponse")) for part in items_in(parts)]
+    wrapped = [item_at(part, "functionresponse") for part in items_in(parts)]
     return [response.get("response") for response in wrapped if response]
 
 

@@ -1,12 +1,16 @@
 """LangChain's messages, as objects or as saved, and what a LangGraph graph gives of them."""
 
-from contextlib import suppress
 from typing import Any
 
-from pytest_gates.core.documents.json_reader import parse_json
-from pytest_gates.core.errors import GatesError
-from pytest_gates.loop.traces.items import Item, add_call, as_item, items_in, result_of
-from pytest_gates.loop.traces.nested import first_of, item_at, items_at
+from pytest_gates.loop.traces.items import (
+    Item,
+    as_item,
+    decoded,
+    first_of,
+    item_at,
+    items_at,
+    items_in,
+)
 from pytest_gates.loop.traces.trace import TraceFormat
 
 # Others use these types too, so each comes with the keys that make it LangChain's.
@@ -25,50 +29,39 @@ class LangChain(TraceFormat):
         return _is_message(item) if "type" in item else bool(_updates_in(item))
 
     def read(self, item: Item) -> None:
-        run, kind, message = self.trace.run, _kind_of(item), _unwrapped(item)
+        kind, message = _kind_of(item), _unwrapped(item)
         if "type" not in item:
-            self.trace.read(_updates_in(item), run)
+            self.trace.read(_updates_in(item))
         elif kind == "human":
-            run.user_spoke()
+            self.trace.run.user_spoke()
         elif kind == "ai":
             self._read_calls(message)
         else:
-            call_id = first_of(message, "tool_call_id", "name")
-            failed = True if message.get("status") == "error" else None
-            run.answer(call_id, result_of(message.get("content")), failed=failed)
+            self.trace.add_result(message, failed=message.get("status") == "error")
 
     def _read_calls(self, message: Item) -> None:
-        run, batch = self.trace.run, object()
         calls = items_at(message, "tool_calls") + items_at(message, "invalid_tool_calls")
-        blocks = items_in(message.get("content"))
         # The content repeats the calls in the provider's words, and adds those that it ran itself.
         known = {str(call.get("id")) for call in calls}
-        for block in blocks:
-            if "type" in block and str(first_of(block, "call_id", "id")) not in known:
-                self._read_block(block)
+        for block in items_in(message.get("content")):
+            if "type" not in block or str(first_of(block, "call_id", "id")) in known:
+                continue
+            if block["type"] in ("server_tool_call", "tool_call"):
+                self.trace.add_call(block)
+            else:
+                self.trace.read([block])
         for call in calls:
-            add_call(call, call.get("id"), run, self.trace.line)
-            run.steps[-1].batch = batch
+            self.trace.add_call(call)
         if not calls:
-            self.trace.read([{**item_at(message, "additional_kwargs"), "role": "assistant"}], run)
-
-    def _read_block(self, block: Item) -> None:
-        run = self.trace.run
-        if block["type"] in ("server_tool_call", "tool_call"):
-            add_call(block, block.get("id"), run, self.trace.line)
-        elif block["type"] == "server_tool_result":
-            run.answer(block.get("tool_call_id"), result_of(block.get("output")))
-        else:
-            self.trace.read([block], run)
+            self.trace.read([{**item_at(message, "additional_kwargs"), "role": "assistant"}])
 
 
 def content_of(result: Any) -> Any:
     """The content of a tool's message that was saved as JSON. Its ids differ for equal results."""
-    if isinstance(result, str) and '"tool_call_id"' in result:
-        with suppress(GatesError):
-            saved = as_item(parse_json(result, "", unique_keys=False)) or {}
-            return _unwrapped(item_at(saved, "output") or saved).get("content", result)
-    return result
+    if not isinstance(result, str) or '"tool_call_id"' not in result:
+        return result
+    saved = as_item(decoded(result)) or {}
+    return _unwrapped(item_at(saved, "output") or saved).get("content", result)
 
 
 def _is_message(item: Item) -> bool:

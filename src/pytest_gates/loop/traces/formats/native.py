@@ -3,8 +3,7 @@
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.words import composed
 from pytest_gates.loop.traces.items import Item, arguments_of
-from pytest_gates.loop.traces.steps import TraceStep
-from pytest_gates.loop.traces.trace import TraceFormat
+from pytest_gates.loop.traces.trace import TraceFormat, TraceStep
 
 VERSION = 1
 
@@ -17,7 +16,6 @@ class Native(TraceFormat):
         return "tool" in item and ("role" not in item or "result" in item)
 
     def read(self, item: Item) -> None:
-        run, line = self.trace.run, self.trace.line
         version = item.get("version", VERSION)
         if version not in (VERSION, str(VERSION)):
             raise GatesError(
@@ -27,4 +25,4 @@ class Native(TraceFormat):
         if not isinstance(item["tool"], str) or "result" not in item:
             raise GatesError("a step needs `tool` as text, and `result`")
         tool = composed(item["tool"]).strip()
-        run.add(TraceStep(tool, arguments_of(item), item["result"], line))
+        self.trace.run.add(TraceStep(tool, arguments_of(item), item["result"], self.trace.line))

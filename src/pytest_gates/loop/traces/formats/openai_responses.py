@@ -6,14 +6,14 @@ from typing import Any
 from pytest_gates.loop.traces.items import (
     Item,
     arguments_of,
-    as_item,
+    first_of,
+    item_at,
     items_in,
     result_of,
-    step_of,
     type_of,
+    without,
 )
-from pytest_gates.loop.traces.steps import TraceStep
-from pytest_gates.loop.traces.trace import Trace, TraceFormat
+from pytest_gates.loop.traces.trace import TraceFormat
 
 _NAMED_CALLS = ("function_call", "custom_tool_call", "mcp_call")
 # The calls of built-in tools, each with the keys that may hold its arguments.
@@ -57,68 +57,55 @@ _NEVER_RAN = re.compile(r"(Wall time.*\n)?([\w ]{0,30}rejected by user|aborted( 
 class ResponseItems(TraceFormat):
     name = "OpenAI response items"
 
-    def __init__(self, trace: Trace) -> None:
-        super().__init__(trace)
-        self._waiting: list[TraceStep] = []
-
     def recognises(self, item: Item) -> bool:
         return type_of(item) in _TYPES
 
     def read(self, item: Item) -> None:
-        kind = type_of(item)
+        kind, call_id = type_of(item), item.get("call_id") or item.get("id")
         if kind in _CALLS:
-            self._read_call(item, kind)
+            call = item if kind in _NAMED_CALLS else self._built_in_call(item, kind)
+            self.trace.add_call(call)
+            if kind in _HOSTED_CALLS:
+                self._answer(call_id, item.get("error") or item.get(_HOSTED_CALLS[kind]), item)
         elif kind in _OUTPUTS:
-            self._end_batch()
-            self._read_output(item)
+            given = [item[key] for key in ("output", "tools", "result") if key in item]
+            self._answer(call_id, given[0] if given else arguments_of(item), item)
 
-    def _end_batch(self) -> None:
-        """The calls since the last output were made before any of their results was seen."""
-        batch = object()
-        for step in self._waiting:
-            step.batch = batch
-        self._waiting.clear()
+    def _built_in_call(self, item: Item, kind: str) -> Item:
+        """The call as that of a function."""
+        arguments = first_of(item, *_BUILT_IN_CALLS[kind]) or arguments_of(item)
+        if kind in _HOSTED_CALLS and not without(arguments, "type"):
+            # The server does not always say what was asked, and such calls must not look alike.
+            arguments = {"not recorded": len(self.trace.run.steps) + 1, "action": arguments}
+        return {**item, "name": kind.removesuffix("_call"), "arguments": arguments}
 
-    def _read_call(self, item: Item, kind: str) -> None:
-        if kind in _NAMED_CALLS:
-            step = step_of(item, self.trace.line)
-        else:
-            arguments = _arguments(item, kind, len(self.trace.run.steps) + 1)
-            step = TraceStep(kind.removesuffix("_call"), arguments, None, self.trace.line)
-        if kind in _HOSTED_CALLS:
-            step.result = result_of(item.get("error") or item.get(_HOSTED_CALLS[kind]))
-            step.failed = True if item.get("error") else _failed(item, step.result)
-            self.trace.run.add(step)
-        else:
-            self.trace.run.call(item.get("call_id") or item.get("id") or step.tool, step)
-            self._waiting.append(step)
-
-    def _read_output(self, item: Item) -> None:
-        given = [item[key] for key in ("output", "tools", "result") if key in item]
-        result = result_of(given[0] if given else arguments_of(item))
-        was_refused = isinstance(result, str) and _NEVER_RAN.match(result) is not None
-        call_id = item.get("call_id") or item.get("id")
-        self.trace.run.answer(
-            call_id, result, failed=_failed(item, result), was_refused=was_refused
-        )
+    def _answer(self, call_id: object, content: Any, item: Item) -> None:
+        result = result_of(content)
+        # `completed` says only that the call ended, so it is no sign of success.
+        failed = item.get("error") or item.get("status") == "failed" or _exited_badly(result)
+        refused = isinstance(result, str) and bool(_NEVER_RAN.match(result))
+        self.trace.run.answer(call_id, result, failed=bool(failed), was_refused=refused)
 
 
-def _arguments(item: Item, kind: str, number: int) -> Any:
-    given = [item[key] for key in _BUILT_IN_CALLS[kind] if item.get(key)]
-    arguments = given[0] if given else arguments_of(item)
-    is_bare = not arguments or (isinstance(arguments, dict) and arguments.keys() == {"type"})
-    if is_bare and kind in _HOSTED_CALLS:
-        # The server does not always say what was asked, and such calls must not look alike.
-        return {"not recorded": number, "action": arguments}
-    return arguments
+class OpenAiAgents(TraceFormat):
+    """The run items of openai-agents, each of which wraps a response item."""
+
+    name = "openai-agents"
+
+    def recognises(self, item: Item) -> bool:
+        return "raw_item" in item or ("generated_items" in item and "original_input" in item)
+
+    def read(self, item: Item) -> None:
+        if "raw_item" not in item:  # A saved RunState.
+            self.trace.read(item.get("session_items") or item["generated_items"])
+        # A call that waits for approval has an item of its own already.
+        elif item.get("type") != "tool_approval_item":
+            self.trace.read([item["raw_item"]])
 
 
-def _failed(item: Item, result: Any) -> bool | None:
-    """`completed` says only that the call ended, so it is no sign of success."""
-    if item.get("status") == "failed":
-        return True
+def _exited_badly(result: Any) -> bool:
     if isinstance(result, str):
         exit_code = _EXIT_CODE.search(result)
-        return (exit_code[1] or exit_code[2]) != "0" if exit_code else None
-    outcomes = [as_item(part["outcome"]) or {} for part in items_in(result) if "outcome" in part]
-    return any(outcome.get("exit_code") != 0 for outcome in outcomes) if outcomes else None
+        return exit_code is not None and (exit_code[1] or exit_code[2]) != "0"
+    outcomes = [item_at(part, "outcome") for part in items_in(result) if "outcome" in part]
+    return any(outcome.get("exit_code") != 0 for outcome in outcomes)

@@ -1,30 +1,24 @@
 """OpenHands events: actions, and the observations that they cause."""
 
-from typing import Any
-
 from pytest_gates.core.errors import GatesError
-from pytest_gates.loop.traces.items import Item, add_call, result_of
-from pytest_gates.loop.traces.nested import first_of, item_at, word_at
-from pytest_gates.loop.traces.steps import Run, TraceStep
-from pytest_gates.loop.traces.trace import Trace, TraceFormat
+from pytest_gates.loop.traces.items import Item, first_of, item_at, result_of, without, word_at
+from pytest_gates.loop.traces.trace import Run, Trace, TraceFormat, TraceStep
 
-_NO_STEPS = frozenset(
-    [
-        "message",
-        "system",
-        "recall",
-        "finish",
-        "reject",
-        "null",
-        "start",
-        "initialize",
-        "change_agent_state",
-        "agent_state_changed",
-        "condense",
-        "condensation",
-        "condensation_request",
-    ]
-)
+_NO_STEPS = {
+    "message",
+    "system",
+    "recall",
+    "finish",
+    "reject",
+    "null",
+    "start",
+    "initialize",
+    "change_agent_state",
+    "agent_state_changed",
+    "condense",
+    "condensation",
+    "condensation_request",
+}
 # What the model thought of a call, and whether it was confirmed, do not change what it does.
 _NOT_ARGUMENTS = ("thought", "confirmation_state", "security_risk")
 _SDK_RESULTS = ("ObservationEvent", "AgentErrorEvent", "UserRejectObservation")
@@ -57,14 +51,14 @@ class OpenHands(TraceFormat):
         return self._delegates[-1] if self._delegates else self.trace.run
 
     def _read_task(self, task: Item) -> None:
-        run = self.trace.new_run(task["instance_id"])
+        run = self.trace.start_run(task["instance_id"])
         run.ended_at_cap = "maximum iteration" in str(task.get("error")).lower()
         history = task["history"] or []
         if not isinstance(history, list):
             raise GatesError("`history` should be a list of events")
         for entry in history:
             # Early versions wrote each action and its observation as a pair.
-            self.trace.read(entry if isinstance(entry, list) else [entry], run)
+            self.trace.read(entry if isinstance(entry, list) else [entry])
         self._delegates.clear()
 
     def _read_action(self, event: Item) -> None:
@@ -73,13 +67,13 @@ class OpenHands(TraceFormat):
             run.user_spoke()
         if action in _NO_STEPS:
             return
-        if action != "think" and isinstance(arguments, dict):
-            arguments = {key: arguments[key] for key in arguments if key not in _NOT_ARGUMENTS}
+        if action != "think":
+            arguments = without(arguments, *_NOT_ARGUMENTS)
         batch = item_at(event, "tool_call_metadata", "model_response").get("id")
         run.call(event.get("id"), TraceStep(action, arguments, None, self.trace.line, batch=batch))
         if action == "delegate":
             agent = f"{item_at(event, 'args').get('agent')} {event.get('id')}"
-            self._delegates.append(self.trace.new_run(run.task, agent=agent))
+            self._delegates.append(self.trace.start_run(run.task, agent=agent))
 
     def _read_observation(self, event: Item) -> None:
         kind = word_at(event, "observation")
@@ -109,26 +103,22 @@ class OpenHandsSdk(TraceFormat):
         elif kind == "ActionEvent":
             # An action that was not valid is null, and only the model's call is left.
             arguments = item.get("action") or item_at(item, "tool_call").get("arguments")
-            call = {"name": item.get("tool_name"), "arguments": arguments}
-            add_call(call, call_id, run, self.trace.line)
-            run.steps[-1].batch = item.get("llm_response_id")
+            self.trace.add_call({**item, "arguments": arguments}, item.get("llm_response_id"))
         elif kind in _SDK_RESULTS:
-            failed = kind == "AgentErrorEvent" or item_at(item, "observation").get("is_error")
+            observation = item_at(item, "observation")
+            other = first_of(item, "observation", "error", "rejection_reason")
+            result = result_of(observation.get("content") or other)
+            failed = kind == "AgentErrorEvent" or observation.get("is_error")
             refused = kind == "UserRejectObservation"
-            run.answer(call_id, _sdk_result(item), failed=failed, was_refused=refused)
+            run.answer(call_id, result, failed=failed, was_refused=refused)
         elif call_id:
             raise GatesError(f"holds a call in an OpenHands event of the unknown kind {kind!r}")
 
 
-def _failed(event: Item) -> bool | None:
+def _failed(event: Item) -> bool:
     if event["observation"] == "error" or str(event["content"]).startswith("ERROR:"):
         return True
     extras = item_at(event, "extras")
     code = item_at(extras, "metadata").get("exit_code", extras.get("exit_code"))
     # -1 is a command that is still running.
-    return None if code in (None, -1) else code != 0
-
-
-def _sdk_result(event: Item) -> Any:
-    content = item_at(event, "observation").get("content")
-    return result_of(content or first_of(event, "observation", "error", "rejection_reason"))
+    return code not in (None, -1, 0)

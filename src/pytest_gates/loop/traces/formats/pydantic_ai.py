@@ -1,8 +1,7 @@
 """pydantic-ai: requests and responses, each a list of parts."""
 
 from pytest_gates.core.errors import GatesError
-from pytest_gates.loop.traces.items import Item, add_call, result_of
-from pytest_gates.loop.traces.nested import items_at, word_at
+from pytest_gates.loop.traces.items import Item, items_at, word_at
 from pytest_gates.loop.traces.trace import TraceFormat
 
 
@@ -14,26 +13,20 @@ class PydanticAi(TraceFormat):
         return is_message or "part_kind" in item
 
     def read(self, item: Item) -> None:
-        batch = object()
-        for part in items_at(item, "parts") if "parts" in item else [item]:
-            self._read_part(part, batch)
-
-    def _read_part(self, part: Item, batch: object) -> None:
-        run, kind = self.trace.run, word_at(part, "part_kind")
-        call_id = part.get("tool_call_id") or part.get("tool_name")
+        if "parts" in item:
+            for part in items_at(item, "parts"):
+                self.read(part)
+            return
+        kind, outcome = word_at(item, "part_kind"), item.get("outcome")
         if kind.endswith("tool-call"):
-            add_call({**part, "name": part.get("tool_name")}, call_id, run, self.trace.line)
-            run.steps[-1].batch = batch
+            self.trace.add_call(item)
         elif kind.endswith("tool-return"):
-            outcome = part.get("outcome")
-            failed = True if outcome == "failed" else None
-            result = result_of(part.get("content"))
-            run.answer(call_id, result, failed=failed, was_refused=outcome == "denied")
+            self.trace.add_result(item, failed=outcome == "failed", was_refused=outcome == "denied")
         elif kind == "retry-prompt":
             # Without a tool's name, it is the model's text that was turned down.
-            if part.get("tool_name"):
-                run.answer(call_id, result_of(part.get("content")), failed=True)
+            if item.get("tool_name"):
+                self.trace.add_result(item, failed=True)
         elif kind == "user-prompt":
-            run.user_spoke()
-        elif "tool_name" in part:
+            self.trace.run.user_spoke()
+        elif "tool_name" in item:
             raise GatesError(f"holds a call in a pydantic-ai part of the unknown kind {kind!r}")

@@ -1,15 +1,39 @@
 """OpenTelemetry GenAI and OpenInference spans: the span of a tool is a whole step."""
 
 import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from fractions import Fraction
+from operator import attrgetter
+from typing import Any
 
 from pytest_gates.core.errors import GatesError
 from pytest_gates.loop.traces.formats.langchain import content_of
-from pytest_gates.loop.traces.formats.span_envelopes import Span, holds_spans, spans_in
-from pytest_gates.loop.traces.items import Item, result_of, step_of
-from pytest_gates.loop.traces.nested import first_of
-from pytest_gates.loop.traces.steps import Run, TraceStep
-from pytest_gates.loop.traces.trace import Trace, TraceFormat
+from pytest_gates.loop.traces.items import (
+    Item,
+    as_item,
+    decoded,
+    first_of,
+    item_at,
+    items_at,
+    result_of,
+)
+from pytest_gates.loop.traces.trace import Run, Trace, TraceFormat, TraceStep
 
+_OUTER_LISTS = ("resourcespans", "resource_spans", "batches", "spans")
+_INNER_LISTS = (
+    "scopespans",
+    "scope_spans",
+    "instrumentationlibraryspans",
+    "instrumentation_library_spans",
+    "data",
+)
+_SPAN_IDS = ("spanid", "span_id", "context.span_id")
+_TRACE_IDS = ("traceid", "trace_id", "context.trace_id")
+_PARENT_IDS = ("parentspanid", "parent_span_id", "parent_id", "parentid")
+_STARTS = ("starttimeunixnano", "start_time_unix_nano", "starttime", "start_time", "timestamp")
+_ERROR_CODES = ("2", "error", "status_code_error", "statuscode.error")
 _KINDS = ("gen_ai.operation.name", "openinference.span.kind", "traceloop.span.kind")
 _NAMES = ("gen_ai.tool.name", "tool.name", "ai.toolcall.name", "traceloop.entity.name")
 # Each vendor has its own pair of attributes for a call's arguments and its result.
@@ -28,6 +52,24 @@ _SUMMARY = "(merged tools)"
 _ASKS_FOR_A_TOOL = re.compile(r"""tool_calls?\b|function_call\\?["']: ?\{|tool_use\b""")
 
 
+@dataclass(frozen=True, slots=True)
+class Span:
+    """A span of OTLP, Tempo, Jaeger, Zipkin, Phoenix or an SDK.
+
+    `error` is None unless the span failed. The names of its attributes are dotted.
+    """
+
+    trace_id: str
+    span_id: str
+    parent_id: str
+    name: str
+    start: Fraction
+    attributes: Item
+    result: Any
+    error: str | None
+    line: int | None
+
+
 class Spans(TraceFormat):
     """Spans are written as they end, so their order and parents are known only at the last."""
 
@@ -35,22 +77,23 @@ class Spans(TraceFormat):
 
     def __init__(self, trace: Trace) -> None:
         super().__init__(trace)
-        self._tools: list[tuple[Span, int | None]] = []
+        self._tools: list[Span] = []
         self._parents: dict[tuple[str, str], str] = {}
         self._agents: dict[tuple[str, str], str] = {}
         self._model_called_tools = False
 
     def recognises(self, item: Item) -> bool:
-        return holds_spans(item)
+        return _holds_spans(item)
 
     def read(self, item: Item) -> None:
-        for span in spans_in(item):
+        for written in _spans_in(item):
+            span = _span(written, self.trace.line)
             key = span.trace_id, span.span_id
             if span.span_id and key in self._parents:
                 continue  # An exporter that retries sends a span twice.
             self._parents[key] = span.parent_id
             if _is_tool(span):
-                self._tools.append((span, self.trace.line))
+                self._tools.append(span)
             elif _kinds_of(span) & {"invoke_agent", "agent"}:
                 self._agents[key] = str(span.attributes.get("gen_ai.agent.name") or span.name)
             elif not (self._tools or self._model_called_tools):
@@ -62,21 +105,18 @@ class Spans(TraceFormat):
                 "the model's spans hold tool calls, but no tool has a span of its own; "
                 "instrument the agent's framework as well as the model's client"
             )
-        if self._tools and not any(_has_result(span) for span, _ in self._tools):
-            raise self._missing("result", *self._tools[0])
-        for span, line in sorted(self._tools, key=lambda tool: tool[0].start):
-            self._run_of(span).add(self._step(span, line))
+        if self._tools and not any(span.error or span.result is not None for span in self._tools):
+            raise self._missing("result", self._tools[0])
+        for span in sorted(self._tools, key=attrgetter("start")):
+            self._run_of(span).add(self._step(span))
 
-    def _step(self, span: Span, line: int | None) -> TraceStep:
+    def _step(self, span: Span) -> TraceStep:
         arguments = first_of(span.attributes, *_CONTENT)
         if arguments is None:
-            raise self._missing("arguments", span, line)
+            raise self._missing("arguments", span)
         name = first_of(span.attributes, *_NAMES) or span.name.removeprefix("execute_tool ")
-        step = step_of({"name": name, "arguments": arguments}, line)
-        result = first_of(span.attributes, *_CONTENT.values())
-        step.result = result_of(span.error if result is None else content_of(result))
-        step.failed = True if span.error else None
-        return step
+        result = result_of(span.error if span.result is None else content_of(span.result))
+        return TraceStep(str(name), decoded(arguments), result, span.line, bool(span.error))
 
     def _run_of(self, span: Span) -> Run:
         """The run of the span's trace, or of a subagent: an agent that is inside another."""
@@ -90,9 +130,9 @@ class Spans(TraceFormat):
             key = span.trace_id, self._parents[key]
         return self.trace.run_of(span.trace_id or None, agent=agents[0] if agents[1:] else None)
 
-    def _missing(self, what: str, span: Span, line: int | None) -> GatesError:
+    def _missing(self, what: str, span: Span) -> GatesError:
         """Without its content every call of a tool would look alike."""
-        self.trace.line = line
+        self.trace.line = span.line
         return GatesError(
             f"the tool span {span.name!r} has no {what} under a known attribute; turn on the "
             f"recording of content. It has: {', '.join(sorted(span.attributes))}"
@@ -111,5 +151,104 @@ def _is_tool(span: Span) -> bool:
     return span.name.startswith("execute_tool") or bool(first_of(span.attributes, *_NAMES[:-1]))
 
 
-def _has_result(span: Span) -> bool:
-    return span.error is not None or first_of(span.attributes, *_CONTENT.values()) is not None
+def _holds_spans(item: Item) -> bool:
+    if _is_span(item) or any(isinstance(item.get(key), list) for key in _OUTER_LISTS):
+        return True
+    # Jaeger, Phoenix and Tempo answer a query with one of these keys, which others use too.
+    data = item.get("data")
+    inner = as_item(data[0] if isinstance(data, list) and data else item.get("trace"))
+    return inner is not None and _holds_spans(inner)
+
+
+def _spans_in(item: Item) -> Iterator[Item]:
+    if _is_span(item):
+        yield item
+        return
+    lists = [items_at(item, key) for key in _OUTER_LISTS + _INNER_LISTS if key in item]
+    if "trace" in item:
+        lists.append([item_at(item, "trace")])
+    if not lists and ("attributes" in item or "tags" in item):
+        yield item
+    for children in lists:
+        for child in children:
+            yield from _spans_in(child)
+
+
+def _is_span(item: Item) -> bool:
+    if "attributes" in item:
+        return "name" in item and "type" not in item
+    if "tags" in item:
+        return "traceid" in item
+    return "context.span_id" in item or ("spanid" in item and "traceid" in item)
+
+
+def _span(item: Item, line: int | None) -> Span:
+    fields = {**item, **item_at(item, "context")}
+    attributes = _attributes(first_of(item, "attributes", "tags"))
+    # A table from Phoenix has a column for each attribute.
+    columns = [key for key in item if key.startswith("attributes.")]
+    attributes |= {key.removeprefix("attributes."): item[key] for key in columns}
+    if item.get("span_kind"):
+        attributes.setdefault("openinference.span.kind", item["span_kind"])
+    parents = [item_at(item, "parent"), *items_at(item, "references")]
+    parent_ids = [first_of(item, *_PARENT_IDS), *(first_of(link, *_SPAN_IDS) for link in parents)]
+    return Span(
+        trace_id=str(first_of(fields, *_TRACE_IDS) or ""),
+        span_id=str(first_of(fields, *_SPAN_IDS, "id") or ""),
+        parent_id=str(next(filter(None, parent_ids), "")),
+        name=str(first_of(item, "name", "operationname")),
+        start=_time(first_of(item, *_STARTS)),
+        attributes=attributes,
+        result=first_of(attributes, *_CONTENT.values()),
+        error=_error(item, attributes),
+        line=line,
+    )
+
+
+def _attributes(written: Any) -> Item:
+    if isinstance(written, list):
+        return {str(key).lower(): value for key, value in _pairs({"values": written}).items()}
+    flat: Item = {}
+    for key, value in (as_item(written) or {}).items():
+        flat[key] = value
+        if isinstance(value, dict):  # Phoenix nests the parts of a dotted name.
+            flat |= {f"{key}.{name}": child for name, child in _attributes(value).items()}
+    return flat
+
+
+def _pairs(holder: Item) -> Item:
+    return {
+        str(pair.get("key")): _untyped(pair.get("value")) for pair in items_at(holder, "values")
+    }
+
+
+def _untyped(value: Any) -> Any:
+    """OTLP wraps a value in its type, as in `{"stringValue": "x"}`."""
+    if not isinstance(value, dict) or len(value) != 1:
+        return value
+    [kind] = value
+    if kind.startswith("array"):
+        return list(map(_untyped, items_at(item_at(value, kind), "values")))
+    return _pairs(item_at(value, kind)) if kind.startswith("kvlist") else value[kind]
+
+
+def _time(written: Any) -> Fraction:
+    """A number that orders the spans of one file. A float would lose the nanoseconds."""
+    text = str(written or 0)
+    try:
+        if text.isdecimal() or isinstance(written, float):
+            return Fraction(text)
+        moment = datetime.fromisoformat(text)
+        return Fraction(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())
+    except (ValueError, OverflowError):
+        raise GatesError(f"a span starts at {text[:40]!r}, which is no time") from None
+
+
+def _error(item: Item, attributes: Item) -> str | None:
+    status = {**item, **item_at(item, "status")}
+    code = first_of(status, "code", "status_code") or attributes.get("otel.status_code")
+    flagged = first_of(attributes, "error.type", "error")
+    if str(code).lower() not in _ERROR_CODES and flagged in (None, False, "false"):
+        return None
+    message = first_of(status, "message", "description", "status_message")
+    return str(message or attributes.get("otel.status_description") or flagged or "error")

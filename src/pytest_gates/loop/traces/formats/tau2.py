@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator
 
-from pytest_gates.loop.traces.items import Item, add_call, result_of
-from pytest_gates.loop.traces.nested import items_at, word_at
-from pytest_gates.loop.traces.steps import Run
-from pytest_gates.loop.traces.trace import TraceFormat
+from pytest_gates.loop.traces.items import Item, items_at, word_at
+from pytest_gates.loop.traces.trace import Run, TraceFormat
 
 
 class Tau2(TraceFormat):
@@ -16,26 +14,23 @@ class Tau2(TraceFormat):
 
     def read(self, item: Item) -> None:
         for simulation in simulations_of(item):
-            task, trial = simulation.get("task_id"), simulation.get("trial")
-            run = self.trace.new_run(task, trial)
+            run = self.trace.start_run(simulation.get("task_id"), simulation.get("trial"))
             run.ended_at_cap = simulation.get("termination_reason") == "max_steps"
             for message in _messages_of(simulation):
-                by_user = message.get("requestor", message.get("role")) == "user"
-                if not by_user:
-                    self._read_message(message, run)
-                elif message.get("tool_calls") or word_at(message, "role") == "tool":
-                    self._read_message(message, self.trace.run_of(task, trial, "user"))
-                else:
-                    run.user_spoke()
+                self._read_message(message, run)
 
     def _read_message(self, message: Item, run: Run) -> None:
-        if word_at(message, "role") == "tool":
-            result = result_of(message.get("content"))
-            run.answer(message.get("id"), result, failed=message.get("error"))
-        batch = object()
-        for call in items_at(message, "tool_calls"):
-            add_call(call, call.get("id"), run, self.trace.line)
-            run.steps[-1].batch = batch
+        calls, is_result = items_at(message, "tool_calls"), word_at(message, "role") == "tool"
+        if message.get("requestor", message.get("role")) != "user":
+            self.trace.enter(run)
+        elif calls or is_result:
+            self.trace.enter(self.trace.run_of(run.task, run.trial, "user"))
+        else:
+            run.user_spoke()
+        if is_result:
+            self.trace.add_result(message, failed=message.get("error"))
+        for call in calls:
+            self.trace.add_call(call)
 
 
 def is_tau2(item: Item) -> bool:

@@ -2,17 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from pytest_gates.core.config.tables import StagnationOptions
 from pytest_gates.core.documents.json_reader import canonical
 from pytest_gates.core.words import composed
 from pytest_gates.loop.outputs import Normaliser, as_text, comparable_text, plain_text
-from pytest_gates.loop.traces.judging.effects import LOOKING, Effect, effect_of
-from pytest_gates.loop.traces.judging.results import says_failed, says_no_match, without_noise
-from pytest_gates.loop.traces.steps import TraceStep
+from pytest_gates.loop.traces.items import without
+from pytest_gates.loop.traces.judging.signs import (
+    LOOKING,
+    Effect,
+    effect_of,
+    says_failed,
+    says_no_match,
+    without_noise,
+)
+from pytest_gates.loop.traces.trace import TraceStep
 
-_NOTES = frozenset(("description", "explanation", "thought", "reasoning", "justification"))
+_NOTES = ("explanation", "thought", "reasoning", "justification")
 
 
 @dataclass(slots=True)
@@ -39,8 +47,7 @@ class Move:
 
     def repeats(self, earlier: "Move") -> bool:
         """Whether this is the same step, and not one that worked and was asked for again."""
-        is_same = self.call == earlier.call and self.result == earlier.result
-        return is_same and (self.failed or self.step.turn == earlier.step.turn)
+        return self.kind == earlier.kind and (self.failed or self.step.turn == earlier.step.turn)
 
     def follows_in_vain(self, earlier: "Move") -> bool:
         """Whether the run made no progress since. Reading and talk cannot mend a failure."""
@@ -53,59 +60,41 @@ def moves_of(
     steps: Sequence[TraceStep], options: StagnationOptions, normalise: Normaliser | None
 ) -> list[Move]:
     """The steps that count: those that ran, and are not of an ignored tool."""
-    numbering = _Numbering(options, normalise)
-    moves = [
-        numbering.move(number, step)
-        for number, step in enumerate(steps, 1)
-        if step.tool not in options.ignore_tools and not step.was_refused
-    ]
-    _count_progress(moves, options.window)
-    return moves
+    calls: dict[tuple[str, str], int] = {}
+    results: dict[str, int] = {}
 
+    # Agents get the same results again and again, so each is read once.
+    @cache
+    def read(text: str, is_marked_failed: bool, may_quote: bool) -> tuple[int, bool]:
+        # A trace marks no failure where a pipe hid the exit code, or a tool returned its error.
+        failed = is_marked_failed or says_failed(plain_text(text), may_quote=may_quote)
+        compared = without_noise(comparable_text(text, options, normalise), failed=failed)
+        return results.setdefault(compared, len(results)), failed
 
-class _Numbering:
-    def __init__(self, options: StagnationOptions, normalise: Normaliser | None) -> None:
-        self._options = options
-        self._normalise = normalise
-        self._calls: dict[tuple[str, str], int] = {}
-        self._results: dict[str, int] = {}
-        self._readings: dict[tuple[str, bool, bool], tuple[int, bool]] = {}
-
-    def move(self, number: int, step: TraceStep) -> Move:
+    moves = []
+    for number, step in enumerate(steps, 1):
+        if step.tool in options.ignore_tools or step.was_refused:
+            continue
         effect = effect_of(step.tool, step.arguments)
         text = as_text(step.result)
         if effect in (Effect.RUNS, Effect.UNKNOWN) and says_no_match(text):
             effect = Effect.SEARCHES
-        # Agents get the same results again and again, so each is read once.
-        key = text, bool(step.failed), effect in LOOKING
-        if key not in self._readings:
-            self._readings[key] = self._read(*key)
-        result, failed = self._readings[key]
-        arguments = self._arguments_that_count(step, effect, failed)
-        call = self._calls.setdefault((step.tool, composed(canonical(arguments))), len(self._calls))
-        return Move(number, step, arguments, call, result, effect, failed)
-
-    def _read(self, text: str, is_marked_failed: bool, may_quote: bool) -> tuple[int, bool]:
-        # A trace marks no failure where a pipe hid the exit code, or a tool returned its error.
-        failed = is_marked_failed or says_failed(plain_text(text), may_quote=may_quote)
-        compared = comparable_text(text, self._options, self._normalise)
-        compared = without_noise(compared, failed=failed)
-        return self._results.setdefault(compared, len(self._results)), failed
-
-    def _arguments_that_count(self, step: TraceStep, effect: Effect, failed: bool) -> Any:
-        if not isinstance(step.arguments, dict):
-            return step.arguments
-        ignored = _notes_of(step, effect, failed).union(self._options.ignore_arguments)
-        return {name: value for name, value in step.arguments.items() if name not in ignored}
+        result, failed = read(text, bool(step.failed), effect in LOOKING)
+        notes = _notes_of(step, effect, failed)
+        arguments = without(step.arguments, *notes, *options.ignore_arguments)
+        call = calls.setdefault((step.tool, composed(canonical(arguments))), len(calls))
+        moves.append(Move(number, step, arguments, call, result, effect, failed))
+    _count_progress(moves, options.window)
+    return moves
 
 
-def _notes_of(step: TraceStep, effect: Effect, failed: bool) -> frozenset[str]:
+def _notes_of(step: TraceStep, effect: Effect, failed: bool) -> tuple[str, ...]:
     """The names of the arguments that only comment on the call."""
     if effect is Effect.THINKS:
-        return frozenset()
+        return ()
     # A ticket's new description is the work itself.
-    is_content = effect is Effect.EDITS or list(step.arguments) == ["description"]
-    return _NOTES - {"description"} if is_content and not failed else _NOTES
+    is_content = effect is Effect.EDITS or not without(step.arguments, "description")
+    return _NOTES if is_content and not failed else (*_NOTES, "description")
 
 
 def _count_progress(moves: list[Move], window: int) -> None:

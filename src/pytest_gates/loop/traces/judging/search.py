@@ -1,45 +1,48 @@
 """Finding the places in a recorded run at which it makes no progress."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from pytest_gates.core.config.tables import StagnationOptions
-from pytest_gates.loop.outputs import Normaliser
+from pytest_gates.core.documents.json_reader import canonical
+from pytest_gates.loop.outputs import Normaliser, as_text
 from pytest_gates.loop.patterns import Pattern
-from pytest_gates.loop.traces.judging.effects import Effect
 from pytest_gates.loop.traces.judging.moves import Move, moves_of
-from pytest_gates.loop.traces.judging.variations import first_variations
-from pytest_gates.loop.traces.judging.waiting import Hindsight
-from pytest_gates.loop.traces.steps import TraceStep
+from pytest_gates.loop.traces.judging.signs import LOOKING, Effect, says_not_done, says_nothing
+from pytest_gates.loop.traces.trace import TraceStep
 
 # Trying something else is weaker evidence than trying the same, so it takes more than `repeats`.
 _EXTRA_VARIATIONS = 5
 _EXTRA_FUTILE_CHECKS = 2
+_MIN_LIKENESS = 0.4
+_MAX_COMPARED = 1_000
 
 
-@dataclass(frozen=True)
-class Loop:
+class Loop(NamedTuple):
     """The steps that show a pattern. They count from 1, and the last one completes it."""
 
     pattern: Pattern
     steps: Sequence[int]
 
 
-@dataclass(frozen=True)
-class Findings:
+class Findings(NamedTuple):
     """`futile_checks` are steps that failed alike though something was changed before each."""
 
     loops: Sequence[Loop]
     futile_checks: Sequence[int]
 
+    @property
+    def first_loop(self) -> Loop | None:
+        return min(self.loops, key=lambda loop: loop.steps[-1], default=None)
+
 
 def search(
-    steps: Sequence[TraceStep], options: StagnationOptions, normalise: Normaliser | None
+    steps: Sequence[TraceStep], options: StagnationOptions, normalise: Normaliser | None = None
 ) -> Findings:
     """The first place at which each pattern holds."""
     moves = moves_of(steps, options, normalise)
-    hindsight = Hindsight(moves, options.window)
-    spin = _first_spin(moves, options, hindsight) or first_variations(
+    hindsight = _Hindsight(moves, options.window)
+    spin = _first_spin(moves, options, hindsight) or _first_variations(
         moves, options.repeats + _EXTRA_VARIATIONS, options.window
     )
     found = {Pattern.SPINNING: spin, Pattern.OSCILLATION: _first_cycle(moves, options, hindsight)}
@@ -48,11 +51,44 @@ def search(
     return Findings(loops, _numbers(futile))
 
 
+class _Hindsight:
+    """Tells a wait from a loop, by the next other result of its call, and the next progress."""
+
+    def __init__(self, moves: list[Move], window: int) -> None:
+        self._window = window
+        self._other_result: dict[int, Move | None] = {}
+        self._first_with_news: dict[int, Move] = {}
+        next_of_call: dict[int, Move] = {}
+        for move in reversed(moves):
+            later = next_of_call.get(move.call)
+            if later and later.result == move.result:
+                later = self._other_result[later.number]
+            self._other_result[move.number] = later
+            self._first_with_news[move.news] = next_of_call[move.call] = move
+
+    def was_waiting(self, move: Move, times: int) -> bool:
+        """Whether a move that has come so many times without progress got somewhere after all."""
+        is_wait = move.effect is Effect.WAITS or says_not_done(as_text(move.step.result))
+        later = self._other_result[move.number]
+        if later and (is_wait or _moved_by_itself(move, later)):
+            return True
+        return not move.failed and self._led_to_news(move, times, is_wait=is_wait)
+
+    def _led_to_news(self, move: Move, times: int, *, is_wait: bool) -> bool:
+        progress = self._first_with_news.get(move.news + 1)
+        if progress is None:
+            return False
+        # The end of a job may be seen by another call than the one that waited for it.
+        if is_wait and progress.effect in (Effect.WAITS, *LOOKING) and not progress.failed:
+            return True
+        return (is_wait or move.effect is Effect.PRESSES) and times < self._window
+
+
 def _numbers(moves: list[Move]) -> list[int]:
     return [move.number for move in moves]
 
 
-def _first_spin(moves: list[Move], options: StagnationOptions, hindsight: Hindsight) -> list[Move]:
+def _first_spin(moves: list[Move], options: StagnationOptions, hindsight: _Hindsight) -> list[Move]:
     """The first step to repeat often enough within the window, with no progress in between."""
     streaks: dict[tuple[int, int], list[int]] = {}
     for position, move in enumerate(moves):
@@ -67,7 +103,9 @@ def _first_spin(moves: list[Move], options: StagnationOptions, hindsight: Hindsi
     return []
 
 
-def _first_cycle(moves: list[Move], options: StagnationOptions, hindsight: Hindsight) -> list[Move]:
+def _first_cycle(
+    moves: list[Move], options: StagnationOptions, hindsight: _Hindsight
+) -> list[Move]:
     """The cycle that is complete first, whatever its length."""
     longest = min(options.max_cycle_length, len(moves) // options.cycles)
     cycles = [
@@ -77,7 +115,9 @@ def _first_cycle(moves: list[Move], options: StagnationOptions, hindsight: Hinds
     return min(filter(None, cycles), key=lambda cycle: cycle[-1].number, default=[])
 
 
-def _first_cycle_of(length: int, moves: list[Move], turns: int, hindsight: Hindsight) -> list[Move]:
+def _first_cycle_of(
+    length: int, moves: list[Move], turns: int, hindsight: _Hindsight
+) -> list[Move]:
     # A streak is a stretch of steps that equal the step one turn before them.
     streak = 0
     for position in range(length, len(moves)):
@@ -105,3 +145,61 @@ def _first_futile_checks(moves: list[Move], times: int) -> list[Move]:
         if len(same) == times:
             return same
     return []
+
+
+def _first_variations(moves: list[Move], length: int, window: int) -> list[Move]:
+    """The first string of this length. Calls that were made together are one try."""
+    strings: dict[tuple[str, int], list[Move]] = {}
+    last_position: dict[tuple[str, int], int] = {}
+    for position, move in enumerate(moves):
+        key = move.step.tool, move.result
+        string = strings.setdefault(key, [])
+        if string and move.step.batch is not None and move.step.batch == string[-1].step.batch:
+            continue
+        if string and not (position - last_position[key] < window and _varies(string[-1], move)):
+            string.clear()
+        string.append(move)
+        last_position[key] = position
+        # One call over and over is plain spinning, or waiting.
+        if len(string) >= length and len({tried.call for tried in string[-length:]}) > 2:
+            return string[-length:]
+    return []
+
+
+def _varies(earlier: Move, move: Move) -> bool:
+    if move.step.result is None or not move.follows_in_vain(earlier):
+        return False
+    if move.failed:
+        return _are_alike(canonical(earlier.arguments), canonical(move.arguments))
+    # Work on one item after another may well get "ok" or no output each time.
+    is_useless = move.effect is Effect.SEARCHES or (
+        move.effect is Effect.READS and says_nothing(as_text(move.step.result))
+    )
+    return is_useless and _are_alike(_values(earlier), _values(move))
+
+
+def _values(move: Move) -> str:
+    arguments = move.arguments
+    values = arguments.values() if isinstance(arguments, dict) else [arguments]
+    return " ".join(sorted(map(as_text, values)))
+
+
+def _are_alike(one: str, other: str) -> bool:
+    these, those = _trigrams(one), _trigrams(other)
+    return 2 * len(these & those) >= _MIN_LIKENESS * (len(these) + len(those))
+
+
+def _trigrams(text: str) -> set[str]:
+    padded = f" {text[:_MAX_COMPARED].lower()} "
+    return {padded[start : start + 3] for start in range(len(padded) - 2)}
+
+
+def _moved_by_itself(move: Move, later: Move) -> bool:
+    if later.changes != move.changes:
+        return False
+    if not move.failed:
+        return True
+    # Time mends no bad edit, and a failure that ended once the user stepped in was not waited out.
+    return (
+        move.effect is not Effect.EDITS and not later.failed and later.step.turn == move.step.turn
+    )
