@@ -135,7 +135,7 @@ class CopyRemarks:
             tuple(function.place for function in functions),
             key=" ".join(ids),
             reason=self._reasons(functions) if is_allowed else "",
-            labels=tuple(self._row_name(function, group) for function in functions),
+            labels=self._labels(group),
             gist=f"score {score}{hint}",
         )
         if group.status != "fail":
@@ -187,10 +187,11 @@ class CopyRemarks:
         place = replace(partner.place, path=_short_path(partner, functions))
         return f"against {place}, {hint}"
 
-    def _row_name(self, function: Unit, group: Group) -> str:
+    def _labels(self, group: Group) -> tuple[str, ...]:
+        marks = self.marks(group)
         if group.status != "fail":
-            return function.name
-        return f"{function.name}  ({self.marks(group)[function]})"
+            return tuple(function.name for function in marks)
+        return tuple(f"{function.name}  ({mark})" for function, mark in marks.items())
 
     def _advised(self, remark: Remark, how: str, original: Place, ids: list[str]) -> Remark:
         flags = []
