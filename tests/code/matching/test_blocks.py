@@ -50,6 +50,23 @@ def test_only_the_outermost_run_is_reported(tree):
     ]
 
 
+LONGER = "".join(f"if model.has{n}:\n    editor.run{n}(model, key{n}=sql)\n" for n in range(5))
+
+
+@pytest.mark.parametrize("runs", [(BLOCK, LONGER), (LONGER, BLOCK)], ids=["above", "below"])
+def test_a_block_beside_a_larger_one_is_reported_too(tree, runs):
+    gaps = {"a": "del model.one[0]\n", "b": "assert editor.two, self\n"}
+    tree.write({f"{name}.py": host(name, (gap * 30).join(runs)) for name, gap in gaps.items()})
+    assert sorted(end - line + 1 for [(_, line, end), _] in blocks(tree)) == [5, 10]
+
+
+@pytest.mark.parametrize("runs", [(BLOCK, LONGER), (LONGER, BLOCK)], ids=["start", "end"])
+def test_a_block_at_the_edge_of_a_larger_one_is_not_reported_again(tree, runs):
+    again = "del model.one[0]\n" * 60 + BLOCK
+    tree.write({"a.py": host("a", "".join(runs) + again), "b.py": host("b", "".join(runs))})
+    assert blocks(tree) == [[("a.py::a", 3, 17), ("b.py::b", 3, 17)]]
+
+
 def test_copies_of_a_whole_function_are_no_block_until_a_third_function_shares_it(tree):
     assert blocks(tree.write({"a.py": host("a"), "b.py": host("a")})) == []
     assert [len(block) for block in blocks(tree.write({"c.py": host("c")}))] == [3]

@@ -64,3 +64,15 @@ def test_a_pin_without_a_hint_covers_what_its_function_calls(big):
 def test_a_split_is_no_loophole(big, source):
     big.write({"a.py": source}).gates("tidy")
     assert big.gates("check", "complexity").code == 1
+
+
+def test_what_a_small_helper_took_from_the_pin_is_not_spent_twice(big):
+    shell = branches("big", [], last="_small(x) or _rest(x)") + branches("_small", range(9))
+    assert big.write({"a.py": shell + branches("_rest", range(9, 40))}).gates("check").code == 0
+    assert big.write({"a.py": shell + branches("_rest", range(9, 47))}).gates("check").code == 1
+
+
+def test_a_small_helper_with_other_code_takes_nothing_from_the_pin(big):
+    shell = branches("big", [], last="_colour(x) + _first(x) or _second(x)")
+    source = shell + branches("_colour", range(9), "colour") + FIRST + SECOND
+    assert big.write({"a.py": source}).gates("check").code == 0
