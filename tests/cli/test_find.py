@@ -7,7 +7,7 @@ import pytest
 
 from pytest_gates.tools.find import terms
 from pytest_gates.tools.find.query import MAX_CHARACTERS
-from pytest_gates.tools.find.stems import stems_of
+from pytest_gates.tools.find.terms import stems_of
 
 from helpers import copy
 

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from pytest_gates.code.scan.magics import python_lines
+from pytest_gates.code.scan.notebooks import python_lines
 
 from helpers import BOTH_GATES, branchy, copy
 

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from pytest_gates.code.parse import extract
-from pytest_gates.code.scan import batch, cache, work_queue, workers
+from pytest_gates.code.scan import batch, cache, worker_main, workers
 
 from helpers import calls, copy
 
@@ -164,8 +164,8 @@ def test_workers_do_their_share_and_give_the_same_bytes(tree, large, parsed, mon
 
 @pytest.mark.parametrize("count", [0, 1, 249, 250, 251, 10_007])
 def test_the_tickets_cover_every_item_once(count):
-    pipe = work_queue.issue_tickets()
-    assert list(work_queue.drawn(pipe, count)) == list(range(count))
+    pipe = worker_main.issue_tickets()
+    assert list(worker_main.drawn(pipe, count)) == list(range(count))
     os.close(pipe)
 
 

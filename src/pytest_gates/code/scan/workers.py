@@ -16,7 +16,7 @@ from tempfile import TemporaryFile
 from typing import IO
 
 import pytest_gates
-from pytest_gates.code.scan.work_queue import drawn, issue_tickets
+from pytest_gates.code.scan.worker_main import drawn, issue_tickets
 
 _START = (
     "import sys; sys.path.append(sys.argv[1]); "

@@ -6,9 +6,15 @@ from typing import NamedTuple
 
 from pytest_gates.code.parse.unit import Unit, functions_in
 from pytest_gates.core.errors import GatesError
-from pytest_gates.tools.find.spelling import Spelling, spelling_of
-from pytest_gates.tools.find.stems import compounds_of, stems_of
-from pytest_gates.tools.find.terms import NAME, SUMMARY, fields_by_stem
+from pytest_gates.tools.find.terms import (
+    NAME,
+    SUMMARY,
+    Spelling,
+    compounds_of,
+    fields_by_stem,
+    spelling_of,
+    stems_of,
+)
 
 MAX_CHARACTERS = 100_000
 TOO_LONG = f"the text to find is over the limit of {MAX_CHARACTERS:,} characters"
@@ -40,26 +46,21 @@ def read_query(text: str) -> Query:
         raise GatesError(TOO_LONG)
     if not text.strip():
         raise GatesError("nothing to find: give a few words, or a draft of a function")
-    text = _without_fences(text)
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.replace("\u00a0", " ")  # As a web page or a chat indents code.
+    text = "\n".join(_FENCED.findall(text)) or text
     defined = _DEFINITION.findall(text)
     names = frozenset(defined or [_as_name(text)])
     query = Query(frozenset(stems_of(text)) | compounds_of(text), names)
-    is_definition = bool(defined)
-    if not is_definition and not _SIGN_OF_CODE.search(text):
+    if not defined and not _SIGN_OF_CODE.search(text):
         return query
-    source = text if is_definition else "def _():\n" + indent(dedent(text), " ")
+    source = text if defined else "def _():\n" + indent(dedent(text), " ")
     try:
         return _draft_query(source, names)
     except GatesError as error:
         [problem] = error.problems
         note = f"only the draft's words were used, as line {problem.line or 1}: {problem.message}"
-        return query._replace(note=note if is_definition else "")
-
-
-def _without_fences(text: str) -> str:
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    text = text.replace("\u00a0", " ")  # As a web page or a chat indents code.
-    return "\n".join(_FENCED.findall(text)) or text
+        return query._replace(note=note if defined else "")
 
 
 def _as_name(words: str) -> str:
@@ -68,7 +69,10 @@ def _as_name(words: str) -> str:
 
 
 def _draft_query(source: str, names: frozenset[str]) -> Query:
-    draft = _outermost_functions(source)
+    draft: list[Unit] = []
+    for function in functions_in(source):
+        if not draft or function.line > draft[-1].end_line:
+            draft.append(function)
     lines = source.split("\n")
     purpose: set[str] = set()
     code: set[str] = set()
@@ -76,12 +80,4 @@ def _draft_query(source: str, names: frozenset[str]) -> Query:
         for stem, fields in fields_by_stem(function, lines).items():
             (purpose if fields & (NAME | SUMMARY) else code).add(stem)
     spellings = tuple(spelling_of(function, lines) for function in draft)
-    return Query(frozenset(purpose), names, frozenset(code - purpose), draft, spellings)
-
-
-def _outermost_functions(source: str) -> tuple[Unit, ...]:
-    outermost: list[Unit] = []
-    for function in functions_in(source):
-        if not outermost or function.line > outermost[-1].end_line:
-            outermost.append(function)
-    return tuple(outermost)
+    return Query(frozenset(purpose), names, frozenset(code - purpose), tuple(draft), spellings)

@@ -4,18 +4,18 @@ The weights were tuned on the tuning half of `benchmarks/find.py`.
 """
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from heapq import nlargest
 from itertools import chain
-from math import fsum
+from math import fsum, log, sqrt
+from operator import itemgetter
+from typing import TypeVar
 
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.scan.index import Scan
 from pytest_gates.tools.find import terms
-from pytest_gates.tools.find.overlap import rarity, shared_weights, shares
 from pytest_gates.tools.find.query import Query
-from pytest_gates.tools.find.spelling import spelling_of, spelling_scores
-from pytest_gates.tools.find.stems import stems_of
+from pytest_gates.tools.find.terms import spelling_of, stems_of
 
 # What a word of the purpose counts for in each part of a function. The sum gives ever less.
 _FIELD_WEIGHTS = {
@@ -44,6 +44,8 @@ _SPELLING_WEIGHT = 0.6
 
 Scored = tuple[Unit, float]
 
+Value = TypeVar("Value", bound=Hashable)
+
 
 def rank(scan: Scan, query: Query, limit: int) -> list[Scored]:
     """The best functions and their scores. Those that tie stay in the order of the scan."""
@@ -64,7 +66,7 @@ def rank(scan: Scan, query: Query, limit: int) -> list[Scored]:
         for position in sorted(shortlist)
         if rough[position]
     ]
-    scored.sort(key=_worst_last)
+    scored.sort(key=itemgetter(1), reverse=True)
     if nodes:
         finalists = scored[:_FINALISTS]
         scored[:_FINALISTS] = _with_spelling(finalists, scan, query, code_weight * _SPELLING_WEIGHT)
@@ -72,17 +74,15 @@ def rank(scan: Scan, query: Query, limit: int) -> list[Scored]:
 
 
 def _with_spelling(hits: list[Scored], scan: Scan, query: Query, weight: float) -> list[Scored]:
-    spellings = [spelling_of(function, scan.tree.lines(function.path)) for function, _ in hits]
-    extras = spelling_scores(query.spellings, spellings)
-    raised = [
-        (function, score + weight * extra)
-        for (function, score), extra in zip(hits, extras, strict=True)
-    ]
-    return sorted(raised, key=_worst_last)
-
-
-def _worst_last(hit: Scored) -> float:
-    return -hit[1]
+    draft = query.spellings
+    found = [spelling_of(function, scan.tree.lines(function.path)) for function, _ in hits]
+    by_parameters = _shares([own.parameters for own in draft], [own.parameters for own in found])
+    by_phrases = _shares([own.phrases for own in draft], [own.phrases for own in found])
+    raised = []
+    for (function, score), parameters, phrases in zip(hits, by_parameters, by_phrases, strict=True):
+        likeness = (2 * parameters + 3 * phrases) / 5
+        raised.append((function, score + weight * likeness))
+    return sorted(raised, key=itemgetter(1), reverse=True)
 
 
 class _Purpose:
@@ -92,14 +92,14 @@ class _Purpose:
         self._stems, self._names = query.purpose, query.names
         shared, self._rarity = _shared_terms(query.purpose, held_terms)
         self._total = fsum(self._rarity.values()) + _DOUBT
-        self._rarest = rarity(0, len(held_terms))  # Of a word that only a path holds.
+        self._rarest = _rarity(0, len(held_terms))  # Of a word that only a path holds.
         field_weights = list(map(_weight_of_fields, range(terms.FIELDS + 1)))
         weights = {
             term: own_rarity * field_weights[term & terms.FIELDS] / self._total
             for stem, own_rarity in self._rarity.items()
             for term in terms.terms_of(stem)
         }
-        self.scores = shared_weights(
+        self.scores = _shared_weights(
             shared, weights, map(len, held_terms), _USUAL_TERMS, _LENGTH_SHARE
         )
 
@@ -126,11 +126,11 @@ def _code_scores(
         for stem in rarities
         for term in terms.terms_of(stem)
     }
-    by_stems = shared_weights(
+    by_stems = _shared_weights(
         shared, weights, map(len, held_terms), len(query.code | query.purpose)
     )
-    by_words = shares([unit.words for unit in query.draft], [unit.words for unit in functions])
-    by_subtrees = shares(
+    by_words = _shares([unit.words for unit in query.draft], [unit.words for unit in functions])
+    by_subtrees = _shares(
         [unit.fingerprints for unit in query.draft], [unit.fingerprints for unit in functions]
     )
     columns = zip(by_stems, by_words, by_subtrees, strict=True)
@@ -149,9 +149,41 @@ def _shared_terms(
     for term, number in Counter(chain.from_iterable(shared)).items():
         holders[term & ~terms.FIELDS] += number
     counts = {stem: holders[terms.term_of(stem)] for stem in stems}
-    return shared, {stem: rarity(n, len(held_terms)) for stem, n in counts.items() if n}
+    return shared, {stem: _rarity(n, len(held_terms)) for stem, n in counts.items() if n}
 
 
 def _weight_of_fields(fields: int) -> float:
     weight = sum(weight for field, weight in _FIELD_WEIGHTS.items() if fields & field)
     return weight / (weight + _HALF_SATURATION)
+
+
+def _shares(draft: Sequence[Collection[Value]], held: Sequence[Collection[Value]]) -> list[float]:
+    """For each of `held`, its share of the values in `draft`, the rare ones counting more."""
+    wanted = set(chain.from_iterable(draft))
+    shared = list(map(wanted.intersection, held))
+    holders = Counter(chain.from_iterable(shared))
+    rarities = {value: _rarity(holders[value], len(held)) for value in wanted}
+    total = fsum(rarities.values())
+    weights = {value: rarities[value] / total for value in wanted}
+    return _shared_weights(shared, weights, map(len, held), sum(map(len, draft)))
+
+
+def _shared_weights(
+    shared: Iterable[Collection[Value]],
+    weights: Mapping[Value, float],
+    lengths: Iterable[int],
+    usual_length: int,
+    length_share: float = 0.5,
+) -> list[float]:
+    """The weight that each function shares, less for a long one, which shares much by chance."""
+    weight_of = weights.__getitem__
+    base, slope = 1 - length_share, length_share / (usual_length or 1)
+    # `fsum` is exact, so that the order of a set cannot break a tie.
+    return [
+        fsum(map(weight_of, values)) / sqrt(base + slope * length) if values else 0.0
+        for values, length in zip(shared, lengths, strict=True)
+    ]
+
+
+def _rarity(holders: int, functions: int) -> float:
+    return log(1 + (functions + 1) / (holders or 1))
