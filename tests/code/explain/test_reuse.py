@@ -2,12 +2,6 @@
 
 import pytest
 
-from pytest_gates.code.explain.reuse import import_statement
-from pytest_gates.code.rules import Rules
-from pytest_gates.code.run import check
-from pytest_gates.code.scan.tree import Tree
-from pytest_gates.core.config.loading import Config
-
 SOURCE = """#!/usr/bin/env python
 
 def total():
@@ -19,12 +13,11 @@ class Cart:
 """
 
 
-def statement(root, path, name="total", others=()):
-    for file, text in {**dict.fromkeys(others, ""), path: SOURCE}.items():
-        (root / file).parent.mkdir(parents=True, exist_ok=True)
-        (root / file).write_text(text)
-    scan = check(Tree(root), Rules(Config(root))).scan
-    return import_statement(scan.by_id[f"{path}::{name}"], scan)
+def statement(tree, path, name="total", others=()):
+    tree.write({**dict.fromkeys(others, ""), path: SOURCE})
+    matches = tree.gates("find", name, "--format", "json").json["matches"]
+    [found] = [match for match in matches if match["id"].endswith(f"::{name}")]
+    return found["import"]
 
 
 @pytest.mark.parametrize(
@@ -41,23 +34,25 @@ def statement(root, path, name="total", others=()):
         ("apps/my-shop/shop/cart.py", ["apps/my-shop/pyproject.toml"], "shop.cart"),
     ],
 )
-def test_the_module_is_named_from_where_imports_start(tmp_path, path, others, module):
-    assert statement(tmp_path, path, others=others) == f"from {module} import total"
+def test_the_module_is_named_from_where_imports_start(tree, path, others, module):
+    assert statement(tree, path, others=others) == f"from {module} import total"
 
 
-def test_a_root_inside_a_package_is_part_of_the_name(tmp_path):
-    found = statement(tmp_path / "shop", "cart.py", others=["__init__.py"])
+def test_a_root_inside_a_package_is_part_of_the_name(tree, monkeypatch):
+    tree.write({"shop/gates.toml": ""})
+    monkeypatch.chdir(tree.root / "shop")
+    found = statement(tree, "shop/cart.py", others=["shop/__init__.py"])
     assert found == "from shop.cart import total"
 
 
-def test_a_method_is_reached_through_its_outermost_class(tmp_path):
-    assert statement(tmp_path, "cart.py", "Cart.Line.cost") == "from cart import Cart"
+def test_a_method_is_reached_through_its_outermost_class(tree):
+    assert statement(tree, "cart.py", "Cart.Line.cost") == "from cart import Cart"
 
 
-def test_a_nested_function_has_no_import(tmp_path):
-    assert statement(tmp_path, "cart.py", "total.inner") is None
+def test_a_nested_function_has_no_import(tree):
+    assert statement(tree, "cart.py", "total.inner") is None
 
 
 @pytest.mark.parametrize("path", ["bin/tool", "my-tool.py", "shop/__main__.py", "class.py"])
-def test_a_script_has_no_import(tmp_path, path):
-    assert statement(tmp_path, path) is None
+def test_a_script_has_no_import(tree, path):
+    assert statement(tree, path) is None

@@ -63,17 +63,23 @@ def _are_alike(keys: list[int], units: Mapping[int, Unit], measure: Measure) -> 
     return len(list(islice(close, _CLOSE_PAIRS))) == _CLOSE_PAIRS
 
 
+def _varying_features(
+    units: Mapping[int, Unit], crowds: list[list[int]], measure: Measure
+) -> set[int]:
+    varying = set()
+    for crowd in crowds:
+        holders: Counter[int] = Counter()
+        for key in crowd:
+            holders.update(set(measure.features(units[key])))
+        varying |= {feature for feature in holders if holders[feature] * _RARITY <= len(crowd)}
+    return varying
+
+
 def _features_to_hide(
     units: Mapping[int, Unit], crowds: list[list[int]], measure: Measure
 ) -> tuple[set[int], list[tuple[int, ...]]]:
     """The varying features and their circles, the rarest first, up to half the crowds' pairs."""
-    varying = set()
-    for crowd in crowds:
-        in_crowd: Counter[int] = Counter()
-        for key in crowd:
-            in_crowd.update(set(measure.features(units[key])))
-        varying |= {feature for feature in in_crowd if in_crowd[feature] * _RARITY <= len(crowd)}
-
+    varying = _varying_features(units, crowds, measure)
     holders: dict[int, list[int]] = {}
     for key in units if varying else ():
         for feature in varying.intersection(measure.features(units[key])):

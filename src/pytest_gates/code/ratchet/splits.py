@@ -6,11 +6,11 @@ A part must show that it holds the pinned code, and all the pieces together must
 from functools import cached_property
 from math import ceil
 
-from pytest_gates.code.allowlist.ids import path_of, qualified_name
+from pytest_gates.code.allowlist.ids import own_name, path_of, qualified_name
 from pytest_gates.code.allowlist.namesakes import Namesakes
 from pytest_gates.code.allowlist.resolving import Listing
+from pytest_gates.code.parse.tokens import WORDS
 from pytest_gates.code.parse.unit import Unit, in_source_order
-from pytest_gates.code.ratchet.calls import Calls
 from pytest_gates.code.ratchet.metric import Metric
 from pytest_gates.code.ratchet.sketch import (
     SLOTS,
@@ -30,6 +30,9 @@ _MAXIMUM_PER_POINT = 15
 _SLOTS_NEARBY = 3
 _SLOTS_ELSEWHERE = 4
 _TELLING = 2
+
+# A name that more functions than this have says nothing of one in another file.
+_MOST_NAMESAKES = 3
 
 
 def follow_splits(
@@ -60,6 +63,40 @@ def _piles(listings: list[Listing]) -> list[list[Listing]]:
     return list(piles.values())
 
 
+class _Calls:
+    """Which functions call which, as far as the names in their bodies tell."""
+
+    def __init__(self, functions: list[Unit]) -> None:
+        self._by_word: dict[int, list[Unit]] = {}
+        self._by_file: dict[str, list[Unit]] = {}
+        for function in functions:
+            self._by_word.setdefault(WORDS[own_name(function.name)], []).append(function)
+            self._by_file.setdefault(function.path, []).append(function)
+
+    def callees(self, caller: Unit) -> list[Unit]:
+        """The functions that it names, and those nested in it."""
+        prefix = f"{caller.qualified_name}."
+        found = [
+            unit for unit in self._by_file.get(caller.path, ()) if unit.name.startswith(prefix)
+        ]
+        for word in caller.words:
+            found += self._meant_by(word, caller.path)
+        return [unit for unit in found if unit is not caller]
+
+    def callers(self, callee: Unit, paths: list[str]) -> list[Unit]:
+        """The functions in some files that name it."""
+        word = WORDS[own_name(callee.name)]
+        in_files = (unit for path in dict.fromkeys(paths) for unit in self._by_file.get(path, ()))
+        return [unit for unit in in_files if unit is not callee and word in unit.words]
+
+    def _meant_by(self, word: int, path: str) -> list[Unit]:
+        named = self._by_word.get(word, [])
+        nearby = [unit for unit in named if unit.path == path]
+        if nearby or len(named) > _MOST_NAMESAKES:
+            return nearby
+        return named
+
+
 class _Search:
     """What all pins share. `free` are the functions that are over the maximum and have no pin."""
 
@@ -75,8 +112,8 @@ class _Search:
         self.free = set(over) - self.taken
 
     @cached_property
-    def calls(self) -> Calls:
-        return Calls(self._functions)
+    def calls(self) -> _Calls:
+        return _Calls(self._functions)
 
     @cached_property
     def sketches(self) -> Sketches:

@@ -46,9 +46,7 @@ def read_query(text: str) -> Query:
         raise GatesError(TOO_LONG)
     if not text.strip():
         raise GatesError("nothing to find: give a few words, or a draft of a function")
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    text = text.replace("\u00a0", " ")  # As a web page or a chat indents code.
-    text = "\n".join(_FENCED.findall(text)) or text
+    text = _without_fences(text)
     defined = _DEFINITION.findall(text)
     names = frozenset(defined or [_as_name(text)])
     query = Query(frozenset(stems_of(text)) | compounds_of(text), names)
@@ -61,6 +59,12 @@ def read_query(text: str) -> Query:
         [problem] = error.problems
         note = f"only the draft's words were used, as line {problem.line or 1}: {problem.message}"
         return query._replace(note=note if defined else "")
+
+
+def _without_fences(text: str) -> str:
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.replace("\u00a0", " ")  # As a web page or a chat indents code.
+    return "\n".join(_FENCED.findall(text)) or text
 
 
 def _as_name(words: str) -> str:
