@@ -12,6 +12,7 @@ from pytest_gates.core.words import count, printable, shorten, table
 from pytest_gates.loop.generations import (
     HEADINGS,
     Action,
+    Criteria,
     Generation,
     generation_row,
     next_action,
@@ -64,9 +65,7 @@ class ConvergenceTracker:
             if position < latest
         )
 
-    def record(
-        self, fields: Any, criteria: Mapping[str, bool | None] | None = None, **settings: Any
-    ) -> Action:
+    def record(self, fields: Any, criteria: Criteria | None = None, **settings: Any) -> Action:
         """Add a generation's schema, and say what the loop should do next.
 
         Two instances of a model are also compared by their content.
@@ -78,7 +77,7 @@ class ConvergenceTracker:
     def record_value(
         self,
         value: Any,
-        criteria: Mapping[str, bool | None] | None = None,
+        criteria: Criteria | None = None,
         *,
         similarity: Similarity | None = None,
         **settings: Any,
@@ -138,7 +137,7 @@ class ConvergenceTracker:
         self,
         schema: tuple[OntologyField, ...],
         snapshot: Snapshot | None,
-        criteria: Mapping[str, bool | None] | None,
+        criteria: Criteria | None,
         settings: Mapping[str, Any],
     ) -> Action:
         options = override(self._options, **settings)

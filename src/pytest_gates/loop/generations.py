@@ -15,6 +15,8 @@ from pytest_gates.loop.schemas.delta import OntologyDelta, compute_delta
 from pytest_gates.loop.schemas.fields import OntologyField
 from pytest_gates.loop.snapshots import Snapshot
 
+Criteria = Mapping[str, bool | None]
+
 HEADINGS = ("generation", "similarity", "action", "changes")
 
 _INSTANCES_DIFFER = (
@@ -44,7 +46,7 @@ class Generation:
     number: int
     parent: int | None
     fields: tuple[OntologyField, ...]
-    criteria: Mapping[str, bool | None]
+    criteria: Criteria
     delta: OntologyDelta | None
     action: Action
     similarity: float | None = None
@@ -84,24 +86,8 @@ def next_action(lineage: list[Generation], options: ConvergenceOptions) -> Actio
     action = _decide(scores, latest.number, options)
     if action is Action.CAPPED:
         return action
-
-    # It has stood still for a whole window, and never met all its criteria.
-    window = options.stagnation_window
-    recent = lineage[-window:]
-    if (
-        len(recent) == window
-        and all(generation.not_passing for generation in recent)
-        and latest._passes <= recent[0]._passes
-        and all(score >= options.threshold for score in scores[len(lineage) - window :])
-    ):
+    if _stands_still(lineage, scores, options) or _flips(lineage, scores, options.threshold):
         return Action.STAGNATED
-
-    # It goes A, B, A, B, and the second B is no better.
-    if len(lineage) >= 4 and scores[-1] < options.threshold:
-        first, second, third = lineage[-4:-1]
-        likeness = min(similarity_of(first, third), similarity_of(second, latest))
-        if exact(likeness) >= options.threshold and latest._passes <= second._passes:
-            return Action.STAGNATED
     return Action.CONTINUE if latest.not_passing else action
 
 
@@ -156,6 +142,28 @@ def _decide(similarities: list[Fraction], generation: int, options: ConvergenceO
     return Action.CONVERGED
 
 
+def _stands_still(
+    lineage: list[Generation], scores: list[Fraction], options: ConvergenceOptions
+) -> bool:
+    """Whether the loop was stable for a whole window, and never met all its criteria."""
+    start = len(lineage) - options.stagnation_window
+    return (
+        start >= 0
+        and all(generation.not_passing for generation in lineage[start:])
+        and lineage[-1]._passes <= lineage[start]._passes
+        and min(scores[start:], default=1) >= options.threshold
+    )
+
+
+def _flips(lineage: list[Generation], scores: list[Fraction], threshold: Fraction) -> bool:
+    """Whether the last four generations go A, B, A, B, and the second B is no better."""
+    if len(lineage) < 4 or scores[-1] >= threshold:
+        return False
+    first, second, third, fourth = lineage[-4:]
+    likeness = min(similarity_of(first, third), similarity_of(second, fourth))
+    return exact(likeness) >= threshold and fourth._passes <= second._passes
+
+
 def _changes(generation: Generation, parent: Generation | None) -> Iterator[str]:
     """A few words for each field and criterion that differs from the parent's."""
     delta = generation.delta
@@ -166,10 +174,12 @@ def _changes(generation: Generation, parent: Generation | None) -> Iterator[str]
         yield count(len(generation.fields), "field")
     if generation._content_changed:
         yield "content changed"
-    before = parent.criteria if parent else {}
-    after = generation.criteria
+    yield from _criteria_changes(parent.criteria if parent else {}, generation.criteria)
+
+
+def _criteria_changes(before: Criteria, after: Criteria) -> Iterator[str]:
     for name in {**before, **after}:
         if name not in after:
             yield f"{name}: left out"
-        elif name not in before or before[name] != after[name]:
+        elif (name, after[name]) not in before.items():
             yield f"{name}: {_STATE_NAMES[after[name]]}"

@@ -56,10 +56,14 @@ def _likeness(old: Any, new: Any) -> Fraction:
         if len(old) == len(new):
             return min(map(_likeness, old, new), default=Fraction(1))
         return _shared_in_order(list(map(canonical, old)), list(map(canonical, new)))
-    if _is_number(old) and _is_number(new) and old != new:
+    return _scalar_likeness(old, new)
+
+
+def _scalar_likeness(old: Any, new: Any) -> Fraction:
+    if _is_number(old) and _is_number(new):
         smaller, larger = sorted((exact(old), exact(new)), key=abs)
-        return max(smaller / larger, Fraction(0))
-    return Fraction(old == new and isinstance(old, bool) == isinstance(new, bool))
+        return max(smaller / larger, Fraction(0)) if larger else Fraction(1)
+    return Fraction(type(old) is type(new) and old == new)
 
 
 def _is_number(value: Any) -> bool:

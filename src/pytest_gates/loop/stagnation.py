@@ -10,8 +10,16 @@ from pytest_gates.core.documents import values
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.verdict import assert_passed
 from pytest_gates.core.words import printable
-from pytest_gates.loop.messages import calls_a_tool, messages_in, without_bookkeeping
-from pytest_gates.loop.outputs import Normaliser, as_text, comparable_text, plain_text, shown
+from pytest_gates.loop.outputs import (
+    Normaliser,
+    as_text,
+    calls_a_tool,
+    comparable_text,
+    messages_in,
+    plain_text,
+    shown,
+    without_bookkeeping,
+)
 from pytest_gates.loop.patterns import (
     ExecutionHistory,
     Pattern,

@@ -50,6 +50,26 @@ def test_a_result_goes_to_the_nearest_unanswered_call_of_its_id():
     assert all(line.endswith("-> same") for line in remark.detail)
 
 
+@pytest.mark.parametrize(("together", "passed"), [(True, True), (False, False)])
+def test_calls_made_before_any_result_are_one_try(together, passed):
+    calls = [{"id": f"c{n}", "name": "grep", "arguments": f"settle_{n}"} for n in range(8)]
+    messages = []
+    for batch in [calls] if together else [[call] for call in calls]:
+        messages.append({"role": "assistant", "tool_calls": batch})
+        messages += [{"role": "tool", "tool_call_id": call["id"], "content": ""} for call in batch]
+    assert check_trace(messages).passed == passed
+
+
+def test_calls_with_empty_ids_get_their_results_by_name():
+    calls = [{"id": "", "function": {"name": name, "arguments": "{}"}} for name in ("poll", "b")]
+    messages = []
+    for number in range(3):
+        messages.append({"role": "assistant", "tool_calls": calls})
+        for name, content in (("poll", f"{number} done"), ("b", "same")):
+            messages.append({"role": "tool", "tool_call_id": "", "name": name, "content": content})
+    assert check_trace(messages).passed
+
+
 FILES = {
     "openai": json.dumps(list(openai("xaaa"))),
     "request": json.dumps({"model": "m", "messages": list(openai("xaaa"))}, indent=2),

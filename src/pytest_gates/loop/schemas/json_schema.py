@@ -61,12 +61,8 @@ def json_schema_fields(root: _Schema) -> Iterator[OntologyField]:
     named = _named_parts(root)
     declarations: dict[str, list[Any]] = {}
     for part in _parts(root, named):
-        for name, declared in (_keyword(part, "properties", Mapping, "a mapping") or {}).items():
+        for name, declared in _declared_in(part):
             declarations.setdefault(name, []).append(declared)
-        for key in _SHAPING_KEYS:
-            # A bare `additionalProperties: false` declares no field.
-            if isinstance(part.get(key), Mapping | list | tuple):
-                declarations.setdefault(key, []).append({key: part[key]})
     # A property has to meet every declaration of it, so all of them make its type.
     for name, declared in declarations.items():
         kinds = {_kind(one, named) for one in declared} - {"any"}
@@ -100,6 +96,14 @@ def _parts(root: _Schema, named: _Schema) -> Iterator[_Schema]:
             pending.append({"properties": {reference: True}} if target == {} else target)
 
 
+def _declared_in(part: _Schema) -> Iterator[tuple[str, Any]]:
+    yield from (_keyword(part, "properties", Mapping, "a mapping") or {}).items()
+    for key in _SHAPING_KEYS:
+        # A bare `additionalProperties: false` declares no field.
+        if isinstance(part.get(key), Mapping | list | tuple):
+            yield key, {key: part[key]}
+
+
 def _keyword(part: _Schema, key: str, kind: Any, expected: str) -> Any:
     value = part.get(key)
     if value is not None and not isinstance(value, kind):
@@ -116,6 +120,12 @@ def _kind(declared: Any, named: _Schema) -> str:
         return "any"
     if list(shape) == ["type"]:
         return type_name(_ordered(shape)["type"])
+    shapes = [shape, *_targets(shape, named)]
+    return " ".join(canonical(_ordered(part)) for part in shapes)
+
+
+def _targets(shape: _Schema, named: _Schema) -> list[Any]:
+    """The target of every reference in a shape, and of those in the targets."""
     targets = {}
     pending = [shape]
     while pending:
@@ -124,8 +134,7 @@ def _kind(declared: Any, named: _Schema) -> str:
             if isinstance(reference, str) and reference not in targets:
                 targets[reference] = _resolve(reference, named)
                 pending.append(targets[reference])
-    shapes = [shape, *(targets[reference] for reference in sorted(targets))]
-    return " ".join(canonical(_ordered(part)) for part in shapes)
+    return [targets[reference] for reference in sorted(targets)]
 
 
 def _ordered(value: Any, key: str = "") -> Any:

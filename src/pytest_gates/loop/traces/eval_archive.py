@@ -3,10 +3,9 @@
 import os
 import re
 import sys
-import zipfile
 from collections.abc import Iterator
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pytest_gates.core.documents.json_lines import MAX_UNPACKED_BYTES
 from pytest_gates.core.documents.json_reader import parse_json
@@ -14,8 +13,12 @@ from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.files.reading import MEGABYTE
 from pytest_gates.loop.traces.formats.inspect_ai import is_log, is_sample
 
+if TYPE_CHECKING:
+    from zipfile import ZipFile
+
 _ZIP_START = b"PK\x03\x04"
-_ZSTANDARD = 93
+# inspect_ai compresses with Zstandard, which `zipfile` reads from Python 3.14.
+_ZIPFILE = "zipfile" if sys.version_info >= (3, 14) else "backports.zstd.zipfile"
 # Samples are read one at a time, so a large log is fine. A small file may not take hours, though.
 _MAX_EXPANSION = 1000
 # A run that has not finished has only the second.
@@ -32,7 +35,7 @@ def is_archive(path: str | os.PathLike[str]) -> bool:
 def read_archive(path: str | os.PathLike[str], label: str) -> Iterator[tuple[None, Any]]:
     """The header, and then one sample at a time. They have no line."""
     try:
-        with _opened(path) as archive:
+        with import_module(_ZIPFILE).ZipFile(path) as archive:
             names = _members(archive)
             _check_sizes(archive, names, os.path.getsize(path))
             for name in names:
@@ -45,17 +48,7 @@ def read_archive(path: str | os.PathLike[str], label: str) -> Iterator[tuple[Non
         raise GatesError(Problem(f"is a zip that is damaged or cut off: {error}", label)) from error
 
 
-def _opened(path: str | os.PathLike[str]) -> zipfile.ZipFile:
-    """inspect_ai compresses with Zstandard, which `zipfile` reads from Python 3.14."""
-    archive = zipfile.ZipFile(path)
-    methods = {member.compress_type for member in archive.infolist()}
-    if _ZSTANDARD in methods and sys.version_info < (3, 14):
-        archive.close()
-        archive = import_module("backports.zstd.zipfile").ZipFile(path)
-    return archive
-
-
-def _members(archive: zipfile.ZipFile) -> list[str]:
+def _members(archive: "ZipFile") -> list[str]:
     # A sample that was run again is there twice, and its name gives the later one.
     names = set(archive.namelist())
     headers = [name for name in _HEADERS if name in names]
@@ -69,7 +62,7 @@ def _numbers_in_order(name: str) -> tuple[str, str]:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name), name
 
 
-def _check_sizes(archive: zipfile.ZipFile, names: list[str], packed_size: int) -> None:
+def _check_sizes(archive: "ZipFile", names: list[str], packed_size: int) -> None:
     sizes = {name: archive.getinfo(name).file_size for name in names}
     too_large = f"is over the limit of {MAX_UNPACKED_BYTES // MEGABYTE} MB unpacked"
     for name, size in sizes.items():
@@ -79,7 +72,7 @@ def _check_sizes(archive: zipfile.ZipFile, names: list[str], packed_size: int) -
         raise GatesError(f"{too_large}, and of {_MAX_EXPANSION:,} times its own size")
 
 
-def _document(archive: zipfile.ZipFile, name: str) -> Any:
+def _document(archive: "ZipFile", name: str) -> Any:
     with archive.open(name) as member:
         data = member.read(archive.getinfo(name).file_size)
     try:

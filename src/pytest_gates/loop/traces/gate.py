@@ -1,6 +1,7 @@
 """The verdict on a recorded trace: which of its runs are stuck, and where."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 from pytest_gates.core.config.declaring import override
@@ -52,23 +53,8 @@ def trace_verdict(
 def _remarks(
     label: str | None, run: Run, findings: Findings, max_steps: int | None
 ) -> Iterator[Remark]:
-    name = ", ".join(f"{key} {shown(value)}" for key, value in _names(run).items()) or "the run"
+    remark = partial(_remark, label, run)
     total = len(run.steps)
-
-    def remark(level: Level, rule: str, text: str, numbers: Sequence[int], *advice: str) -> Remark:
-        """A remark that shows these steps, at the last of them."""
-        line, detail = None, []
-        for number in numbers:
-            step = run.steps[number - 1]
-            line = step.line
-            call = f"{shown(step.tool)}({shown(step.arguments)})"
-            detail.append(f"step {number}: {call} -> {shown(step.result)}")
-        if numbers and numbers[-1] < total:
-            text += f"; {count(total - numbers[-1], 'step')} came after it"
-        places = (Place(label, line),) if label else ()
-        message = f"{name} {text}"
-        return Remark(level, rule, message, places, tuple(detail), advice, f"{label} {name}")
-
     for pattern, steps in findings.loops:
         text = f"is stuck at step {steps[-1]}: {pattern}"
         yield remark("fail", pattern, text, steps, persona_advice(pattern))
@@ -83,6 +69,29 @@ def _remarks(
     if run.other_files:
         text = f"has subagents in files of their own: {some(run.other_files)}"
         yield remark("warn", "subagents-elsewhere", text, [])
+
+
+def _remark(
+    label: str | None,
+    run: Run,
+    level: Level,
+    rule: str,
+    text: str,
+    numbers: Sequence[int],
+    *advice: str,
+) -> Remark:
+    """A remark that shows these steps, at the last of them."""
+    name = ", ".join(f"{key} {shown(value)}" for key, value in _names(run).items()) or "the run"
+    line, after, detail = None, 0, []
+    for number in numbers:
+        step = run.steps[number - 1]
+        line, after = step.line, len(run.steps) - number
+        call = f"{shown(step.tool)}({shown(step.arguments)})"
+        detail.append(f"step {number}: {call} -> {shown(step.result)}")
+    if after:
+        text += f"; {count(after, 'step')} came after it"
+    places = (Place(label, line),) if label else ()
+    return Remark(level, rule, f"{name} {text}", places, tuple(detail), advice, f"{label} {name}")
 
 
 def _loop_data(run: Run, loop: Loop) -> dict[str, Any]:

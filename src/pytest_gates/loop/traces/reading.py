@@ -38,15 +38,11 @@ def read_trace(source: Any, formats: Formats = (), label: str | None = None) -> 
             trace.read_record(record, line)
         trace.finish()
     except UnknownFormatError as found:
-        known = ", ".join(kind.name for kind in trace.formats if kind.name)
+        known = ", ".join(filter(None, (kind.name for kind in trace.formats)))
         message = f"is in no known trace format: found {found}; expected one of {known}"
         raise GatesError(Problem(message, label, trace.line)) from None
     except GatesError as error:
-        if error.problems[0].path:
-            raise
-        # A format says what is wrong, and this adds where.
-        placed = [Problem(problem.message, label, trace.line) for problem in error.problems]
-        raise GatesError(*placed) from None
+        raise _placed(error, label, trace.line) from None
     if not any(run.steps for run in trace.runs):
         message = "the trace holds no tool call, so there is nothing to check"
         raise NoToolCallError(Problem(message, label))
@@ -64,16 +60,23 @@ def _records(source: Any, label: str | None, trace: Trace) -> Iterable[tuple[int
     return read_records(source, label, joined=True, positions=trace.positions)
 
 
+def _placed(error: GatesError, label: str | None, line: int | None) -> GatesError:
+    """A format says what is wrong, and this adds where. An error in the JSON has its place."""
+    if error.problems[0].path:
+        return error
+    return GatesError(*(Problem(problem.message, label, line) for problem in error.problems))
+
+
 def _is_saved_json(value: object) -> bool:
-    return isinstance(value, str) and bool(_JSON_START.match(value))
+    if isinstance(value, str):
+        return bool(_JSON_START.match(value))
+    return isinstance(value, bytes | bytearray)
 
 
 def _messages_of(value: Any) -> Any:
     """The messages of a framework's result, found without importing the framework."""
     if isinstance(value, dict):
         return value
-    if isinstance(value, bytes | bytearray):
-        return _parsed(value.decode(json.detect_encoding(value), "replace"))
     if _is_saved_json(value):
         return _parsed(value)
     # pydantic-ai, and openai-agents
@@ -93,5 +96,6 @@ def _messages_of(value: Any) -> Any:
     return value.model_dump() if hasattr(value, "model_dump") else value
 
 
-def _parsed(text: str) -> Any:
+def _parsed(saved: str | bytes) -> Any:
+    text = saved if isinstance(saved, str) else saved.decode(json.detect_encoding(saved), "replace")
     return parse_json(text.removeprefix("\ufeff"), "the saved messages", unique_keys=False)

@@ -28,17 +28,20 @@ def unread_calls(record: Item) -> list[tuple[str, Item]]:
 
 
 def _calls_inside(value: Any, depth: int) -> Iterator[tuple[str, Item]]:
+    if depth > _MAX_DEPTH:
+        return
     for key, child in value.items() if isinstance(value, dict) else enumerate(value):
-        if not child or not isinstance(child, dict | list):
-            continue
-        calls = []
-        if _CALL_KEYS.fullmatch(str(key)):
-            members = child if isinstance(child, list) else [child]
-            calls = [(str(key), call) for call in members if _is_more_than_a_count(call)]
-        elif isinstance(child, dict) and _call_type(child) and len(child) > 1:
-            calls = [(_call_type(child), child)]
-        if calls or depth < _MAX_DEPTH:
-            yield from calls or _calls_inside(child, depth + 1)
+        if isinstance(child, dict | list):
+            yield from _calls_under(str(key), child) or _calls_inside(child, depth + 1)
+
+
+def _calls_under(key: str, child: Item | list[Any]) -> list[tuple[str, Item]]:
+    if _CALL_KEYS.fullmatch(key):
+        members = child if isinstance(child, list) else [child]
+        return [(key, call) for call in members if _is_more_than_a_count(call)]
+    if isinstance(child, dict) and _call_type(child) and len(child) > 1:
+        return [(_call_type(child), child)]
+    return []
 
 
 def _is_more_than_a_count(value: Any) -> bool:

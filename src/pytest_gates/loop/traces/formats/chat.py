@@ -45,27 +45,30 @@ class Chat(TraceFormat):
             self.trace.add_result(item)
         else:
             self._read_message(item)
+            self._pass_over_the_rest(item)
 
     def _read_message(self, message: Item) -> None:
-        trace, content = self.trace, message.get("content")
+        trace = self.trace
         for call in items_at(message, "tool_calls"):
             trace.add_call(call)
         # The older API has one call a message, and no id.
         if message.get("function_call"):
             trace.add_call(require_item(message["function_call"]))
 
-        blocks = [block for block in items_in(content) if "type" in block]
+        blocks = [block for block in items_in(message.get("content")) if "type" in block]
         holds_results = any(type_of(block).endswith("result") for block in blocks)
         if word_at(message, "role") == "user" and not holds_results:
             trace.run.user_spoke()
         trace.read(blocks)
 
-        # Other APIs have messages with a role too, and keep their calls elsewhere.
+    def _pass_over_the_rest(self, message: Item) -> None:
+        """Other APIs have messages with a role too, and keep their calls elsewhere."""
         if rest := without(message, "role", "content", "tool_calls", "function_call"):
-            trace.pass_over(rest)
+            self.trace.pass_over(rest)
+        content = message.get("content")
         for block in items_in(content) or items_in([content]):
             if "type" not in block or block is content:
-                trace.pass_over(block)
+                self.trace.pass_over(block)
 
 
 class AnthropicBlocks(TraceFormat):

@@ -49,6 +49,9 @@ class Move:
         """Whether this is the same step, and not one that worked and was asked for again."""
         return self.kind == earlier.kind and (self.failed or self.step.turn == earlier.step.turn)
 
+    def was_made_with(self, other: "Move") -> bool:
+        return self.step.batch is not None and self.step.batch == other.step.batch
+
     def follows_in_vain(self, earlier: "Move") -> bool:
         """Whether the run made no progress since. Reading and talk cannot mend a failure."""
         if self.failed:

@@ -154,7 +154,7 @@ def _first_variations(moves: list[Move], length: int, window: int) -> list[Move]
     for position, move in enumerate(moves):
         key = move.step.tool, move.result
         string = strings.setdefault(key, [])
-        if string and move.step.batch is not None and move.step.batch == string[-1].step.batch:
+        if string and move.was_made_with(string[-1]):
             continue
         if string and not (position - last_position[key] < window and _varies(string[-1], move)):
             string.clear()
