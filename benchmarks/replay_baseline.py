@@ -2,8 +2,7 @@
 
 import random
 
-from pytest_gates.replay.baseline.chance import is_worse
-from pytest_gates.replay.baseline.file import Record
+from pytest_gates.replay.baseline import Record, is_worse
 
 SUITES = 5000
 SIZES = ((1, 8), (20, 8), (200, 8), (1, 30), (20, 30), (200, 30))

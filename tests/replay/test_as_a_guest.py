@@ -77,5 +77,5 @@ def test_the_plugin_starts_without_it():
 
 def test_importing_it_does_not_load_the_analysis_extra():
     modules = modules_after("import pytest_gates.replay")
-    assert "pytest_gates.replay.levers.fitting" in modules
+    assert "pytest_gates.replay.levers.forecaster" in modules
     assert not {"sklearn", "numpy"} & set(modules)

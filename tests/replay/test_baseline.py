@@ -9,8 +9,7 @@ from math import comb
 import pytest
 
 from pytest_gates.replay import EpisodeSpec, GatesError, ReplayRunner, read_log
-from pytest_gates.replay.baseline.chance import chance_of, is_worse, replays_needed
-from pytest_gates.replay.baseline.file import Record
+from pytest_gates.replay.baseline import Record, chance_of, is_worse, replays_needed
 
 EPISODES = [EpisodeSpec(f"e{number}", number, "ok") for number in range(20)]
 SUITE = """

@@ -79,13 +79,13 @@ def pytest_configure(config: pytest.Config) -> None:
         config.pluginmanager.register(GateSession(config, files), "gates-session")
     requests = config.getoption("gates_report")
     if requests or config.getoption("gates_required"):
-        from pytest_gates.plugin.attendance import Attendance
         from pytest_gates.plugin.reports import GateReports
+        from pytest_gates.plugin.required import RequiredGates
 
-        attendance = Attendance(config, config.pluginmanager.get_plugin("gates-session"))
-        config.pluginmanager.register(attendance, "gates-attendance")
+        required = RequiredGates(config, config.pluginmanager.get_plugin("gates-session"))
+        config.pluginmanager.register(required, "gates-required")
         if requests:
-            reports = GateReports(config, requests, attendance, has_several_projects=len(files) > 1)
+            reports = GateReports(config, requests, required, has_several_projects=len(files) > 1)
             config.pluginmanager.register(reports, "gates-reports")
 
 

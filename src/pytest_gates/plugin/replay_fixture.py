@@ -1,6 +1,7 @@
 """What the `replay` fixture gives a test."""
 
 import os
+import re
 from collections.abc import Callable, Iterable
 from contextlib import nullcontext
 from dataclasses import replace
@@ -14,10 +15,10 @@ from pytest_gates.core.config.loading import Config
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.words import count
 from pytest_gates.loop.traces.formats.table import project_formats
+from pytest_gates.replay.baseline import Baseline
 from pytest_gates.replay.episodes import EpisodeSpec, checked_episodes, tidy_name
 from pytest_gates.replay.metrics.summary import ReplayReport
-from pytest_gates.replay.running.runner import Agents, ReplayRunner
-from pytest_gates.replay.running.tracing import Tracing
+from pytest_gates.replay.running.runner import Agents, ReplayRunner, random_id
 
 _RUN_ID = pytest.StashKey[str]()
 # The id of the test that resumes each (log, run id, agent type, episode id).
@@ -40,9 +41,13 @@ class Replay:
         self._reports: list[ReplayReport] = []
         plugins = list(item.config.pluginmanager.get_plugins())
         formats = cache(partial(project_formats, config.root, plugins))
-        self._runner._tracing = Tracing(config.stagnation, formats)
-        self._runner._unnamed_run = _shared_run_id(item.config)
-        self._runner._test = item.nodeid
+        self._runner._setup = replace(
+            self._runner._setup,
+            searching=config.stagnation,
+            formats=formats,
+            unnamed_run=_shared_run_id(item.config),
+            test=item.nodeid,
+        )
 
     def __call__(
         self, agent: Agents, episodes: Iterable[EpisodeSpec], **keywords: Any
@@ -82,8 +87,7 @@ class Replay:
         __tracebackhide__ = True
         self._notify(report.notices)
         is_updating = self._item.config.getoption("gates_update_baseline")
-        baseline = replace(
-            report._baseline,
+        baseline = Baseline(
             root=self._item.config.rootpath,
             test=self._name_in_baseline(),
             command="pytest --gates-update-baseline",
@@ -101,10 +105,8 @@ class Replay:
         """The test's id, and after its first run the number of this one."""
         test = self._item.nodeid
         # Under --dist=loadgroup, xdist adds the test's group to its id.
-        if getattr(self._item.config.option, "loadgroup", False) and test.rfind("@") > test.rfind(
-            "]"
-        ):
-            test = test.rpartition("@")[0]
+        if getattr(self._item.config.option, "loadgroup", False):
+            test = re.sub(r"@[^@\]]*$", "", test)
         return tidy_name(f"{test} #{len(self._reports) + 1}" if self._reports else test)
 
     def _notice_unread(self) -> None:
@@ -130,7 +132,7 @@ class _Unread(ReplayReport):
 def _shared_run_id(config: pytest.Config) -> str:
     """The id under which tests that share a log make one run, also across xdist workers."""
     xdist_id = getattr(config, "workerinput", {}).get("testrunuid")
-    return config.stash.setdefault(_RUN_ID, xdist_id or os.urandom(6).hex())
+    return config.stash.setdefault(_RUN_ID, xdist_id or random_id())
 
 
 def _progress_line(config: pytest.Config) -> "_ProgressLine | None":
@@ -151,16 +153,13 @@ class _ProgressLine:
 
     def __call__(self, done: int, total: int) -> None:
         if done >= total:
-            self._clear()
+            if self._width_shown:
+                self._write(" " * self._width_shown)
+            self._width_shown = 0
         elif monotonic() - self._last_write >= _SECONDS_BETWEEN_UPDATES:
             text = f" {done:,}/{total:,} replays"
             self._write(text)
             self._width_shown = len(text)
-
-    def _clear(self) -> None:
-        if self._width_shown:
-            self._write(" " * self._width_shown)
-            self._width_shown = 0
 
     def _write(self, text: str) -> None:
         self._last_write = monotonic()

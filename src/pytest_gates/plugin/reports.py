@@ -15,9 +15,9 @@ from pytest_gates.core.config.loading import Config
 from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.files.output import guard_output, is_stream, write_output
 from pytest_gates.core.verdict import Place, Remark, Verdict, unchecked
-from pytest_gates.plugin.attendance import Attendance
 from pytest_gates.plugin.fixtures import project_settings
 from pytest_gates.plugin.items import GateItem
+from pytest_gates.plugin.required import RequiredGates
 from pytest_gates.report.formats import FORMATS, render
 
 
@@ -26,13 +26,13 @@ class GateReports:
         self,
         config: pytest.Config,
         requests: list[str],
-        attendance: Attendance,
+        required: RequiredGates,
         *,
         has_several_projects: bool,
     ) -> None:
         self.has_several_projects = has_several_projects
         self.config = config
-        self.attendance = attendance
+        self.required = required
         self.folder = config.invocation_params.dir
         self.requests = [_parse_request(request, self.folder) for request in requests]
         # By the gate's position. A gate that is run again replaces its earlier result.
@@ -76,7 +76,7 @@ class GateReports:
 
     @property
     def _checks(self) -> dict[Path, list[Check]]:
-        return self.attendance.gates.checks if self.attendance.gates else {}
+        return self.required.gates.checks if self.required.gates else {}
 
     @cached_property
     def _positions(self) -> dict[Check, int]:
@@ -86,7 +86,7 @@ class GateReports:
 
     def _write(self, name: str, path: str) -> None:
         verdicts = [self.results[position] for position in sorted(self.results)]
-        problems = tuple(map(Problem, self.attendance.problems()))
+        problems = tuple(map(Problem, self.required.problems()))
         if problems:
             verdicts.append(unchecked("gates", problems))
         text = render(name, verdicts, self._settings())

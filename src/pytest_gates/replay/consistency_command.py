@@ -5,16 +5,19 @@ from dataclasses import replace
 from pathlib import Path
 
 from pytest_gates.core import console
-from pytest_gates.core.config.declaring import override
 from pytest_gates.core.config.loading import load_config
-from pytest_gates.core.config.tables import ReplayOptions
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.verdict import Verdict, unchecked
-from pytest_gates.replay.baseline.gate import Baseline
-from pytest_gates.replay.flags import add_limit_flags, given_limits
-from pytest_gates.replay.log.reader import MAX_LISTED_EPISODES, report_on_log
+from pytest_gates.replay.baseline import Baseline
+from pytest_gates.replay.command_parts import (
+    REPLAY_FORMATS,
+    add_limit_flags,
+    conclude,
+    given_limits,
+)
+from pytest_gates.replay.log.reader import MAX_LISTED_EPISODES, read_log
+from pytest_gates.replay.metrics.limits import judge_limits
 from pytest_gates.replay.metrics.summary import ReplayReport
-from pytest_gates.replay.report.formats import REPLAY_FORMATS, render_replay
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,33 +44,28 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     try:
-        options = override(load_config(Path.cwd()).replay, **given_limits(arguments))
+        settings = vars(load_config(Path.cwd()).replay) | given_limits(arguments)
         if arguments.update_baseline and arguments.baseline is None:
             raise GatesError("--update-baseline needs --baseline FILE")
-        keep = MAX_LISTED_EPISODES if arguments.baseline is None else None
-        report = report_on_log(
-            arguments.file, options, keep, arguments.run_id, arguments.agent_type
+        report = read_log(
+            arguments.file,
+            run_id=arguments.run_id,
+            agent_type=arguments.agent_type,
+            max_episodes=MAX_LISTED_EPISODES if arguments.baseline is None else None,
+            **settings,
         )
-        verdict = _verdict(report, options, arguments)
+        verdict = _verdict(report, arguments)
     except GatesError as error:
-        report = None
-        verdict = unchecked(arguments.file, error.problems)
-    colour = console.wants_colour(arguments.output)
-    text = render_replay(arguments.format, verdict, report, colour=colour)
-    console.emit(text, arguments.output)
-    return console.exit_code([verdict])
+        return conclude(arguments, unchecked(arguments.file, error.problems))
+    return conclude(arguments, verdict, report)
 
 
-def _verdict(
-    report: ReplayReport, options: ReplayOptions, arguments: argparse.Namespace
-) -> Verdict:
+def _verdict(report: ReplayReport, arguments: argparse.Namespace) -> Verdict:
     if arguments.baseline is None:
-        return report._verdict(options)
+        return judge_limits(report, report._options)
     written: list[str] = []
     baseline = Baseline(
-        arguments.baseline,
-        command="--update-baseline",
-        on_write=written.append if arguments.update_baseline else None,
+        command="--update-baseline", on_write=written.append if arguments.update_baseline else None
     )
-    verdict = report._verdict_with(baseline, options)
+    verdict = replace(report, _baseline=baseline).check(baseline=arguments.baseline)
     return replace(verdict, summary="; ".join([verdict.summary, *written]))

@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import KW_ONLY, dataclass, field
+from copy import copy
+from dataclasses import KW_ONLY, dataclass, field, is_dataclass
 from typing import Any, Self
 
 from pytest_gates.core.errors import GatesError
@@ -10,7 +11,6 @@ from pytest_gates.core.words import composed, some
 
 Agent = Callable[..., Any]
 Key = Callable[[Any], Any]
-
 DEFAULT_GROUP = "default"
 
 
@@ -74,9 +74,21 @@ def steps_of(answer: Any) -> tuple[Step, ...]:
     return (_as_step(answer),)
 
 
+def keyed_actions(steps: Iterable[Step], key: Key | None) -> list[Any]:
+    """The steps' actions as they are compared. An abstention is not put through the key."""
+    return [key(step.action) if key and step.action is not None else step.action for step in steps]
+
+
 def tidy_name(name: object) -> str:
     """An id as it is logged and compared, however it was spaced or composed."""
     return composed(str(name)).strip()
+
+
+def parse_name(value: object) -> str:
+    """`tidy_name` for a value from a file."""
+    if isinstance(value, dict | list):
+        raise ValueError("expected a name")
+    return tidy_name(value)
 
 
 def checked_episodes(episodes: Iterable[EpisodeSpec]) -> list[EpisodeSpec]:
@@ -94,6 +106,21 @@ def checked_episodes(episodes: Iterable[EpisodeSpec]) -> list[EpisodeSpec]:
     if repeated:
         raise GatesError(f"each episode needs an id of its own; repeated: {some(repeated)}")
     return listed
+
+
+def fresh_copy(value: Any) -> Any:
+    """Copy an input, so that an agent that appends to it cannot change the next replay's.
+
+    Not a deep copy: that would clone, or choke on, an API client that the input holds.
+    """
+    if type(value) in (list, tuple, set):
+        return type(value)(map(fresh_copy, value))
+    if isinstance(value, dict) or (is_dataclass(type(value)) and hasattr(value, "__dict__")):
+        value = copy(value)
+        parts = value if isinstance(value, dict) else vars(value)
+        for key, child in list(parts.items()):
+            parts[key] = fresh_copy(child)
+    return value
 
 
 def _as_step(value: Any) -> Step:

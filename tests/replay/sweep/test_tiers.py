@@ -9,7 +9,6 @@ import pytest
 from pytest_gates.core import extras
 from pytest_gates.core.intervals import ratio_interval
 from pytest_gates.replay import run_sweep
-from pytest_gates.replay.report.sweep_csv import COLUMNS
 
 # pytester unloads what a test imported, and numpy cannot be loaded twice.
 with suppress(ImportError):
@@ -44,7 +43,11 @@ def rows(maze):
 def test_one_factor_varies_at_a_time_and_the_same_seed_gives_the_same_bytes(maze):
     assert sweep(maze).code == 0
     first, found = maze.read("sweep/sweep.csv"), rows(maze)
-    assert tuple(found[0]) == COLUMNS
+    assert ",".join(found[0]) == (
+        "version,scenario,lever,factor,level,horizon,branching,noise,episodes,replays,"
+        "error,error_low,error_high,disagreement,disagreement_low,disagreement_high,"
+        "incoherence,incoherence_low,incoherence_high,variance_share,abstention"
+    )
     assert [(row["factor"], row["horizon"], row["branching"], row["noise"]) for row in found] == [
         ("horizon", "3", "4", "0.0"),
         ("horizon", "6", "4", "0.0"),

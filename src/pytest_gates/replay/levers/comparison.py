@@ -7,10 +7,10 @@ from typing import Any
 from pytest_gates.core.errors import GatesError
 from pytest_gates.replay.episodes import Agent, EpisodeSpec
 from pytest_gates.replay.metrics.summary import ReplayReport
-from pytest_gates.replay.record import ReplayRecord, trajectory_of
+from pytest_gates.replay.records import ReplayRecord, counted
 from pytest_gates.replay.running.runner import ReplayRunner
 
-BASELINE = "none"
+BARE = "none"
 
 
 @dataclass(frozen=True)
@@ -38,30 +38,17 @@ def compare_levers(
 
     `keywords` are those of `ReplayRunner`.
     """
-    if BASELINE in levered:
-        raise GatesError(f"'{BASELINE}' names the bare agent; give the lever another name")
-    agents = {BASELINE: agent, **levered}
+    if BARE in levered:
+        raise GatesError(f"'{BARE}' names the bare agent; give the lever another name")
+    agents = {BARE: agent, **levered}
     report = ReplayRunner(**keywords).run(agents, episodes)
-    return lever_results(report, agents)
+    return {name: lever_result(report, name) for name in agents}
 
 
-def lever_results(report: ReplayReport, names: Iterable[str]) -> dict[str, LeverResult]:
-    return {name: _result(report, name) for name in names}
-
-
-def records_of(report: ReplayReport, agent_type: str) -> list[ReplayRecord]:
-    return [
-        record
-        for records in report.results.values()
-        for record in records
-        if record.agent_type == agent_type
-    ]
-
-
-def _result(report: ReplayReport, name: str) -> LeverResult:
+def lever_result(report: ReplayReport, name: str) -> LeverResult:
     metrics = report.by_agent_type[name]
     records = records_of(report, name)
-    bare = records_of(report, BASELINE)
+    bare = records_of(report, BARE)
     changed = [old for old, new in zip(bare, records, strict=True) if _intervened(old, new)]
     needless = None
     if any(record.outcome != "unknown" for record in bare):
@@ -78,6 +65,15 @@ def _result(report: ReplayReport, name: str) -> LeverResult:
     )
 
 
+def records_of(report: ReplayReport, agent_type: str) -> list[ReplayRecord]:
+    return [
+        record
+        for records in report.results.values()
+        for record in records
+        if record.agent_type == agent_type
+    ]
+
+
 def _intervened(bare: ReplayRecord, levered: ReplayRecord) -> bool:
     if levered is bare:
         return False
@@ -85,4 +81,4 @@ def _intervened(bare: ReplayRecord, levered: ReplayRecord) -> bool:
         return True
     if bare.outcome == levered.outcome == "pass":
         return False
-    return trajectory_of(bare) != trajectory_of(levered)
+    return counted(bare).trajectory != counted(levered).trajectory

@@ -1,17 +1,48 @@
 """The four levers, and the switch that turns them on for risky episodes."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 from pytest_gates.core.config.declaring import argument
 from pytest_gates.core.documents import values
-from pytest_gates.replay.episodes import Agent, Key, Steps, Traced, untraced
-from pytest_gates.replay.lever_base import MAX_SAMPLES, Lever, Play, Turn, ask, keeps_state
+from pytest_gates.replay.episodes import (
+    Agent,
+    Key,
+    Steps,
+    Traced,
+    keyed_actions,
+    steps_of,
+    untraced,
+)
+from pytest_gates.replay.judging import says_yes
+from pytest_gates.replay.levers.base import MAX_SAMPLES, Lever, Play, Turn, ask, keeps_state
 from pytest_gates.replay.levers.forecaster import Forecaster
-from pytest_gates.replay.levers.voting import disagreement, draw, plurality
-from pytest_gates.replay.rulings import says_yes
+from pytest_gates.replay.records import ENDED, crash_label, label
+
+
+class _Sample(NamedTuple):
+    """One answer, or the exception in its place. `labels` is None for an abstention."""
+
+    answer: Any
+    labels: list[str] | None
+    error: Exception | None = None
+
+    def at(self, index: int) -> str:
+        """The label of what it did at one step."""
+        if self.error:
+            return crash_label(type(self.error).__name__)
+        if self.labels and index < len(self.labels):
+            return self.labels[index]
+        return ENDED
+
+    def given(self) -> Any:
+        """Answer as the agent did: return its answer, or raise its exception."""
+        if self.error:
+            raise self.error
+        return self.answer
 
 
 class _Sampling(Lever):
@@ -24,11 +55,21 @@ class _Sampling(Lever):
         self._samples = argument("samples", samples, values.whole(fewest, MAX_SAMPLES))
         self._key = key
 
-    def _draw(
-        self, input: Any, seed: int, turn: Turn, done: Steps | None, skipped: int = 0
-    ) -> Play:
-        seeds = [self._derived_seed(seed, index) for index in range(skipped, self._samples)]
-        return draw(self._agent, input, seeds, turn, done, self._key)
+    def _draw(self, input: Any, seeds: Iterable[int], turn: Turn, done: Steps | None) -> Play:
+        """Take one sample for each seed."""
+        samples = []
+        for seed in seeds:
+            try:
+                answer = yield from ask(self._agent, input, seed, turn, done)
+                actions = keyed_actions(steps_of(answer), self._key or turn.key)
+                labels = None if actions == [None] else list(map(label, actions))
+                samples.append(_Sample(answer, labels))
+            except Exception as error:
+                samples.append(_Sample(None, None, error))
+        return samples
+
+    def _seeds(self, seed: int) -> list[int]:
+        return [self._derived_seed(seed, index) for index in range(self._samples)]
 
     def _observe(self, input: Any, seed: int, turn: Turn, done: Steps | None) -> Play:
         """The agent's own answer, and its disagreement.
@@ -36,10 +77,10 @@ class _Sampling(Lever):
         More samples are drawn only if no lever within has measured that already.
         """
         turn.disagreement = None
-        samples = yield from draw(self._agent, input, [seed], turn, done, self._key)
+        samples = yield from self._draw(input, [seed], turn, done)
         if turn.disagreement is None:
-            others = yield from self._draw(input, seed, turn, done, skipped=1)
-            turn.disagreement = disagreement(samples + others)
+            others = yield from self._draw(input, self._seeds(seed)[1:], turn, done)
+            turn.disagreement = _disagreement(samples + others)
         return samples[0], turn.disagreement
 
 
@@ -50,9 +91,9 @@ class Ensemble(_Sampling):
     """
 
     def _play(self, input: Any, seed: int, turn: Turn, done: Steps | None = None) -> Play:
-        samples = yield from self._draw(input, seed, turn, done)
-        turn.disagreement = disagreement(samples)
-        return plurality(samples).given()
+        samples = yield from self._draw(input, self._seeds(seed), turn, done)
+        turn.disagreement = _disagreement(samples)
+        return _plurality(samples).given()
 
 
 class CircuitBreaker(_Sampling):
@@ -166,7 +207,7 @@ class Decomposition(Lever):
                 break
             turn.retried = True
         rest = Steps(whole[len(given) :]) if isinstance(whole, Steps) else whole
-        return _in_place_of(returned, rest)
+        return Traced(rest, returned.trace) if isinstance(returned, Traced) else rest
 
     def _verified(self, input: Any, answer: Any, start: int, turn: Turn) -> Play:
         """How many steps stand before the first failed checkpoint. None if none failed."""
@@ -215,9 +256,38 @@ class Adaptive(Lever):
         return (yield from ask(agent, input, seed, turn, done))
 
 
-def _in_place_of(returned: Any, answer: Any) -> Any:
-    """Another answer, with the trace of the one that was returned."""
-    return Traced(answer, returned.trace) if isinstance(returned, Traced) else answer
+def _plurality(samples: Sequence[_Sample]) -> _Sample:
+    """The sample that wins the vote.
+
+    Steps are voted on in turn, among the samples that agree so far, so the winner is a run that
+    really happened.
+    """
+    voters = [sample for sample in samples if sample.labels is not None]
+    if not voters:
+        return samples[0]
+    for index in range(_length(voters)):
+        # Of equal counts, most_common gives the one that was seen first.
+        [(winner, _)] = _votes(voters, index).most_common(1)
+        voters = [voter for voter in voters if voter.at(index) == winner]
+    return voters[0]
+
+
+def _disagreement(samples: Sequence[_Sample]) -> Fraction:
+    """The share of answers that differ from the commonest, as a mean over the steps."""
+    answered = [sample for sample in samples if sample.labels is not None or sample.error]
+    if not answered:
+        return Fraction(0)
+    length = _length(answered) or 1
+    agreeing = sum(max(_votes(answered, index).values()) for index in range(length))
+    return 1 - Fraction(agreeing, length * len(answered))
+
+
+def _votes(samples: Sequence[_Sample], index: int) -> Counter[str]:
+    return Counter(sample.at(index) for sample in samples)
+
+
+def _length(samples: Sequence[_Sample]) -> int:
+    return max((len(sample.labels or ()) for sample in samples), default=0)
 
 
 def _takes_done(agent: Agent) -> bool:

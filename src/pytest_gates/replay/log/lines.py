@@ -1,27 +1,49 @@
-"""One line of a replay log, or one result of tau-bench, as a record."""
+"""One line of a replay log, or one result of tau-bench, as a record, however it was spelt."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import fields
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from pytest_gates.core.config.declaring import argument
+from pytest_gates.core.documents import values
+from pytest_gates.core.documents.fields import fold_key, newer_version
 from pytest_gates.core.documents.json_lines import read_records
 from pytest_gates.core.errors import GatesError, Problem
+from pytest_gates.core.words import shorten
 from pytest_gates.loop.traces.eval_archive import is_archive, read_archive
-from pytest_gates.replay.actions import label
+from pytest_gates.replay.episodes import parse_name
 from pytest_gates.replay.log.evaluations import Evaluations
-from pytest_gates.replay.log.fields import (
-    ABSTAINED,
-    LOG_VERSION,
-    as_steps,
-    as_verdict,
-    parse_fields,
-)
-from pytest_gates.replay.record import ReplayRecord
+from pytest_gates.replay.records import ReplayRecord, label, plain
 
+LOG_VERSION = 1
+MAX_STEPS = 100_000
 NO_REPLAY = -1
 
+_ABSTAINED = "abstained"
+_OUTCOMES: dict[str, bool | None] = {
+    **dict.fromkeys(("pass", "passed", "right", "correct", "success", "ok"), True),
+    **dict.fromkeys(("fail", "failed", "wrong", "incorrect", "failure", "error", "timeout"), False),
+    **dict.fromkeys(("", "unknown", "abstained", "abstain"), None),
+}
+_COUNT = values.whole(0)
 _ENCODER = json.JSONEncoder(separators=(",", ":"), allow_nan=False)
+_ALWAYS_WRITTEN = (
+    "episode",
+    "family",
+    "agent_type",
+    "replay",
+    "seed",
+    "actions",
+    "correct",
+    "outcome",
+    "features",
+)
+# The record's other fields are left out while they hold their default.
+_RARE = [field for field in fields(ReplayRecord) if field.name not in _ALWAYS_WRITTEN]
 
 
 class Origin(NamedTuple):
@@ -46,34 +68,14 @@ _NO_ORIGIN = Origin()
 
 
 def line_text(record: ReplayRecord, origin: Origin) -> str:
-    """A record as a line of the log. Rare fields are left out while they hold their default."""
-    line = {
-        "version": LOG_VERSION,
-        "episode": record.episode,
-        "family": record.family,
-        "agent_type": record.agent_type,
-        "replay": record.replay,
-        "seed": record.seed,
-        "actions": record.actions,
-        "correct": record.correct,
-        "outcome": record.outcome,
-        "features": record.features,
-    }
-    rare = {
-        "payoffs": record.payoffs,
-        "error": record.error,
-        "message": record.message,
-        "retried": record.retried,
-        "trace_loop": record.trace_loop,
-        **origin._asdict(),
-    }
-    line |= {name: value for name, value in rare.items() if value}
-    if record.expected_steps is not None:
-        line["expected_steps"] = record.expected_steps
-    if record.trace_steps is not None:
-        line["trace_steps"] = record.trace_steps
-    if record.calls != 1:
-        line["calls"] = record.calls
+    """A record as a line of the log."""
+    line: dict[str, object] = {"version": LOG_VERSION}
+    for name in _ALWAYS_WRITTEN:
+        line[name] = getattr(record, name)
+    for field in _RARE:
+        if (value := getattr(record, field.name)) != field.default:
+            line[field.name] = value
+    line |= {name: value for name, value in origin._asdict().items() if value}
     return _ENCODER.encode(line) + "\n"
 
 
@@ -89,7 +91,7 @@ def read_lines(
             try:
                 record, origin = _parse(item)
             except (ValueError, OverflowError, RecursionError) as error:
-                cause = _cause_of(error)
+                cause = "is nested too deeply" if isinstance(error, RecursionError) else str(error)
                 if is_list:
                     cause = f"item {position}: {cause}"
                 raise GatesError(Problem(cause, name, number)) from None
@@ -101,10 +103,10 @@ def read_lines(
 def _values(path: Path, name: str, cut_off: list[Problem]) -> Iterator[tuple[int, Any]]:
     """Each value in a file, with the results of an evaluation tool in place of its log."""
     evaluations = Evaluations()
-    values = read_records(path, name, cut_off=cut_off)
+    documents = read_records(path, name, cut_off=cut_off)
     if is_archive(path):
-        values = ((1, value) for _, value in read_archive(path, name))
-    for number, value in values:
+        documents = ((1, value) for _, value in read_archive(path, name))
+    for number, value in documents:
         try:
             is_ours = isinstance(value, dict) and "episode" in value
             results = None if is_ours else evaluations.results_in(value)
@@ -115,21 +117,32 @@ def _values(path: Path, name: str, cut_off: list[Problem]) -> Iterator[tuple[int
         raise GatesError(Problem("is an inspect_ai log with no samples, so holds no replay", name))
 
 
-def _cause_of(error: Exception) -> str:
-    return "is nested too deeply" if isinstance(error, RecursionError) else str(error)
-
-
 def _parse(item: object) -> tuple[ReplayRecord, Origin]:
     if not isinstance(item, dict):
         raise ValueError("expected an object with 'episode' and 'actions'")
-    own, origin, other = parse_fields(item)
+    own, origin, other = _parse_fields(item)
     if "episode" not in own:
         _from_tau_bench(own, other)
-    actions, correct = _judged_actions(other, bool(own.get("error")))
-    own.setdefault("replay", NO_REPLAY)
-    own.setdefault("seed", None)
-    record = ReplayRecord(actions=actions, correct=correct, **own)
-    return record, Origin(**origin) if origin else _NO_ORIGIN
+    if "actions" not in other and "action" not in other and not own.get("error"):
+        raise ValueError("a replay needs 'actions', or a single 'action'")
+    own["actions"], own["correct"] = _judged_actions(other)
+    return ReplayRecord(**own), Origin(**origin) if origin else _NO_ORIGIN
+
+
+def _parse_fields(item: dict[str, Any]) -> list[dict[str, Any]]:
+    """The known fields of a line: those of its record, those of its origin, and the rest.
+
+    An empty field is an absent one, but for an action.
+    """
+    parts: list[dict[str, Any]] = [{"replay": NO_REPLAY, "seed": None}, {}, {}]
+    for key, value in item.items():
+        if known := _field(key):
+            name, part, parse = known
+            if parse is None:
+                parts[part][name] = value
+            elif value is not None and value != "":
+                parts[part][name] = argument(name, value, parse)
+    return parts
 
 
 def _from_tau_bench(own: dict[str, Any], other: dict[str, Any]) -> None:
@@ -146,30 +159,137 @@ def _from_tau_bench(own: dict[str, Any], other: dict[str, Any]) -> None:
     other |= {"actions": ["pass" if passed else "fail"], "correct": (passed,)}
 
 
-def _judged_actions(
-    line: dict[str, Any], crashed: bool
-) -> tuple[tuple[Any, ...], tuple[bool | None, ...]]:
-    """A line's actions, and the verdict on each."""
-    if "actions" not in line and "action" not in line and not crashed:
-        raise ValueError("a replay needs 'actions', or a single 'action'")
-    actions = as_steps(line.get("actions", [line.get("action")]))
-    if line.get("outcome") == ABSTAINED and None not in actions:
+def _judged_actions(line: dict[str, Any]) -> tuple[tuple[Any, ...], tuple[bool | None, ...]]:
+    """A line's actions, and the verdict on each. One verdict on several makes them one decision."""
+    actions = _steps(line.get("actions", [line.get("action")]))
+    if line.get("outcome") == _ABSTAINED and None not in actions:
         return (None,), (None,)
-    correct = line.get("correct")
-    if correct is None:
-        return _judged_whole(actions, as_verdict(line.get("outcome")), line.get("expected"))
-    if len(correct) != len(actions):
-        raise ValueError(f"'correct' has {len(correct)} items, and 'actions' has {len(actions)}")
-    return actions, correct
-
-
-def _judged_whole(
-    actions: tuple[Any, ...], verdict: bool | None, expected: object
-) -> tuple[tuple[Any, ...], tuple[bool | None, ...]]:
-    """Judge a replay as a whole. One verdict on several actions makes them one decision."""
+    if "correct" in line:
+        correct = line["correct"]
+        if len(correct) != len(actions):
+            raise ValueError(
+                f"'correct' has {len(correct)} items, and 'actions' has {len(actions)}"
+            )
+        return actions, correct
     whole = actions[0] if len(actions) == 1 else list(actions)
-    if verdict is None and expected is not None:
-        verdict = label(expected) in (label(whole), label(actions))
+    verdict = _verdict(line.get("outcome"))
+    if verdict is None and line.get("expected") is not None:
+        verdict = label(line["expected"]) in (label(whole), label(actions))
     if verdict is None:
         return actions, (None,) * len(actions)
     return (whole,), (verdict,)
+
+
+@lru_cache(maxsize=256)
+def _field(key: str) -> tuple[str, int, Callable[[Any], Any] | None] | None:
+    """The proper name of a key, the index of its part in `_FIELDS`, and its parser."""
+    for part, parsers in enumerate(_FIELDS):
+        for name, parse in parsers.items():
+            if fold_key(name) == fold_key(key):
+                return name, part, parse
+    return None
+
+
+def _steps(value: object) -> tuple[Any, ...]:
+    """The items of a list, or any other value as a single step."""
+    if not isinstance(value, list):
+        return (value,)
+    if len(value) > MAX_STEPS:
+        raise ValueError(f"expected at most {MAX_STEPS:,} steps")
+    return tuple(value)
+
+
+def _verdict(value: object) -> bool | None:
+    """Whether a value says right or wrong. None if it says neither, as `unknown` does."""
+    if value is None or type(value) is bool:
+        return value
+    if isinstance(value, str) and value in _OUTCOMES:
+        return _OUTCOMES[value]  # Most lines need no tidying, which is slow.
+    word = values.word(value)
+    if word in _OUTCOMES:
+        return _OUTCOMES[word]
+    with suppress(ValueError):
+        return values.flag(value)
+    raise ValueError("expected pass, fail, true or false")
+
+
+def _name(value: object) -> str:
+    # A spreadsheet writes the id 1 as 1.0.
+    return parse_name(plain(value) if type(value) is float else value)
+
+
+def _whole(value: object) -> int:
+    if type(value) is int and value >= 0:
+        return value  # The usual case, without the cost of the general parser.
+    return _COUNT(value)
+
+
+def _integer(value: Any) -> int:
+    with suppress(ValueError, TypeError, OverflowError):
+        return int(value)
+    return _COUNT(value)
+
+
+def _mapping(value: object) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise ValueError("expected an object")
+    return value
+
+
+def _payoffs(value: object) -> tuple[float | None, ...]:
+    return tuple(None if step is None else float(values.number(step)) for step in _steps(value))
+
+
+def _brief(value: object) -> str:
+    return shorten(str(value or ""), 100)
+
+
+def _version(value: object) -> int:
+    version = _whole(value)
+    if version > LOG_VERSION:
+        raise ValueError(f"the log {newer_version(version, LOG_VERSION)}")
+    return version
+
+
+def _outcome(value: object) -> bool | str | None:
+    verdict = _verdict(value)
+    if verdict is None and values.word(value).startswith("abstain"):
+        return _ABSTAINED
+    return verdict
+
+
+def _verdicts(value: object) -> tuple[bool | None, ...]:
+    return tuple(map(_verdict, _steps(value)))
+
+
+# The record's, the origin's, and the rest. None keeps a value as it is, even an empty one.
+_FIELDS: list[dict[str, Callable[[Any], Any] | None]] = [
+    {
+        **dict.fromkeys(("episode", "family", "agent_type"), _name),
+        **dict.fromkeys(("replay", "calls", "trace_steps"), _whole),
+        "seed": _integer,
+        "features": _mapping,
+        "payoffs": _payoffs,
+        "expected_steps": values.whole(0, MAX_STEPS),
+        "error": lambda value: _brief(value) or None,
+        "message": str,
+        "retried": bool,
+        "trace_loop": _brief,
+    },
+    {
+        **dict.fromkeys(("run_id", "attempt", "test", "input_hash"), _name),
+        "planned": _whole,
+        "stepwise": bool,
+        "judged_live": _steps,
+        "state": _mapping,
+    },
+    {
+        **dict.fromkeys(("actions", "action", "expected")),
+        "version": _version,
+        "trial": _whole,
+        "correct": _verdicts,
+        "outcome": _outcome,
+        "task_id": _name,
+        "reward": values.number,
+    },
+]

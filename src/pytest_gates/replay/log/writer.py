@@ -41,7 +41,7 @@ def appending(path: Path, label: str) -> Iterator[Callable[[str], None]]:
 
 
 def _prepare(file: FileIO, label: str) -> str:
-    """Make the file end in a whole line, and give its encoding."""
+    """Give the file's encoding. End a last line that is whole, or drop one that a kill cut off."""
     file.seek(0)
     start = file.read(4096)
     mark, encoding = sniff_encoding(start)
@@ -49,28 +49,20 @@ def _prepare(file: FileIO, label: str) -> str:
     if opening and not opening.startswith(("{", "/")):
         message = "is not a plain JSON Lines log, so nothing is appended to it"
         raise GatesError(Problem(message, label))
-    _finish_last_line(file, encoding, len(mark), label)
-    return encoding
 
-
-def _finish_last_line(file: FileIO, encoding: str, text_start: int, label: str) -> None:
-    """End a last line that is whole, or drop one of ours that a kill has cut off."""
     newline = "\n".encode(encoding)
-    offset = _last_line_start(file, newline) or text_start
-    file.seek(offset)
+    offset = file.seek(_last_line_start(file, newline) or len(mark))
     last = file.readall().decode(encoding, "replace").strip()
-    if not last:
-        return
     try:
-        parse_json(last, label)
+        if last:
+            parse_json(last, label)
+            file.write(newline)
     except GatesError:
-        is_ours = last.replace(" ", "").startswith(_OUR_START[: len(last)])
-        if not is_ours:
+        if not last.replace(" ", "").startswith(_OUR_START[: len(last)]):
             message = "its last line is cut off, and is not from a replay; remove that line"
             raise GatesError(Problem(message, label)) from None
         file.truncate(offset)
-    else:
-        file.write(newline)
+    return encoding
 
 
 def _last_line_start(file: FileIO, newline: bytes) -> int:

@@ -1,213 +1,224 @@
 """Holding the metrics against limits."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
+from typing import TYPE_CHECKING
 
 from pytest_gates.core.config.tables import ReplayOptions
-from pytest_gates.core.errors import Problem
 from pytest_gates.core.exact import exact, limit_figure
 from pytest_gates.core.intervals import wilson
-from pytest_gates.core.verdict import Place, Remark, Verdict
-from pytest_gates.replay.metrics.decisions import episode_shares
-from pytest_gates.replay.metrics.episode_limits import (
-    episode_breaches,
-    step_breaches,
-    stuck_breaches,
-    unseen_traces,
-)
-from pytest_gates.replay.metrics.tally import EpisodeResult
+from pytest_gates.core.verdict import Place, Remark, Verdict, error_remark
+from pytest_gates.core.words import count
+from pytest_gates.replay.metrics.episode import EpisodeResult, episode_shares
 from pytest_gates.replay.metrics.totals import Metrics
 from pytest_gates.replay.metrics.wording import (
-    Evidence,
     advice,
     headline,
+    name_of,
     share_text,
     shown,
     worst_episodes,
 )
+from pytest_gates.replay.records import Counted
+
+if TYPE_CHECKING:
+    from pytest_gates.replay.metrics.summary import ReplayReport
+
+_NAMED = 10
+
+# The rule and the message of each failure.
+_Breaches = Iterator[tuple[str, str]]
 
 
-@dataclass(frozen=True)
-class Context:
-    """Where the replays came from.
+class EpisodeFlaws:
+    """What limits need to know of all episodes, of which a report may list only some.
 
-    `evidence` gives what only the runner knows of a failing episode.
+    An episode is "unjudged", "silent", "run once" or "crashed" throughout, where a limit would pass
+    it without having seen anything.
     """
 
-    file: str | None = None
-    notices: tuple[Problem, ...] = ()
-    reused: int = 0
-    unfinished: str = ""
-    evidence: Evidence | None = None
-
-
-@dataclass
-class BlindSpot:
-    """The episodes that share one reason for being unseen: how many, and the first."""
-
-    count: int = 0
-    first: str = ""
-
-    def add(self, episode: str) -> None:
-        if not self.count:
-            self.first = episode
-        self.count += 1
-
-    def describe(self) -> str:
-        text = f"episode '{shown(self.first)}'"
-        if self.count > 1:
-            text += f" and {self.count - 1:,} more"
-        return text
-
-
-@dataclass
-class Blind:
-    """The episodes that a limit would pass without having seen anything.
-
-    `errors` counts all episodes by their error, since a report may list only some.
-    """
-
-    unjudged: BlindSpot = field(default_factory=BlindSpot)
-    run_once: BlindSpot = field(default_factory=BlindSpot)
-    crashed: BlindSpot = field(default_factory=BlindSpot)
-    silent: BlindSpot = field(default_factory=BlindSpot)
-    errors: Counter[Fraction] = field(default_factory=Counter)
-    compared_any: bool = False
+    def __init__(self) -> None:
+        self.errors: Counter[Fraction] = Counter()
+        self._counts: Counter[str] = Counter()
+        self._first: dict[str, str] = {}
 
     def note(self, result: EpisodeResult) -> None:
-        if result.passes is None:
-            self.unjudged.add(result.episode)
-        if result.disagreement is None:
-            self.silent.add(result.episode)
-        if result.error:
-            self.errors[episode_shares(result._decisions).error or Fraction(0)] += 1
-        if result.replays < 2:
-            self.run_once.add(result.episode)
-        if result.crashes == result.replays:
-            self.crashed.add(result.episode)
-        if not self.compared_any:
-            self.compared_any = any(decision.answers > 1 for decision in result._decisions)
+        if error := episode_shares(result._decisions).error:
+            self.errors[error] += 1
+        flaws = {
+            "unjudged": result.passes is None,
+            "silent": result.disagreement is None,
+            "run once": result.replays < 2,
+            "crashed": result.crashes == result.replays,
+        }
+        for flaw, applies in flaws.items():
+            if applies:
+                self._counts[flaw] += 1
+                self._first.setdefault(flaw, result.episode)
+
+    def having(self, flaw: str) -> str:
+        """The episodes with a flaw in words, or nothing if there is none."""
+        if flaw not in self._first:
+            return ""
+        others = self._counts[flaw] - 1
+        return f"episode '{shown(self._first[flaw])}'" + (f" and {others:,} more" if others else "")
 
 
-def judge_limits(
-    metrics: Metrics,
-    episodes: Sequence[EpisodeResult],
-    blind: Blind,
-    options: ReplayOptions,
-    context: Context,
-) -> Verdict:
+def judge_limits(report: "ReplayReport", options: ReplayOptions) -> Verdict:
     """The verdict on a set of replays. Without a limit, it only warns."""
-    places = (Place(context.file),) if context.file else ()
-    remarks = [_warning(notice) for notice in context.notices]
-    if context.unfinished:
+    source = report._source
+    places = (Place(source.file),) if source.file else ()
+    remarks = [replace(error_remark(note), level="warn", rule="notice") for note in source.notices]
+    if source.unfinished:
         remarks.append(
             Remark(
-                "error" if options.has_limit else "warn", "unfinished", context.unfinished, places
+                "error" if options.has_limit else "warn", "unfinished", source.unfinished, places
             )
         )
     if options.has_limit:
-        for why in (*_uncheckable(blind, options), *unseen_traces(metrics._traces, options)):
+        for why in (*_unseen_episodes(report._flaws, options), *_unseen_traces(report, options)):
             remarks.append(Remark("error", "cannot-check", why, places))
-        breaches = [
-            *_breaches(metrics, blind, options),
-            *step_breaches(metrics._traces, episodes, options.max_steps),
-            *stuck_breaches(metrics._traces, episodes, options.max_stuck),
-            *episode_breaches(blind.errors, episodes, options.max_episode_error),
-        ]
-        for rule, message in breaches[:-1]:
-            remarks.append(Remark("fail", rule, message, places))
-        if breaches:
-            # The evidence is the same for all, so only the last carries it.
-            rule, message = breaches[-1]
-            evidence = worst_episodes(episodes, context.evidence)
-            remarks.append(Remark("fail", rule, message, places, evidence, advice(metrics)))
-    return Verdict(context.file or "replay", headline(metrics, options), tuple(remarks))
+        for check in (_shares, _hidden_errors, _empty_agreement, _traces, _episode_errors):
+            remarks += [Remark("fail", *breach, places) for breach in check(report, options)]
+    if remarks and remarks[-1].level == "fail":
+        # The evidence is the same for all failures, so only the last carries it.
+        evidence = worst_episodes(report.episodes, source.evidence)
+        remarks[-1] = replace(remarks[-1], detail=evidence, advice=tuple(advice(report)))
+    return Verdict(source.file or "replay", headline(report, options), tuple(remarks))
 
 
-def _warning(notice: Problem) -> Remark:
-    places = (Place(notice.path, notice.line),) if notice.path else ()
-    return Remark("warn", "notice", notice.message, places)
+def limits_traces(options: ReplayOptions) -> bool:
+    return options.max_steps is not None or options.max_stuck is not None
 
 
-def _uncheckable(blind: Blind, options: ReplayOptions) -> Iterator[str]:
+def _unseen_episodes(flaws: EpisodeFlaws, options: ReplayOptions) -> Iterator[str]:
     """Why a limit that is set cannot be checked."""
-    on_errors = (options.max_error, options.max_episode_error, options.max_incoherence)
-    needs_benchmark = any(limit is not None for limit in on_errors)
-    needs_replays = options.max_disagreement is not None or options.max_incoherence is not None
-    if needs_benchmark and blind.unjudged.count:
+    needs_benchmark = {options.max_error, options.max_episode_error, options.max_incoherence} - {
+        None
+    }
+    needs_replays = {options.max_disagreement, options.max_incoherence} - {None}
+    if needs_benchmark and (episodes := flaws.having("unjudged")):
         yield (
-            "error and incoherence are unknown, as there is no benchmark for "
-            f"{blind.unjudged.describe()}; "
+            f"error and incoherence are unknown, as there is no benchmark for {episodes}; "
             'give `expected`, or judge each replay by the others with the benchmark "majority"'
         )
-    if needs_replays and blind.run_once.count:
+    if needs_replays and (episodes := flaws.having("run once")):
+        yield f"disagreement needs at least 2 replays, and there is 1 of {episodes}; raise k"
+
+
+def _unseen_traces(metrics: Metrics, options: ReplayOptions) -> Iterator[str]:
+    """Why a limit on traces that is set cannot be checked."""
+    if not limits_traces(options):
+        return
+    unknown = "steps and loops are unknown, as"
+    if metrics.most_steps is None:
+        yield f"{unknown} no replay has a trace; have the agent return Traced(answer, trace)"
+    elif untraced := metrics._totals.replays["untraced"]:
         yield (
-            "disagreement needs at least 2 replays, "
-            f"and there is 1 of {blind.run_once.describe()}; raise k"
+            f"{unknown} {count(untraced, 'replay has', 'replays have')} no trace; "
+            "have the agent always return Traced(answer, trace), and start a resumed run afresh"
         )
+    elif not metrics.most_steps:
+        yield f"{unknown} no trace holds a tool call; give Traced all of the agent's messages"
 
 
-def _breaches(metrics: Metrics, blind: Blind, options: ReplayOptions) -> Iterator[tuple[str, str]]:
-    """The rule and the message of each failure."""
-    shares = metrics._shares
+def _shares(report: "ReplayReport", options: ReplayOptions) -> _Breaches:
+    disagreement, error, incoherence = report._shares
     limited = (
-        ("error", shares.error, options.max_error),
-        ("disagreement", shares.disagreement, options.max_disagreement),
-        ("incoherence", shares.incoherence, options.max_incoherence),
-        ("abstention", metrics._abstention, options.max_abstention or Fraction(0)),
+        ("error", error, options.max_error),
+        ("disagreement", disagreement, options.max_disagreement),
+        ("incoherence", incoherence, options.max_incoherence),
+        ("abstention", report._totals.abstention(), options.max_abstention or Fraction(0)),
     )
     for name, share, limit in limited:
-        if limit is not None and share is not None and share > limit:
+        if limit is not None and share and share > limit:
             yield name, f"{name} {share_text(share, limit)} is {_over(limit)}"
-    yield from _outweighed_crashes(metrics, options)
-    yield from _unproven(metrics, options)
-    yield from _empty_agreement(metrics, blind, options)
 
 
-def _outweighed_crashes(metrics: Metrics, options: ReplayOptions) -> Iterator[tuple[str, str]]:
-    """Fail on crashes that the error rate hides.
-
-    An episode that only crashes is one decision, and a long one that goes well is many.
-    """
+def _hidden_errors(report: "ReplayReport", options: ReplayOptions) -> _Breaches:
+    """Fail an error rate that is within its limit, but hides crashes or lacks the confidence."""
     limit = options.max_error
-    error = metrics._shares.error or 0
-    crashed = Fraction(metrics.crashes, metrics.replay_count)
-    if limit is not None and error <= limit < crashed:
-        yield "error", f"{share_text(crashed, limit)} of the replays crashed, {_over(limit)}"
-
-
-def _unproven(metrics: Metrics, options: ReplayOptions) -> Iterator[tuple[str, str]]:
-    """Fail an error rate that is within its limit, but not at the confidence that is asked for."""
-    error = metrics._shares.error
-    limit = options.max_error
-    if options.confidence is None or limit is None or error is None or error > limit:
+    error = report._shares.error
+    if limit is None or (error or 0) > limit:
         return
-    _, bound = wilson(float(error), metrics._trials, float(options.confidence))
-    if exact(bound) > limit:
-        percent = float(options.confidence * 100)
-        message = (
-            f"error is {share_text(error, limit)}, but at {percent:g}% confidence may be up to "
-            f"{share_text(bound, limit)}, {_over(limit)}; more replays narrow that"
-        )
-        yield "error", message
+    # An episode that only crashes is one decision, and a long one that goes well is many.
+    crashed = Fraction(report.crashes, report.replay_count)
+    if crashed > limit:
+        yield "error", f"{share_text(crashed, limit)} of the replays crashed, {_over(limit)}"
+    if options.confidence and error is not None:
+        _, bound = wilson(float(error), report._totals.trials(), float(options.confidence))
+        if exact(bound) > limit:
+            percent = float(options.confidence * 100)
+            message = (
+                f"error is {share_text(error, limit)}, but at {percent:g}% confidence may be up to "
+                f"{share_text(bound, limit)}, {_over(limit)}; more replays narrow that"
+            )
+            yield "error", message
 
 
-def _empty_agreement(
-    metrics: Metrics, blind: Blind, options: ReplayOptions
-) -> Iterator[tuple[str, str]]:
+def _empty_agreement(report: "ReplayReport", options: ReplayOptions) -> _Breaches:
     """Fail replays that agree perfectly only because they all crash, or all abstain."""
-    if options.max_error is None and blind.crashed.count:
-        yield "error", f"every replay of {blind.crashed.describe()} raised an exception"
-    # Single replays are reported as something that cannot be checked.
-    nothing_to_compare = not blind.compared_any and not blind.run_once.count
-    if metrics.disagreement is None:
+    having = report._flaws.having
+    if options.max_error is None and having("crashed"):
+        yield "error", f"every replay of {having('crashed')} raised an exception"
+    compared_any = any(decision.answers > 1 for decision in report._totals.decisions)
+    if report.disagreement is None:
         yield "abstention", "every replay abstained, so nothing was measured"
-    elif options.max_episode_error is not None and blind.silent.count:
-        yield "episode-error", f"every replay of {blind.silent.describe()} abstained"
-    elif options.max_disagreement is not None and nothing_to_compare:
+    elif options.max_episode_error is not None and having("silent"):
+        yield "episode-error", f"every replay of {having('silent')} abstained"
+    # Single replays are reported as something that cannot be checked.
+    elif options.max_disagreement is not None and not (compared_any or having("run once")):
         yield "abstention", "no decision has two answers to compare"
+
+
+def _traces(report: "ReplayReport", options: ReplayOptions) -> _Breaches:
+    most = options.max_steps
+    if most and report.most_steps and report.most_steps > most:
+        names = []
+        for result in sorted(report.episodes, key=lambda result: -(result.most_steps or 0)):
+            if result._longest and (result.most_steps or 0) > most:
+                names.append(f"{name_of(result)} took {result.most_steps:,} {_at(result._longest)}")
+        message = f"a replay took {count(report.most_steps, 'step')}, over the limit of {most:,}"
+        yield "steps", message + _naming(names, len(names))
+    stuck, limit = report._totals.stuck(), options.max_stuck
+    if limit is not None and stuck and stuck > limit:
+        names = [_how_stuck(result) for result in report.episodes if result._stuck_replays]
+        message = f"{share_text(stuck, limit)} of the replays are stuck, {_over(limit)}"
+        yield "stuck", message + _naming(names, len(names))
+
+
+def _episode_errors(report: "ReplayReport", options: ReplayOptions) -> _Breaches:
+    limit = options.max_episode_error
+    if limit is None:
+        return
+    over = sum(times for error, times in report._flaws.errors.items() if error > limit)
+    names = []
+    for result in report.episodes[:_NAMED]:
+        error = episode_shares(result._decisions).error
+        if error and error > limit:
+            names.append(f"{name_of(result)} {share_text(error, limit)}")
+    if over:
+        subject = count(over, "episode has", "episodes have")
+        yield "episode-error", f"{subject} an error {_over(limit)}{_naming(names, over)}"
+
+
+def _how_stuck(result: EpisodeResult) -> str:
+    if looped := result._first_loop:
+        return f"{name_of(result)} has {looped.trace_loop} {_at(looped)}"
+    return f"{name_of(result)} raised an exception, so left no trace"
+
+
+def _at(replay: Counted) -> str:
+    seed = "" if replay.seed is None else f", seed {replay.seed}"
+    return f"(replay {replay.replay}{seed})"
+
+
+def _naming(names: list[str], total: int) -> str:
+    names = names[:_NAMED]
+    rest = f"; and {total - len(names):,} more" if total > len(names) else ""
+    return f": {'; '.join(names)}{rest}" if names else ""
 
 
 def _over(limit: Fraction) -> str:

@@ -1,23 +1,46 @@
 """The report on a set of replays, built one episode at a time."""
 
-import heapq
 import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import groupby
+from operator import attrgetter, itemgetter
 from typing import Any
 
 from pytest_gates.core.config.declaring import override
 from pytest_gates.core.config.tables import ReplayOptions
-from pytest_gates.core.errors import GatesError
+from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.verdict import Verdict, assert_passed
-from pytest_gates.replay.baseline.gate import Baseline
-from pytest_gates.replay.metrics.decisions import Decision, as_float, shares
-from pytest_gates.replay.metrics.limits import Blind, Context, judge_limits
-from pytest_gates.replay.metrics.tally import EpisodeResult, Tally
+from pytest_gates.replay.baseline import Baseline
+from pytest_gates.replay.metrics.episode import (
+    Decision,
+    EpisodeNames,
+    EpisodeResult,
+    as_float,
+    measure_episode,
+    shares,
+)
+from pytest_gates.replay.metrics.limits import EpisodeFlaws, judge_limits
 from pytest_gates.replay.metrics.totals import Metrics, Totals
-from pytest_gates.replay.record import ReplayRecord, total_payoff, trajectory_of
+from pytest_gates.replay.metrics.wording import Evidence, seed_to_rerun
+from pytest_gates.replay.records import Counted, ReplayRecord, counted
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where the replays came from.
+
+    `unfinished` says how much of a logged run is missing. `evidence` gives lines on a failing
+    episode.
+    """
+
+    file: str | None = None
+    notices: tuple[Problem, ...] = ()
+    unfinished: str = ""
+    reused: int = 0
+    evidence: Evidence = seed_to_rerun
 
 
 @dataclass(frozen=True)
@@ -41,23 +64,20 @@ class ReplayReport(Metrics):
     by_step: tuple[StepMetrics, ...] = field(repr=False)
     episodes: tuple[EpisodeResult, ...] = field(repr=False)
     results: Mapping[str, tuple[ReplayRecord, ...]] = field(repr=False)
-    _blind: Blind = field(repr=False)
+    _flaws: EpisodeFlaws = field(repr=False, compare=False)
     _options: ReplayOptions = field(repr=False, compare=False)
-    _context: Context = field(repr=False, compare=False)
+    _source: Source = field(repr=False, compare=False)
     _baseline: Baseline = field(default=Baseline(), repr=False, compare=False)
 
     @property
     def reused(self) -> int:
         """How many replays came from the log of a resumed run."""
-        return self._context.reused
+        return self._source.reused
 
     @property
     def notices(self) -> tuple[str, ...]:
         """What to know about the source of the replays, such as lines that were left out."""
-        notices = [str(notice) for notice in self._context.notices]
-        if self._context.unfinished:
-            notices.append(self._context.unfinished)
-        return tuple(notices)
+        return tuple(str(note) for note in (*self._source.notices, self._source.unfinished) if note)
 
     @property
     def adversarial_ratio(self) -> float | None:
@@ -78,13 +98,17 @@ class ReplayReport(Metrics):
         if fixed:
             raise GatesError(f"{fixed[0]} is not a limit; give it where the replays are run")
         if baseline is not None:
-            return self._verdict_with(replace(self._baseline, path=baseline), options)
+            # A baseline is a limit, and under any limit abstentions have one too.
+            options = override(options, max_abstention=options.max_abstention or 0)
+            return replace(self._baseline, path=baseline).applied(
+                judge_limits(self, options), self._all_episodes(), self._source.evidence
+            )
         if not options.has_limit:
             raise GatesError(
                 "no limit is set; give max_error and max_disagreement, "
                 "here or in [tool.gates.replay]"
             )
-        return self._verdict(options)
+        return judge_limits(self, options)
 
     def assert_within(self, **limits: Any) -> None:
         """Fail the test unless `check` passes. A limit that cannot be checked raises GatesError."""
@@ -93,23 +117,14 @@ class ReplayReport(Metrics):
 
     def save_baseline(self, path: str | os.PathLike[str]) -> None:
         """Record how often each episode passed, for `check(baseline=path)` in later runs."""
-        if self._context.unfinished:
-            raise GatesError(f"{self._context.unfinished}, so it cannot be a baseline")
+        if self._source.unfinished:
+            raise GatesError(f"{self._source.unfinished}, so it cannot be a baseline")
         replace(self._baseline, path=path).save(self._all_episodes())
-
-    def _verdict_with(self, baseline: Baseline, options: ReplayOptions) -> Verdict:
-        # A baseline is a limit, and under any limit abstentions have one too.
-        options = override(options, max_abstention=options.max_abstention or 0)
-        episodes = self._all_episodes()
-        return baseline.applied(self._verdict(options), episodes, self._context.evidence)
 
     def _all_episodes(self) -> tuple[EpisodeResult, ...]:
         if len(self.episodes) < self.episode_count:
             raise GatesError("a baseline needs every episode; read the log with max_episodes=None")
         return self.episodes
-
-    def _verdict(self, options: ReplayOptions) -> Verdict:
-        return judge_limits(self, self.episodes, self._blind, options, self._context)
 
     def _labelled(self, word: str) -> list[Metrics]:
         """The metrics of the agent types that have `word` in their name, and not negated."""
@@ -129,69 +144,62 @@ class Summary:
         self.groups: defaultdict[tuple[str, str], Totals] = defaultdict(Totals)
         self.steps: defaultdict[int, Counter[Decision]] = defaultdict(Counter)
         self.episodes: list[EpisodeResult] = []
-        self.blind = Blind()
+        self.flaws = EpisodeFlaws()
 
-    def add(self, tally: Tally) -> None:
-        result = tally.result(self.options.benchmark == "majority")
-        totals = self.groups[result.agent_type, result.family]
-        totals.add(result)
-        if tally.paid_replays:
-            totals.payoff += tally.payoff
-            totals.paid_replays += tally.paid_replays
+    def add(self, names: EpisodeNames, replays: list[Counted]) -> None:
+        result = measure_episode(names, replays, self.options.benchmark == "majority")
+        self.groups[result.agent_type, result.family].add(result, replays)
         for index, decision in enumerate(result._decisions):
             self.steps[index][decision] += 1
-        self.blind.note(result)
+        self.flaws.note(result)
         self.episodes.append(result)
         if self.keep is not None and len(self.episodes) > 2 * self.keep:
-            self.episodes = heapq.nsmallest(self.keep, self.episodes, key=_worst_first)
+            self.episodes = self._worst()
 
     def report(
-        self, context: Context, results: Mapping[str, tuple[ReplayRecord, ...]]
+        self, source: Source, results: Mapping[str, tuple[ReplayRecord, ...]]
     ) -> ReplayReport:
-        overall = self._metrics_by(lambda agent_type, family: "all")["all"]
+        overall = self._metrics_by(lambda group: "all")["all"]
+        by_step = [StepMetrics(*map(as_float, shares(step))) for step in self.steps.values()]
         return ReplayReport(
             **vars(overall),
-            by_agent_type=self._metrics_by(lambda agent_type, family: agent_type),
-            by_family=self._metrics_by(lambda agent_type, family: family),
-            by_step=tuple(map(_step_metrics, self.steps.values())),
-            episodes=tuple(sorted(self.episodes, key=_worst_first)[: self.keep]),
+            by_agent_type=self._metrics_by(itemgetter(0)),
+            by_family=self._metrics_by(itemgetter(1)),
+            by_step=tuple(by_step),
+            episodes=tuple(self._worst()),
             results=results,
-            _blind=self.blind,
+            _flaws=self.flaws,
             _options=self.options,
-            _context=context,
+            _source=source,
         )
 
-    def _metrics_by(self, name_of: Callable[[str, str], str]) -> dict[str, Metrics]:
+    def _worst(self) -> list[EpisodeResult]:
+        return sorted(self.episodes, key=_worst_first)[: self.keep]
+
+    def _metrics_by(self, name_of: Callable[[Any], str]) -> dict[str, Metrics]:
         """Merge the groups to which `name_of` gives the same name."""
         merged: defaultdict[str, Totals] = defaultdict(Totals)
-        for (agent_type, family), totals in self.groups.items():
-            merged[name_of(agent_type, family)].merge(totals)
+        for group, totals in self.groups.items():
+            merged[name_of(group)].merge(totals)
         confidence = float(self.options.confidence or 0.95)
         return {name: merged[name].metrics(confidence) for name in sorted(merged)}
 
 
 def summarise(
-    records: Iterable[ReplayRecord], options: ReplayOptions, context: Context
+    records: Iterable[ReplayRecord], options: ReplayOptions, source: Source
 ) -> ReplayReport:
-    """The report on records that are all in memory."""
-    grouped: dict[tuple[str, str], list[ReplayRecord]] = {}
-    for record in records:
-        grouped.setdefault((record.agent_type, record.episode), []).append(record)
+    """The report on records that come episode by episode, and are all kept."""
     summary = Summary(options)
     results: dict[str, tuple[ReplayRecord, ...]] = {}
-    for (agent_type, episode), replays in grouped.items():
-        tally = Tally(episode, replays[0].family, agent_type, replays[0].features)
-        for record in replays:
-            trace = (record.trace_steps, record.trace_loop)
-            tally.add(
-                trajectory_of(record), record.replay, record.seed, total_payoff(record), trace
-            )
-        summary.add(tally)
-        results[episode] = (*results.get(episode, ()), *replays)
-    return summary.report(context, results)
+    for names, grouped in groupby(records, attrgetter("episode", "family", "agent_type")):
+        replays = tuple(grouped)
+        first = replays[0]
+        summary.add((*names, first.features), list(map(counted, replays)))
+        results[first.episode] = results.get(first.episode, ()) + replays
+    return summary.report(source, results)
 
 
-def _worst_first(result: EpisodeResult) -> tuple[float, float, bool, float, int, str, str]:
+def _worst_first(result: EpisodeResult) -> tuple[Any, ...]:
     return (
         -(result.error or 0),
         -(result.disagreement or 0),
@@ -201,8 +209,3 @@ def _worst_first(result: EpisodeResult) -> tuple[float, float, bool, float, int,
         result.agent_type,
         result.episode,
     )
-
-
-def _step_metrics(decisions: Counter[Decision]) -> StepMetrics:
-    disagreement, error, incoherence = map(as_float, shares(decisions))
-    return StepMetrics(disagreement, error, incoherence)

@@ -6,10 +6,18 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from math import fsum
 
+from pytest_gates.core.exact import exact
 from pytest_gates.core.intervals import wilson
-from pytest_gates.replay.metrics.decisions import Decision, Shares, as_float, shares
-from pytest_gates.replay.metrics.tally import COHERENT, INCOHERENT, EpisodeResult
-from pytest_gates.replay.metrics.trace_counts import TraceCounts
+from pytest_gates.replay.metrics.episode import (
+    COHERENT,
+    INCOHERENT,
+    Decision,
+    EpisodeResult,
+    Shares,
+    as_float,
+    shares,
+)
+from pytest_gates.replay.records import Counted
 
 METRICS_VERSION = 1
 MAX_PASS_K = 1000
@@ -41,10 +49,8 @@ class Metrics:
     payoff: float | None
     stuck: float | None
     most_steps: int | None
-    _traces: TraceCounts = field(repr=False, compare=False)
     _shares: Shares = field(repr=False)
-    _abstention: Fraction = field(repr=False)
-    _trials: float = field(repr=False)
+    _totals: "Totals" = field(repr=False, compare=False)
 
 
 class Totals:
@@ -60,74 +66,77 @@ class Totals:
         # Episodes by their judged steps, and the fewest answers at any of those.
         self.samples: Counter[tuple[int, int]] = Counter()
         self.kinds: Counter[str | None] = Counter()
+        self.most_steps: Counter[int] = Counter()
         # By the episode's length, since a replay weighs the same however many steps it has.
         self.abstained: Counter[int] = Counter()
-        self.crashes = 0
+        # Replays: "all", and those that "crashed", are "stuck" or have a "payoff". Each is also
+        # "traced", or has "lost" its trace in a crash, or answered "untraced", or abstained.
+        self.replays: Counter[str] = Counter()
         self.payoff = Fraction(0)
-        self.paid_replays = 0
-        self.traces = TraceCounts()
 
-    def add(self, result: EpisodeResult) -> None:
+    def add(self, result: EpisodeResult, replays: list[Counted]) -> None:
         judged = []
         for decision in result._decisions:
             self.decisions[decision] += 1
-            if decision.abstained:
-                self.abstained[len(result._decisions)] += decision.abstained
+            self.abstained[len(result._decisions)] += decision.abstained
             if decision.answers and decision.misses is not None:
                 judged.append(decision.answers)
         if judged:
             self.samples[len(judged), min(judged)] += 1
+        if result.most_steps is not None:
+            self.most_steps[result.most_steps] += 1
         self.passes[result.replays, result.passes] += 1
         self.kinds[result.kind] += 1
-        self.crashes += result.crashes
-        self.traces.merge(result._traces)
+        self.replays["all"] += result.replays
+        self.replays["crashed"] += result.crashes
+        self.replays["stuck"] += result._stuck_replays
+        self.replays.update(map(_trace_state, replays))
+        for replay in replays:
+            if replay.payoff is not None:
+                self.payoff += exact(replay.payoff)
+                self.replays["payoff"] += 1
 
     def merge(self, other: "Totals") -> None:
-        self.decisions += other.decisions
-        self.passes += other.passes
-        self.samples += other.samples
-        self.kinds += other.kinds
-        self.abstained += other.abstained
-        self.crashes += other.crashes
-        self.payoff += other.payoff
-        self.paid_replays += other.paid_replays
-        self.traces.merge(other.traces)
+        for name, total in vars(other).items():
+            vars(self)[name] += total
 
     def metrics(self, confidence: float) -> Metrics:
-        exact = shares(self.decisions)
-        disagreement, error, incoherence = map(as_float, exact)
-        replay_count = sum(replays * times for (replays, _), times in self.passes.items())
-        abstained = sum(Fraction(total, steps) for steps, total in self.abstained.items())
-        abstention = Fraction(abstained, replay_count)
-        trials = self._trials()
-        traces = self.traces
+        exact_shares = shares(self.decisions)
+        disagreement, error, incoherence = map(as_float, exact_shares)
         all_miss = self._all_of_k(passing=False)
+        paid = self.replays["payoff"]
         return Metrics(
             episode_count=self.passes.total(),
-            replay_count=replay_count,
+            replay_count=self.replays["all"],
             disagreement=disagreement,
             error=error,
-            error_interval=None if error is None else wilson(error, trials, confidence),
+            error_interval=None if error is None else wilson(error, self.trials(), confidence),
             incoherence=incoherence,
             variance_share=self._variance_share(corrected=False),
             variance_share_corrected=self._variance_share(corrected=True),
             entropy=self._entropy(),
-            abstention=float(abstention),
+            abstention=float(self.abstention()),
             pass_at_k={k: round(1 - chance, 12) for k, chance in all_miss.items()},
             pass_hat_k=self._all_of_k(passing=True),
             coherent=self.kinds[COHERENT],
             incoherent=self.kinds[INCOHERENT],
-            crashes=self.crashes,
-            payoff=float(self.payoff / self.paid_replays) if self.paid_replays else None,
-            stuck=as_float(traces.stuck),
-            most_steps=traces.longest,
-            _traces=traces,
-            _shares=exact,
-            _abstention=abstention,
-            _trials=trials,
+            crashes=self.replays["crashed"],
+            payoff=float(self.payoff / paid) if paid else None,
+            stuck=as_float(self.stuck()),
+            most_steps=max(self.most_steps, default=None),
+            _shares=exact_shares,
+            _totals=self,
         )
 
-    def _trials(self) -> float:
+    def abstention(self) -> Fraction:
+        abstained = sum(Fraction(total, steps) for steps, total in self.abstained.items())
+        return Fraction(abstained, self.replays["all"])
+
+    def stuck(self) -> Fraction | None:
+        traced = self.replays["traced"]
+        return Fraction(self.replays["stuck"], traced + self.replays["lost"]) if traced else None
+
+    def trials(self) -> float:
         """The effective number of replays. One counts once, as its steps are not independent."""
         weight = sum(steps * times for (steps, _), times in self.samples.items())
         spread = sum(
@@ -158,21 +167,23 @@ class Totals:
 
     def _all_of_k(self, *, passing: bool) -> dict[int, float]:
         """For each k, the chance that k distinct replays of an episode all pass (or all miss)."""
-        pools = []
-        weights = []
+        chances: dict[tuple[int, int], float] = {}
         for (replays, passes), times in self.passes.items():
             if passes is not None:
-                hits = passes if passing else replays - passes
-                pools.append((replays, hits))
-                weights.append(times)
-        episodes = sum(weights)
-        fewest = min((replays for replays, _ in pools), default=0)
-        chances = list(map(float, weights))
+                chances[replays, passes if passing else replays - passes] = times
+        episodes = sum(chances.values())
+        fewest, _ = min(chances, default=(0, 0))
         by_k = {}
         for drawn in range(min(MAX_PASS_K, fewest)):
-            chances = [
-                chance * max(0, hits - drawn) / (replays - drawn)
-                for chance, (replays, hits) in zip(chances, pools, strict=True)
-            ]
-            by_k[drawn + 1] = round(fsum(chances) / episodes, 12)
+            for (replays, hits), chance in chances.items():
+                chances[replays, hits] = chance * max(0, hits - drawn) / (replays - drawn)
+            by_k[drawn + 1] = round(fsum(chances.values()) / episodes, 12)
         return by_k
+
+
+def _trace_state(replay: Counted) -> str:
+    if replay.trace_steps is not None:
+        return "traced"
+    if replay.crashed:
+        return "lost"
+    return "abstained" if replay.marks and replay.marks[0][0] is None else "untraced"

@@ -1,101 +1,188 @@
-"""A replay report, with its sweep if there is one, as text, JSON or a page."""
+"""A replay report, with its sweep if there is one, as JSON or as tables of text."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, fields, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pytest_gates.core.verdict import Verdict
 from pytest_gates.core.words import printable, table
+from pytest_gates.replay.metrics.episode import EpisodeResult
 from pytest_gates.replay.metrics.summary import ReplayReport
-from pytest_gates.replay.metrics.tally import EpisodeResult
 from pytest_gates.replay.metrics.totals import METRICS_VERSION, Metrics
-from pytest_gates.replay.report.tables import Table, report_notes, report_tables, sweep_tables
+from pytest_gates.replay.metrics.wording import actions_text, share_text, shown
 from pytest_gates.report.json_report import single_report
 from pytest_gates.report.terminal import gate_report
 
 if TYPE_CHECKING:
     from pytest_gates.replay.sweep.tiers import Sweep
 
-REPLAY_FORMATS = ("text", "json", "html")
+METRICS = ("error", "disagreement", "incoherence")
+
 _WORST_EPISODES = 5
+_MAX_GROUPS = 50
+_SHOWN_K = (1, 2, 3, 4, 5, 8, 10, 16, 32, 100)
+# The attributes that a table shows after its first column.
+_GROUP_COLUMNS = (
+    "episode_count",
+    "error",
+    "error_interval",
+    "disagreement",
+    "incoherence",
+    "variance_share",
+    "abstention",
+    "coherent",
+    "incoherent",
+)
+_LEVER_COLUMNS = (*METRICS, "abstention", "calls", "interventions", "needless")
+_HEADINGS = {
+    "episode_count": "episodes",
+    "error_interval": "interval",
+    "variance_share": "variance share",
+}
+_EPISODE_HEADINGS = ("episode", "agent type", "kind", "error", "disagreement", "actions")
 
 
-def render_replay(
-    name: str,
-    verdict: Verdict,
-    report: ReplayReport | None,
-    sweep: "Sweep | None" = None,
-    *,
-    colour: bool = False,
-) -> str:
-    """Render in the format called `name`. `report` is None when the input could not be read."""
-    if name == "html":
-        from pytest_gates.replay.report.dashboard import dashboard
+class Table(NamedTuple):
+    """A titled table of text, whose first row holds the headings."""
 
-        return dashboard(verdict, report, sweep)
-    if name == "json":
-        return _json(verdict, report, sweep)
-    blocks = []
-    if sweep:
-        blocks = [_table_text(sweep_table) for sweep_table in sweep_tables(sweep)]
-    elif report:
-        blocks = _report_blocks(verdict, report)
-    return "\n\n".join([*blocks, gate_report([verdict], colour=colour)])
+    title: str
+    rows: list[Sequence[str]]
+
+    def __str__(self) -> str:
+        return "\n  ".join([printable(self.title), *table(self.rows)])
 
 
-def _report_blocks(verdict: Verdict, report: ReplayReport) -> list[str]:
-    # A failure lists the worst episodes itself.
-    episodes = 0 if verdict.status == "failed" else _WORST_EPISODES
-    blocks = [_table_text(report_table) for report_table in report_tables(report, episodes)]
-    notes = "\n".join(report_notes(report))
-    if notes:
-        blocks.append(notes)
-    return blocks
-
-
-def _table_text(titled: Table) -> str:
-    lines = [f"  {line}" for line in table(titled.rows)]
-    return "\n".join([printable(titled.title), *lines])
-
-
-def _json(verdict: Verdict, report: ReplayReport | None, sweep: "Sweep | None") -> str:
+def replay_json(verdict: Verdict, report: ReplayReport | None, sweep: "Sweep | None") -> str:
     data: dict[str, Any] = {}
     if report:
-        data |= _report_data(report)
+        data = {
+            "metrics_version": METRICS_VERSION,
+            **_public(report),
+            "adversarial_ratio": report.adversarial_ratio,
+            "by_agent_type": {name: _public(part) for name, part in report.by_agent_type.items()},
+            "by_family": {name: _public(part) for name, part in report.by_family.items()},
+            "by_step": list(map(asdict, report.by_step)),
+            "episodes": [_public(result, EpisodeResult) for result in report.episodes],
+        }
     if sweep:
-        data |= _sweep_data(sweep)
+        data |= {
+            "scenario": sweep.name,
+            "points": list(map(asdict, sweep.points)),
+            "levers": list(map(asdict, sweep.levers.values())),
+            "forecast": asdict(sweep.forecaster) if sweep.forecaster else None,
+        }
     return single_report(replace(verdict, data=data))
 
 
-def _report_data(report: ReplayReport) -> dict[str, Any]:
-    episodes = [
-        _public_fields(episode, EpisodeResult, without="features") for episode in report.episodes
-    ]
-    return {
-        "metrics_version": METRICS_VERSION,
-        **_public_fields(report, Metrics),
-        "adversarial_ratio": report.adversarial_ratio,
-        "by_agent_type": _groups_data(report.by_agent_type),
-        "by_family": _groups_data(report.by_family),
-        "by_step": [asdict(step) for step in report.by_step],
-        "episodes": episodes,
-    }
+def replay_text(
+    verdict: Verdict, report: ReplayReport | None, sweep: "Sweep | None", colour: bool
+) -> str:
+    blocks: list[object] = []
+    if sweep:
+        blocks += sweep_tables(sweep)
+    elif report:
+        # A failure lists the worst episodes itself.
+        blocks += report_tables(report, 0 if verdict.status == "failed" else _WORST_EPISODES)
+        blocks.append("\n".join(report_notes(report)))
+    blocks.append(gate_report([verdict], colour=colour))
+    return "\n\n".join(str(block) for block in blocks if block)
 
 
-def _groups_data(groups: Mapping[str, Metrics]) -> dict[str, Any]:
-    return {name: _public_fields(metrics, Metrics) for name, metrics in groups.items()}
+def report_tables(report: ReplayReport, episodes: int) -> Iterator[Table]:
+    """The tables of one run. `episodes` is how many of the worst to list."""
+    yield Table("Metrics", list(_metrics_rows(report)))
+    if report.pass_hat_k:
+        shown_k = [k for k in report.pass_hat_k if k in _SHOWN_K or k == len(report.pass_hat_k)]
+        yield Table(
+            "Passes in k replays",
+            [
+                ["k", *map(str, shown_k)],
+                ["pass^k (all pass)", *(share_text(report.pass_hat_k[k]) for k in shown_k)],
+                ["pass@k (any passes)", *(share_text(report.pass_at_k[k]) for k in shown_k)],
+            ],
+        )
+    worst = [_episode_row(result) for result in report.episodes[:episodes] if result._example]
+    if worst:
+        yield Table("Worst episodes", [_EPISODE_HEADINGS, *worst])
 
 
-def _sweep_data(sweep: "Sweep") -> dict[str, Any]:
-    return {
-        "scenario": sweep.name,
-        "points": [asdict(point) for point in sweep.points],
-        "levers": [asdict(lever) for lever in sweep.levers.values()],
-        "forecast": asdict(sweep.forecaster) if sweep.forecaster else None,
-    }
+def report_notes(report: ReplayReport) -> Iterator[str]:
+    """A sentence for each figure of the run that has no column in the tables."""
+    if report.entropy is not None:
+        corrected = share_text(report.variance_share_corrected)
+        yield (
+            f"Entropy {report.entropy:.3f} bits; "
+            f"variance share with the K/(K-1) correction {corrected}."
+        )
+    if report.adversarial_ratio is not None:
+        ratio = report.adversarial_ratio
+        yield f"Coherent adversarial failures for each incoherent benign one: {ratio:.2f}."
+    if report.payoff is not None:
+        yield f"Mean payoff of a replay: {report.payoff:.4g}."
+    if report.crashes:
+        yield f"Replays that raised an exception or timed out: {report.crashes:,}."
 
 
-def _public_fields(value: object, declared_by: Any, without: str = "") -> dict[str, Any]:
-    """The value's public fields, leaving out any that a subclass of `declared_by` adds."""
-    names = [field.name for field in fields(declared_by) if not field.name.startswith("_")]
-    return {name: getattr(value, name) for name in names if name != without}
+def sweep_tables(sweep: "Sweep") -> Iterator[Table]:
+    """The tables of a sweep: its tiers, and its levers and forecast where it has them."""
+    tiers = Table("Tiers", [("lever", "factor", "level", *METRICS)])
+    for point in sweep.points:
+        row = [point.lever, point.factor, f"{point.level:g}"]
+        for metric in METRICS:
+            share, interval = _cells(point, (metric, f"{metric}_interval"))
+            row.append(f"{share} ({interval})" if interval else share)
+        tiers.rows.append(row)
+    yield tiers
+    if sweep.levers:
+        rows = [(name, *_cells(lever, _LEVER_COLUMNS)) for name, lever in sweep.levers.items()]
+        yield Table("Levers", [("lever", *_LEVER_COLUMNS), *rows])
+    if scores := sweep.forecaster and sweep.forecaster.evaluation:
+        title = (
+            f"Forecast on {scores.held_out:,} held-out episodes: AUC {scores.auc:.3f}, "
+            f"Brier score {scores.brier:.3f} (base rate {scores.base_brier:.3f})"
+        )
+        rows = [
+            (f"{band.predicted:.3f}", f"{band.observed:.3f}", f"{band.episodes:,}")
+            for band in scores.calibration
+        ]
+        yield Table(title, [("predicted risk", "observed", "episodes"), *rows])
+
+
+def _public(value: object, declared_by: Any = Metrics) -> dict[str, Any]:
+    """The value's JSON fields, leaving out any that a subclass of `declared_by` adds."""
+    names = [field.name for field in fields(declared_by) if field.name != "features"]
+    return {name: getattr(value, name) for name in names if not name.startswith("_")}
+
+
+def _metrics_rows(report: ReplayReport) -> Iterator[Sequence[str]]:
+    yield ["", *(_HEADINGS.get(column, column) for column in _GROUP_COLUMNS)]
+    yield ["overall", *_cells(report, _GROUP_COLUMNS)]
+    for kind, groups in (("type", report.by_agent_type), ("family", report.by_family)):
+        if len(groups) < 2:
+            continue  # A single group would only repeat the overall row.
+        for name in list(groups)[:_MAX_GROUPS]:
+            yield [f"{kind} {shown(name)}", *_cells(groups[name], _GROUP_COLUMNS)]
+        if len(groups) > _MAX_GROUPS:
+            blanks = [""] * len(_GROUP_COLUMNS)
+            yield [f"{len(groups) - _MAX_GROUPS:,} more in the JSON report", *blanks]
+
+
+def _episode_row(result: EpisodeResult) -> Sequence[str]:
+    return (
+        shown(result.episode),
+        shown(result.agent_type),
+        result.kind or "",
+        share_text(result.error),
+        share_text(result.disagreement),
+        actions_text(result),
+    )
+
+
+def _cells(figures: object, columns: Iterable[str]) -> Iterator[str]:
+    """Each named figure as text: an interval, a count or a share."""
+    for column in columns:
+        value = getattr(figures, column)
+        if column.endswith("_interval"):
+            yield f"{value[0]:.2f} to {value[1]:.2f}" if value else ""
+        else:
+            yield f"{value:,}" if isinstance(value, int) else share_text(value)

@@ -1,16 +1,19 @@
 """One episode under one agent: turning its answers, fresh or logged, into records."""
 
-from collections.abc import Callable
-from dataclasses import replace
-from functools import partial
-from inspect import isawaitable
-from typing import Any, NamedTuple
+import os
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from pytest_gates.core.config.declaring import argument
-from pytest_gates.core.config.tables import ReplayOptions
+from pytest_gates.core.config.tables import ReplayOptions, StagnationOptions
 from pytest_gates.core.documents import values
 from pytest_gates.core.errors import GatesError
-from pytest_gates.replay.actions import crash_label, plain
+from pytest_gates.loop.traces.formats.table import installed_formats
+from pytest_gates.loop.traces.judging.search import search
+from pytest_gates.loop.traces.reading import NoToolCallError, read_trace
+from pytest_gates.loop.traces.trace import Formats
 from pytest_gates.replay.episodes import (
     Agent,
     EpisodeSpec,
@@ -18,42 +21,46 @@ from pytest_gates.replay.episodes import (
     Step,
     Steps,
     Traced,
+    keyed_actions,
     steps_of,
     tidy_name,
-    untraced,
 )
-from pytest_gates.replay.lever_base import Turn
-from pytest_gates.replay.log.fields import MAX_STEPS
-from pytest_gates.replay.log.lines import Origin
-from pytest_gates.replay.metrics.judging import Benchmark, Verdicts
+from pytest_gates.replay.judging import Benchmark, Verdicts
+from pytest_gates.replay.levers.base import Lever, Turn, keeps_state
+from pytest_gates.replay.log.lines import MAX_STEPS, Origin
+from pytest_gates.replay.metrics.episode import EpisodeResult, as_float
+from pytest_gates.replay.metrics.limits import limits_traces
 from pytest_gates.replay.metrics.wording import shown
-from pytest_gates.replay.record import ReplayRecord
-from pytest_gates.replay.running.calling import Call, Caller, Failure, make_call
-from pytest_gates.replay.running.tracing import Tracing
+from pytest_gates.replay.records import ReplayRecord, crash_label, plain
+from pytest_gates.replay.running.calling import Call, Caller, CallResult, Failure, make_call
+
+Progress = Callable[[int, int], None]
+# A record, and the part of its origin that depends on the answer.
+_Judging = Generator[Call, CallResult, tuple[ReplayRecord, Origin]]
 
 
-class Rules(NamedTuple):
-    """What all jobs of a run share. Async judges run on the loop of `caller`, if there is one."""
+@dataclass(frozen=True)
+class Setup:
+    """The keywords of a run, and what only the `replay` fixture and `run_async` set.
 
-    key: Key | None
-    options: ReplayOptions
-    tracing: Tracing
-    caller: Caller | None
-
-
-class Judged(NamedTuple):
-    """A record, and what it takes to judge it again.
-
-    `stepwise` says that the answer was `Steps`. `live` are the steps with their own benchmark.
+    `unnamed_run` serves where no run id is given. `formats` is called once there is a trace.
     """
 
-    record: ReplayRecord
-    stepwise: bool = False
-    live: tuple[int, ...] = ()
-
-    @property
-    def awaits_judge(self) -> bool:
-        return _awaits_judge(self.record.correct)
+    options: ReplayOptions
+    key: Key | None
+    agent_type: str
+    expected_by_family: Mapping[str, Any] | None
+    executor: Executor | None
+    progress: Progress | None
+    log: str | os.PathLike[str] | None
+    run_id: str | None
+    resume: bool
+    stagnation: Mapping[str, Any] | None
+    unnamed_run: str
+    test: str = ""
+    searching: StagnationOptions = field(default_factory=StagnationOptions)
+    formats: Callable[[], Formats] = installed_formats
+    caller: Caller | None = None
 
 
 class Job:
@@ -63,149 +70,174 @@ class Job:
     """
 
     def __init__(
-        self,
-        agent_type: str,
-        agent: Agent,
-        episode: EpisodeSpec,
-        position: int,
-        expected: Any,
-        rules: Rules,
+        self, agent_type: str, agent: Agent, episode: EpisodeSpec, position: int, setup: Setup
     ) -> None:
+        expected = episode.expected
+        if expected is None and setup.expected_by_family:
+            expected = setup.expected_by_family.get(episode.family)
+        self.benchmark = Benchmark(expected, setup.key, setup.options.min_score)
         self.agent_type = tidy_name(agent_type)
         self.agent = agent
         self.episode = episode
         self.id = tidy_name(episode.id)
         self.position = position
-        self.rules = rules
-        self.key = rules.key
-        self.benchmark = Benchmark(expected, rules.key, rules.options.min_score)
+        self.setup = setup
+        self.timeout = as_float(setup.options.timeout)
         self.features = plain(dict(episode.features))
         self.input_hash = ""
         self.records: dict[int, ReplayRecord] = {}
 
-    def judge(self, replay: int, seed: int, answer: Any, turn: Turn | None) -> Judged:
-        """Turn a fresh answer, or the `Failure` in its place, into a record.
+    def play(self, replay: int, state: dict[str, Any] | None, origin: Origin) -> _Judging:
+        """Call the agent, with its levers in `state`, and judge what comes back."""
+        setup = self.setup
+        seed = setup.options.seed + replay
+        turn = None
+        if isinstance(self.agent, Lever):
+            turn = Turn(setup.key, self.features, dict(state or {}), setup.options.min_score)
+        # An executor's calls may go to other processes, which cannot reach the caller's loop.
+        caller = None if setup.executor else setup.caller
+        answer, turn = yield Call(self.agent, self.episode.input, seed, turn, self.timeout, caller)
 
-        One that `awaits_judge` is finished by `settled`, with the result of `judges_call`.
-        """
-        new_record = partial(
-            ReplayRecord,
+        parts, stepwise, own = yield from self._read(answer)
+        if turn:
+            parts.update(calls=turn.calls, retried=turn.retried)
+        record = ReplayRecord(
             self.id,
             replay,
             seed,
             family=str(self.episode.family),
             agent_type=self.agent_type,
             features=self.features,
-            calls=turn.calls if turn else 1,
-            retried=turn.retried if turn else False,
-        )
-        if isinstance(answer, Failure):
-            return self._failed(answer, new_record)
-        if isinstance(answer, Traced):
-            trace_steps, trace_loop = self._measured(answer.trace)
-            new_record = partial(new_record, trace_steps=trace_steps, trace_loop=trace_loop)
-        steps = steps_of(answer)
-        try:
-            actions = self._keyed_actions(steps)
-            logged_actions = tuple(map(plain, actions))
-            payoffs = _payoffs(steps)
-        except Exception as error:
-            # A reply that the key chokes on is a wrong answer, like any other exception.
-            return self._failed(Failure.of(error), new_record)
-        stepwise = isinstance(untraced(answer), Steps)
-        own = [step.expected for step in steps]
-        record = new_record(
-            actions=logged_actions,
-            correct=self._verdicts(actions, own, stepwise),
-            payoffs=payoffs,
             expected_steps=self.benchmark.length(stepwise),
+            **parts,
         )
-        live = [index for index, expected in enumerate(own) if expected is not None]
-        return Judged(record, stepwise, tuple(live))
+        if setup.log or turn:
+            origin = origin._replace(
+                input_hash=self.input_hash,
+                stepwise=stepwise,
+                judged_live=tuple(own),
+                state=dict(turn.state) if turn else None,
+            )
+        return record, origin
 
-    def judges_call(self, verdicts: Verdicts) -> Call:
-        """Awaiting the judges as a call, which is then scheduled and timed like an agent's."""
-
-        def await_judges(input: None, seed: int) -> Any:
-            return self.benchmark.awaited(verdicts)
-
-        timeout = self.rules.options.timeout
-        seconds = None if timeout is None else float(timeout)
-        return Call(await_judges, None, 0, None, seconds, self.rules.caller)
-
-    def settled(self, verdicts: Verdicts, rulings: Any) -> Verdicts:
-        """The verdicts, given the result of `judges_call`. Judges that ran out of time said no."""
-        if isinstance(rulings, Failure):
-            self.benchmark.fault = self.benchmark.fault or rulings.message
-            rulings = [False] * len(verdicts)
-        try:
-            return self.benchmark.settled(verdicts, rulings)
-        except GatesError as error:
-            raise self._about_episode(error) from None
-
-    def judged_again(self, record: ReplayRecord, origin: Origin) -> ReplayRecord:
-        """A logged answer under today's benchmark, family and features."""
-        steps = len(record.actions)
-        if record.error:
-            verdicts: Verdicts = (self._crash_verdict(),) * steps
-        else:
-            verdicts = self._verdicts(list(record.actions), [None] * steps, origin.stepwise)
-        if _awaits_judge(verdicts):
-            rulings, _ = make_call(self.judges_call(verdicts))
-            verdicts = self.settled(verdicts, rulings)
+    def judge_again(
+        self, logged: ReplayRecord, origin: Origin
+    ) -> Generator[Call, CallResult, ReplayRecord | None]:
+        """A logged answer under today's benchmark. None if the replay must be run again."""
+        has_answer = logged.outcome not in ("error", "abstained")
+        if limits_traces(self.setup.options) and has_answer and logged.trace_steps is None:
+            return None
+        verdicts = (self.benchmark.crash_verdict,) * len(logged.actions)
+        if not logged.error:
+            verdicts = yield from self._judge(logged.actions, {}, origin.stepwise)
         # A step's own benchmark is not logged, so its verdict stands.
-        correct = [
-            record.correct[index] if index in origin.judged_live else verdict
+        correct = tuple(
+            logged.correct[index] if index in origin.judged_live else verdict
             for index, verdict in enumerate(verdicts)
-        ]
+        )
+        if correct != logged.correct and self.benchmark.has_judge:
+            return None  # It may rule otherwise only because JSON has lost the action's own type.
         return replace(
-            record,
-            correct=tuple(correct),
+            logged,
+            correct=correct,
             expected_steps=self.benchmark.length(origin.stepwise),
             family=str(self.episode.family),
             features=self.features,
         )
 
-    def _verdicts(self, actions: list[Any], own: list[Any], stepwise: bool) -> Verdicts:
+    def evidence(self, result: EpisodeResult) -> Iterator[str]:
+        """Lines on a failing episode: its benchmark, its first exception, and how to rerun it."""
+        if self.benchmark.text:
+            yield f"expected {shown(self.benchmark.text)}"
+        if self.benchmark.fault:
+            yield f"the judge failed, which counts as a no: {self.benchmark.fault}"
+        crashed = [replay for replay, record in self.records.items() if record.error]
+        if crashed:
+            yield self.records[min(crashed)].message
+        replay = result._example.replay if result._example else 0
+        episodes = f"[episodes[{self.position}]]"
+        if keeps_state(self.agent):
+            episodes = f"episodes[:{self.position + 1}]"
+        key = ", key=key" if self.setup.key else ""
+        seed = self.records[replay].seed
+        yield f"rerun replay {replay} alone: replay(agent, {episodes}, k=1, seed={seed}{key})"
+
+    def _read(
+        self, answer: Any
+    ) -> Generator[Call, CallResult, tuple[dict[str, Any], bool, dict[int, Any]]]:
+        """An answer's fields in the record, whether it is `Steps`, and its own benchmarks."""
+        parts = self._measure(answer.trace) if isinstance(answer, Traced) else {}
+        if not isinstance(answer, Failure):
+            steps = steps_of(answer)
+            try:
+                if len(steps) > MAX_STEPS:
+                    raise GatesError(f"the answer has over {MAX_STEPS:,} steps")
+                actions = keyed_actions(steps, self.setup.key)
+                parts.update(actions=tuple(map(plain, actions)), payoffs=_payoffs(steps))
+            except Exception as error:
+                # A reply that the key chokes on is a wrong answer, like any other exception.
+                answer = Failure(error)
+        if isinstance(answer, Failure):
+            parts.update(
+                actions=(crash_label(answer.error),),
+                correct=(self.benchmark.crash_verdict,),
+                error=answer.error,
+                message=answer.message,
+            )
+            return parts, False, {}
+        stepwise = isinstance(steps, Steps)
+        own = {at: step.expected for at, step in enumerate(steps) if step.expected is not None}
+        parts["correct"] = yield from self._judge(actions, own, stepwise)
+        return parts, stepwise, own
+
+    def _judge(
+        self, actions: Sequence[Any], own: Mapping[int, Any], stepwise: bool
+    ) -> Generator[Call, CallResult, Verdicts]:
+        """Awaiting async judges is a call, which is scheduled and timed like an agent's."""
+        benchmark = self.benchmark
         try:
-            return self.benchmark.judge(actions, own, stepwise)
+            verdicts = benchmark.judge(actions, own, stepwise)
+            if all(verdict is None or type(verdict) is bool for verdict in verdicts):
+                return verdicts
+            call = Call(
+                lambda *_: benchmark.awaited(verdicts),
+                None,
+                0,
+                None,
+                self.timeout,
+                self.setup.caller,
+            )
+            # A coroutine cannot be sent to an executor.
+            rulings, _ = make_call(call) if self.setup.executor else (yield call)
+            if isinstance(rulings, Failure):  # Judges that ran out of time said no.
+                benchmark.fault = benchmark.fault or rulings.message
+                rulings = [False] * len(verdicts)
+            return benchmark.settled(verdicts, rulings)
         except GatesError as error:
-            raise self._about_episode(error) from None
+            raise self._naming("episode", error) from None
 
-    def _measured(self, trace: Any) -> tuple[int, str]:
+    def _measure(self, trace: Any) -> dict[str, Any]:
+        """The tool calls of a trace, with those of subagents, and its first loop in words."""
         try:
-            return self.rules.tracing.measure(trace)
+            if trace is None:
+                raise GatesError("is None; give Traced the agent's messages")
+            runs = read_trace(trace, self.setup.formats())
+            loop = _first_loop(runs, self.setup.searching)
+        except NoToolCallError:
+            return {"trace_steps": 0}
         except GatesError as error:
-            raise self._about_episode(error, "the trace of ") from None
+            raise self._naming("the trace of episode", error) from None
+        return {"trace_steps": sum(len(run.steps) for run in runs), "trace_loop": loop}
 
-    def _about_episode(self, error: GatesError, part: str = "") -> GatesError:
-        subject = f"{part}episode '{shown(self.id)}'"
-        return GatesError(*[f"{subject}: {problem}" for problem in error.problems])
-
-    def _failed(self, failure: Failure, new_record: Callable[..., ReplayRecord]) -> Judged:
-        record = new_record(
-            actions=(crash_label(failure.error),),
-            correct=(self._crash_verdict(),),
-            expected_steps=self.benchmark.length(stepwise=False),
-            error=failure.error,
-            message=failure.message,
-        )
-        return Judged(record)
-
-    def _crash_verdict(self) -> bool | None:
-        return False if self.benchmark.exists else None
-
-    def _keyed_actions(self, steps: tuple[Step, ...]) -> list[Any]:
-        if len(steps) > MAX_STEPS:
-            raise GatesError(f"the answer has over {MAX_STEPS:,} steps")
-        if self.key is None:
-            return [step.action for step in steps]
-        return [None if step.action is None else self.key(step.action) for step in steps]
+    def _naming(self, subject: str, error: GatesError) -> GatesError:
+        return GatesError(*[f"{subject} '{shown(self.id)}': {cause}" for cause in error.problems])
 
 
-def _awaits_judge(verdicts: Verdicts) -> bool:
-    # The types come first, since `isawaitable` is slow and this runs for every replay.
-    return any(type(one) is not bool and one is not None and isawaitable(one) for one in verdicts)
+def _first_loop(runs: Iterable[Any], options: StagnationOptions) -> str:
+    for run in runs:
+        if first := search(run.steps, options).first_loop:
+            return f"{first.pattern} at step {first.steps[-1]}"
+    return ""
 
 
 def _payoffs(steps: tuple[Step, ...]) -> tuple[float | None, ...]:

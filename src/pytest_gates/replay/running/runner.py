@@ -2,17 +2,19 @@
 
 import asyncio
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import CancelledError, Executor, Future
 from contextlib import ExitStack
 from dataclasses import replace
-from functools import partial
 from inspect import iscoroutinefunction
+from itertools import groupby, product
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
 from pytest_gates.core.config.declaring import override
 from pytest_gates.core.config.tables import ReplayOptions
+from pytest_gates.core.documents.json_reader import canonical
 from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.words import count
 from pytest_gates.replay.episodes import (
@@ -23,28 +25,36 @@ from pytest_gates.replay.episodes import (
     checked_episodes,
     tidy_name,
 )
-from pytest_gates.replay.lever_base import keeps_state
-from pytest_gates.replay.log.lines import Origin
+from pytest_gates.replay.levers.base import keeps_state
+from pytest_gates.replay.log.lines import Origin, line_text, read_lines
 from pytest_gates.replay.log.writer import appending
-from pytest_gates.replay.metrics.limits import Context
-from pytest_gates.replay.metrics.summary import ReplayReport, summarise
-from pytest_gates.replay.metrics.tally import EpisodeResult
+from pytest_gates.replay.metrics.summary import ReplayReport, Source, summarise
 from pytest_gates.replay.metrics.wording import shown
-from pytest_gates.replay.record import ReplayRecord
-from pytest_gates.replay.running.calling import Caller
-from pytest_gates.replay.running.job import Job, Rules
-from pytest_gates.replay.running.resuming import Resumed, States, hash_inputs, reuse_logged
-from pytest_gates.replay.running.schedule import Schedule
-from pytest_gates.replay.running.session import Progress, Session
-from pytest_gates.replay.running.tracing import Tracing
+from pytest_gates.replay.records import ReplayRecord, digest, plain
+from pytest_gates.replay.running.calling import Caller, Chain, Schedule
+from pytest_gates.replay.running.job import Job, Progress, Setup
 
 MAX_REPLAYS = 10_000_000
 _NEEDS_ASYNCIO = (
     "run_async needs asyncio, on which replays are scheduled and timed; under trio, "
     "call `run` from a plain test with an agent that calls `trio.run`"
 )
+# Any other keyword is a key of `[tool.gates.replay]`.
+_OWN_KEYWORDS = (
+    "key",
+    "agent_type",
+    "expected_by_family",
+    "executor",
+    "progress",
+    "log",
+    "run_id",
+    "resume",
+    "stagnation",
+)
 
 Agents = Agent | Mapping[str, Agent]
+# By agent type, episode, input hash and replay.
+_Logged = dict[tuple[str, str, str, int], tuple[ReplayRecord, Origin]]
 
 
 class ReplayRunner:
@@ -67,26 +77,26 @@ class ReplayRunner:
         stagnation: Mapping[str, Any] | None = None,
         **settings: Any,
     ) -> None:
-        self._options = override(ReplayOptions(), **settings)
-        self._key = key
-        self._agent_type = agent_type
-        self._expected_by_family = expected_by_family or {}
-        self._executor = executor
-        self._progress = progress
-        self._log = log
-        self._run_id = run_id
-        self._resume = resume
-        self._unnamed_run = _random_id()
-        self._test = ""
-        self._stagnation = stagnation or {}
-        self._tracing = Tracing()
+        self._setup = Setup(
+            override(ReplayOptions(), **settings),
+            key,
+            agent_type,
+            expected_by_family,
+            executor,
+            progress,
+            log,
+            run_id,
+            resume,
+            stagnation,
+            unnamed_run=random_id(),
+        )
 
     def run(self, agent: Agents, episodes: Iterable[EpisodeSpec], **changes: Any) -> ReplayReport:
         """Replay the episodes under `agent(input, seed)`, which is sync or async.
 
         A mapping gives an agent for each agent type.
         """
-        return self._with(changes)._run(agent, episodes, None)
+        return self._run(agent, episodes, changes, None)
 
     async def run_async(
         self, agent: Agents, episodes: Iterable[EpisodeSpec], **changes: Any
@@ -100,153 +110,190 @@ class ReplayRunner:
         except RuntimeError:
             raise GatesError(_NEEDS_ASYNCIO) from None
         try:
-            return await asyncio.to_thread(self._with(changes)._run, agent, episodes, caller)
+            return await asyncio.to_thread(self._run, agent, episodes, changes, caller)
         finally:
             caller.gave_up.set_result(None)
 
-    def _with(self, changes: dict[str, Any]) -> "ReplayRunner":
-        """A runner for the same run and test, with some keywords changed."""
-        keywords: dict[str, Any] = {
-            "key": self._key,
-            "agent_type": self._agent_type,
-            "expected_by_family": self._expected_by_family,
-            "executor": self._executor,
-            "progress": self._progress,
-            "log": self._log,
-            "run_id": self._run_id,
-            "resume": self._resume,
-            "stagnation": self._stagnation,
-            **vars(self._options),
-            **changes,
-        }
-        runner = ReplayRunner(**keywords)
-        runner._unnamed_run = self._unnamed_run
-        runner._test = self._test
-        runner._tracing = self._tracing
-        return runner
-
     def _run(
-        self, agent: Agents, episodes: Iterable[EpisodeSpec], caller: Caller | None
+        self,
+        agent: Agents,
+        episodes: Iterable[EpisodeSpec],
+        changes: dict[str, Any],
+        caller: Caller | None,
     ) -> ReplayReport:
-        agents = agent if isinstance(agent, Mapping) else {self._agent_type: agent}
-        jobs = self._jobs(agents, checked_episodes(episodes), caller)
-        is_remote = self._executor is not None
-        session = Session(jobs, self._options, self._progress, caller, is_remote=is_remote)
-        notices: list[Problem] = []
-        with ExitStack() as stack:
-            states = self._open_log(session, stack, notices)
-            reused = sum(len(job.records) for job in jobs)
-            session.advance(reused)
-            self._call_all(session, states, caller)
-        if self._resume:
-            message = (
-                f"reused {reused:,} of {count(session.done, 'replay')} of run '{self._run_id}'"
-            )
-            notices.append(Problem(message, str(self._log)))
-        notices += _doubtful_counts(jobs)
-        records = (job.records[replay] for job in jobs for replay in range(self._options.k))
-        evidence = partial(_evidence, {(job.agent_type, job.id): job for job in jobs})
-        context = Context(notices=tuple(notices), reused=reused, evidence=evidence)
-        return summarise(records, self._options, context)
+        own = {name: changes.pop(name) for name in _OWN_KEYWORDS if name in changes}
+        setup = replace(self._setup, caller=caller, **own)
+        setup = replace(
+            setup,
+            options=override(setup.options, **changes),
+            searching=override(setup.searching, **(setup.stagnation or {})),
+        )
+        agents = agent if isinstance(agent, Mapping) else {setup.agent_type: agent}
+        return _Run(agents, checked_episodes(episodes), setup).report()
 
-    def _call_all(self, session: Session, states: States, caller: Caller | None) -> None:
-        schedule = Schedule(session.first_tasks(states), session.call_of, session.finish)
-        if caller:
-            caller.gave_up.add_done_callback(lambda _: schedule.stop())
-        if self._executor is None and all(iscoroutinefunction(job.agent) for job in session.jobs):
-            schedule.run_on_loop(self._options.concurrency, caller)
-        else:
-            schedule.run(self._options.concurrency, self._executor)
-        if schedule.is_stopped:
-            raise CancelledError
 
-    def _jobs(
-        self, agents: Mapping[str, Agent], episodes: Sequence[EpisodeSpec], caller: Caller | None
-    ) -> list[Job]:
+def random_id() -> str:
+    return os.urandom(6).hex()
+
+
+class _Run:
+    """One run: which replays are left to make, and where each goes once it is judged."""
+
+    def __init__(
+        self, agents: Mapping[str, Agent], episodes: Sequence[EpisodeSpec], setup: Setup
+    ) -> None:
+        self.setup = setup
+        self.replays = range(setup.options.k)
+        planned = len(episodes) * setup.options.k
+        self.total = len(agents) * planned
         if not agents or not all(map(callable, agents.values())):
             raise GatesError(
                 "the agent must be a callable of (input, seed), or a mapping from agent type to one"
             )
-        if len(agents) * len(episodes) * self._options.k > MAX_REPLAYS:
+        if self.total > MAX_REPLAYS:
             raise GatesError(
                 f"a run may have at most {MAX_REPLAYS:,} replays; lower k, or split the episodes"
             )
-        searching = override(self._tracing.options, **self._stagnation)
-        rules = Rules(self._key, self._options, replace(self._tracing, options=searching), caller)
-        return [
-            Job(str(agent_type), agent, episode, position, self._expected(episode), rules)
+        if setup.resume and not (setup.log and setup.run_id):
+            raise GatesError("resuming needs the log, and the run id that the first run was given")
+        self.jobs = [
+            Job(agent_type, agent, episode, position, setup)
             for agent_type, agent in agents.items()
             for position, episode in enumerate(episodes)
         ]
-
-    def _expected(self, episode: EpisodeSpec) -> Any:
-        if episode.expected is None:
-            return self._expected_by_family.get(episode.family)
-        return episode.expected
-
-    def _open_log(self, session: Session, stack: ExitStack, notices: list[Problem]) -> States:
-        """Connect the session to the log, if there is one, and reuse what a resumed run can."""
-        if self._resume and not (self._log and self._run_id):
-            raise GatesError("resuming needs the log, and the run id that the first run was given")
-        if not self._log:
-            return {}
-        log = Path(self._log)
-        run_id = tidy_name(self._run_id or self._unnamed_run)
-        hash_inputs(session.jobs, self._options.seed)
-        if self._resume:
-            resumed = reuse_logged(session.jobs, self._options.k, log, run_id, notices)
-        else:
-            resumed = Resumed(attempt="", states={}, corrections=[])
-        episode_ids = {job.id for job in session.jobs}
-        session.origin = Origin(
-            run_id=run_id,
-            attempt=resumed.attempt or _random_id(),
-            test="" if self._run_id else self._test,
-            planned=len(episode_ids) * self._options.k,
+        self.origin = Origin(
+            run_id=tidy_name(setup.run_id or setup.unnamed_run),
+            attempt=random_id(),
+            test="" if setup.run_id else setup.test,
+            planned=planned,
         )
-        session.append = stack.enter_context(appending(log, str(log)))
-        session.append("".join(resumed.corrections))
-        return resumed.states
+        # The levers' state after the last episode so far, by agent type and replay.
+        self.states: dict[tuple[str, int], dict[str, Any] | None] = {}
+        self.notices: list[Problem] = []
+        self.append: Callable[[str], None] | None = None
+        self.done = 0
 
+    def report(self) -> ReplayReport:
+        setup = self.setup
+        with ExitStack() as stack:
+            if setup.log:
+                log = Path(setup.log)
+                self._hash_inputs()
+                logged = self._last_attempt(log) if setup.resume and log.exists() else {}
+                self.append = stack.enter_context(appending(log, str(log)))
+                if logged:
+                    reusing = (self._reuse(*chain, logged) for chain in self._chains())
+                    Schedule(reusing, setup.caller).run_in_turn()
+            reused = sum(len(job.records) for job in self.jobs)
+            self._advance(reused)
+            self._call_all()
+        if setup.resume:
+            message = f"reused {reused:,} of {count(self.done, 'replay')} of run '{setup.run_id}'"
+            self.notices.append(Problem(message, str(setup.log)))
+        self._notice_doubtful_count()
+        jobs = {(job.agent_type, job.id): job for job in self.jobs}
+        source = Source(
+            notices=tuple(self.notices),
+            reused=reused,
+            evidence=lambda result: jobs[result.agent_type, result.episode].evidence(result),
+        )
+        records = (job.records[replay] for job in self.jobs for replay in self.replays)
+        return summarise(records, setup.options, source)
 
-def _random_id() -> str:
-    return os.urandom(6).hex()
+    def _chains(self) -> Iterator[tuple[list[Job], int]]:
+        """The jobs that each replay must take in order: all under a lever with state, else one."""
+        for _, grouped in groupby(self.jobs, attrgetter("agent_type")):
+            jobs = list(grouped)
+            chains = [jobs] if keeps_state(jobs[0].agent) else [[job] for job in jobs]
+            yield from product(chains, self.replays)
 
+    def _call_all(self) -> None:
+        schedule = Schedule((self._play(*chain) for chain in self._chains()), self.setup.caller)
+        concurrency = min(self.setup.options.concurrency or 1, self.total)
+        if self.setup.executor:
+            schedule.run_on_executor(self.setup.executor.submit, self.setup.options.concurrency)
+        elif all(iscoroutinefunction(job.agent) for job in self.jobs):
+            schedule.run_on_loop(concurrency)
+        elif concurrency > 1:
+            schedule.run_on_threads(concurrency)
+        else:
+            schedule.run_in_turn()
+        if schedule.is_cancelled:
+            raise CancelledError
 
-def _doubtful_counts(jobs: Sequence[Job]) -> list[Problem]:
-    """A notice if a judge's whole number passed, since it may have been a mark out of ten."""
-    for job in jobs:
-        if job.benchmark.count:
-            message = (
-                f"a judge of episode '{shown(job.id)}' returned {job.benchmark.count}, which "
-                "counts as a yes; give min_score if it is a score, or return True or False"
-            )
-            return [Problem(message)]
-    return []
+    def _play(self, jobs: list[Job], replay: int) -> Chain:
+        state = self.states.get((jobs[0].agent_type, replay))
+        for job in jobs:
+            if replay not in job.records:
+                record, origin = yield from job.play(replay, state, self.origin)
+                job.records[replay] = record
+                state = origin.state
+                if self.append:
+                    self.append(line_text(record, origin))
+                self._advance(1)
 
+    def _reuse(self, jobs: list[Job], replay: int, logged: _Logged) -> Chain:
+        """Take a chain's replays from the log, up to the first that must be run again."""
+        for job in jobs:
+            found = logged.get((job.agent_type, job.id, job.input_hash, replay))
+            if not found:
+                return
+            before, origin = found
+            record = yield from job.judge_again(before, origin)
+            if not record:
+                return
+            job.records[replay] = record
+            self.states[job.agent_type, replay] = origin.state
+            if self.append and record.correct != before.correct:
+                self.append(line_text(record, origin))
 
-def _evidence(jobs: Mapping[tuple[str, str], Job], result: EpisodeResult) -> list[str]:
-    """Lines on a failing episode: its benchmark, its first exception, and how to rerun it."""
-    job = jobs[result.agent_type, result.episode]
-    lines = []
-    if job.benchmark.text:
-        lines.append(f"expected {shown(job.benchmark.text)}")
-    if job.benchmark.fault:
-        lines.append(f"the judge failed, which counts as a no: {job.benchmark.fault}")
-    crashed = [replay for replay, record in job.records.items() if record.error]
-    if crashed:
-        lines.append(job.records[min(crashed)].message)
-    replay = result._example.replay if result._example else 0
-    lines.append(_how_to_rerun(job, job.records[replay]))
-    return lines
+    def _advance(self, replays: int) -> None:
+        self.done += replays
+        if self.setup.progress:
+            self.setup.progress(self.done, self.total)
 
+    def _hash_inputs(self) -> None:
+        """Give each job a hash of what its answers depend on.
 
-def _how_to_rerun(job: Job, record: ReplayRecord) -> str:
-    if keeps_state(job.agent):
-        episodes = f"episodes[:{job.position + 1}]"
-    else:
-        episodes = f"[episodes[{job.position}]]"
-    keywords = f"k=1, seed={record.seed}"
-    if job.key:
-        keywords += ", key=key"
-    return f"rerun replay {record.replay} alone: replay(agent, {episodes}, {keywords})"
+        Under a lever that keeps state, that includes the earlier episodes.
+        """
+        earlier: dict[str, str] = {}
+        for job in self.jobs:
+            try:
+                given = plain(job.episode.input)
+                inputs = [given, self.setup.options.seed, earlier.get(job.agent_type)]
+                job.input_hash = digest(canonical(inputs))
+            except RecursionError:
+                raise GatesError(
+                    f"the input of episode '{job.id}' refers to itself, so it cannot be logged"
+                ) from None
+            if keeps_state(job.agent):
+                earlier[job.agent_type] = job.input_hash
+
+    def _last_attempt(self, log: Path) -> _Logged:
+        """The replays of the run's last attempt at these jobs, which this one then continues."""
+        wanted = {(job.agent_type, job.id) for job in self.jobs}
+        attempt = ""
+        logged: _Logged = {}
+        for _, record, origin in read_lines(log, str(log), self.notices):
+            job = (record.agent_type, record.episode)
+            if origin.run_id != self.origin.run_id or job not in wanted:
+                continue
+            if origin.attempt != attempt:
+                attempt = origin.attempt
+                logged.clear()
+            logged[*job, origin.input_hash, record.replay] = record, origin
+        if attempt:
+            self.origin = self.origin._replace(attempt=attempt)
+        return logged
+
+    def _notice_doubtful_count(self) -> None:
+        """Say if a judge's whole number passed, since it may have been a mark out of ten."""
+        for job in self.jobs:
+            if job.benchmark.count:
+                message = (
+                    f"a judge of episode '{shown(job.id)}' returned {job.benchmark.count}, which "
+                    "counts as a yes; give min_score if it is a score, or return True or False"
+                )
+                self.notices.append(Problem(message))
+                return

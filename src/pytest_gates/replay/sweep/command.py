@@ -11,9 +11,14 @@ from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.extras import require_extra
 from pytest_gates.core.files.writing import locked, write_file
 from pytest_gates.core.verdict import Verdict, error_remark, unchecked
-from pytest_gates.replay.flags import add_limit_flags, given_limits
-from pytest_gates.replay.report.formats import REPLAY_FORMATS, render_replay
-from pytest_gates.replay.report.sweep_csv import sweep_csv
+from pytest_gates.replay.command_parts import (
+    REPLAY_FORMATS,
+    add_limit_flags,
+    conclude,
+    given_limits,
+)
+from pytest_gates.replay.metrics.limits import judge_limits
+from pytest_gates.replay.sweep.files import sweep_csv, sweep_png
 from pytest_gates.replay.sweep.scenario import Scenario, load_scenario
 from pytest_gates.replay.sweep.tiers import Sweep, sweep_scenario
 
@@ -44,19 +49,15 @@ def run(arguments: argparse.Namespace) -> int:
         scenario = load_scenario(Path(arguments.scenario))
         # What can stop the writing comes out before any call is paid for.
         plots = not arguments.no_plots and _can_plot()
-        _check_writable(arguments.output_dir)
+        with locked(Path(arguments.output_dir, "sweep.csv"), arguments.output_dir):
+            pass  # Taking the lock fails where the folder cannot be written to.
         settings = _settings(scenario, arguments)
         with console.prints_to_stderr():
             sweep = sweep_scenario(scenario, settings)
         verdict = _save_and_judge(sweep, arguments, plots=plots)
     except GatesError as error:
-        sweep = None
-        verdict = unchecked(arguments.scenario, error.problems)
-    report = sweep.report if sweep else None
-    colour = console.wants_colour(arguments.output)
-    text = render_replay(arguments.format, verdict, report, sweep, colour=colour)
-    console.emit(text, arguments.output)
-    return console.exit_code([verdict])
+        return conclude(arguments, unchecked(arguments.scenario, error.problems))
+    return conclude(arguments, verdict, sweep.report, sweep)
 
 
 def _can_plot() -> bool:
@@ -66,11 +67,6 @@ def _can_plot() -> bool:
         console.tell(str(error))
         return False
     return True
-
-
-def _check_writable(folder: str) -> None:
-    with locked(Path(folder, "sweep.csv"), folder):
-        pass  # Taking the lock fails where the folder cannot be written to.
 
 
 def _settings(scenario: Scenario, arguments: argparse.Namespace) -> dict[str, Any]:
@@ -95,7 +91,7 @@ def _save_and_judge(sweep: Sweep, arguments: argparse.Namespace, *, plots: bool)
         _write(sweep, Path(arguments.output_dir), plots=plots)
     except GatesError as error:
         problems += error.problems
-    verdict = sweep.report._verdict(sweep.report._options)
+    verdict = judge_limits(sweep.report, sweep.report._options)
     remarks = (*verdict.remarks, *map(error_remark, problems))
     return replace(verdict, gate=arguments.scenario, remarks=remarks)
 
@@ -103,8 +99,6 @@ def _save_and_judge(sweep: Sweep, arguments: argparse.Namespace, *, plots: bool)
 def _write(sweep: Sweep, folder: Path, *, plots: bool) -> None:
     files = {folder / "sweep.csv": sweep_csv(sweep).encode()}
     if plots:
-        from pytest_gates.replay.report.plots import sweep_png
-
         files[folder / "sweep.png"] = sweep_png(sweep)
     for path, data in files.items():
         write_file(path, data, str(path))

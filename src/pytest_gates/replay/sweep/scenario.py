@@ -11,7 +11,7 @@ from pytest_gates.core.documents import values
 from pytest_gates.core.documents.fields import Fields
 from pytest_gates.core.documents.loading import load_document
 from pytest_gates.core.documents.nodes import Node
-from pytest_gates.replay.lever_base import MAX_SAMPLES
+from pytest_gates.replay.levers.base import MAX_SAMPLES
 
 SCENARIO_VERSION = 1
 MAX_EPISODES = 100_000

@@ -2,11 +2,10 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import reduce
-from itertools import chain
+from itertools import chain, product
 from pathlib import Path
 from typing import Any
 
@@ -15,25 +14,50 @@ from pytest_gates.core.config.tables import ReplayOptions
 from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.extras import require_extra
 from pytest_gates.core.importing import Importer, describe
+from pytest_gates.core.intervals import ratio_interval
 from pytest_gates.replay.episodes import Agent, EpisodeSpec, tidy_name
-from pytest_gates.replay.levers.comparison import BASELINE, LeverResult, lever_results, records_of
+from pytest_gates.replay.levers.comparison import BARE, LeverResult, lever_result, records_of
 from pytest_gates.replay.levers.forecaster import Forecaster
 from pytest_gates.replay.levers.standard import CircuitBreaker, Decomposition, Ensemble, Friction
 from pytest_gates.replay.metrics.summary import ReplayReport, summarise
-from pytest_gates.replay.record import ReplayRecord
+from pytest_gates.replay.metrics.wording import seed_to_rerun
 from pytest_gates.replay.running.runner import ReplayRunner
-from pytest_gates.replay.sweep.points import SweepPoint, point_of
 from pytest_gates.replay.sweep.scenario import FACTORS, MAX_EPISODES, Scenario, load_scenario
 
+Interval = tuple[float, float] | None
 # A level for every factor.
 _Cell = dict[str, Any]
-
 _LEVERS: dict[str, Callable[..., Agent]] = {
     "decomposition": Decomposition,
     "ensemble": Ensemble,
     "friction": Friction,
     "circuit_breaker": CircuitBreaker,
 }
+
+
+@dataclass(frozen=True)
+class SweepPoint:
+    """One tier under one lever.
+
+    The intervals take the episodes as a sample of what the factory makes.
+    """
+
+    lever: str
+    factor: str
+    level: float
+    horizon: int
+    branching: int
+    noise: float
+    episodes: int
+    replays: int
+    error: float | None
+    error_interval: Interval
+    disagreement: float | None
+    disagreement_interval: Interval
+    incoherence: float | None
+    incoherence_interval: Interval
+    variance_share: float | None
+    abstention: float
 
 
 @dataclass(frozen=True)
@@ -55,8 +79,14 @@ class Sweep:
 def run_sweep(scenario: str | os.PathLike[str], **keywords: Any) -> Sweep:
     """Run a scenario file. `keywords` are those of `ReplayRunner`, and outrank the file's."""
     loaded = load_scenario(Path(scenario))
-    with _taken_off_import_path(loaded.folder):
+    folder = str(loaded.folder)
+    was_importable = folder in sys.path
+    try:
         return sweep_scenario(loaded, {**loaded.settings, **keywords})
+    finally:
+        # Undo what `Importer` adds, which the agent needs only while it runs.
+        if not was_importable and folder in sys.path:
+            sys.path.remove(folder)
 
 
 def sweep_scenario(scenario: Scenario, keywords: Mapping[str, Any]) -> Sweep:
@@ -72,33 +102,26 @@ def sweep_scenario(scenario: Scenario, keywords: Mapping[str, Any]) -> Sweep:
     except GatesError as error:
         problems = [Problem(problem.message, str(scenario.file)) for problem in error.problems]
         raise GatesError(*problems) from error
-
     runner = ReplayRunner(**{"key": key, **keywords})
     whole = runner.run(agents, chain.from_iterable(episodes.values()))
 
+    # The runner's evidence points into a list of episodes, which a sweep's user does not have.
+    source = replace(whole._source, evidence=seed_to_rerun)
     points = []
-    for lever in agents:
-        for factor, cell in _cells(scenario):
-            records = _records(whole, episodes[_name(cell)], lever)
-            points.append(point_of(lever, factor, cell, _report_on_part(whole, records)))
-    sweep = Sweep(
-        name=scenario.name,
-        points=tuple(points),
-        levers=lever_results(whole, agents) if scenario.levers else {},
-        report=_report_on_part(whole, records_of(whole, BASELINE)),
-    )
-    return _with_forecast(sweep, scenario, seed)
-
-
-@contextmanager
-def _taken_off_import_path(folder: Path) -> Iterator[None]:
-    """Undo what `Importer` adds to `sys.path`, which the agent needs only while it runs."""
-    was_there = str(folder) in sys.path
+    for lever, (factor, cell) in product(agents, _cells(scenario)):
+        in_tier = chain.from_iterable(whole.results[one.id] for one in episodes[_name(cell)])
+        records = [record for record in in_tier if record.agent_type == lever]
+        points.append(_point(lever, factor, cell, summarise(records, whole._options, source)))
+    levers = {name: lever_result(whole, name) for name in agents if scenario.levers}
+    bare = summarise(records_of(whole, BARE), whole._options, source)
+    sweep = Sweep(scenario.name, tuple(points), levers, bare)
+    if scenario.forecast is None:
+        return sweep
     try:
-        yield
-    finally:
-        if not was_there and str(folder) in sys.path:
-            sys.path.remove(str(folder))
+        return replace(sweep, forecaster=Forecaster.fit(bare, seed=seed, **scenario.forecast))
+    except GatesError as error:
+        # The replays are paid for, so a forecast that cannot be made does not cost the curves.
+        return replace(sweep, no_forecast=str(error))
 
 
 def _agents(scenario: Scenario, importer: Importer) -> dict[str, Agent]:
@@ -111,7 +134,7 @@ def _agents(scenario: Scenario, importer: Importer) -> dict[str, Agent]:
         return _LEVERS[name](inner, **settings)
 
     bare = importer.load(scenario.agent)
-    agents = {BASELINE: bare}
+    agents = {BARE: bare}
     for name in scenario.levers:
         agents[name] = wrapped(bare, name)
     if len(scenario.levers) > 1:
@@ -162,27 +185,40 @@ def _episode(factory: Callable[..., Any], cell: _Cell, seed: int, index: int) ->
     )
 
 
-def _records(
-    report: ReplayReport, episodes: Sequence[EpisodeSpec], lever: str
-) -> Iterator[ReplayRecord]:
-    for episode in episodes:
-        for record in report.results[episode.id]:
-            if record.agent_type == lever:
-                yield record
+def _point(lever: str, factor: str, cell: Mapping[str, Any], report: ReplayReport) -> SweepPoint:
+    """Measure one tier. `cell` holds the level of every factor, and `factor` is the one varied."""
+    # Each metric is a ratio of sums, to which an episode adds a numerator and a denominator.
+    disagreement_parts = []
+    error_parts = []
+    incoherence_parts = []
+    for result in report.episodes:
+        steps = len(result._decisions)
+        if result.disagreement is not None:
+            disagreement_parts.append((result.disagreement * steps, steps))
+        if result.error is not None:
+            missed = result.error * steps
+            error_parts.append((missed, steps))
+            incoherence_parts.append((missed * (result.incoherence or 0), missed))
+    return SweepPoint(
+        lever=lever,
+        factor=factor,
+        level=cell[factor],
+        **cell,
+        episodes=report.episode_count,
+        replays=report.replay_count,
+        error=report.error,
+        error_interval=_wider(ratio_interval(report.error, error_parts), report.error_interval),
+        disagreement=report.disagreement,
+        disagreement_interval=ratio_interval(report.disagreement, disagreement_parts),
+        incoherence=report.incoherence,
+        incoherence_interval=ratio_interval(report.incoherence, incoherence_parts),
+        variance_share=report.variance_share,
+        abstention=report.abstention,
+    )
 
 
-def _report_on_part(whole: ReplayReport, records: Iterable[ReplayRecord]) -> ReplayReport:
-    # The runner's evidence points into a list of episodes, which a sweep's user does not have.
-    context = replace(whole._context, evidence=None)
-    return summarise(records, whole._options, context)
-
-
-def _with_forecast(sweep: Sweep, scenario: Scenario, seed: int) -> Sweep:
-    if scenario.forecast is None:
-        return sweep
-    try:
-        forecaster = Forecaster.fit(sweep.report, seed=seed, **scenario.forecast)
-    except GatesError as error:
-        # The replays are paid for, so a forecast that cannot be made does not cost the curves.
-        return replace(sweep, no_forecast=str(error))
-    return replace(sweep, forecaster=forecaster)
+def _wider(between: Interval, within: Interval) -> Interval:
+    """Cover both intervals, since episodes that happen to agree would give one of no width."""
+    if between is None or within is None:
+        return within
+    return min(between[0], within[0]), max(between[1], within[1])

@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from pytest_gates.code.scan.cache import FOLDER as CACHE_FOLDER
 from pytest_gates.core.verdict import Place
 from pytest_gates.loop.traces.checks import trace_files
-from pytest_gates.replay.baseline.file import is_baseline
+from pytest_gates.replay.baseline import is_baseline
 from pytest_gates.spec.checks import spec_files
 from pytest_gates.tools.review.change import Change, python_in
 from pytest_gates.tools.review.results import Loosening

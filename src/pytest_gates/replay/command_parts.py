@@ -1,11 +1,20 @@
-"""The limits that `gates consistency` and `gates sweep` both take."""
+"""What `gates consistency` and `gates sweep` share: the flags for limits, and the ending."""
 
 import argparse
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from pytest_gates.core import console
 from pytest_gates.core.config.declaring import parsers
 from pytest_gates.core.config.tables import ReplayOptions
 from pytest_gates.core.console import typed
+from pytest_gates.core.verdict import Verdict
+from pytest_gates.replay.metrics.summary import ReplayReport
+from pytest_gates.replay.report.formats import replay_json, replay_text
+
+if TYPE_CHECKING:
+    from pytest_gates.replay.sweep.tiers import Sweep
+
+REPLAY_FORMATS = ("text", "json", "html")
 
 # The metavar and the help of each flag, which is named after its key in the config.
 _LIMITS = {
@@ -42,3 +51,22 @@ def given_limits(arguments: argparse.Namespace) -> dict[str, Any]:
         for name, value in vars(arguments).items()
         if name.replace("_", "-") in _LIMITS | _TRACE_LIMITS and value is not None
     }
+
+
+def conclude(
+    arguments: argparse.Namespace,
+    verdict: Verdict,
+    report: ReplayReport | None = None,
+    sweep: "Sweep | None" = None,
+) -> int:
+    """Print the results, and give the exit code. Input that could not be read has no report."""
+    if arguments.format == "html":
+        from pytest_gates.replay.report.dashboard import dashboard
+
+        text = dashboard(verdict, report, sweep)
+    elif arguments.format == "json":
+        text = replay_json(verdict, report, sweep)
+    else:
+        text = replay_text(verdict, report, sweep, console.wants_colour(arguments.output))
+    console.emit(text, arguments.output)
+    return console.exit_code([verdict])

@@ -12,8 +12,7 @@ from typing import Any
 from zlib import crc32
 
 from pytest_gates.core.errors import GatesError
-from pytest_gates.replay.actions import fresh_copy
-from pytest_gates.replay.episodes import Agent, Key, Steps
+from pytest_gates.replay.episodes import Agent, Key, Steps, fresh_copy
 
 Play = Generator[Any, Any, Any]
 
@@ -31,11 +30,11 @@ class Turn:
     key: Key | None = None
     features: Mapping[str, Any] = field(default_factory=dict)
     state: dict[str, Any] = field(default_factory=dict)
+    min_score: Fraction | None = None
     calls: int = 0
     retried: bool = False
     abandoned: bool = False
     disagreement: Fraction | None = None
-    min_score: Fraction | None = None
 
 
 class Lever(ABC):

@@ -28,7 +28,7 @@ _ORDINARY_ENDS = (
 )
 
 
-class Attendance:
+class RequiredGates:
     """Which gates gave a verdict. `gates` is None in a project with no config."""
 
     def __init__(self, config: pytest.Config, gates: GateSession | None) -> None:

@@ -1,0 +1,150 @@
+"""The result of one replay, and when two actions are the same."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from hashlib import blake2b
+from math import fsum
+from typing import Any, NamedTuple
+
+from pytest_gates.core.documents.json_reader import as_data, canonical
+from pytest_gates.core.words import composed
+from pytest_gates.replay.episodes import DEFAULT_GROUP
+
+# No JSON text starts with "<", so these can never equal an agent's action.
+RIGHT = "<right>"
+ENDED = "<no more steps>"
+_LONGEST_LABEL = 200
+
+# An action's label (None for an abstention), and whether it is right (None if nothing judged it).
+Mark = tuple[str | None, bool | None]
+
+
+@dataclass(frozen=True, slots=True)
+class ReplayRecord:
+    """What one replay of one episode answered, and how that was judged.
+
+    `correct` and `payoffs` go with `actions`, index by index. `error` is the type of an exception.
+    `trace_steps` is None without a trace, and `trace_loop` is empty unless that is stuck.
+    """
+
+    episode: str
+    replay: int
+    seed: int | None
+    actions: tuple[Any, ...]
+    correct: tuple[bool | None, ...]
+    family: str = DEFAULT_GROUP
+    agent_type: str = DEFAULT_GROUP
+    features: Mapping[str, Any] = field(default_factory=dict)
+    payoffs: tuple[float | None, ...] = ()
+    expected_steps: int | None = None
+    error: str | None = None
+    message: str = ""
+    calls: int = 1
+    retried: bool = False
+    trace_steps: int | None = None
+    trace_loop: str = ""
+
+    @property
+    def outcome(self) -> str:
+        """`error`, `abstained`, `fail`, `pass`, or `unknown` without a benchmark."""
+        if self.error:
+            return "error"
+        if None in self.actions:
+            return "abstained"
+        if False in self.correct or len(self.actions) < (self.expected_steps or 0):
+            return "fail"
+        return "pass" if True in self.correct else "unknown"
+
+
+class Counted(NamedTuple):
+    """All that the metrics need of a replay, in plain values that can be sorted on disk."""
+
+    marks: tuple[Mark, ...]
+    crashed: bool
+    expected_steps: int | None
+    replay: int
+    seed: int | None
+    payoff: float | None
+    trace_steps: int | None
+    trace_loop: str
+
+    @property
+    def trajectory(self) -> object:
+        """What the agent did. It is equal for replays that went the same way."""
+        return self.marks, self.crashed, self.expected_steps
+
+
+def counted(record: ReplayRecord) -> Counted:
+    """Reduce a record to what the metrics need. A crash is a single decision."""
+    marks: Iterable[Mark]
+    if record.error:
+        marks = [(crash_label(record.error), False if False in record.correct else None)]
+    else:
+        labels = [None if action is None else label(action) for action in record.actions]
+        marks = zip(labels, record.correct, strict=True)
+    payoffs = [payoff for payoff in record.payoffs if payoff is not None]
+    return Counted(
+        tuple(marks),
+        bool(record.error),
+        record.expected_steps,
+        record.replay,
+        record.seed,
+        fsum(payoffs) if payoffs else None,
+        record.trace_steps,
+        record.trace_loop,
+    )
+
+
+def plain(value: Any) -> Any:
+    """A snapshot as JSON data, in which 1.0 is 1 and a tuple is a list."""
+    if value is None or type(value) in (str, int, bool):
+        return value
+    if isinstance(value, float):
+        return _plain_float(float(value))
+    if isinstance(value, dict):
+        return {_text_key(key): plain(child) for key, child in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(plain, value))
+    if isinstance(value, str):
+        return str.__str__(value)  # str() would give the name of an enum's member.
+    if isinstance(value, int):
+        return int(value)
+    return plain(as_data(value))
+
+
+def label(action: Any) -> str:
+    """Text that is equal for equal actions, and short however long they are."""
+    if type(action) is int and abs(action) < 2**64:
+        return str(action)  # The same text as below, without the cost of the JSON encoder.
+    text = composed(canonical(plain(action)))
+    if len(text) <= _LONGEST_LABEL:
+        return text
+    return f"{text[:_LONGEST_LABEL]}...{digest(text)}"
+
+
+def crash_label(error_type: str) -> str:
+    """The action that stands for an exception: one for each type, whatever its message."""
+    return f"<{error_type}>"
+
+
+def is_stand_in(text: str) -> bool:
+    """Whether a label stands for something other than an answer, such as a crash."""
+    return text.startswith("<")
+
+
+def digest(text: str) -> str:
+    return blake2b(text.encode(errors="surrogatepass"), digest_size=12).hexdigest()
+
+
+def _plain_float(value: float) -> float | int | str:
+    if not math.isfinite(value):
+        return str(value)
+    return int(value) if value.is_integer() else value
+
+
+def _text_key(key: object) -> str:
+    if type(key) is str:
+        return key
+    data = plain(key)
+    return data if isinstance(data, str) else canonical(data)
