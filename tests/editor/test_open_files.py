@@ -2,7 +2,7 @@
 
 import pytest
 
-from pytest_gates.tools.editor.open_files import OpenFiles
+from pytest_gates.tools.editor.buffers import OpenFiles
 
 from helpers import CONFIG, copy
 

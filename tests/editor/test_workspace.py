@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from pytest_gates.code.scan import watching
+from pytest_gates.tools.editor import watching
 from pytest_gates.tools.editor.workspace import Workspace
 
 from helpers import CONFIG, allowlist, branchy, copy

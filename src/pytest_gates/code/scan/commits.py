@@ -13,7 +13,6 @@ from pytest_gates.code.scan.kinds import has_python_shebang
 from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.files.reading import MAX_FILE_BYTES, MEGABYTE, unreadable
-from pytest_gates.core.git.log import top_of
 from pytest_gates.core.git.objects import (
     FOLDER_MODE,
     LINK_MODE,
@@ -21,6 +20,7 @@ from pytest_gates.core.git.objects import (
     GitObjects,
     TreeEntry,
 )
+from pytest_gates.core.git.queries import top_of
 
 _FOLDER_MODES = (FOLDER_MODE, SUBMODULE_MODE)
 # As many as Linux follows.

@@ -128,7 +128,7 @@ def _is_up_to_settings(rule: Rule, path: str) -> bool:
 
 def _git_ignores(path: str, top: str) -> bool:
     """git ignores nothing that it tracks, so one user's settings cannot hide the team's code."""
-    from pytest_gates.core.git.process import run_git
+    from pytest_gates.core.git.queries import run_git
 
     try:
         return not run_git(

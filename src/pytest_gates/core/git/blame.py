@@ -5,8 +5,7 @@ from pathlib import Path
 
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.git.changes import ChangedFiles
-from pytest_gates.core.git.process import run_git
-from pytest_gates.core.git.queries import MAX_COMMITS, Untracked, commit_of, latest_commits
+from pytest_gates.core.git.queries import MAX_COMMITS, Untracked, commit_of, latest_commits, run_git
 
 _BLAMED_LINES = re.compile(rb"^([0-9a-f]{40,64}) \d+ (\d+) (\d+)$", re.MULTILINE)
 

@@ -6,9 +6,14 @@ from typing import NamedTuple
 
 from pytest_gates.core.config.finding import repository_top
 from pytest_gates.core.errors import GatesError
-from pytest_gates.core.git.log import top_of
-from pytest_gates.core.git.process import git_answer
-from pytest_gates.core.git.queries import commit_of, differing_files, merge_base, tracked_modes
+from pytest_gates.core.git.queries import (
+    commit_of,
+    differing_files,
+    git_answer,
+    merge_base,
+    top_of,
+    tracked_modes,
+)
 
 
 class _Repository(NamedTuple):
@@ -88,6 +93,6 @@ class ChangedFiles:
         pin = f"{outer.base}:{top.relative_to(outer.top).as_posix()}"
         try:
             pinned = git_answer(outer.top, "no such submodule", "rev-parse", "--verify", pin)
-            return _Repository.at(top, commit_of(top, pinned.decode().strip()))
+            return _Repository.at(top, commit_of(top, pinned))
         except GatesError:
             return None

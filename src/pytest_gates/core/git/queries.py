@@ -1,14 +1,17 @@
-"""The questions that we ask git."""
+"""Running git, and the questions that we ask it."""
 
 import os
+import subprocess
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from pytest_gates.core.config.finding import repository_top
 from pytest_gates.core.errors import GatesError
-from pytest_gates.core.git.process import complaint_of, git_answer, look_up_commit, run_git
 
 # How far back blame looks. All that is older is of one age.
 MAX_COMMITS = 1000
+_CANNOT_LIST = "git cannot list the tracked files"
 _UNSHALLOW = "run `git fetch --unshallow`, or check out with `fetch-depth: 0`"
 
 
@@ -19,44 +22,29 @@ class Untracked:
         self._root = root
         # From the top, as a commit hook's environment may make git take its folder for the top.
         top = repository_top(root, root)
-        listing = run_git(top, "ls-files", "--others", "--directory", "-z")
-        if listing.returncode:
-            raise GatesError(f"git cannot list the tracked files: {complaint_of(listing)}")
-        self._paths = {top / os.fsdecode(name) for name in listing.stdout.split(b"\0") if name}
+        names = git_names(top, _CANNOT_LIST, "ls-files", "--others", "--directory")
+        self._paths = {top / name for name in names}
 
     def __contains__(self, path: object) -> bool:
         file = Path(os.path.normpath(self._root / str(path)))
         return file in self._paths or not self._paths.isdisjoint(file.parents)
 
 
-def file_at(path: Path, ref: str) -> bytes:
-    """A file's content at a commit, or nothing if it was not there. A failure of git raises."""
-    if not is_at(path, ref):
-        return b""
-    folder, name = _from_nearest_folder(path)
-    failure = f"git cannot read {path.name} at '{ref}'"
-    return git_answer(folder, failure, "cat-file", "blob", f"{commit_of(folder, ref)}:{name}")
-
-
-def is_at(path: Path, ref: str) -> bool:
-    """Whether a commit has a file or folder."""
-    folder, name = _from_nearest_folder(path)
-    question = "--literal-pathspecs", "ls-tree", commit_of(folder, ref), "--", name
-    return bool(git_answer(folder, f"git cannot look for {path.name} at '{ref}'", *question))
-
-
-def _from_nearest_folder(path: Path) -> tuple[Path, str]:
-    folder = next(parent for parent in path.parents if parent.is_dir())
-    return folder, f"./{path.relative_to(folder).as_posix()}"
-
-
 def differing_files(root: Path, commit: str) -> frozenset[str]:
     """Paths from `root` that differ from a commit, new and deleted ones too."""
     failure = "git cannot list the changed files"
-    options = "--name-only", "--relative", "--no-renames", "-z"
-    names = git_answer(root, failure, "diff", *options, commit, "--")
-    names += git_answer(root, failure, "ls-files", "--others", "--exclude-standard", "-z")
-    return frozenset(os.fsdecode(name) for name in names.split(b"\0") if name)
+    options = "--name-only", "--relative", "--no-renames"
+    edited = git_names(root, failure, "diff", *options, commit, "--")
+    return frozenset(
+        edited + git_names(root, failure, "ls-files", "--others", "--exclude-standard")
+    )
+
+
+def top_of(folder: Path) -> Path:
+    """The top of the repository that holds `folder`. It need have no checkout."""
+    prefix = git_answer(folder, "this needs a git repository", "rev-parse", "--show-prefix")
+    depth = prefix.count("/")
+    return folder.parents[depth - 1] if depth else folder
 
 
 def merge_base(folder: Path, ref: str) -> str:
@@ -80,23 +68,35 @@ def require_whole_clone(folder: Path) -> None:
 
 
 def commit_of(folder: Path, ref: str) -> str:
-    done = look_up_commit(folder, ref)
-    if done.returncode:
-        cause = complaint_of(done) or "no such commit (a shallow clone may need `git fetch` first)"
-        raise GatesError(f"git cannot find '{ref}': {cause}")
-    return done.stdout.decode().strip()
+    """A ref that starts with a dash is no option."""
+    options = "--verify", "--quiet", "--end-of-options"
+    done = run_git(folder, "rev-parse", *options, f"{ref}^{{commit}}")
+    if not done.returncode:
+        return done.stdout.decode().strip()
+    cause = complaint_of(done)
+    if not cause:
+        hint = f" in this shallow clone; {_UNSHALLOW}" if is_shallow(folder) else ""
+        cause = f"no such commit{hint}"
+    raise GatesError(f"git cannot find '{ref}': {cause}")
+
+
+def head_of(top: Path) -> str:
+    """The commit that is checked out, or "" before the first."""
+    return run_git(top, "rev-parse", "--verify", "--quiet", "HEAD").stdout.decode().strip()
 
 
 def tracked_modes(top: Path) -> dict[str, int]:
     """The mode of each path in the index, which tells links and submodules from files."""
-    listing = git_answer(top, "git cannot list the tracked files", "ls-files", "--stage", "-z")
-    rows = (row.partition(b"\t") for row in listing.split(b"\0") if row)
-    return {os.fsdecode(path): int(facts.split()[0], 8) for facts, _, path in rows}
+    modes = {}
+    for row in git_names(top, _CANNOT_LIST, "ls-files", "--stage"):
+        facts, _, path = row.partition("\t")
+        modes[path] = int(facts.split()[0], 8)
+    return modes
 
 
 def is_shallow(folder: Path) -> bool:
     question = "rev-parse", "--is-shallow-repository"
-    return git_answer(folder, "this needs a git repository", *question).strip() == b"true"
+    return git_answer(folder, "this needs a git repository", *question) == "true"
 
 
 def head_and_parents(folder: Path) -> list[str]:
@@ -105,7 +105,34 @@ def head_and_parents(folder: Path) -> list[str]:
 
 
 def latest_commits(folder: Path, *revisions: str) -> list[str]:
-    done = run_git(folder, "rev-list", "--date-order", f"-{MAX_COMMITS}", *revisions, "--")
+    question = "rev-list", "--date-order", f"-{MAX_COMMITS}", *revisions, "--"
+    return git_answer(folder, "git cannot list the commits", *question).split()
+
+
+def run_git(
+    folder: Path, *arguments: str, feed: bytes = b"", environment: Mapping[str, str] | None = None
+) -> "subprocess.CompletedProcess[bytes]":
+    """Raises GatesError only if git cannot be started."""
+    try:
+        return subprocess.run(
+            ["git", *arguments], cwd=folder, capture_output=True, input=feed, env=environment
+        )
+    except OSError as error:
+        raise GatesError(f"this needs git, which cannot be run: {error.strerror}") from error
+
+
+def git_answer(folder: Path, failure: str, *arguments: str, **options: Any) -> str:
+    """What git prints. If it fails, raises GatesError with `failure` and git's own words."""
+    done = run_git(folder, *arguments, **options)
     if done.returncode:
-        raise GatesError(f"git cannot list the commits: {complaint_of(done)}")
-    return done.stdout.decode().split()
+        raise GatesError(f"{failure}: {complaint_of(done)}")
+    return os.fsdecode(done.stdout).removesuffix("\n")
+
+
+def git_names(folder: Path, failure: str, command: str, *arguments: str) -> list[str]:
+    """The paths that a command lists, whatever characters they hold."""
+    return git_answer(folder, failure, command, "-z", *arguments).split("\0")[:-1]
+
+
+def complaint_of(done: "subprocess.CompletedProcess[bytes]") -> str:
+    return done.stderr.decode(errors="replace").strip().partition("\n")[0].removeprefix("fatal: ")

@@ -14,8 +14,7 @@ from pydantic import Field
 
 from pytest_gates import __version__
 from pytest_gates.core.errors import GatesError
-from pytest_gates.tools.editor.answers import quoted_as_data
-from pytest_gates.tools.editor.questions import Questions
+from pytest_gates.tools.editor.questions import Questions, quoted_as_data
 
 _INSTRUCTIONS = (
     "Before you write a Python function, call `find` to see whether the project has one already. "

@@ -19,12 +19,12 @@ from pytest_gates.code.scan.index import Scan
 from pytest_gates.code.scan.scanner import Scanner
 from pytest_gates.code.scan.selection import select
 from pytest_gates.code.scan.tree import Tree
-from pytest_gates.code.scan.watching import Stamps, Walk
 from pytest_gates.core.checks import guarded
 from pytest_gates.core.config.finding import CONFIG_NAMES
 from pytest_gates.core.config.loading import Config, load_config
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.verdict import Verdict, unchecked
+from pytest_gates.tools.editor.watching import Stamps, Walk
 
 # The text that stands in for each file, by its path from the project's root.
 Texts = Mapping[str, bytes]

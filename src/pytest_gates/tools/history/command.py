@@ -6,7 +6,8 @@ from pathlib import Path
 from pytest_gates.code.flags import absolute, add_jobs_flag, collect_seldom
 from pytest_gates.core import console
 from pytest_gates.core.documents import values
-from pytest_gates.core.git.log import commits_since, last_commits, top_of
+from pytest_gates.core.git.log import commits_since, last_commits
+from pytest_gates.core.git.queries import top_of
 from pytest_gates.tools.history.replay import replay_history
 from pytest_gates.tools.history.report import history_json, history_text
 

@@ -14,8 +14,9 @@ from pytest_gates.code.scan.scanner import Progress, Scanner
 from pytest_gates.code.scan.selection import select
 from pytest_gates.core.config.loading import Config
 from pytest_gates.core.errors import GatesError, Problem
-from pytest_gates.core.git.log import Commit, top_of
+from pytest_gates.core.git.log import Commit
 from pytest_gates.core.git.objects import GitObjects
+from pytest_gates.core.git.queries import top_of
 from pytest_gates.tools.history.results import Debt, History, Outcome
 from pytest_gates.tools.history.settings import replay_settings
 from pytest_gates.tools.history.team import Team

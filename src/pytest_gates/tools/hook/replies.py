@@ -6,11 +6,12 @@ from pathlib import Path
 from pytest_gates.code.allowlist.ids import path_of
 from pytest_gates.code.compare import Snapshot, compare
 from pytest_gates.code.flags import collect_seldom
+from pytest_gates.code.scan.commits import tree_at
 from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.config.finding import find_config
 from pytest_gates.core.config.loading import Config, read_config
 from pytest_gates.core.errors import GatesError
-from pytest_gates.core.git.queries import file_at
+from pytest_gates.core.git.queries import commit_of
 from pytest_gates.tools.hook import wording
 from pytest_gates.tools.hook.events import Event, Reply
 from pytest_gates.tools.hook.findings import Addition, Survey
@@ -96,8 +97,8 @@ def _before_edit(event: Event, file: Path) -> bytes:
     undone = event.call.undone(file.read_bytes()) if event.call else None
     if undone is not None:
         return undone
-    with suppress(GatesError):
-        return file_at(file, "HEAD")
+    with suppress(GatesError), tree_at(commit_of(file.parent, "HEAD"), file.parent) as tree:
+        return tree.content(file.name) or b""
     return b""
 
 

@@ -15,7 +15,7 @@ from pytest_gates.code.identity import Identity
 from pytest_gates.code.scan.cache import FOLDER as CACHE_FOLDER
 from pytest_gates.core.config.finding import find_config, repository_top
 from pytest_gates.core.files.writing import replace_file
-from pytest_gates.core.git.process import git_answer
+from pytest_gates.core.git.queries import git_answer
 
 _VERSION = 2
 _FOLDER = "gates-sessions"
@@ -98,8 +98,7 @@ def _git_folder(top: Path) -> Path | None:
     if not folder.is_file():
         return folder if folder.is_dir() else None
     # In a linked work tree or a submodule.
-    answer = git_answer(top, "git cannot find its folder", "rev-parse", "--absolute-git-dir")
-    return Path(os.fsdecode(answer.rstrip(b"\r\n")))
+    return Path(git_answer(top, "git cannot find its folder", "rev-parse", "--absolute-git-dir"))
 
 
 def _stored(row: Sequence[Any]) -> Debt:

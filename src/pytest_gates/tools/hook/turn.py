@@ -14,7 +14,8 @@ from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.config.finding import find_config
 from pytest_gates.core.config.loading import Config, read_config, relative
 from pytest_gates.core.errors import GatesError, Problem
-from pytest_gates.core.git.snapshot import arrival_since, head_of, paths_between, snapshot
+from pytest_gates.core.git.queries import head_of
+from pytest_gates.core.git.snapshot import arrival_since, paths_between, snapshot
 from pytest_gates.tools.hook.findings import Addition, Survey, has_loose_entries
 from pytest_gates.tools.hook.store import Store, Turn
 from pytest_gates.tools.review.results import Loosening

@@ -95,7 +95,7 @@ def _scope(config: Config, arguments: argparse.Namespace) -> Settings:
 
 
 def _pin(config: Config, names: Sequence[str], scanner: Scanner) -> list[str]:
-    code = check(Tree((config).root), Rules(config), scanner)
+    code = check(Tree(config.root), Rules(config), scanner)
     scan = code.scan
     if scan.problems:
         advice = "nothing was written; fix these, or skip them with --exclude PATTERN"

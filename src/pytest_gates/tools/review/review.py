@@ -16,8 +16,8 @@ from pytest_gates.core.documents.nodes import Node
 from pytest_gates.core.documents.toml_reader import toml_tree
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.files.reading import read_text
-from pytest_gates.core.git.log import top_of
 from pytest_gates.core.git.objects import GitObjects
+from pytest_gates.core.git.queries import top_of
 from pytest_gates.core.verdict import Place
 from pytest_gates.tools.review.change import BaseCommit, Change, is_in_tree
 from pytest_gates.tools.review.entries import gate_loosenings

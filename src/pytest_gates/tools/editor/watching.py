@@ -1,13 +1,16 @@
-"""Noticing what has changed on disk since a scan, for a process that outlives it."""
+"""The disk as a long-lived process sees it: what has changed, and what a new file would be."""
 
 import os
 import time
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from pytest_gates.code.scan.discovery import Found, find_files
 from pytest_gates.code.scan.disk import Disk, FolderEntry
+from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.config.loading import Config
+from pytest_gates.core.errors import GatesError
 from pytest_gates.core.files.reading import MAX_FILE_BYTES
 
 # A second write within one tick of the file system's clock would leave the times as they were.
@@ -83,3 +86,38 @@ def _reliable(stamp: tuple[int, ...]) -> _Stamp:
         if abs(time.time_ns() - written) < tick:
             return None
     return stamp
+
+
+def would_be_found(config: Config, path: str) -> bool:
+    """`path` counts from the project's root."""
+    try:
+        found = find_files(config, Tree(config.root).roots(config), _WayTo(config.root / path))
+    except GatesError:
+        return False
+    return path in found.files
+
+
+class _Entry(NamedTuple):
+    name: str
+    path: str
+    is_folder: bool
+
+    def is_dir(self) -> bool:
+        return self.is_folder
+
+    def is_symlink(self) -> bool:
+        return False
+
+
+class _WayTo(Disk):
+    """The disk with one more file, and with nothing in the folders that do not lead to it."""
+
+    def __init__(self, file: Path) -> None:
+        self._file = file
+
+    def entries(self, folder: str) -> Mapping[str, FolderEntry]:
+        if not self._file.is_relative_to(folder):
+            return {}
+        name, *below = self._file.relative_to(folder).parts
+        stored = super().entries(folder) if self.is_folder(folder) else {}
+        return {**stored, name: _Entry(name, folder + name, is_folder=bool(below))}

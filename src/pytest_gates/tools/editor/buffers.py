@@ -14,12 +14,12 @@ from pytest_gates.code.allowlist.entries import Allowlist
 from pytest_gates.code.gates import code_gates
 from pytest_gates.code.run import Run
 from pytest_gates.code.scan.index import Scan
-from pytest_gates.code.scan.unsaved import would_be_found
 from pytest_gates.core.checks import guarded
 from pytest_gates.core.config.finding import find_config
 from pytest_gates.core.config.loading import Config
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.verdict import MAX_LISTED, Place, Remark, error_remark
+from pytest_gates.tools.editor.watching import would_be_found
 from pytest_gates.tools.editor.workspace import Texts, Workspace, focused
 
 
