@@ -21,12 +21,11 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from pytest_gates.spec.criteria import criterion_key
     from pytest_gates.spec.gate import check_spec
     from pytest_gates.spec.ledger.decisions import Ledger
     from pytest_gates.spec.ledger.entry import Entry, Provenance, Source, Status
-    from pytest_gates.spec.scoring.asking import score_spec
-    from pytest_gates.spec.spec_file import load_spec
+    from pytest_gates.spec.scoring import score_spec
+    from pytest_gates.spec.spec_file import criterion_key, load_spec
 else:
     # pytest imports this file to list a project's specs, also in a run that gates none.
     __getattr__ = lazy_exports(
@@ -38,8 +37,8 @@ else:
             "Source": ".ledger.entry",
             "Status": ".ledger.entry",
             "check_spec": ".gate",
-            "criterion_key": ".criteria",
+            "criterion_key": ".spec_file",
             "load_spec": ".spec_file",
-            "score_spec": ".scoring.asking",
+            "score_spec": ".scoring",
         },
     )

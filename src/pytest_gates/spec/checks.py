@@ -22,11 +22,9 @@ def spec_checks(config: Config) -> list[Check]:
     A pattern that matches nothing is a check that fails, and the others still run.
     """
     paths, problems = spec_files(config)
-    checks: list[Check] = []
+    checks = []
     for path in paths:
-        run = partial(check_file, path, config.label(path), config)
-        if not checks:
-            run = partial(_check_first_file, path, config)
+        run = partial(check_file, path, config.label(path), config, is_first=path is paths[0])
         checks.append(Check("spec", path, ("spec",), run))
     if problems:
         checks.append(broken("spec", config.file or config.root, problems))
@@ -44,16 +42,16 @@ def spec_files(config: Config) -> tuple[list[Path], tuple[Problem, ...]]:
     return sorted({*documents, *markdown}), problems + more_problems
 
 
-def with_markdown_notice(verdict: Verdict, config: Config) -> Verdict:
-    """Add a warning if a spec folder holds Markdown, that no pattern names."""
-    gated = set(spec_files(config)[0])
-    passed_over: set[Path] = set()
-    for pattern in config.spec.files:
-        found = matching_files(config.root, pattern, is_markdown)
-        # Whoever names some of a folder's Markdown has chosen, and the rest are plans and notes.
-        names = {path.name for path in gated.intersection(found)}
-        passed_over.update(path for path in found if not names or path.name in names)
-    unread = sorted(path for path in passed_over - gated if path.stem.lower() != "readme")
+def check_file(path: Path, label: str, config: Config, *, is_first: bool = False) -> Verdict:
+    """Gate one spec or ledger. What cannot be checked is a verdict too.
+
+    The first of the configured files also names the Markdown that no pattern gates.
+    """
+    # Listing the checks, as pytest does on every run, must not pay for this import.
+    from pytest_gates.spec.gate import spec_verdict
+
+    verdict = guarded(label, partial(spec_verdict, path, label, config))
+    unread = _markdown_passed_over(config) if is_first else []
     if not unread:
         return verdict
     others = f", with {count(len(unread) - 1, 'other Markdown file')}" if unread[1:] else ""
@@ -62,17 +60,15 @@ def with_markdown_notice(verdict: Verdict, config: Config) -> Verdict:
     return replace(verdict, remarks=(*verdict.remarks, notice))
 
 
-def check_file(path: Path, label: str, config: Config) -> Verdict:
-    """Gate one spec or ledger. What cannot be checked is a verdict too."""
-    # Listing the checks, as pytest does on every run, must not pay for this import.
-    from pytest_gates.spec.gate import spec_verdict
-
-    return guarded(label, partial(spec_verdict, path, label, config))
-
-
-def _check_first_file(path: Path, config: Config) -> Verdict:
-    """The first check also says what is true of the whole table, so that it is said once."""
-    return with_markdown_notice(check_file(path, config.label(path), config), config)
+def _markdown_passed_over(config: Config) -> list[Path]:
+    gated = set(spec_files(config)[0])
+    passed_over: set[Path] = set()
+    for pattern in config.spec.files:
+        found = matching_files(config.root, pattern, is_markdown)
+        # Whoever names some of a folder's Markdown has chosen, and the rest are plans and notes.
+        names = {path.name for path in gated.intersection(found)}
+        passed_over.update(path for path in found if not names or path.name in names)
+    return sorted(path for path in passed_over - gated if path.stem.lower() != "readme")
 
 
 def _is_document(path: Path) -> bool:

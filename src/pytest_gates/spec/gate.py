@@ -1,29 +1,35 @@
 """The verdict on one spec file: its parts, wording and clarity, its credentials and its ledger."""
 
 import os
-from collections.abc import Iterator
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
 from pytest_gates.core.config.declaring import override
 from pytest_gates.core.config.loading import Config, load_config
-from pytest_gates.core.documents.fields import fold_key
-from pytest_gates.core.documents.loading import parse_document
 from pytest_gates.core.documents.nodes import Node
 from pytest_gates.core.errors import GatesError, Problem
-from pytest_gates.core.files.reading import is_markdown, read_text
-from pytest_gates.core.verdict import Remark, Verdict, unchecked
-from pytest_gates.core.words import count
-from pytest_gates.spec.clarity import judge_clarity
-from pytest_gates.spec.credentials import credential_lines, credential_remarks
+from pytest_gates.core.exact import exact, figure, limit_figure
+from pytest_gates.core.files.reading import is_markdown
+from pytest_gates.core.masking import find_credentials, is_secret_field, mask
+from pytest_gates.core.verdict import Place, Remark, Verdict, unchecked
+from pytest_gates.core.words import count, excerpt, shell_path, some
+from pytest_gates.loop.ambiguity import assess
 from pytest_gates.spec.ledger.decisions import open_ledger
-from pytest_gates.spec.ledger.leaks import find_leaks, passages_of
-from pytest_gates.spec.spec_file import Spec, failure, read_spec
-from pytest_gates.spec.wording import wording_remarks
+from pytest_gates.spec.ledger.gate import credential_remark, find_leaks
+from pytest_gates.spec.open_points import OpenPoint, offsets_of
+from pytest_gates.spec.replies import Scores
+from pytest_gates.spec.scoring import read_pin
+from pytest_gates.spec.spec_file import Spec, is_ledger, read_spec
 
-_LEDGER_KEYS = {"entries", "sections"}
-_SPEC_KEYS = {"goal", "acceptancecriteria", "metadata"}
+_DECIDE_IT = ("Decide it, or put it in backticks if it is meant literally.",)
+# What `score_from` says in JSON, and what the summary calls it.
+_SCORE_ORIGINS = {"pin": "pinned", "clarity": "metadata.clarity"}
 
 
 def check_spec(path: str | os.PathLike[str], *, sections: Any = None, **settings: Any) -> Verdict:
@@ -42,83 +48,172 @@ def check_spec(path: str | os.PathLike[str], *, sections: Any = None, **settings
 
 def spec_verdict(path: Path, label: str, config: Config) -> Verdict:
     """Gate the spec or ledger at `path`. `label` is its name in messages."""
-    text = read_text(path, label).text
-    spec = spec_unless_ledger(text, path, label)
-    if spec is None:
-        return open_ledger(path, label, must_exist=True, options=config.spec).check()
+    spec = read_spec(path, label)
+    if is_ledger(spec):
+        return open_ledger(path, label, options=config.spec).check()
 
-    clarity = judge_clarity(spec, config)
-    remarks = [
-        *_missing_parts(spec),
-        *wording_remarks(label, spec._open_points),
-        *clarity.remarks,
-        *credential_remarks(label, credential_lines(text, spec._root)),
-    ]
-    summaries = [clarity.summary, count(len(spec.criteria), "criterion", "criteria")]
-    ledger_label = None
-    if spec.ledger is not None:
-        decisions = _judge_decisions(spec, spec.ledger, config)
-        remarks += decisions.remarks
-        summaries.append(decisions.summary)
-        ledger_label = decisions.gate
-
+    remarks = []
+    if not spec.goal and "goal" not in spec._kept_elsewhere:
+        remarks.append(_failure(spec, "goal", "has no goal", at="goal"))
+    if not spec.criteria and "criteria" not in spec._kept_elsewhere:
+        message = "has no acceptance criteria"
+        remarks.append(_failure(spec, "criteria", message, at="acceptance_criteria"))
+    clarity = _judge_clarity(spec, config)
+    remarks += [*_wording_remarks(spec), *clarity.remarks, *_credential_remarks(spec)]
+    summary = f"{clarity.summary}; {count(len(spec.criteria), 'criterion', 'criteria')}"
     data = {
         "file": label,
-        "ambiguity": clarity.ambiguity,
-        "score_from": clarity.score_from,
-        "clarity": clarity.by_dimension,
+        "ambiguity": None,
+        "score_from": None,
+        "clarity": {},
+        **clarity.data,
         "criteria": [criterion.key for criterion in spec.criteria],
-        "ledger": ledger_label,
+        "ledger": None,
     }
-    return Verdict(label, "; ".join(summaries), tuple(remarks), {"specs": [data]})
+    if spec.ledger:
+        decisions = _judge_decisions(spec, spec.ledger, config)
+        remarks += decisions.remarks
+        summary += f"; {decisions.summary}"
+        data["ledger"] = decisions.gate
+    return Verdict(label, summary, tuple(remarks), {"specs": [data]})
 
 
-def spec_unless_ledger(text: str, path: Path, label: str) -> Spec | None:
-    """The spec in a file's text, or None if the file is a ledger."""
-    if is_markdown(path):
-        # The Markdown library is slow to import, and most specs do without it.
-        from pytest_gates.spec.markdown.reading import read_markdown_spec
+def _judge_clarity(spec: Spec, config: Config) -> Verdict:
+    """Judge the best score that a spec has: a pin, scores by dimension, or one overall score."""
+    pin = read_pin(spec)
+    if pin and not pin.stale:
+        return _judge_dimensions(spec, pin, "pin", config)
+    if pin or config.spec.scorer:
+        rule = "stale-score" if pin else "no-score"
+        message = pin.stale if pin else "has no pinned score, and a scorer is configured"
+        remark = _failure(spec, rule, message, ["Score it, and commit the pin:"])
+        remark = replace(remark, command=("spec", "score", shell_path(spec._label)))
+    elif spec.clarity:
+        return _judge_dimensions(spec, Scores(dict(spec.clarity), {}), "clarity", config)
+    elif spec.ambiguity_score is not None:
+        return _judge_overall_score(spec, spec.ambiguity_score, config.ambiguity.max)
+    elif is_markdown(spec._path):
+        return Verdict("clarity", "no score was used")
+    else:
+        advice = [
+            "Add metadata.clarity or metadata.ambiguity_score, "
+            "or configure a scorer and run `gates spec score`."
+        ]
+        remark = _failure(spec, "no-score", "has no ambiguity score", advice, at="metadata")
+    return Verdict("clarity", "no score", (remark,))
 
-        return read_markdown_spec(text, path, label)
-    root = parse_document(text, label)
-    return None if _is_ledger(root) else read_spec(root, text, path, label)
+
+def _judge_dimensions(spec: Spec, scores: Scores, origin: str, config: Config) -> Verdict:
+    result = assess(scores.clarity, spec.brownfield, config.ambiguity)
+    summary = f"ambiguity {figure(result.score, config.ambiguity.max)} ({_SCORE_ORIGINS[origin]})"
+    data = {"ambiguity": result.score, "score_from": origin, "clarity": scores.clarity}
+    if result.ready:
+        return Verdict("clarity", summary, (), data)
+    message = f"is {result._headline}"
+    if result.blocking_dimensions:
+        message += f", and {', '.join(result.blocking_dimensions)} is under its floor"
+    reasons = [f"{name}: {mask(reason)}" for name, reason in scores.reasons.items() if reason]
+    remark = _failure(spec, "ambiguity", message, [result._advice], at=origin)
+    return Verdict("clarity", summary, (replace(remark, detail=(*result._table, *reasons)),), data)
 
 
-def _is_ledger(root: Node) -> bool:
-    """Whether a document is a ledger, which a pattern for specs may well match too."""
-    if not isinstance(root.value, dict):
-        return False
-    keys = {fold_key(key) for key in root.value}
-    return bool(keys & _LEDGER_KEYS) and not keys & _SPEC_KEYS
+def _judge_overall_score(spec: Spec, score: float, limit: Fraction) -> Verdict:
+    headline = f"ambiguity {figure(score, limit)}"
+    remarks = []
+    if exact(score) > limit:
+        message = f"{headline} is over the limit of {limit_figure(limit)}"
+        advice = ["Clarify the goal, constraints and criteria, then score it again."]
+        remarks.append(_failure(spec, "ambiguity", message, advice, at="ambiguity_score"))
+    data = {"ambiguity": score, "score_from": "ambiguity_score"}
+    return Verdict("clarity", f"{headline} (metadata.ambiguity_score)", tuple(remarks), data)
 
 
-def _missing_parts(spec: Spec) -> Iterator[Remark]:
-    if not spec.goal and "goal" not in spec._kept_elsewhere:
-        yield failure(spec, "goal", "has no goal", at="goal")
-    if not spec.criteria and "criteria" not in spec._kept_elsewhere:
-        yield failure(spec, "criteria", "has no acceptance criteria", at="acceptance_criteria")
+def _wording_remarks(spec: Spec) -> Iterator[Remark]:
+    """One remark for each line and kind. Open markers and blanks fail, and vague words warn."""
+    groups = defaultdict(list)
+    for line, point in sorted(spec._open_points):
+        groups[line, point.kind].append(excerpt(point.words, 60))
+    for (line, kind), words in groups.items():
+        first, *others = dict.fromkeys(words)
+        message = f"has {OpenPoint(0, kind, first)}"
+        if others:
+            message += f", and {some(list(map(repr, others)))}"
+        places = (Place(spec._label, line),)
+        key = f"{spec._label} {kind} {first}"
+        if kind == "vague":
+            yield Remark("warn", kind, message, places, key=key)
+        else:
+            yield Remark("fail", kind, message, places, advice=_DECIDE_IT, key=key)
 
 
-def _judge_decisions(spec: Spec, ledger_name: str, config: Config) -> Verdict:
-    """The verdict of the spec's ledger, with a warning for each observation that has leaked."""
+def _credential_remarks(spec: Spec) -> list[Remark]:
+    """A failure for each line that holds a credential, under any key or in a comment."""
+    text = re.sub(r"\r\n?", "\n", spec._text)
+    line_ends = offsets_of("\n", text)
+    kind_by_line: dict[int, str] = {}
+    seen = set()
+    for kind, start, end in find_credentials(text):
+        kind_by_line.setdefault(1 + bisect_left(line_ends, start), kind)
+        seen.add(_identity(text[start:end]))
+    # An escape can hide a credential in the text, so the parsed values are searched as well.
+    for line, kind, secret in _parsed_credentials(spec._root, "", set()):
+        if _identity(secret) not in seen:
+            kind_by_line.setdefault(line or 1, kind)
+    return [
+        credential_remark(Place(spec._label, line), kind)
+        for line, kind in sorted(kind_by_line.items())
+    ]
+
+
+def _parsed_credentials(
+    node: Node, key: str, visited: set[int]
+) -> Iterator[tuple[int | None, str, str]]:
+    """The line, kind and text of each credential under a node."""
+    if isinstance(node.value, dict | list):
+        # YAML aliases share one collection, which needs searching only once.
+        if id(node.value) not in visited:
+            visited.add(id(node.value))
+            children = node.value.items() if isinstance(node.value, dict) else enumerate(node.value)
+            for name, child in children:
+                yield from _parsed_credentials(child, str(name), visited)
+    elif isinstance(value := node.to_python(), str):
+        for kind, start, end in find_credentials(value):
+            yield node.line, kind, value[start:end]
+        if is_secret_field(key, value):
+            yield node.line, "a password", value
+
+
+def _identity(secret: str) -> str:
+    """Enough of a secret to know it again, with or without its quotes."""
+    return "".join(filter(str.isalnum, secret))[:8]
+
+
+def _judge_decisions(spec: Spec, name: str, config: Config) -> Verdict:
+    """The verdict of the spec's ledger, with a warning for each observation that has leaked.
+
+    The ledger's `name` is relative to the spec, or else to the project root.
+    """
+    path = spec._path.parent / name
+    label = os.path.normpath(Path(spec._label).parent / name).replace(os.sep, "/")
+    if not os.path.exists(path):
+        path = config.root / name
+        label = config.label(path)
     try:
-        path, label = _find_ledger(spec, ledger_name, config)
-        ledger = open_ledger(path, label, must_exist=True, options=config.spec)
+        if not os.path.exists(path):
+            message = f"its ledger {name} does not exist"
+            raise GatesError(Problem(message, spec._label, spec._lines["ledger"]))
+        ledger = open_ledger(path, label, options=config.spec)
     except GatesError as error:
-        return replace(unchecked(ledger_name, error.problems), summary="its ledger cannot be read")
+        return replace(unchecked(name, error.problems), summary="its ledger cannot be read")
     verdict = ledger.check()
-    leaks = find_leaks(ledger.entries, passages_of(spec), "warn")
-    return replace(verdict, remarks=(*verdict.remarks, *leaks))
+    return replace(verdict, remarks=(*verdict.remarks, *find_leaks(ledger.entries, spec, "warn")))
 
 
-def _find_ledger(spec: Spec, name: str, config: Config) -> tuple[Path, str]:
-    """The path and label of a ledger, named relative to the spec or else to the project root."""
-    beside_spec = spec._path.parent / name
-    if os.path.exists(beside_spec):
-        label = os.path.normpath(Path(spec._label).parent / name)
-        return beside_spec, label.replace(os.sep, "/")
-    under_root = config.root / name
-    if os.path.exists(under_root):
-        return under_root, config.label(under_root)
-    message = f"its ledger {name} does not exist"
-    raise GatesError(Problem(message, spec._label, spec._lines["ledger"]))
+def _failure(
+    spec: Spec, rule: str, message: str, advice: Sequence[str] = (), at: str = ""
+) -> Remark:
+    """A failure that is placed on the line of the key `at`, or else on the first."""
+    place = Place(spec._label, spec._lines.get(at) or 1)
+    return Remark(
+        "fail", rule, message, (place,), advice=tuple(advice), key=f"{spec._label} {rule}"
+    )

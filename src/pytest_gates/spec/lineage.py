@@ -1,60 +1,185 @@
-"""Has a spec stopped changing from one generation to the next?"""
+"""Has a spec stopped changing from one generation to the next?
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+The generations are spec files, or the events of an Ouroboros database.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, replace
+from fractions import Fraction
 
 from pytest_gates.core.config.tables import ConvergenceOptions
 from pytest_gates.core.errors import GatesError, Problem
-from pytest_gates.core.verdict import Place, Remark, Verdict
-from pytest_gates.core.words import count, excerpt
-from pytest_gates.loop.convergence import ConvergenceTracker
-from pytest_gates.loop.generations import Action, why_not_converged
-from pytest_gates.spec.criteria import Criterion
-from pytest_gates.spec.spec_file import Spec
+from pytest_gates.core.masking import mask
+from pytest_gates.core.verdict import Level, Place, Remark, Verdict
+from pytest_gates.core.words import count, excerpt, printable, some, table
+from pytest_gates.loop.convergence import ConvergenceTracker, Regression
+from pytest_gates.loop.generations import (
+    HEADINGS,
+    Action,
+    Generation,
+    generation_row,
+    why_not_converged,
+)
+from pytest_gates.spec.database import Completed, RecordedLineage, is_database, read_lineages
+from pytest_gates.spec.spec_file import Spec, load_spec
+
+# Whether each criterion passed, by the number of the generation and then by the criterion's name.
+_States = dict[int, dict[str, bool | None]]
 
 
-def check_lineage(specs: Sequence[Spec], options: ConvergenceOptions) -> tuple[Verdict, str]:
-    """Judge a spec's generations, oldest first. Gives the verdict and a table of them."""
+def check_lineages(files: list[str], options: ConvergenceOptions) -> tuple[list[Verdict], str]:
+    """The verdict on each lineage, and the tables of their generations."""
+    if not files:
+        raise GatesError("name the spec's generations, oldest first, or an Ouroboros database")
+    if not any(map(is_database, files)):
+        results = [_check_specs(list(map(load_spec, files)), options)]
+    elif len(files) == 1:
+        results = [_check_recorded(each, files[0], options) for each in read_lineages(files[0])]
+    else:
+        raise GatesError("a database holds whole lineages, so name it alone")
+    return [verdict for verdict, _ in results], "".join(f"{text}\n\n" for _, text in results)
+
+
+def _check_specs(specs: list[Spec], options: ConvergenceOptions) -> tuple[Verdict, str]:
     latest = specs[-1]
     if not latest.fields:
         message = "has no ontology_schema.fields, so there is nothing to converge"
         raise GatesError(Problem(message, latest._label))
 
     tracker = ConvergenceTracker(**vars(options))
+    last_seen = {}
     for spec in specs:
         action = tracker.record(spec.fields)
+        for criterion in spec.criteria:
+            last_seen[criterion.key] = spec, criterion.description
 
-    remarks = list(_dropped_criteria(specs))
+    # A spec holds no results, so a criterion that is gone is the one regression that it can show.
+    remarks = []
+    place = Place(latest._label, latest._lines["acceptance_criteria"])
+    for key, (spec, text) in last_seen.items():
+        if spec is not latest:
+            message = (
+                f"the criterion '{excerpt(text, 60)}' ({key}) of {spec._label} is gone or changed"
+            )
+            remarks.append(Remark("warn", "regression", message, (place,)))
     if action is not Action.CONVERGED:
         message = f"has not converged: {why_not_converged(tracker.history, options.threshold)}"
         remarks.append(Remark("fail", "convergence", message, (Place(latest._label),)))
     summary = f"{action} after {count(len(specs), 'generation')}"
-    data = {"action": action, "generations": list(_generation_data(specs, tracker))}
+    rows = _generation_data("file", [spec._label for spec in specs], tracker)
+    data = {"action": action, "generations": rows}
     return Verdict("lineage", summary, tuple(remarks), data), tracker.explain()
 
 
-def _generation_data(
-    specs: Sequence[Spec], tracker: ConvergenceTracker
-) -> Iterator[dict[str, Any]]:
-    for spec, generation in zip(specs, tracker.history, strict=True):
-        similarity = None if generation.delta is None else generation.delta.similarity
-        yield {"file": spec._label, "similarity": similarity, "action": generation.action}
+def _check_recorded(
+    lineage: RecordedLineage, label: str, options: ConvergenceOptions
+) -> tuple[Verdict, str]:
+    generations = dict(sorted(lineage.generations.items()))
+    states = _states(generations)
+    tracker = ConvergenceTracker(**vars(options))
+    action = Action.CONTINUE
+    for number, generation in generations.items():
+        action = tracker.record(generation.fields, states[number])
+
+    if action is Action.CONVERGED:
+        findings = _doubts_of_convergence(generation)
+    else:
+        cause = why_not_converged(tracker.history, options.threshold)
+        findings = [("fail", "convergence", f"has not converged: {cause}")]
+    regressions = []
+    for regression, is_gone in _regressions(states):
+        regressions.append(asdict(regression))
+        criterion = excerpt(regression.criterion, 60)
+        message = (
+            f"has a regression: '{criterion}' last passed in generation {regression.last_passed}"
+        )
+        if is_gone:
+            findings.append(("warn", "regression", f"{message}, and is gone"))
+        else:
+            findings.append(("fail", "regression", message))
+
+    name = f"lineage {excerpt(lineage.name)}"
+    remarks = tuple(
+        Remark(level, rule, f"{name} {message}", (Place(label),))
+        for level, rule, message in findings
+    )
+    summary = (
+        f"{action} after {count(len(generations), 'generation')}; "
+        f"{count(len(lineage.rewinds), 'rewind')}; {count(len(regressions), 'regression')}"
+    )
+    data = {
+        "id": lineage.name,
+        "action": action,
+        "generations": _generation_data("number", generations, tracker),
+        "rewinds": lineage.rewinds,
+        "regressions": regressions,
+    }
+    text = "\n".join([printable(name), *_table(lineage, tracker.history, options.threshold)])
+    return Verdict(name, summary, remarks, {"lineages": [data]}), text
 
 
-def _dropped_criteria(specs: Sequence[Spec]) -> Iterator[Remark]:
-    """Warn of each criterion that the latest generation lacks.
+def _generation_data(key: str, names: Iterable[object], tracker: ConvergenceTracker) -> object:
+    return [
+        {key: name, "similarity": row.delta and row.delta.similarity, "action": row.action}
+        for name, row in zip(names, tracker.history, strict=True)
+    ]
 
-    A spec holds no results, so that is the one regression that it can show.
+
+def _states(generations: dict[int, Completed]) -> _States:
+    """Each generation's results, under names that last through reordering and rewording.
+
+    A new criterion in the position of one that is gone is that one, reworded.
     """
-    last_seen: dict[str, tuple[Spec, Criterion]] = {}
-    for spec in specs:
-        for criterion in spec.criteria:
-            last_seen[criterion.key] = (spec, criterion)
+    names: dict[str | None, str] = {}  # By key, and by text.
+    by_position: dict[int, str] = {}
+    states: _States = {}
+    for number, generation in generations.items():
+        results = generation.results
+        known = [names.get(result.key, names.get(result.text)) for result in results]
+        gone = {position: name for position, name in by_position.items() if name not in known}
+        if results:
+            by_position = {}
+        passed = states[number] = {}
+        for result, known_name in zip(results, known, strict=True):
+            name = known_name or gone.get(result.position) or mask(result.text)
+            names.update(dict.fromkeys(filter(None, (result.key, result.text)), name))
+            by_position[result.position] = name
+            # Of two criteria with one text, a pass must not hide a failure.
+            passed[name] = passed.get(name, True) and result.passed
+    return states
 
-    latest = specs[-1]
-    place = Place(latest._label, latest._lines.get("acceptance_criteria"))
-    for key, (spec, criterion) in last_seen.items():
-        if spec is not latest:
-            name = f"'{excerpt(criterion.description, 60)}' ({key})"
-            message = f"the criterion {name} of {spec._label} is gone or changed"
-            yield Remark("warn", "regression", message, (place,))
+
+def _regressions(states: _States) -> Iterator[tuple[Regression, bool]]:
+    """Each regression, and whether its criterion is gone."""
+    # A generation that was not evaluated says nothing of any criterion.
+    evaluated = list(filter(states.get, states))
+    tracker = ConvergenceTracker()
+    for number in evaluated:
+        tracker.record((), states[number])
+    for regression in tracker.regressions:
+        is_gone = regression.criterion not in states[evaluated[-1]]
+        yield replace(regression, last_passed=evaluated[regression.last_passed - 1]), is_gone
+
+
+def _doubts_of_convergence(latest: Completed) -> list[tuple[Level, str, str]]:
+    if not latest.fields:
+        return [("fail", "convergence", "has no ontology fields, so there is nothing to converge")]
+    if latest.rejected:
+        return [("warn", "evaluation", "ends in a generation that its evaluation did not approve")]
+    if not latest.results:
+        return [("warn", "evaluation", "ends in a generation with no results for its criteria")]
+    return []
+
+
+def _table(
+    lineage: RecordedLineage, history: Sequence[Generation], threshold: Fraction
+) -> Iterator[str]:
+    # The tracker counts from 1, while a generation that failed leaves a gap in Ouroboros's numbers.
+    rows = [
+        (str(number), *generation_row(generation, history, threshold)[1:])
+        for number, generation in zip(sorted(lineage.generations), history, strict=True)
+    ]
+    yield from table([HEADINGS, *rows])
+    for rewind in lineage.rewinds:
+        discarded = some(list(map(str, rewind["discarded"]))) or "none"
+        yield f"rewound to generation {rewind['to_generation']}, discarding {discarded}"

@@ -4,7 +4,6 @@ A text may talk about such things and be finished, so code, quotations and menti
 """
 
 import re
-from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 # Stands for each hidden character, so that offsets stay true.
@@ -30,6 +29,8 @@ _VAGUE = re.compile(
     r"(?![\w-])",
     re.IGNORECASE,
 )
+# Underscores that emphasise a word are no part of it.
+_EMPHASIS = re.compile(r"(?<!\w)_{1,2}(?=[^\W_])|(?<=[^\W_])_{1,2}(?!\w)")
 
 _MARKER = re.compile(
     r"(?<![a-z0-9/@-])(?<!\w\.)(?:needs[\s_-]clarification|todo|fixme|tb[dc]|t\.b\.d|(?-i:TBA|XXX)"
@@ -103,35 +104,34 @@ class OpenPoint(NamedTuple):
         return f"the {noun[self.kind]} {self.words!r}"
 
 
+# An open point, after the line of the file that has it.
+Located = tuple[int, OpenPoint]
+
+
 def find_open_points(text: str, *, is_heading: bool = False) -> list[OpenPoint]:
     """All that one sentence, paragraph or heading leaves open, in order."""
     if not is_heading and _STAND_IN.fullmatch(text.strip()):
         return [OpenPoint(0, "blank", text.strip())]
     with_quotations = hide(_CODE, text).replace("*", " ")
-    prose = hide(_QUOTATION, with_quotations)
-    # Underscores that emphasise a word are no part of it.
-    prose = re.sub(r"(?<!\w)_{1,2}(?=[^\W_])|(?<=[^\W_])_{1,2}(?!\w)", _as_spaces, prose)
-    points = [
-        OpenPoint(found.start(), "open-marker", found[0])
-        for found in _MARKER.finditer(with_quotations)
-        if _is_open_marker(found, prose)
-    ]
-    points += [
-        OpenPoint(found.start(), "blank", " ".join(text[found.start() : found.end()].split()))
-        for found in _SLOT.finditer(with_quotations)
-        if _is_blank(found, prose)
-    ]
-    points += _vague_words(prose)
+    prose = hide(_EMPHASIS, hide(_QUOTATION, with_quotations), " ")
+    points = [OpenPoint(found.start(), "vague", found[0]) for found in _VAGUE.finditer(prose)]
+    for found in _MARKER.finditer(with_quotations):
+        if _is_open_marker(found, prose):
+            points.append(OpenPoint(found.start(), "open-marker", found[0]))
+    for found in _SLOT.finditer(with_quotations):
+        if _is_blank(found, prose):
+            words = text[found.start() : found.end()].split()
+            points.append(OpenPoint(found.start(), "blank", " ".join(words)))
     return sorted(points)
 
 
-def hide(pattern: re.Pattern[str], text: str) -> str:
+def hide(pattern: re.Pattern[str], text: str, filler: str = HIDDEN) -> str:
     """A text of the same length and lines, in which nothing that matches can be read."""
-    return pattern.sub(lambda found: re.sub(".", HIDDEN, found[0]), text)
+    return pattern.sub(lambda found: re.sub(".", filler, found[0]), text)
 
 
-def _as_spaces(found: re.Match[str]) -> str:
-    return " " * len(found[0])
+def offsets_of(word: str, text: str) -> list[int]:
+    return [found.start() for found in re.finditer(re.escape(word), text)]
 
 
 def _around(found: re.Match[str], prose: str) -> tuple[str, str]:
@@ -190,8 +190,3 @@ def _is_unfilled(found: re.Match[str], inside: str, is_value: bool) -> bool:
     if _TEMPLATE_WORDS.fullmatch(inside) or _PHRASE.fullmatch(inside):
         return True
     return is_value and bool(_WORDS.fullmatch(inside)) and not _DATA.search(inside)
-
-
-def _vague_words(prose: str) -> Iterator[OpenPoint]:
-    for found in _VAGUE.finditer(prose):
-        yield OpenPoint(found.start(), "vague", found[0])

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from spec_samples import ENTRIES, TOKEN, complete, under_one_key
 
 from pytest_gates.spec import Ledger
-from pytest_gates.spec.ledger import appending
+from pytest_gates.spec.ledger import file
 
 TYPED = (
     "# Ours.\nEntries:\n- section: Non Goals  # why\n  key: k\n  value: see ticket #12\n"
@@ -94,7 +94,7 @@ def test_a_bad_file_is_named_and_left_alone(tree, old, new, message):
 
 
 def test_a_ledger_too_long_for_yaml_is_saved_as_json(tmp_path, monkeypatch):
-    monkeypatch.setattr(appending, "MAX_YAML_BYTES", 500)
+    monkeypatch.setattr(file, "MAX_YAML_BYTES", 500)
     path = tmp_path / "ledger.yaml"
     complete().save(path)
     assert len(json.loads(path.read_text())["entries"]) == len(Ledger.load(path)) == 10

@@ -1,23 +1,30 @@
 """`gates ledger add | settle | show | why`."""
 
 import argparse
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 from pytest_gates.core import console
 from pytest_gates.core.config.loading import load_config, relative
-from pytest_gates.core.errors import GatesError
-from pytest_gates.core.words import suggest
-from pytest_gates.spec.ledger import report as ledger_text
-from pytest_gates.spec.ledger.decisions import Ledger, explain_key, open_ledger
+from pytest_gates.core.errors import GatesError, Problem
+from pytest_gates.core.words import printable, suggest
+from pytest_gates.report.json_report import to_json
+from pytest_gates.spec.ledger.decisions import Ledger, open_ledger
 from pytest_gates.spec.ledger.entry import (
+    IN_FORCE,
     PARSERS,
+    UNRESOLVED,
     Entry,
     Provenance,
     Source,
+    Status,
     full_key,
     is_blank,
     section_name,
 )
+from pytest_gates.spec.ledger.gate import section_status
 
 _POSITIONAL_HELP = {
     "section": "such as goal or constraints",
@@ -30,6 +37,11 @@ _ACTIONS: dict[str, tuple[str, list[str]]] = {
     "settle": ("record a person's choice for a key", ["section", "key", "value"]),
     "show": ("list the sections, the entries in force and the observations", []),
     "why": ("list every entry under a key, and why it stands or does not", ["section", "key"]),
+}
+_ORIGIN_HELP = {
+    "source": f"strongest first: {', '.join(Source)}",
+    "provenance": f"{', '.join(Provenance)} (default: by source)",
+    "confidence": "0 to 1 (default: 1 if user_confirmed, else 0.5)",
 }
 
 
@@ -46,20 +58,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             action.add_argument("--rationale", default="", metavar="TEXT", help="why")
         else:
             console.add_output_flags(action, ("text", "json"))
-    _add_origin_flags(actions.choices["add"])
+    for name, text in _ORIGIN_HELP.items():
+        actions.choices["add"].add_argument(
+            f"--{name}", required=name == "source", type=console.typed(PARSERS[name]), help=text
+        )
 
 
 def run(arguments: argparse.Namespace) -> int:
     config = load_config(Path.cwd())
     label = arguments.ledger or relative(config.root / config.ledger, Path.cwd())
-    must_exist = arguments.action != "add"
-    ledger = open_ledger(Path(label), label, must_exist=must_exist, options=config.spec)
-    required = [section_name(section) for section in config.spec.sections]
+    ledger = open_ledger(Path(label), label, must_exist=arguments.action != "add")
+    required = list(map(section_name, config.spec.sections))
     if arguments.action == "show":
-        console.emit(ledger_text.overview(ledger, required, arguments.format), arguments.output)
+        _show(ledger, required, arguments)
     elif arguments.action == "why":
-        entries = explain_key(ledger, arguments.section, arguments.key)
-        console.emit(ledger_text.history(entries, arguments.format), arguments.output)
+        _explain(ledger, label, arguments)
     else:
         _record(ledger, label, required, arguments)
     for notice in ledger.notices:
@@ -67,35 +80,24 @@ def run(arguments: argparse.Namespace) -> int:
     return console.PASSED
 
 
-def _add_origin_flags(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--source",
-        required=True,
-        type=console.typed(PARSERS["source"]),
-        help=f"strongest first: {', '.join(Source)}",
-    )
-    parser.add_argument(
-        "--provenance",
-        type=console.typed(PARSERS["provenance"]),
-        help=f"{', '.join(Provenance)} (default: by source)",
-    )
-    parser.add_argument(
-        "--confidence",
-        type=console.typed(PARSERS["confidence"]),
-        help="0 to 1 (default: 1 if user_confirmed, else 0.5)",
-    )
-
-
 def _record(ledger: Ledger, label: str, required: list[str], arguments: argparse.Namespace) -> None:
     """Save one entry, say where it stands, and point out what may have been a typing mistake."""
-    known_sections = set(required) | {entry.section for entry in ledger.entries}
+    known_sections = required + [entry.section for entry in ledger.entries]
     is_new_file = not Path(label).exists()
-    entry = _add_or_settle(ledger, arguments)
+    words = arguments.section, arguments.key, arguments.value
+    if arguments.action == "settle":
+        ledger.settle(*words, rationale=arguments.rationale)
+    elif is_blank(arguments.value) and arguments.source is not Source.BLOCKER:
+        # An unset shell variable would otherwise replace the decision in force.
+        raise GatesError("the value is blank, and a blank decides nothing")
+    else:
+        origin = {name: getattr(arguments, name) for name in _ORIGIN_HELP}
+        ledger.add(*words, **origin, rationale=arguments.rationale)
     ledger.save(label)
 
-    # Another writer may have got in first, so the standing is read again.
-    entry = ledger.history(entry.section, entry.key)[-1]
-    console.say(f"{label}: {full_key(entry)}: {ledger_text.standing(entry)}")
+    # Another writer may have got in first, so the standing is read after saving.
+    entry = ledger.entries[-1]
+    console.say(f"{label}: {full_key(entry)}: {_standing(entry)}")
     if is_new_file:
         console.tell(f"{label} is new. It is gated once a spec names it under metadata.ledger.")
     if required and entry.section not in known_sections:
@@ -103,20 +105,80 @@ def _record(ledger: Ledger, label: str, required: list[str], arguments: argparse
         console.tell(f"'{entry.section}' is a new section, and not a required one; {nearest}")
 
 
-def _add_or_settle(ledger: Ledger, arguments: argparse.Namespace) -> Entry:
-    if arguments.action == "settle":
-        return ledger.settle(
-            arguments.section, arguments.key, arguments.value, rationale=arguments.rationale
-        )
-    # An unset shell variable would otherwise replace the decision in force.
-    if is_blank(arguments.value) and arguments.source is not Source.BLOCKER:
-        raise GatesError("the value is blank, and a blank decides nothing")
-    return ledger.add(
-        arguments.section,
-        arguments.key,
-        arguments.value,
-        source=arguments.source,
-        provenance=arguments.provenance,
-        confidence=arguments.confidence,
-        rationale=arguments.rationale,
-    )
+def _show(ledger: Ledger, required: list[str], arguments: argparse.Namespace) -> None:
+    """Each section with its entries, the `required` ones first.
+
+    Observations are listed apart, so that nobody takes them for requirements.
+    """
+    entries = ledger.entries
+    sections: dict[str, list[Entry]] = {name: [] for name in required}
+    for entry in entries:
+        if entry.status is not Status.OBSERVED:
+            sections.setdefault(entry.section, []).append(entry)
+    if arguments.format == "json":
+        data = {
+            "sections": {name: section_status(members) for name, members in sections.items()},
+            "requirements": _data(ledger.requirements),
+            "unresolved": _data(entry for entry in entries if entry.status in UNRESOLVED),
+            "observations": _data(ledger.observations),
+        }
+        console.emit(to_json(data), arguments.output)
+    else:
+        _emit_lines(_overview(sections, ledger.observations), arguments)
+
+
+def _overview(sections: dict[str, list[Entry]], observations: Sequence[Entry]) -> Iterator[str]:
+    for name, entries in sections.items():
+        yield f"{name}: {section_status(entries)}"
+        for entry in entries:
+            if entry.status is not Status.WEAK:
+                yield f"  {entry.key}: {entry.value}  [{entry.status}; {_origin(entry)}]"
+    if observations:
+        yield ""
+        yield "Observations, which are context and not requirements:"
+    for entry in observations:
+        yield f"  {full_key(entry)}: {entry.value}"
+
+
+def _explain(ledger: Ledger, label: str, arguments: argparse.Namespace) -> None:
+    """The entries under one key, each with why it stands or does not."""
+    entries = ledger.history(arguments.section, arguments.key)
+    if not entries:
+        raise GatesError(Problem(ledger._no_such_key(arguments.section, arguments.key), label))
+    if arguments.format == "json":
+        console.emit(to_json({"entries": _data(entries)}), arguments.output)
+        return
+    lines = []
+    for entry in entries:
+        lines += [
+            f"line {entry.line}: {entry.value}",
+            f"  {_origin(entry)}",
+            f"  {_standing(entry)}",
+        ]
+        if entry.rationale:
+            lines.append(f"  rationale: {entry.rationale}")
+    _emit_lines(lines, arguments)
+
+
+def _standing(entry: Entry) -> str:
+    """An entry's status, and what that means for it."""
+    if entry.status is Status.OBSERVED:
+        return "observed; context only, which decides nothing"
+    meaning = "in force" if entry.status in IN_FORCE else entry.note
+    return f"{entry.status}; {meaning}" if meaning else entry.status
+
+
+def _origin(entry: Entry) -> str:
+    origin = f"{entry.source}, {entry.provenance}, confidence {entry.confidence:g}"
+    return f"{origin}, settled" if entry.settled else origin
+
+
+def _data(entries: Iterable[Entry]) -> list[dict[str, Any]]:
+    rows = list(map(asdict, entries))
+    for row in rows:
+        del row["masked"]
+    return rows
+
+
+def _emit_lines(lines: Iterable[str], arguments: argparse.Namespace) -> None:
+    console.emit("".join(printable(line) + "\n" for line in lines), arguments.output)

@@ -1,14 +1,32 @@
 """Working out which of the entries under one key is in force."""
 
-from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
-from typing import NamedTuple
 
 from pytest_gates.core.words import shorten
-from pytest_gates.spec.ledger.entry import IN_FORCE, Entry, Provenance, Source, Status, folded
+from pytest_gates.spec.ledger.entry import (
+    IN_FORCE,
+    Entry,
+    Provenance,
+    Source,
+    Status,
+    folded,
+    key_of,
+)
 
 _SOURCE_RANK = {source: rank for rank, source in enumerate(Source)}
 _PROVENANCE_RANK = {provenance: rank for rank, provenance in enumerate(Provenance)}
+
+
+def standings(recorded: Iterable[Entry]) -> list[Entry]:
+    """Entries under any keys, each with today's status."""
+    contests: dict[tuple[str, str], Contest] = defaultdict(Contest)
+    places = []
+    for entry in recorded:
+        contest = contests[key_of(entry)]
+        places.append((contest, contest.add(entry)))
+    return [contest.standing(position) for contest, position in places]
 
 
 class Contest:
@@ -21,110 +39,80 @@ class Contest:
 
     def __init__(self) -> None:
         self.recorded: list[Entry] = []
+        self._best: Entry | None = None
         self._is_tied = False
-        # The rest are positions.
-        self._best: int | None = None
-        self._blocker: int | None = None
-        self._superseding: list[int] = []
-        self._unblocking: list[int] = []
+        self._blocker: Entry | None = None
+        # By position, the first answer after an entry and a person's first decision after it.
+        self._next_answer: list[Entry] = []
+        self._next_decision: list[Entry] = []
 
     @property
     def active(self) -> Entry | None:
         """The entry in force. A tie or a blocker leaves none."""
-        if self._best is None or self._is_tied or self._blocker is not None:
-            return None
-        return self.recorded[self._best]
+        return None if self._is_tied or self._blocker else self._best
 
     def add(self, entry: Entry) -> int:
         """Record an entry, and give its position."""
         position = len(self.recorded)
         self.recorded.append(entry)
         if entry.status is Status.BLOCKED:
-            self._blocker = position
+            self._blocker = entry
         elif entry.status in IN_FORCE or entry.status is Status.CONFLICTING:
-            if self._blocker is not None:
-                self._unblocking.append(position)
+            self._next_answer += [entry] * (position - len(self._next_answer))
             if _supersedes(entry):
-                self._supersede(entry, position)
+                self._next_decision += [entry] * (position - len(self._next_decision))
+                if not (self.active and _outlasts(self.active, entry)):
+                    self._best = None
             self._blocker = None
-            self._compete(entry, position)
+            self._compete(entry)
         return position
 
     def standing(self, position: int) -> Entry:
         """An entry with today's status, and a note if it is not in force."""
         entry = self.recorded[position]
-        if entry.status is Status.OBSERVED:
-            return entry
         if entry.status is Status.WEAK:
             return _weak(entry, "was weak already in the file that it came from")
-        if entry.status is Status.BLOCKED:
-            return self._standing_of_blocker(position)
-        return self._standing_of_answer(position)
+        if entry.status is Status.BLOCKED and position < len(self._next_answer):
+            answer = self._next_answer[position]
+            return _weak(entry, f"retired by a later answer, {_describe(answer)}")
+        if entry.status in (Status.BLOCKED, Status.OBSERVED):
+            return entry
+        return self._standing_of_answer(entry, position)
 
-    def _supersede(self, entry: Entry, position: int) -> None:
-        """Put all earlier entries out of the contest."""
-        self._superseding.append(position)
-        active = self.active
-        if active is not None and _outlasts(active, entry):
-            return
-        self._best = None
-        self._is_tied = False
-
-    def _compete(self, entry: Entry, position: int) -> None:
-        best = None if self._best is None else self.recorded[self._best]
+    def _compete(self, entry: Entry) -> None:
+        best = self._best
         is_disputed = entry.status is Status.CONFLICTING
         if best is None or _rank(entry) < _rank(best):
-            self._best = position
+            self._best = entry
             self._is_tied = is_disputed
         elif _rank(entry) == _rank(best):
             if is_disputed or not _same_value(entry, best):
                 self._is_tied = True
-            if _tie_break(entry) < _tie_break(best):
-                self._best = position
+            self._best = min(best, entry, key=_tie_break)
 
-    def _standing_of_blocker(self, position: int) -> Entry:
-        blocker = self.recorded[position]
-        answer = self._first_after(position, self._unblocking)
-        if answer is None:
-            return blocker
-        return _weak(blocker, f"retired by a later answer, {_describe(answer)}")
-
-    def _standing_of_answer(self, position: int) -> Entry:
-        assert self._best is not None
-        entry = self.recorded[position]
-        best = self.recorded[self._best]
-        is_best = position == self._best
-        later = self._first_after(position, self._superseding)
-        if later is not None and not is_best:
+    def _standing_of_answer(self, entry: Entry, position: int) -> Entry:
+        best = self._best
+        assert best
+        if entry is not best and position < len(self._next_decision):
+            later = self._next_decision[position]
             return _weak(entry, f"superseded by {_describe(later)}, which a person decided later")
         if self._is_tied and _rank(entry) == _rank(best):
             note = "ties with another value of the same source and confidence"
             return replace(entry, status=Status.CONFLICTING, note=note)
-        if not is_best:
+        if entry is not best:
             return _weak(entry, f"outranked by {_describe(best)}: {_why_it_wins(best, entry)}")
-        if self._blocker is not None:
-            blocker = self.recorded[self._blocker]
-            return _weak(entry, f"held back by {_describe(blocker)}, until a later answer")
+        if self._blocker:
+            return _weak(entry, f"held back by {_describe(self._blocker)}, until a later answer")
         return entry
 
-    def _first_after(self, position: int, among: list[int]) -> Entry | None:
-        index = bisect_right(among, position)
-        if index == len(among):
-            return None
-        return self.recorded[among[index]]
 
-
-class _Rank(NamedTuple):
+def _rank(entry: Entry) -> tuple[bool, int, float]:
     """An entry's strength. The lower rank is the stronger."""
-
-    is_unsettled: bool
-    source: int
-    negated_confidence: float
+    return not _is_settlement(entry), _SOURCE_RANK[entry.source], -entry.confidence
 
 
-def _rank(entry: Entry) -> _Rank:
-    is_settled = entry.settled and _supersedes(entry)
-    return _Rank(not is_settled, _SOURCE_RANK[entry.source], -entry.confidence)
+def _is_settlement(entry: Entry) -> bool:
+    return entry.settled and _supersedes(entry)
 
 
 def _tie_break(entry: Entry) -> tuple[int, str, str, str, str]:
@@ -141,9 +129,8 @@ def _supersedes(entry: Entry) -> bool:
 
 def _outlasts(active: Entry, decision: Entry) -> bool:
     """Whether the entry in force stands after a decision: it is stronger and not contradicted."""
-    if decision.settled:
-        return False
-    return _same_value(active, decision) and _rank(active) < _rank(decision)
+    is_stronger = _rank(active) < _rank(decision)
+    return is_stronger and not decision.settled and _same_value(active, decision)
 
 
 def _same_value(one: Entry, other: Entry) -> bool:
@@ -159,10 +146,8 @@ def _describe(entry: Entry) -> str:
 
 
 def _why_it_wins(winner: Entry, loser: Entry) -> str:
-    reasons = []
-    if _same_value(winner, loser):
-        reasons.append("the same value")
-    if _rank(winner).is_unsettled != _rank(loser).is_unsettled:
+    reasons = ["the same value"] if _same_value(winner, loser) else []
+    if _is_settlement(winner) != _is_settlement(loser):
         reasons.append("a person settled on it")
     elif winner.source is not loser.source:
         reasons.append("a stronger source")

@@ -1,7 +1,7 @@
 """The decisions behind a spec: what is in force, and who decided it."""
 
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -9,15 +9,13 @@ from typing import Any
 
 from pytest_gates.core.config.declaring import argument, override
 from pytest_gates.core.config.tables import SpecOptions
-from pytest_gates.core.errors import GatesError, Problem
+from pytest_gates.core.errors import GatesError
 from pytest_gates.core.files.writing import locked
 from pytest_gates.core.gc_pause import without_collection
 from pytest_gates.core.masking import mask
-from pytest_gates.core.verdict import Verdict, assert_passed
+from pytest_gates.core.verdict import Remark, Verdict, assert_passed
 from pytest_gates.core.words import some, suggest
-from pytest_gates.spec.credentials import credential_remarks
-from pytest_gates.spec.ledger.appending import append_entries
-from pytest_gates.spec.ledger.contest import Contest
+from pytest_gates.spec.ledger.contest import Contest, standings
 from pytest_gates.spec.ledger.entry import (
     OBSERVATION_MARK,
     Entry,
@@ -25,12 +23,12 @@ from pytest_gates.spec.ledger.entry import (
     Status,
     folded,
     full_key,
+    key_of,
     new_entry,
     section_name,
 )
 from pytest_gates.spec.ledger.file import LedgerFile
-from pytest_gates.spec.ledger.gate import judge_ledger, section_status
-from pytest_gates.spec.ledger.leaks import find_leaks, passages_of
+from pytest_gates.spec.ledger.gate import find_leaks, judge_ledger, section_status
 
 _MOST_KEYS_TO_SUGGEST_FROM = 2000
 
@@ -43,41 +41,46 @@ class Ledger:
 
     def __init__(self) -> None:
         self._options = SpecOptions()
-        self._clear_entries()
+        # Oldest first, each with the status that it was recorded with.
+        self._recorded: list[Entry] = []
+        self._contests: dict[tuple[str, str], Contest] = defaultdict(Contest)
         # Of the file that was last loaded or saved.
-        self._label: str | None = None
-        self._real_path: str | None = None
+        self._label = ""
+        self._real_path = ""
         self._saved_count = 0
-        self._commented_credentials: list[tuple[int, str]] = []
+        self._remarks_on_comments: list[Remark] = []
 
     def __len__(self) -> int:
-        return len(self._order)
+        return len(self._recorded)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Ledger":
         """Read our own file, as YAML or JSON, or Ouroboros's JSON."""
-        return open_ledger(Path(path), os.fspath(path), must_exist=True)
+        return open_ledger(Path(path), os.fspath(path))
 
     @property
     def entries(self) -> tuple[Entry, ...]:
         """Every entry, oldest first, each with today's status."""
-        return tuple(contest.standing(position) for contest, position in self._order)
+        return tuple(standings(self._recorded))
 
     @property
     def requirements(self) -> tuple[Entry, ...]:
         """The entries in force, by section and key."""
-        winners = [self._contests[name].active for name in sorted(self._contests)]
-        return tuple(entry for entry in winners if entry is not None)
+        return tuple(filter(None, (self._contests[key].active for key in sorted(self._contests))))
 
     @property
     def observations(self) -> tuple[Entry, ...]:
         """The entries that are context only, and decide nothing."""
-        return tuple(entry for entry in self._recorded() if entry.status is Status.OBSERVED)
+        return tuple(entry for entry in self._recorded if entry.status is Status.OBSERVED)
 
     @property
     def notices(self) -> tuple[str, ...]:
         """A message for each entry in which a credential was masked."""
-        return tuple(self._notices)
+        return tuple(
+            f"masked what looks like {some(entry.masked)} in {full_key(entry)}"
+            for entry in self._recorded
+            if entry.masked
+        )
 
     def add(
         self,
@@ -92,27 +95,32 @@ class Ledger:
     ) -> Entry:
         """Record an answer, and give it back with its status."""
         entry = new_entry(
-            section,
-            key,
-            value,
-            source,
+            section=section,
+            key=key,
+            value=value,
+            source=source,
             confidence=confidence,
             provenance=provenance,
             rationale=rationale,
         )
-        contest, position = self._record(entry)
-        return contest.standing(position)
+        return self._record(entry)
 
     def settle(self, section: str, key: str, value: str, *, rationale: str = "") -> Entry:
         """Record a person's choice. It stands until a person decides otherwise."""
-        entry = new_entry(section, key, value, Source.USER_GOAL, rationale=rationale, settled=True)
-        if not self.history(section, key):
+        entry = new_entry(
+            section=section,
+            key=key,
+            value=value,
+            source=Source.USER_GOAL,
+            rationale=rationale,
+            settled=True,
+        )
+        if key_of(entry) not in self._contests:
             cause = self._no_such_key(section, key)
             raise GatesError(f"there is nothing to settle: {cause}. `add` records a first answer")
         if OBSERVATION_MARK.match(entry.value) or not entry.value:
             raise GatesError("a key is settled with a decision, not with an observation or a blank")
-        contest, position = self._record(entry)
-        return contest.standing(position)
+        return self._record(entry)
 
     def active(self, section: str, key: str) -> Entry | None:
         """The entry in force under a key, if there is one."""
@@ -120,8 +128,7 @@ class Ledger:
 
     def history(self, section: str, key: str) -> tuple[Entry, ...]:
         """Every entry under one key, oldest first."""
-        contest = self._contest(section, key)
-        return tuple(contest.standing(position) for position in range(len(contest.recorded)))
+        return tuple(standings(self._contest(section, key).recorded))
 
     def status(self, section: str) -> Status:
         """Where a section stands.
@@ -130,11 +137,7 @@ class Ledger:
         in force, and without one it is weak or missing.
         """
         name = argument("section", section, section_name)
-        return section_status(
-            contest.standing(position)
-            for contest, position in self._order
-            if contest.recorded[position].section == name
-        )
+        return section_status(standings(entry for entry in self._recorded if entry.section == name))
 
     def check(self, *, sections: Iterable[str] | None = None) -> Verdict:
         """Gate the ledger. `sections` are those that must be decided."""
@@ -142,8 +145,7 @@ class Ledger:
             sections = list(sections)
         options = override(self._options, sections=sections)
         verdict = judge_ledger(self.entries, options.sections, self._label)
-        in_comments = credential_remarks(self._label or "", self._commented_credentials)
-        return replace(verdict, remarks=(*verdict.remarks, *in_comments))
+        return replace(verdict, remarks=(*verdict.remarks, *self._remarks_on_comments))
 
     def assert_complete(self, *, sections: Iterable[str] | None = None) -> None:
         """Assert that `check` passes."""
@@ -153,7 +155,7 @@ class Ledger:
     def assert_no_leak(self, spec: str | os.PathLike[str] | Mapping[str, Any]) -> None:
         """Assert that no observation stands in `spec`: a spec's path, its data or any text."""
         __tracebackhide__ = True
-        remarks = tuple(find_leaks(self.entries, passages_of(spec), "fail"))
+        remarks = tuple(find_leaks(self.entries, spec, "fail"))
         assert_passed(Verdict("leaks", "an observation is context, not a requirement", remarks))
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -162,40 +164,26 @@ class Ledger:
         with locked(Path(path), label):
             file = LedgerFile(Path(path), label, must_exist=False)
             missing = self._missing_from(file)
-            append_entries(file, missing)
+            file.append(missing)
         # A masked entry with a line is a credential that is still in the file, and now none is.
         on_file = [replace(entry, line=None) if entry.masked else entry for entry in file.entries]
         self._mirror(file, on_file + missing)
 
-    def _clear_entries(self) -> None:
-        # By section and folded key.
-        self._contests: dict[tuple[str, str], Contest] = {}
-        # Each entry as its contest and its position there, oldest first.
-        self._order: list[tuple[Contest, int]] = []
-        self._notices: list[str] = []
-
     def _mirror(self, file: LedgerFile, entries: list[Entry]) -> None:
         """Start afresh from a file that holds `entries`."""
-        self._clear_entries()
+        self._recorded = entries
+        self._contests.clear()
         for entry in entries:
-            self._record(entry)
+            self._contests[key_of(entry)].add(entry)
         self._label = file.label
         self._real_path = os.path.realpath(file.path)
         self._saved_count = len(entries)
-        self._commented_credentials = file.commented_credentials()
+        self._remarks_on_comments = list(file.commented_credentials())
 
-    def _record(self, entry: Entry) -> tuple[Contest, int]:
-        contest = self._contests.setdefault((entry.section, folded(entry.key)), Contest())
-        position = contest.add(entry)
-        self._order.append((contest, position))
-        if entry.masked:
-            kinds = some(entry.masked)
-            self._notices.append(f"masked what looks like {kinds} in {full_key(entry)}")
-        return contest, position
-
-    def _recorded(self) -> list[Entry]:
-        """Every entry, oldest first, with the status that it was recorded with."""
-        return [contest.recorded[position] for contest, position in self._order]
+    def _record(self, entry: Entry) -> Entry:
+        self._recorded.append(entry)
+        contest = self._contests[key_of(entry)]
+        return contest.standing(contest.add(entry))
 
     def _contest(self, section: str, key: str) -> Contest:
         """The contest under a key as a caller typed it. That of an unknown key is empty."""
@@ -203,20 +191,26 @@ class Ledger:
         return self._contests.get((name, folded(mask(str(key)))), Contest())
 
     def _missing_from(self, file: LedgerFile) -> list[Entry]:
-        recorded = self._recorded()
-        saved = recorded[: self._saved_count]
-        unsaved = recorded[self._saved_count :]
+        saved = self._recorded[: self._saved_count]
+        unsaved = self._recorded[self._saved_count :]
         if file.entries and os.path.realpath(file.path) == self._real_path:
             # What was edited out of the file that this came from must not come back.
             return unsaved
         if not saved and unsaved == file.entries:
             # A script that builds the same ledger again adds nothing.
             return []
-        return _without(saved, file.entries) + unsaved
+        # Each entry of the file cancels one that equals it.
+        on_file = Counter(file.entries)
+        missing = []
+        for entry in saved:
+            on_file[entry] -= 1
+            if on_file[entry] < 0:
+                missing.append(entry)
+        return missing + unsaved
 
     def _no_such_key(self, section: str, key: str) -> str:
         """The message for an unknown key, which names the nearest one in its section."""
-        name = argument("section", section, section_name)
+        name = section_name(section)
         first_entries = [contest.recorded[0] for contest in self._contests.values()]
         known = [entry.key for entry in first_entries if entry.section == name]
         asked = mask(str(key))
@@ -228,7 +222,7 @@ class Ledger:
 
 @without_collection()
 def open_ledger(
-    path: Path, label: str, *, must_exist: bool, options: SpecOptions | None = None
+    path: Path, label: str, *, must_exist: bool = True, options: SpecOptions | None = None
 ) -> Ledger:
     """Load a ledger that is gated under a project's `options`. `label` is its name in messages."""
     file = LedgerFile(path, label, must_exist=must_exist)
@@ -236,23 +230,3 @@ def open_ledger(
     ledger._mirror(file, file.entries)
     ledger._options = options or SpecOptions()
     return ledger
-
-
-def explain_key(ledger: Ledger, section: str, key: str) -> tuple[Entry, ...]:
-    """The history of a key, which must be in the ledger."""
-    entries = ledger.history(section, key)
-    if not entries:
-        raise GatesError(Problem(ledger._no_such_key(section, key), ledger._label))
-    return entries
-
-
-def _without(entries: list[Entry], others: list[Entry]) -> list[Entry]:
-    """What is left of `entries` when each of `others` has cancelled one that equals it."""
-    unmatched = Counter(others)
-    left = []
-    for entry in entries:
-        if unmatched[entry]:
-            unmatched[entry] -= 1
-        else:
-            left.append(entry)
-    return left

@@ -102,39 +102,31 @@ class Entry:
     line: int | None = field(default=None, compare=False, repr=False)
 
 
-def new_entry(section: Any, key: Any, value: Any, source: Any, **optional: Any) -> Entry:
-    """Make an entry: check and mask what was given, and fill in the rest.
-
-    `optional` are the other fields, and None is absent.
-    """
-    given = {
-        name: argument(name, typed, PARSERS[name])
-        for name, typed in optional.items()
-        if typed is not None
+def new_entry(line: int | None = None, **typed: Any) -> Entry:
+    """Make an entry: check and mask the fields that were given, and fill in the rest."""
+    fields = {
+        name: argument(name, value, PARSERS.get(name, _text))
+        for name, value in typed.items()
+        if value is not None or name in ("section", "key", "value", "source")
     }
-    source = argument("source", source, PARSERS["source"])
-    texts, credential_kinds = _masked(
-        section=argument("section", section, _text),
-        key=argument("key", key, _text),
-        value=argument("value", value, _text),
-        rationale=given.get("rationale", ""),
-    )
-    recorded_status = given.get("status")
-    provenance = given.get("provenance") or _implied_provenance(source, recorded_status)
-    implied_confidence = 1.0 if provenance is Provenance.USER_CONFIRMED else 0.5
-    return Entry(
-        section=argument("section", texts["section"], section_name),
-        key=argument("key", texts["key"], values.text),
-        value=texts["value"],
-        source=source,
-        provenance=provenance,
-        confidence=given.get("confidence", implied_confidence),
-        status=_first_status(source, texts["value"], recorded_status),
-        rationale=texts["rationale"],
-        settled=given.get("settled", False),
-        masked=credential_kinds,
-        line=given.get("line"),
-    )
+    masked = _mask_texts(fields)
+    fields["section"] = argument("section", fields["section"], section_name)
+    fields["key"] = argument("key", fields["key"], values.text)
+
+    source, recorded = fields["source"], fields.get("status")
+    implied = _IMPLIED_PROVENANCE.get(source, Provenance.MODEL_INFERRED)
+    # Ouroboros files its own stand-ins under a user's sources, and nobody confirmed those.
+    if implied is Provenance.USER_CONFIRMED and recorded in (Status.DEFAULTED, Status.INFERRED):
+        implied = Provenance.MODEL_INFERRED
+    provenance = fields.setdefault("provenance", implied)
+    fields.setdefault("confidence", 1.0 if provenance is Provenance.USER_CONFIRMED else 0.5)
+    fields["status"] = _first_status(source, fields["value"], recorded)
+    return Entry(**fields, masked=masked, line=line)
+
+
+def key_of(entry: Entry) -> tuple[str, str]:
+    """What the entries that compete with each other share."""
+    return entry.section, folded(entry.key)
 
 
 def full_key(entry: Entry) -> str:
@@ -162,19 +154,8 @@ def section_name(value: object) -> str:
 def _proper_section(text: str) -> str:
     name = values.word(text)
     # `constraint` is `constraints`, and `goals` is `goal`.
-    for section in REQUIRED_SECTIONS:
-        other_number = section.removesuffix("s") if section.endswith("s") else f"{section}s"
-        if name == other_number:
-            return section
-    return name
-
-
-def _implied_provenance(source: Source, recorded: Status | None) -> Provenance:
-    implied = _IMPLIED_PROVENANCE.get(source, Provenance.MODEL_INFERRED)
-    # Ouroboros files its own stand-ins under a user's sources, and nobody confirmed those.
-    if implied is Provenance.USER_CONFIRMED and recorded in (Status.DEFAULTED, Status.INFERRED):
-        return Provenance.MODEL_INFERRED
-    return implied
+    other_number = name.removesuffix("s") if name.endswith("s") else f"{name}s"
+    return other_number if other_number in REQUIRED_SECTIONS else name
 
 
 def _first_status(source: Source, value: str, recorded: Status | None) -> Status:
@@ -190,17 +171,17 @@ def _first_status(source: Source, value: str, recorded: Status | None) -> Status
     return recorded or FIRST_STATUS[source]
 
 
-def _masked(**texts: str) -> tuple[dict[str, str], tuple[str, ...]]:
-    """An entry's texts with their credentials hidden, and the kinds of those credentials."""
-    kinds: list[str] = []
-    for text in texts.values():
-        kinds += [kind for kind, _, _ in find_credentials(text)]
-    if kinds:
-        texts = {name: mask(text) for name, text in texts.items()}
-    if is_secret_field(texts["key"], texts["value"]):
-        texts["value"] = MASK
+def _mask_texts(fields: dict[str, Any]) -> tuple[str, ...]:
+    """Hide the credentials in an entry's texts, and give their kinds."""
+    kinds = []
+    for name in TEXT_FIELDS:
+        if found := [kind for kind, _, _ in find_credentials(fields.get(name, ""))]:
+            kinds += found
+            fields[name] = mask(fields[name])
+    if is_secret_field(fields["key"], fields["value"]):
+        fields["value"] = MASK
         kinds.append("a password")
-    return texts, tuple(dict.fromkeys(kinds))
+    return tuple(dict.fromkeys(kinds))
 
 
 def _text(value: object) -> str:
@@ -223,13 +204,12 @@ def _member_parser(enum: type[StrEnum]) -> Callable[[object], StrEnum]:
     return parse
 
 
-# How each field is read from a file, a flag or a keyword.
+TEXT_FIELDS = ("section", "key", "value", "rationale")
+# How each other field is read from a file, a flag or a keyword.
 PARSERS: dict[str, Callable[[Any], Any]] = {
     "source": _member_parser(Source),
     "provenance": _member_parser(Provenance),
-    "status": _member_parser(Status),
     "confidence": values.share,
-    "rationale": _text,
+    "status": _member_parser(Status),
     "settled": values.flag,
-    "line": int,
 }

@@ -1,86 +1,96 @@
-"""Reading a ledger's file: our own, as YAML or JSON, or Ouroboros's."""
+"""Reading and adding to a ledger's file: our own, as YAML or JSON, or Ouroboros's.
 
+Entries are only ever appended, in the form that the file has, so comments stay and merges are easy.
+"""
+
+import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from pytest_gates.core.documents.fields import Fields
 from pytest_gates.core.documents.loading import is_json, parse_document
-from pytest_gates.core.documents.nodes import Node
+from pytest_gates.core.documents.nodes import Node, from_python
+from pytest_gates.core.documents.yaml_edit import YamlEditor
+from pytest_gates.core.documents.yaml_lists import append_items, flow_text, top_node
+from pytest_gates.core.documents.yaml_reader import indented_with_spaces
 from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.files.reading import MAX_FILE_BYTES, MEGABYTE, TextFile, read_text
+from pytest_gates.core.files.writing import write_file
 from pytest_gates.core.masking import find_credentials
-from pytest_gates.spec.ledger.entry import PARSERS, Entry, new_entry
-from pytest_gates.spec.ledger.ouroboros import SETTLED_EVIDENCE, as_recorded, evidence_of
+from pytest_gates.core.verdict import Place, Remark
+from pytest_gates.spec.ledger.entry import FIRST_STATUS, PARSERS, TEXT_FIELDS, Entry, new_entry
+from pytest_gates.spec.ledger.gate import credential_remark
+from pytest_gates.spec.ledger.ouroboros import (
+    SETTLED_EVIDENCE,
+    as_recorded,
+    evidence_of,
+    write_standings,
+)
 
 LEDGER_VERSION = 1
 MAX_YAML_BYTES = MAX_FILE_BYTES
 MAX_JSON_BYTES = 100 * MEGABYTE
 
-_TEXT_KEYS = ("section", "key", "value", "rationale")
-_ENTRY_KEYS = (*_TEXT_KEYS, "source", "provenance", "confidence", "status", "settled")
+_HEADER = "# Decisions, oldest first. `gates ledger show` gives those in force.\n"
+_ENTRY_KEYS = (*TEXT_FIELDS, *PARSERS)
 
 
 class LedgerFile:
-    """A ledger's file as it is now. Without `must_exist`, a missing one is empty.
-
-    `top` has the nodes of the ledger's own keys. `to_mask` has the text nodes of each entry
-    that holds a credential, with the text that should replace them.
-    """
+    """A ledger's file as it is now. Without `must_exist`, a missing one is empty."""
 
     def __init__(self, path: Path, label: str, *, must_exist: bool) -> None:
         self.path = path
         self.label = label
-        self.content = TextFile()
+        self._content = TextFile()
         if must_exist or path.exists():
-            self.content = read_text(path, label, MAX_JSON_BYTES)
-        self.is_json = path.suffix.lower() == ".json" if self.is_blank else is_json(self.text)
-        if not self.is_json and len(self.content.encode(self.text)) > MAX_YAML_BYTES:
-            message = f"is over the limit of {MAX_YAML_BYTES // MEGABYTE} MB for YAML"
-            raise GatesError(Problem(message, label))
+            self._content = read_text(path, label, MAX_JSON_BYTES)
+        text = self._content.text
+        self._is_json = is_json(text) if text.strip() else path.suffix.lower() == ".json"
+        if not self._is_json and len(self._content.encode(text)) > MAX_YAML_BYTES:
+            self._refuse(f"is over the limit of {MAX_YAML_BYTES // MEGABYTE} MB for YAML")
 
-        self.root = parse_document(self.text, label)
         self.entries: list[Entry] = []
-        self.entry_nodes: list[Node] = []
-        self.to_mask: list[tuple[Node, str]] = []
+        self._entry_nodes: list[Node] = []
+        # The text nodes of each entry that holds a credential, with what should replace them.
+        self._to_mask: list[tuple[Node, str]] = []
+        self._root = parse_document(text, label)
         self._reader = Fields(label)
-        self.top = self._read_top()
-        for node, section in self._entry_nodes():
-            self._read_entry(node, section)
+        top = self._read_top()
+        # Only a ledger of Ouroboros has these.
+        self._sections = top.get("sections")
+        for node in self._reader.items(top.get("entries"), "entries"):
+            self._read_entry(node, None)
+        if self._sections:
+            self._read_sections(self._sections)
         self._reader.finish()
-        if self.is_ouroboros:
-            self.entries = as_recorded(self.entries, self.entry_nodes)
 
-    @property
-    def text(self) -> str:
-        return self.content.text
+    def commented_credentials(self) -> Iterator[Remark]:
+        """Comments are the user's own, so a credential in one is reported and never changed."""
+        if self._is_json:
+            return
+        for number, line in enumerate(self._content.text.splitlines(), 1):
+            for kind, _, _ in find_credentials(line.partition("#")[2]):
+                yield credential_remark(Place(self.label, number), kind)
 
-    @property
-    def is_blank(self) -> bool:
-        return not self.text.strip()
-
-    @property
-    def is_ouroboros(self) -> bool:
-        return "sections" in self.top
-
-    def commented_credentials(self) -> list[tuple[int, str]]:
-        """The line and kind of each credential in a comment.
-
-        Comments are the user's own, so these are reported and never changed.
-        """
-        if self.is_json:
-            return []
-        credentials = []
-        for number, line in enumerate(self.text.splitlines(), 1):
-            _, _, comment = line.partition("#")
-            if comment:
-                credentials += [(number, kind) for kind, _, _ in find_credentials(comment)]
-        return credentials
+    def append(self, entries: list[Entry]) -> None:
+        """Write the file with `entries` added, and any credential that was typed into it masked."""
+        if self._sections:
+            text = self._as_ouroboros(self._sections.value, entries)
+        elif self._is_json:
+            text = self._as_json(entries)
+        else:
+            text = self._as_yaml(entries)
+        data = self._content.encode(text)
+        if len(data) > MAX_JSON_BYTES:
+            limit = MAX_JSON_BYTES // MEGABYTE
+            self._refuse(f"would pass the limit of {limit} MB, and is unchanged")
+        write_file(self.path, data, self.label)
 
     def _read_top(self) -> dict[str, Node]:
-        reader = self._reader
+        reader, root = self._reader, self._root
         top = reader.mapping(
-            self.root, "a ledger", ("entries", "sections", "ledger"), ignore_others=True
+            root, "a ledger", ("entries", "sections", "ledger"), ignore_others=True
         )
         if "ledger" in top:  # Ouroboros keeps it inside the state of a run.
             top = reader.mapping(
@@ -88,63 +98,128 @@ class LedgerFile:
             )
         if "sections" in top and "entries" not in top:
             return top
-        if not isinstance(self.root.value, dict):
+        if not isinstance(root.value, dict):
             return {}
         # In our own form, an unknown key is a mistake.
-        reader.version(self.root, LEDGER_VERSION)
-        return reader.mapping(self.root, "a ledger", ("version", "entries"))
+        reader.version(root, LEDGER_VERSION)
+        return reader.mapping(root, "a ledger", ("version", "entries"))
 
-    def _entry_nodes(self) -> Iterator[tuple[Node, str | None]]:
-        """The node of each entry, with the section that it stands in if the file is Ouroboros's."""
+    def _read_sections(self, sections: Node) -> None:
         reader = self._reader
-        for node in reader.items(self.top.get("entries"), "entries"):
-            yield node, None
-        sections = self.top.get("sections", Node({}))
         if not isinstance(sections.value, dict):
             reader.complain(sections.line, "sections must map each name to its entries")
             return
         for name, section in sections.value.items():
             parts = reader.mapping(section, f"section '{name}'", ("entries",), ignore_others=True)
             for node in reader.items(parts.get("entries"), "entries"):
-                yield node, name
+                self._read_entry(node, name)
+        self.entries = as_recorded(self.entries, self._entry_nodes)
 
     def _read_entry(self, node: Node, section: str | None) -> None:
-        """Add one entry to `entries`, or complain about it."""
+        """Add one entry, or complain about it. In Ouroboros's form it stands in a `section`."""
         reader = self._reader
         problems_before = len(reader.problems)
-        parts = self._entry_parts(node, section)
+        required = ("key", "source") if section else ("section", "key", "source")
+        parts = reader.mapping(
+            node, "an entry", _ENTRY_KEYS, required=required, ignore_others=bool(section)
+        )
+        # Unlike the required keys, it may be blank.
+        if parts and "value" not in parts:
+            reader.complain(node.line, "an entry needs 'value'")
         given = {"section": section} | {name: self._field(parts, name) for name in parts}
         if len(reader.problems) > problems_before:
             return
         if section and SETTLED_EVIDENCE in evidence_of(node):
             given["settled"] = True
         try:
-            entry = new_entry(**given, line=node.line)
+            self._keep(new_entry(node.line, **given), node, parts)
         except GatesError as error:
             reader.complain(node.line, str(error))
-            return
-        self.entries.append(entry)
-        self.entry_nodes.append(node)
-        if entry.masked:
-            text_keys = [name for name in _TEXT_KEYS if name in parts]
-            self.to_mask += [(parts[name], getattr(entry, name)) for name in text_keys]
-
-    def _entry_parts(self, node: Node, section: str | None) -> dict[str, Node]:
-        required = ("key", "source") if section else ("section", "key", "source")
-        parts = self._reader.mapping(
-            node, "an entry", _ENTRY_KEYS, required=required, ignore_others=section is not None
-        )
-        # Unlike the required keys, it may be blank.
-        if parts and "value" not in parts:
-            self._reader.complain(node.line, "an entry needs 'value'")
-        return parts
 
     def _field(self, parts: dict[str, Node], name: str) -> Any:
-        if name not in _TEXT_KEYS:
+        if name in PARSERS:
             return self._reader.get(parts, name, PARSERS[name], None)
         node = parts[name]
-        if node.value is None:
-            return ""
         if isinstance(node.value, str):
             return node.as_prose.value
-        return node.to_python()
+        return "" if node.value is None else node.to_python()
+
+    def _keep(self, entry: Entry, node: Node, parts: dict[str, Node]) -> None:
+        self.entries.append(entry)
+        self._entry_nodes.append(node)
+        if entry.masked:
+            self._to_mask += [
+                (parts[key], getattr(entry, key)) for key in parts.keys() & TEXT_FIELDS
+            ]
+
+    def _as_ouroboros(self, sections: dict[str, Node], entries: list[Entry]) -> str:
+        """The file in Ouroboros's own form, with all that we do not read left in."""
+        if not self._is_json:
+            self._refuse(
+                "is an Ouroboros ledger in YAML, which we only read; save under another name"
+            )
+        for node, masked_text in self._to_mask:
+            node.value = masked_text
+        added = []
+        for entry in entries:
+            fields = _fields(entry) | {"status": entry.status}
+            if fields.pop("settled", False):
+                fields["evidence"] = [SETTLED_EVIDENCE]
+            section = sections.setdefault(fields.pop("section"), Node({}))
+            # A section, or its list of entries, may be null.
+            section.value = section.value or {}
+            section.value.setdefault("name", Node(entry.section))
+            listed = section.value.setdefault("entries", Node([]))
+            listed.value = listed.value or []
+            added.append(from_python(fields))
+            listed.value.append(added[-1])
+        write_standings(self.entries + entries, self._entry_nodes + added)
+        holder = self._root.value.get("ledger", self._root)
+        holder.value.setdefault("question_history", Node([]))
+        text = json.dumps(self._root.to_python(), indent=2, ensure_ascii=False) + "\n"
+        return text.replace("\n", self._content.newline)
+
+    def _as_json(self, entries: list[Entry]) -> str:
+        lines = ",\n".join(f"  {flow_text(_fields(entry))}" for entry in self.entries + entries)
+        text = f'{{"version": {LEDGER_VERSION}, "entries": [\n{lines}\n]}}\n'
+        return text.replace("\n", self._content.newline)
+
+    def _as_yaml(self, entries: list[Entry]) -> str:
+        is_new = not self._content.text.strip()
+        text = _HEADER if is_new else indented_with_spaces(self._content.text)
+        editor = YamlEditor(text, self._content.newline, self._root)
+        for node, masked_text in self._to_mask:
+            editor.replace_prose(node, masked_text)
+        if entries or is_new:
+            append_items(editor, "entries", list(map(_fields, entries)), LEDGER_VERSION)
+        text = editor.result()
+
+        fits = len(self._content.encode(text)) <= MAX_YAML_BYTES
+        if is_new:
+            # JSON may be longer, and a new file has no comment to lose.
+            return text if fits else self._as_json(entries)
+        if not fits:
+            limit = f"{MAX_YAML_BYTES // MEGABYTE} MB for YAML"
+            self._refuse(f"would pass the limit of {limit}; save the ledger as a .json file")
+        listed = top_node(parse_document(text, self.label), "entries")
+        read_back = len(self._reader.items(listed, "entries"))
+        if read_back != len(self.entries + entries):
+            cause = f"is laid out so that entries cannot be added ({read_back} read back)"
+            self._refuse(f"{cause}, and is unchanged")
+        return text
+
+    def _refuse(self, message: str) -> NoReturn:
+        raise GatesError(Problem(message, self.label))
+
+
+def _fields(entry: Entry) -> dict[str, Any]:
+    """What is saved of an entry. The last three fields are left out where they say nothing."""
+    always = ("section", "key", "value", "source", "provenance", "confidence")
+    fields = {name: getattr(entry, name) for name in always}
+    if entry.rationale:
+        fields["rationale"] = entry.rationale
+    if entry.status is not FIRST_STATUS[entry.source]:
+        fields["status"] = entry.status
+    if entry.settled:
+        fields["settled"] = True
+    return fields

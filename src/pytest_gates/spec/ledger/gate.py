@@ -1,13 +1,24 @@
-"""Is every required section decided, and are the guesses fit to build on?"""
+"""Is every required section decided, and are the guesses fit to build on?
 
+And was an observation copied into a spec, where it passes for a requirement?
+"""
+
+import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
 
+from pytest_gates.core.documents.fields import fold_key
+from pytest_gates.core.documents.nodes import Node, from_python
+from pytest_gates.core.masking import mask
 from pytest_gates.core.verdict import Level, Place, Remark, Verdict
 from pytest_gates.core.words import count, shell_word, shorten, some
 from pytest_gates.spec.ledger.entry import (
     GUESSES,
     IN_FORCE,
+    OBSERVATION_MARK,
     UNRESOLVED,
     Entry,
     Source,
@@ -15,9 +26,11 @@ from pytest_gates.spec.ledger.entry import (
     folded,
     full_key,
     is_blank,
+    key_of,
     section_name,
 )
 from pytest_gates.spec.open_points import VAGUE_IN_A_GUESS, find_open_points
+from pytest_gates.spec.spec_file import Spec, load_spec
 
 _ASSUMPTIONS = (Source.ASSUMPTION, Source.AUTO_FILL_INFERENCE)
 _STATUS_PRECEDENCE = (Status.BLOCKED, Status.CONFLICTING, *IN_FORCE, Status.WEAK)
@@ -32,99 +45,102 @@ _QUESTION = re.compile(r"""\?["'’”)\]*!]{0,5}(?:\s|$)|[？؟¿]""")
 _CODE_SPAN = re.compile(r"`[^`]{1,200}`")
 _MAX_SHOWN = 10
 
+_FILE_NAME = re.compile(r"[^\n]{1,4096}\.(ya?ml|json|md|markdown)", re.IGNORECASE)
+_SENTENCE_END = re.compile(r"[.!?;]\s|\n")
+_FEWEST_WORDS_OF_A_SENTENCE = 4
+# The parts of a spec where observations belong.
+_CONTEXT_KEYS = ("brownfieldcontext", "metadata")
 
-def judge_ledger(entries: Sequence[Entry], sections: Iterable[str], label: str | None) -> Verdict:
+
+def judge_ledger(entries: Sequence[Entry], sections: Iterable[str], label: str) -> Verdict:
     """The verdict on a ledger that must decide `sections`. One with no file has no `label`."""
-    required = list(dict.fromkeys(section_name(section) for section in sections))
+    required = list(dict.fromkeys(map(section_name, sections)))
     in_force = [entry for entry in entries if entry.status in IN_FORCE]
-    remarks = (
-        *_empty_sections(entries, required, label),
-        *_unresolved_keys(entries, required, label),
-        *_doubtful_decisions(in_force, label),
-        *_credentials_on_file(entries, label),
-    )
-    guesses = [entry for entry in in_force if entry.provenance in GUESSES]
+    remarks = [*_empty_sections(entries, required, label), *_unresolved(entries, required, label)]
+    for entry in in_force:
+        for rule, message in _doubts(entry):
+            detail = [shorten(entry.value)]
+            remarks.append(_needs_a_person(entry, "fail", rule, message, label, detail))
+    for entry in entries:
+        # An entry without a line was masked before it reached the file.
+        if entry.masked and entry.line:
+            place = Place(label, entry.line)
+            remarks.append(credential_remark(place, some(entry.masked), full_key(entry)))
+    guesses = sum(entry.provenance in GUESSES for entry in in_force)
     summary = (
         f"{count(len(in_force), 'decision')} in force, "
-        f"{len(guesses):,} of them from a model or a timeout"
+        f"{guesses:,} of them from a model or a timeout"
     )
-    return Verdict(label or "ledger", summary, remarks)
+    return Verdict(label or "ledger", summary, tuple(remarks))
 
 
 def section_status(entries: Iterable[Entry]) -> Status:
     """The status of the section that has these entries."""
     statuses = {entry.status for entry in entries}
-    for status in _STATUS_PRECEDENCE:
-        if status in statuses:
-            return status
-    return Status.MISSING
+    return next((status for status in _STATUS_PRECEDENCE if status in statuses), Status.MISSING)
 
 
-def _empty_sections(
-    entries: Sequence[Entry], required: list[str], label: str | None
-) -> Iterator[Remark]:
+def credential_remark(place: Place, kind: str, holder: str = "") -> Remark:
+    """The failure of a line, or of the entry named `holder`, that holds a credential."""
+    message = f"{holder} holds what looks like {kind}; remove it, and revoke it".lstrip()
+    return Remark("fail", "credential", message, (place,), key=f"{place.path} {holder or kind}")
+
+
+def find_leaks(entries: Sequence[Entry], spec: Any, level: Level) -> Iterator[Remark]:
+    """A remark on each text of a spec that has an observation, one of its sentences or a mark.
+
+    `spec` is a `Spec`, the path of one, its data or a bare text.
+    """
+    root, label = _document_of(spec)
+    passages = [(mask(text), line) for text, line in _texts_in(root, "")]
+    leaked = _leaked_phrases(entries, "\n".join(_words(text) for text, _ in passages))
+    for text, line in passages:
+        words = _words(text)
+        observation = next((entry for phrase, entry in leaked.items() if phrase in words), None)
+        if observation:
+            what, text = f"the observation under {full_key(observation)}", observation.value
+        elif mark := OBSERVATION_MARK.search(text):
+            what = f"text that is marked {mark[0]}"
+        else:
+            continue
+        message = f"{what} has leaked into the spec"
+        yield Remark(level, "leak", message, _places(label, line), (shorten(text),))
+
+
+def _empty_sections(entries: Sequence[Entry], required: list[str], label: str) -> Iterator[Remark]:
     # A section that is blocked or conflicting is reported as that, and not as empty.
     filled = {
         entry.section for entry in entries if entry.status not in (Status.WEAK, Status.OBSERVED)
     }
-    empty = [name for name in required if name not in filled]
-    if not empty:
-        return
-    noun = "section" if len(empty) == 1 else "sections"
-    message = f"no entry is in force in the required {noun} {some(empty, 20)}"
-    placeholders = ["VALUE", "--source", "SOURCE"]
-    advice, command = _advice("Record a decision:", label, "add", empty[0], "KEY", placeholders)
-    yield Remark(
-        "fail",
-        "missing",
-        message,
-        _places(label),
-        advice=(advice,),
-        command=command,
-        key=f"{label} sections",
-    )
+    if empty := [name for name in required if name not in filled]:
+        noun = "sections" if empty[1:] else "section"
+        message = f"no entry is in force in the required {noun} {some(empty, 20)}"
+        remark = Remark("fail", "missing", message, _places(label), key=f"{label} sections")
+        yield _advised(remark, "Record a decision:", "add", empty[0], "KEY")
 
 
-def _unresolved_keys(
-    entries: Sequence[Entry], required: list[str], label: str | None
-) -> Iterator[Remark]:
-    groups: dict[tuple[str, str, Status], list[Entry]] = {}
+def _unresolved(entries: Sequence[Entry], required: list[str], label: str) -> Iterator[Remark]:
+    groups = defaultdict(list)
     for entry in entries:
         if entry.status in UNRESOLVED:
-            groups.setdefault((entry.section, folded(entry.key), entry.status), []).append(entry)
-    for (section, _, status), group in groups.items():
+            groups[key_of(entry), entry.status].append(entry)
+    for ((section, _), status), group in groups.items():
         detail = [f"{entry.source}: {shorten(entry.value)}" for entry in group[:_MAX_SHOWN]]
         level: Level = "fail" if section in required else "warn"
         yield _needs_a_person(group[0], level, status, f"is {status}", label, detail)
 
 
-def _doubtful_decisions(in_force: Sequence[Entry], label: str | None) -> Iterator[Remark]:
-    for entry in in_force:
-        for rule, message in _doubts(entry):
-            detail = [shorten(entry.value)] if entry.value else []
-            yield _needs_a_person(entry, "fail", rule, message, label, detail)
-
-
 def _doubts(entry: Entry) -> Iterator[tuple[str, str]]:
     """The rule and message of each reason not to build on an entry."""
-    flaw = _why_unclear(entry.value) if entry.provenance in GUESSES else None
-    if flaw:
+    if entry.provenance in GUESSES and (flaw := _why_unclear(entry.value)):
         yield "unclear", f"is {entry.provenance}, and {flaw}"
-    else:
-        yield from _left_open(entry.value)
-    if entry.source in _ASSUMPTIONS and entry.section != "non_goals":
-        risk = _RISKY.search(f"{entry.value} {entry.key}")
-        if risk:
-            message = f"is an assumption about '{risk[0]}', which a person must decide"
-            yield "risky-assumption", message
-
-
-def _left_open(value: str) -> list[tuple[str, str]]:
-    """Whoever gave it, a blank or a marker decides nothing."""
-    if is_blank(value):
-        return [("blank", "is blank")]
-    points = [point for point in find_open_points(value) if point.kind != "vague"]
-    return [(point.kind, f"has {point}") for point in points[:1]]
+    elif is_blank(entry.value):
+        yield "blank", "is blank"
+    elif points := [point for point in find_open_points(entry.value) if point.kind != "vague"]:
+        yield points[0].kind, f"has {points[0]}"
+    is_assumption = entry.source in _ASSUMPTIONS and entry.section != "non_goals"
+    if is_assumption and (risk := _RISKY.search(f"{entry.value} {entry.key}")):
+        yield "risky-assumption", f"is an assumption about '{risk[0]}', which a person must decide"
 
 
 def _why_unclear(value: str) -> str | None:
@@ -134,51 +150,102 @@ def _why_unclear(value: str) -> str | None:
     if _QUESTION.search(prose):
         return "asks a question"
     vague = _VAGUE.search(prose)
-    if vague:
-        return f"leans on the vague word '{vague[0]}'"
-    return None
-
-
-def _credentials_on_file(entries: Sequence[Entry], label: str | None) -> Iterator[Remark]:
-    for entry in entries:
-        # An entry without a line was masked before it reached the file.
-        if entry.masked and entry.line:
-            name = full_key(entry)
-            message = f"{name} holds what looks like {some(entry.masked)}; remove it, and revoke it"
-            place = Place(label or "", entry.line)
-            yield Remark("fail", "credential", message, (place,), key=f"{label} {name}")
+    return f"leans on the vague word '{vague[0]}'" if vague else None
 
 
 def _needs_a_person(
-    entry: Entry, level: Level, rule: str, message: str, label: str | None, detail: list[str]
+    entry: Entry, level: Level, rule: str, message: str, label: str, detail: list[str]
 ) -> Remark:
-    name = full_key(entry)
-    purpose = "Have a person decide it:"
-    advice, command = _advice(purpose, label, "settle", entry.section, entry.key, ["VALUE"])
-    return Remark(
+    remark = Remark(
         level,
         rule,
-        f"{name} {message}",
+        f"{full_key(entry)} {message}",
         places=_places(label, entry.line),
-        detail=tuple(detail),
-        advice=(advice,),
-        command=command,
-        key=f"{label} {name}",
+        detail=tuple(filter(None, detail)),
+        key=f"{label} {full_key(entry)}",
     )
+    return _advised(remark, "Have a person decide it:", "settle", entry.section, entry.key)
 
 
-def _places(label: str | None, line: int | None = None) -> tuple[Place, ...]:
+def _places(label: str, line: int | None = None) -> tuple[Place, ...]:
     return (Place(label, line),) if label else ()
 
 
-def _advice(
-    purpose: str, label: str | None, action: str, section: str, key: str, placeholders: list[str]
-) -> tuple[str, tuple[str, ...]]:
-    """What to type next: a command, or a call for a ledger that has no file."""
-    if label is None:
-        return f"{purpose} ledger.{action}({section!r}, {key!r}, ...)", ()
-    words = ["ledger", action, f"--ledger={label}"]
+def _advised(remark: Remark, purpose: str, action: str, section: str, key: str) -> Remark:
+    """Add what to type next: a command, or a call for a ledger that has no file."""
+    if not remark.places:
+        return replace(remark, advice=(f"{purpose} ledger.{action}({section!r}, {key!r}, ...)",))
+    words = ["ledger", action, f"--ledger={remark.places[0].path}"]
     if section.startswith("-") or key.startswith("-"):
         words.append("--")
-    words += [section, key, *placeholders]
-    return purpose, tuple(map(shell_word, words))
+    words += [section, key, "VALUE"]
+    if action == "add":
+        words += ["--source", "SOURCE"]
+    return replace(remark, advice=(purpose,), command=tuple(map(shell_word, words)))
+
+
+def _document_of(spec: Any) -> tuple[Node, str]:
+    """The content of a spec in any form, and its label if it is a file."""
+    if isinstance(spec, Mapping):
+        return from_python(dict(spec)), ""
+    if isinstance(spec, str) and not _is_path(spec):
+        return Node(spec), ""
+    if not isinstance(spec, Spec):
+        spec = load_spec(spec)
+    return spec._root, spec._label
+
+
+def _leaked_phrases(entries: Sequence[Entry], spec_words: str) -> dict[str, Entry]:
+    """The phrases of observations that stand in the spec, each with its observation."""
+    # What a person or a policy decided too is a requirement in its own right.
+    decided_words = "\n".join(
+        _words(entry.value)
+        for entry in entries
+        if entry.status in IN_FORCE and entry.provenance not in GUESSES
+    )
+    return {
+        phrase: entry
+        for entry in entries
+        if entry.status is Status.OBSERVED
+        for phrase in _phrases(entry.value)
+        if phrase in spec_words and phrase not in decided_words
+    }
+
+
+def _texts_in(node: Node, start: str) -> Iterator[tuple[str, int | None]]:
+    """Each text under a node that may state a requirement, with its line."""
+    if isinstance(node.value, str):
+        yield start + node.as_prose.value, node.line
+    elif isinstance(node.value, list):
+        for child in node.value:
+            yield from _texts_in(child, start)
+    elif isinstance(node.value, dict):
+        for key, child in node.value.items():
+            if fold_key(key) not in _CONTEXT_KEYS:
+                # A key with a space is the start of a sentence that had a colon in it.
+                yield from _texts_in(child, f"{start}{key}: " if " " in key else start)
+
+
+def _is_path(text: str) -> bool:
+    """Whether a text names a file. It need not exist, or a mistyped path would pass as clean."""
+    if not _FILE_NAME.fullmatch(text):
+        return False
+    return " " not in text or "/" in text or os.path.exists(text)
+
+
+def _phrases(observation: str) -> Iterator[str]:
+    """The words of a whole observation, then those of each sentence long enough to be its own."""
+    text = OBSERVATION_MARK.sub("", observation)
+    whole = _words(text)
+    if whole.strip():
+        yield whole
+    for sentence in _SENTENCE_END.split(text):
+        words = _words(sentence)
+        if len(words.split()) >= _FEWEST_WORDS_OF_A_SENTENCE:
+            yield words
+
+
+def _words(text: str) -> str:
+    """A text's folded words, with a space at each end so that only whole words match."""
+    words = re.findall(r"\w+", folded(text))
+    return f" {' '.join(words)} "

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from pytest_gates.core.documents.nodes import Node, from_python
-from pytest_gates.spec.ledger.contest import Contest
-from pytest_gates.spec.ledger.entry import Entry, Status, folded
+from pytest_gates.spec.ledger.contest import standings
+from pytest_gates.spec.ledger.entry import Entry, Status, key_of
 
 SETTLED_EVIDENCE = "settled by a person"
 
@@ -26,54 +26,42 @@ def evidence_of(entry: Node) -> list[object]:
 
 def write_standings(entries: Sequence[Entry], nodes: Sequence[Node]) -> None:
     """Give the node of each entry the status that the entry has today."""
-    for positions in _by_key(entries):
-        standings = _standings([entries[position] for position in positions])
-        for position, standing in zip(positions, standings, strict=True):
-            _write_standing(entries[position], nodes[position], standing)
+    for entry, node, status in zip(entries, nodes, _statuses(entries), strict=True):
+        stored = node.value.get("status", Node(None)).value
+        if entry.status is Status.OBSERVED and stored not in (Status.OBSERVED, Status.WEAK):
+            # Ouroboros recorded this fact itself, and its run builds on it.
+            continue
+        node.value["status"] = Node(status)
+        evidence = [item for item in evidence_of(node) if item not in _NOTES.values()]
+        if status is not entry.status:
+            evidence.append(_NOTES[entry.status])
+        if evidence != evidence_of(node):
+            node.value["evidence"] = from_python(evidence)
 
 
-def as_recorded(entries: Sequence[Entry], nodes: Sequence[Node]) -> list[Entry]:
+def as_recorded(stored: Sequence[Entry], nodes: Sequence[Node]) -> list[Entry]:
     """The entries of a file, with the statuses that they were first recorded with.
 
     Where those no longer lead to the stored ones, Ouroboros has decided since, and its word stands.
     """
-    result = list(entries)
-    for positions in _by_key(entries):
-        stored = [entries[position] for position in positions]
-        restored = [_restored(entries[position], nodes[position]) for position in positions]
-        if restored != stored and _standings(restored) == _standings(stored):
-            for position, entry in zip(positions, restored, strict=True):
-                result[position] = entry
-    return result
+    first = list(map(_restored, stored, nodes))
+    decided_since = {
+        key_of(entry)
+        for entry, theirs, ours in zip(stored, _statuses(stored), _statuses(first), strict=True)
+        if theirs is not ours
+    }
+    return [
+        entry if key_of(entry) in decided_since else restored
+        for entry, restored in zip(stored, first, strict=True)
+    ]
 
 
-def _by_key(entries: Sequence[Entry]) -> list[list[int]]:
-    positions: dict[tuple[str, str], list[int]] = {}
-    for position, entry in enumerate(entries):
-        positions.setdefault((entry.section, folded(entry.key)), []).append(position)
-    return list(positions.values())
-
-
-def _standings(entries: Sequence[Entry]) -> list[Status]:
-    """Today's statuses under one key. Ouroboros has none for an observation, so that is weak."""
-    contest = Contest()
-    positions = [contest.add(entry) for entry in entries]
-    statuses = [contest.standing(position).status for position in positions]
-    return [Status.WEAK if status is Status.OBSERVED else status for status in statuses]
-
-
-def _write_standing(entry: Entry, node: Node, standing: Status) -> None:
-    stored = node.value.get("status", Node(None)).value
-    if entry.status is Status.OBSERVED and stored not in (Status.OBSERVED, Status.WEAK):
-        # Ouroboros recorded this fact itself, and its run builds on it.
-        return
-    node.value["status"] = Node(standing)
-    before = evidence_of(node)
-    evidence = [item for item in before if item not in _NOTES.values()]
-    if standing is not entry.status:
-        evidence.append(_NOTES[entry.status])
-    if evidence != before:
-        node.value["evidence"] = from_python(evidence)
+def _statuses(entries: Sequence[Entry]) -> list[Status]:
+    """Today's statuses. Ouroboros has none for an observation, so that is weak."""
+    return [
+        Status.WEAK if entry.status is Status.OBSERVED else entry.status
+        for entry in standings(entries)
+    ]
 
 
 def _restored(entry: Entry, node: Node) -> Entry:

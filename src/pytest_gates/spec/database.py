@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass, field
+from itertools import starmap
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -42,18 +42,12 @@ class Completed(NamedTuple):
     rejected: bool
 
 
-class Rewind(NamedTuple):
-    to_generation: int
-    discarded: list[int]
-
-
-@dataclass
-class RecordedLineage:
+class RecordedLineage(NamedTuple):
     """A lineage as its events leave it: the generations that stand, by number, and its rewinds."""
 
     name: str
-    generations: dict[int, Completed] = field(default_factory=dict)
-    rewinds: list[Rewind] = field(default_factory=list)
+    generations: dict[int, Completed]
+    rewinds: list[dict[str, Any]]
 
 
 def is_database(name: str) -> bool:
@@ -70,11 +64,11 @@ def read_lineages(label: str) -> list[RecordedLineage]:
     """The lineages in the database named `label`, oldest first."""
     lineages: dict[str, RecordedLineage] = {}
     for event_id, name, event_type, payload in _events(label):
-        lineage = lineages.setdefault(name, RecordedLineage(str(name)))
+        lineage = lineages.setdefault(name, RecordedLineage(str(name), {}, []))
         try:
             _apply(lineage, event_type, json.loads(payload))
         except _DAMAGE as error:
-            cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error)
+            cause = f"it lacks {error}" if isinstance(error, KeyError) else error
             message = f"the {event_type} event {quoted(event_id)} cannot be read: {cause}"
             raise GatesError(Problem(message, label)) from error
     if not lineages:
@@ -104,13 +98,19 @@ def _events(label: str) -> Iterator[tuple[Any, ...]]:
 
 def _apply(lineage: RecordedLineage, event_type: str, payload: dict[str, Any]) -> None:
     if event_type == _COMPLETED:
-        lineage.generations[_number(payload, "generation_number")] = _completed(payload)
+        fields = fields_by_name(payload["ontology_snapshot"].get("fields") or [])
+        summary = payload.get("evaluation_summary") or {}
+        results = tuple(starmap(_result, enumerate(summary.get("ac_results") or ())))
+        generation = Completed(
+            tuple(fields.values()), results, summary.get("final_approved") is False
+        )
+        lineage.generations[_number(payload, "generation_number")] = generation
     elif event_type == _REWOUND:
         target = _number(payload, "to_generation")
         discarded = sorted(number for number in lineage.generations if number > target)
         for number in discarded:
             del lineage.generations[number]
-        lineage.rewinds.append(Rewind(target, discarded))
+        lineage.rewinds.append({"to_generation": target, "discarded": discarded})
 
 
 def _number(payload: dict[str, Any], name: str) -> int:
@@ -120,28 +120,14 @@ def _number(payload: dict[str, Any], name: str) -> int:
     return number
 
 
-def _completed(payload: dict[str, Any]) -> Completed:
-    fields = fields_by_name(payload["ontology_snapshot"].get("fields") or [])
-    summary = payload.get("evaluation_summary") or {}
-    results = tuple(
-        Result(
-            result.get("ac_index", position),
-            str(result["ac_content"]),
-            result.get("semantic_ac_key"),
-            _verdict(result),
-        )
-        for position, result in enumerate(summary.get("ac_results") or ())
-    )
-    return Completed(tuple(fields.values()), results, summary.get("final_approved") is False)
-
-
-def _verdict(result: dict[str, Any]) -> bool | None:
+def _result(position: int, result: dict[str, Any]) -> Result:
     """As in Ouroboros, the final verdict wins, and an override needs a method and evidence."""
     state = result.get("ac_verdict_state", "evaluated")
     method = result.get("verification_method", "").strip().lower()
     is_backed = method not in ("", "unknown") and result.get("evidence", "").strip()
-    if state != "evaluated" and not (state == "overridden" and is_backed):
-        return None
-    if result.get("final_verdict"):
-        return bool(result["final_verdict"].lower() == "pass")
-    return result["passed"] in (True, 1)
+    passed = None
+    if state == "evaluated" or (state == "overridden" and is_backed):
+        final = result.get("final_verdict")
+        passed = final.lower() == "pass" if final else result["passed"] == 1
+    text = str(result["ac_content"])
+    return Result(result.get("ac_index", position), text, result.get("semantic_ac_key"), passed)
