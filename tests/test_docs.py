@@ -13,13 +13,15 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from typing import get_args
 
 import pytest
 
 from pytest_gates.cli import main
-from pytest_gates.core.config.declaring import parsers
+from pytest_gates.core.config.declaring import Looser, declared, keyword
+from pytest_gates.core.config.directions import shown
 from pytest_gates.core.config.loading import Config
-from pytest_gates.core.config.tables import TABLES
+from pytest_gates.core.config.tables import TABLES, CodeGateOptions
 from pytest_gates.tools.originality import command as check_originality
 
 from helpers import copy
@@ -34,6 +36,9 @@ Exit codes: 0 passed, 1 a gate failed, 2 could not check; 2 wins over 1. \
 A path on the command line starts
 at the current folder, or at FOLDER after `gates -C FOLDER`.
 This page is written from the help text."""
+CONFIGURATION = ROOT / "docs/reference/configuration.md"
+SECTIONS = {"The top level": Config, "Every code gate": CodeGateOptions}
+SECTIONS |= {f"`{name}`": options for name, options in TABLES.items()}
 RUNNABLE = [
     page
     for page in PAGES
@@ -179,19 +184,46 @@ def test_the_commands_page_is_the_help_text():
     )
 
 
-def test_the_configuration_page_has_every_key():
-    page = (ROOT / "docs/reference/configuration.md").read_text("utf-8")
-    keys = [name for options in (Config, *TABLES.values()) for name in parsers(options)]
-    assert [key for key in keys if f"`{key}`" not in page] == []
+def settings_table(options):
+    shared = {} if options is CodeGateOptions else declared(CodeGateOptions)
+    rows = ["| Key | Default | Looser | Meaning |", "|---|---|---|---|"]
+    for key, facts in declared(options).items():
+        if facts is not shared.get(key):
+            default = shown(getattr(options, keyword(key))).strip("[]") or "none"
+            rows.append(f"| `{key}` | {default} | {facts['looser']} | {facts['doc']} |")
+    return "\n".join(rows) + "\n"
+
+
+def configuration_page():
+    """The page, with the table under each section's heading written from the declarations."""
+    page = CONFIGURATION.read_text("utf-8")
+    for heading, options in SECTIONS.items():
+        table = re.search(rf"(?m)^## {heading}\n(?:[^|#\n].*\n|\n)*?((?:\|.*\n)+)", page)
+        assert table, f"the page needs a section {heading} with a table"
+        page = page[: table.start(1)] + settings_table(options) + page[table.end(1) :]
+    return page
+
+
+def test_the_configuration_page_is_the_declarations():
+    assert CONFIGURATION.read_text("utf-8") == configuration_page(), (
+        "run: python tests/test_docs.py"
+    )
+
+
+@pytest.mark.parametrize("options", SECTIONS.values())
+def test_every_setting_declares_the_way_that_loosens_it(options):
+    directions = {facts["looser"] for facts in declared(options).values()}
+    assert directions
+    assert directions <= set(get_args(Looser))
 
 
 def test_the_readme_shows_a_real_failure(tree):
     tree.write({"src/orders.py": copy("order_total").lstrip(), "gates.toml": "[originality]"})
     tree.write({"src/billing.py": copy("invoice_total", "row").lstrip()})
-    tree.edit("src/orders.py", ", 2)", ", 4)")
     _, _, first_block = BLOCK.search((ROOT / "README.md").read_text("utf-8")).groups()
     assert first_block in tree.gates("check").out
 
 
 if __name__ == "__main__":
     (ROOT / "docs/reference/commands.md").write_text(commands_page(), "utf-8")
+    CONFIGURATION.write_text(configuration_page(), "utf-8")

@@ -1,10 +1,5 @@
 import pytest
 
-from pytest_gates.core.config.declaring import parsers
-from pytest_gates.core.config.directions import stated_direction
-from pytest_gates.core.config.loading import Config
-from pytest_gates.core.config.tables import TABLES
-
 from helpers import BOTH_GATES
 
 REGISTRY = """\
@@ -30,13 +25,6 @@ def registry(tree):
     tree.write({"gates.toml": config, "registry.yaml": REGISTRY, "detectors.py": detector})
     assert tree.gates("registry", "lock").code == 0
     return tree.commit()
-
-
-@pytest.mark.parametrize("kind", [Config, *dict.fromkeys(TABLES.values())])
-def test_every_config_key_has_a_stated_direction(kind):
-    keys = list(parsers(kind))
-    assert keys
-    assert [key for key in keys if not stated_direction(kind, key)] == []
 
 
 @pytest.mark.parametrize(

@@ -75,7 +75,7 @@ def test_a_function_without_a_pin_has_no_slack(tree):
 def test_a_bad_slack_is_refused(tree, slack):
     outcome = pinned(tree, slack, 12).write({"src/a.py": FLAT}).gates("check")
     assert outcome.code == 2
-    assert "gates.toml:2: error: slack is" in outcome.out
+    assert "gates.toml:3: error: slack is" in outcome.out
     assert "a percentage such as" in outcome.out
 
 

@@ -1,8 +1,8 @@
-"""Declaring options: dataclass fields that parse their value, from config or from a keyword."""
+"""Declaring settings: dataclass fields that parse their value, from config or from a keyword."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from pytest_gates.core.documents.fields import Fields
 from pytest_gates.core.documents.nodes import Node
@@ -12,6 +12,21 @@ from pytest_gates.core.words import quoted, suggest
 T = TypeVar("T")
 Kind = TypeVar("Kind", bound="Options")
 Parser = Callable[[object], Any]
+
+# The change to a setting that lets more through its gate. `directions.py` tells each of them.
+Looser = Literal[
+    "higher",
+    "higher or unset",
+    "lower",
+    "quieter",
+    "more",
+    "fewer",
+    "more excluded",
+    "fewer paths",
+    "toward false",
+    "any change",
+    "never",
+]
 
 
 @dataclass(frozen=True)
@@ -24,23 +39,32 @@ class Options:
         return iter(())
 
 
-def setting(default: T, parse: Parser) -> T:
+def setting(default: T, parse: Parser, looser: Looser, doc: str) -> T:
     """A field that users can set. `parse` raises ValueError with what it expected."""
-    return field(default=default, metadata={"parse": parse})
+    return field(default=default, metadata={"parse": parse, "looser": looser, "doc": doc})
+
+
+def declared(options: Options | type[Options]) -> dict[str, Mapping[str, Any]]:
+    """What `setting` was told about each setting, by its key in a config file."""
+    return {one.name.replace("_", "-"): one.metadata for one in fields(options) if one.metadata}
 
 
 def parsers(options: Options | type[Options]) -> dict[str, Parser]:
-    """Each setting's parser, by its key in a config file."""
-    return {_key(name): parse for name, parse in _parsers_by_keyword(options).items()}
+    return {key: facts["parse"] for key, facts in declared(options).items()}
+
+
+def keyword(key: str) -> str:
+    """A key in a config file, as Python spells it."""
+    return key.replace("-", "_")
 
 
 def read_settings(options: type[Options], found: dict[str, Node], reader: Fields) -> dict[str, Any]:
     """The valid settings among `found`, as keywords for the options class."""
     given = {}
-    for name, parse in _parsers_by_keyword(options).items():
-        value = reader.get(found, _key(name), parse, None)
+    for key, parse in parsers(options).items():
+        value = reader.get(found, key, parse, None)
         if value is not None:
-            given[name] = value
+            given[keyword(key)] = value
     for key, reason in options.conflicts(given):
         reader.complain(found[key].line, f"{key} is {found[key].value!r}: {reason}")
     return given
@@ -48,15 +72,13 @@ def read_settings(options: type[Options], found: dict[str, Node], reader: Fields
 
 def override(options: Kind, **changes: object) -> Kind:
     """A copy with the given keywords checked and applied. None leaves a setting as it is."""
-    known = _parsers_by_keyword(options)
-    for name in changes:
-        if _keyword(name) not in known:
+    known = {one.name: one.metadata["parse"] for one in fields(options) if one.metadata}
+    parsed = {}
+    for name, value in changes.items():
+        if keyword(name) not in known:
             raise GatesError(f"unknown keyword '{name}'; {suggest(name, known)}")
-    parsed = {
-        _keyword(name): argument(name, value, known[_keyword(name)])
-        for name, value in changes.items()
-        if value is not None
-    }
+        if value is not None:
+            parsed[keyword(name)] = argument(name, value, known[keyword(name)])
     return replace(options, **parsed)
 
 
@@ -66,19 +88,3 @@ def argument(name: str, value: object, parse: Callable[[object], T]) -> T:
         return parse(value)
     except ValueError as error:
         raise GatesError(f"{name} is {quoted(value)}: {error}") from None
-
-
-def _parsers_by_keyword(options: Options | type[Options]) -> dict[str, Parser]:
-    return {
-        declared.name: declared.metadata["parse"]
-        for declared in fields(options)
-        if "parse" in declared.metadata
-    }
-
-
-def _key(keyword: str) -> str:
-    return keyword.replace("_", "-")
-
-
-def _keyword(key: str) -> str:
-    return key.replace("-", "_")

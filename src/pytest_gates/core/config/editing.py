@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pytest_gates.core.config.loading import Config, parse_config
-from pytest_gates.core.documents.fields import fold_key
+from pytest_gates.core.documents.fields import proper_name
 from pytest_gates.core.documents.toml_reader import parse_toml
 from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.files.reading import TextFile, read_text
@@ -65,7 +65,7 @@ class ConfigFile:
 
 def spelling(table: Mapping[str, Any], key: str) -> str:
     """A key as the table spells it."""
-    return next((name for name in table if fold_key(name) == fold_key(key)), key)
+    return proper_name(key, table) or key
 
 
 def _put(table: dict[str, Any], keys: Sequence[str], settings: Settings) -> list[str]:

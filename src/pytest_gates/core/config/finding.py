@@ -2,7 +2,9 @@
 
 import os
 import re
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 CONFIG_NAMES = ("gates.toml", "pyproject.toml")
 
@@ -51,7 +53,6 @@ def has_gates_table(pyproject: Path) -> bool:
         return False
     import tomllib
 
-    from pytest_gates.core.config.misspellings import misspelt_tables
     from pytest_gates.core.errors import GatesError
     from pytest_gates.core.files.reading import decode
 
@@ -71,12 +72,35 @@ def has_gates_table(pyproject: Path) -> bool:
     return any(key.strip().lower() == "gates" for key in tool)
 
 
+def misspelt_tables(
+    table: Mapping[str, Any], above: tuple[str, ...] = ()
+) -> Iterator[tuple[str, ...]]:
+    """The keys that lead to each table that was meant to be `[tool.gates]`."""
+    for key, child in table.items():
+        keys = (*above, key)
+        if not isinstance(child, dict) or [k.strip().lower() for k in keys] == ["tool", "gates"]:
+            continue
+        name = re.sub(r"[\W_]", "", key.lower())
+        is_near = re.fullmatch("g[ates]{3,5}", name) and _names_a_gate(child)
+        if is_near or re.fullmatch("py(test)?gates?", name):
+            yield keys
+        elif name in ("tool", "tools", "pytest") and len(keys) < 3:
+            yield from misspelt_tables(child, keys)
+
+
 def repository_top(folder: Path, fallback: Path) -> Path:
     """The nearest folder at or above `folder` that holds `.git`."""
     for candidate in (folder, *folder.parents):
         if (candidate / ".git").exists():
             return candidate
     return fallback
+
+
+def _names_a_gate(table: Mapping[str, Any]) -> bool:
+    """Another tool may well be called `gate`, so the name alone proves nothing."""
+    from pytest_gates.core.config.tables import TABLES
+
+    return any(key.lower() in TABLES and isinstance(table[key], dict) for key in table)
 
 
 def _is_closed_pyproject(file: Path) -> bool:

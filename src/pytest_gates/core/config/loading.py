@@ -4,12 +4,10 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pytest_gates.core.config.declaring import Options, parsers, read_settings, setting
-from pytest_gates.core.config.finding import find_config, has_gates_table
-from pytest_gates.core.config.misspellings import misspelt_tables
-from pytest_gates.core.config.overrides import Override, read_overrides
+from pytest_gates.core.config.finding import find_config, has_gates_table, misspelt_tables
 from pytest_gates.core.config.tables import (
     TABLES,
     AmbiguityOptions,
@@ -26,15 +24,23 @@ from pytest_gates.core.config.tables import (
     TracesOptions,
 )
 from pytest_gates.core.documents import values
-from pytest_gates.core.documents.fields import Fields, fold_key
+from pytest_gates.core.documents.fields import Fields, proper_name
 from pytest_gates.core.documents.nodes import Node
 from pytest_gates.core.documents.toml_reader import toml_tree
 from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.files.reading import read_text
 
 CONFIG_VERSION = 1
-# The first two kinds of file are skipped, and the others only advise, unless `include` has them.
-INCLUDABLE = ("generated", "migrations", "scripts", "notebooks")
+# The other keys shape a search over the whole tree, and so cannot differ within it.
+_KEYS_BY_PATH = ("level", "max", "slack", "min-nodes")
+
+
+class Override(NamedTuple):
+    """`paths` are in gitignore syntax. `settings` has keywords for each gate's options."""
+
+    paths: tuple[str, ...]
+    settings: Mapping[str, Mapping[str, Any]]
+    line: int | None
 
 
 @dataclass(frozen=True)
@@ -44,13 +50,40 @@ class Config(Options):
     root: Path
     file: Path | None = None
     tables: frozenset[str] = frozenset()
-    paths: tuple[str, ...] = setting((), values.paths)
-    exclude: tuple[str, ...] = setting((), values.texts)
-    include: tuple[str, ...] = setting(("scripts", "notebooks"), values.choices(*INCLUDABLE))
-    include_tests: bool = setting(False, values.flag)
-    allowlist: str = setting("allowlist.yaml", values.path)
-    ledger: str = setting("ledger.yaml", values.path)
-    stale: str = setting("warn", values.choice("fail", "warn"))
+    paths: tuple[str, ...] = setting(
+        (),
+        values.paths,
+        "fewer paths",
+        "The folders and files to scan. Unset: `src` if it exists, else the root",
+    )
+    exclude: tuple[str, ...] = setting(
+        (), values.texts, "more excluded", "Patterns to skip, in gitignore syntax"
+    )
+    include: tuple[str, ...] = setting(
+        ("scripts", "notebooks"),
+        values.choices("generated", "migrations", "scripts", "notebooks"),
+        "fewer",
+        "Any of `generated`, `migrations` (else skipped), `scripts`, `notebooks` (else they warn)",
+    )
+    include_tests: bool = setting(False, values.flag, "toward false", "Scan tests too")
+    allowlist: str = setting(
+        "allowlist.yaml",
+        values.path,
+        "never",
+        "The file of accepted findings. A review compares its entries, wherever they are",
+    )
+    ledger: str = setting(
+        "ledger.yaml",
+        values.path,
+        "any change",
+        "The file of `gates ledger` and the `ledger` fixture",
+    )
+    stale: str = setting(
+        "warn",
+        values.choice("fail", "warn"),
+        "quieter",
+        "Whether an entry for a function that is gone should `fail` or `warn`",
+    )
     overrides: tuple[Override, ...] = field(default=(), hash=False)
     originality: OriginalityOptions = field(default_factory=OriginalityOptions)
     complexity: RatchetOptions = field(default_factory=RatchetOptions)
@@ -81,6 +114,11 @@ class Config(Options):
     def label(self, path: str | os.PathLike[str]) -> str:
         """A path as ids and messages spell it: from the root, with forward slashes."""
         return relative(self.root / path, self.root)
+
+
+# The top-level keys that need no plugin.
+_OWN_KEYS = [*parsers(Config), *TABLES, "overrides", "version"]
+_NOTHING = Node(None)
 
 
 def relative(path: str | os.PathLike[str], start: Path) -> str:
@@ -120,32 +158,40 @@ def parse_config(
 ) -> Config:
     """In a config that `is_past`, an unknown table is taken for that of a hook since removed."""
     reader = Fields(file.name)
-    root, prefix = _gates_table(toml_tree(text, file.name), file.name, reader, is_past=is_past)
+    root = toml_tree(text, file.name)
+    prefix = ""
+    if file.name != "gates.toml" or list(root.value) == ["tool"]:
+        if not is_past:
+            _refuse_misspelt(root, file.name)
+        for name in ("tool", "gates"):
+            root = reader.mapping(root, f"'{name}'", [name], ignore_others=True).get(name, _NOTHING)
+        prefix = "tool.gates."
     reader.version(root, CONFIG_VERSION)
-    what = f"[{prefix.rstrip('.')}]" if prefix else "the top level"
+
     unknown = _unknown_tables(root)
     offered = _metrics_or_complaint(file.parent, loaded, reader) if unknown else {}
-    retired = _not_among(unknown, [*offered]) if is_past else []
-    found = reader.mapping(root, what, [*_own_keys(), *offered, *retired])
-    own_metrics = {
-        name: _read_metric(metric, found[name], f"[{prefix}{name}]", reader)
-        for name, metric in offered.items()
-        if name in found
-    }
-    tables = {
-        name: _read_table(name, found[name], prefix, reader) for name in TABLES if name in found
-    }
+    retired = [name for name in unknown if is_past and not proper_name(name, offered)]
+    kinds = TABLES | dict.fromkeys([*offered, *retired], RatchetOptions)
+    what = "[tool.gates]" if prefix else "the top level"
+    found = reader.mapping(root, what, [*_OWN_KEYS, *offered, *retired])
     settings = read_settings(Config, found, reader)
-    code_gates = {name: kind for name, kind in TABLES.items() if issubclass(kind, CodeGateOptions)}
-    gates = {**code_gates, **dict.fromkeys([*offered, *retired], RatchetOptions)}
-    settings["overrides"] = read_overrides(found.get("overrides"), gates, reader)
+    own_metrics = {}
+    for name, metric in offered.items():
+        if name in found:
+            given = _read_table(RatchetOptions, found[name], f"[{prefix}{name}]", reader)
+            own_metrics[name] = OwnMetric(metric.score, replace(metric.options, **given))
+    for name, kind in TABLES.items():
+        if name in found:
+            settings[name] = kind(**_read_table(kind, found[name], f"[{prefix}{name}]", reader))
+    items = reader.items(found.get("overrides"), "overrides")
+    settings["overrides"] = tuple(_read_override(item, kinds, reader) for item in items)
     reader.finish()
-    names = frozenset([*tables, *own_metrics, *retired])
-    return Config(file.parent, file, names, own_metrics=own_metrics, **settings, **tables)
+    tables = frozenset(kinds).intersection(found)
+    return Config(file.parent, file, tables, own_metrics=own_metrics, **settings)
 
 
 def _refuse_misspelt(document: Node, file_name: str) -> None:
-    for keys in misspelt_tables(_tables_in(document, depth=4)):
+    for keys in misspelt_tables(document.to_python()):
         table = document
         for key in keys:
             table = table.value[key]
@@ -153,57 +199,36 @@ def _refuse_misspelt(document: Node, file_name: str) -> None:
         raise GatesError(Problem(message, file_name, table.line))
 
 
-def _tables_in(node: Node, depth: int) -> dict[str, Any]:
-    children = node.value.items() if depth else ()
-    return {
-        key: _tables_in(child, depth - 1)
-        for key, child in children
-        if isinstance(child.value, dict)
-    }
+def _read_table(kind: type[Options], node: Node, what: str, reader: Fields) -> dict[str, Any]:
+    return read_settings(kind, reader.mapping(node, what, parsers(kind)), reader)
 
 
-def _gates_table(
-    document: Node, file_name: str, reader: Fields, *, is_past: bool
-) -> tuple[Node, str]:
-    """The table that holds our settings, and the prefix of its tables' names in messages."""
-    if file_name == "gates.toml" and list(document.value) != ["tool"]:
-        return document, ""
-    if not is_past:
-        _refuse_misspelt(document, file_name)
-    table = document
-    for name in ("tool", "gates"):
-        found = reader.mapping(table, f"'{name}'", [name], ignore_others=True)
-        table = found.get(name, Node(None))
-    return table, "tool.gates."
-
-
-def _read_table(name: str, node: Node, prefix: str, reader: Fields) -> Any:
-    options = TABLES[name]
-    found = reader.mapping(node, f"[{prefix}{name}]", parsers(options))
-    return options(**read_settings(options, found, reader))
-
-
-def _own_keys() -> list[str]:
-    """The top-level keys that need no plugin."""
-    return [*parsers(Config), *TABLES, "overrides", "version"]
+def _read_override(node: Node, kinds: Mapping[str, type[Options]], reader: Fields) -> Override:
+    gates = [name for name in kinds if issubclass(kinds[name], CodeGateOptions)]
+    found = reader.mapping(node, "an override", ["paths", *gates], required=["paths"])
+    settings = {}
+    for name in filter(found.get, gates):
+        known = parsers(kinds[name])
+        allowed = [key for key in known if key in _KEYS_BY_PATH]
+        given = reader.mapping(found[name], f"an override's {name}", known)
+        for key in sorted(given.keys() - allowed):
+            message = f"{key} cannot differ by path; of {name}, only {' and '.join(allowed)} can"
+            reader.complain(given[key].line, message)
+        settings[name] = read_settings(kinds[name], given, reader)
+    return Override(reader.get(found, "paths", values.texts, ()), settings, node.line)
 
 
 def _unknown_tables(root: Node) -> list[str]:
     children = root.value if isinstance(root.value, dict) else {}
-    tables = [key for key, child in children.items() if isinstance(child.value, dict)]
-    return _not_among(tables, _own_keys())
-
-
-def _not_among(keys: list[str], known: list[str]) -> list[str]:
-    folded = set(map(fold_key, known))
-    return [key for key in keys if fold_key(key) not in folded]
+    tables = [key for key in children if isinstance(children[key].value, dict)]
+    return [key for key in tables if not proper_name(key, _OWN_KEYS)]
 
 
 def _offered_metrics(root: Path, loaded: Sequence[object] = ()) -> dict[str, OwnMetric]:
-    # This loads pluggy and the project's plugins, which most runs do without.
+    # This loads the project's plugins, which most runs do without.
     from pytest_gates.core.config.own_metrics import offered_metrics
 
-    return offered_metrics(root, _own_keys(), loaded)
+    return offered_metrics(root, _OWN_KEYS, loaded)
 
 
 def _metrics_or_complaint(
@@ -215,9 +240,3 @@ def _metrics_or_complaint(
     except GatesError as error:
         reader.problems += error.problems
         return {}
-
-
-def _read_metric(metric: OwnMetric, node: Node, what: str, reader: Fields) -> OwnMetric:
-    found = reader.mapping(node, what, parsers(RatchetOptions))
-    settings = read_settings(RatchetOptions, found, reader)
-    return metric._replace(options=replace(metric.options, **settings))

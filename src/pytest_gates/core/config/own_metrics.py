@@ -5,8 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from pytest_gates.core.config.declaring import argument
-from pytest_gates.core.config.slack import Slack
-from pytest_gates.core.config.tables import OwnMetric, RatchetOptions
+from pytest_gates.core.config.tables import OwnMetric, RatchetOptions, Slack
 from pytest_gates.core.documents import values
 from pytest_gates.core.documents.fields import fold_key
 from pytest_gates.core.errors import GatesError

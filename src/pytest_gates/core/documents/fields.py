@@ -1,7 +1,7 @@
 """Reading typed fields out of a document, with every problem reported together."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from typing import TypeVar
 
 from pytest_gates.core.documents import values
@@ -17,6 +17,12 @@ MAX_PROBLEMS = 50
 def fold_key(key: str) -> str:
     """One spelling for a key: `Min Nodes`, `min_nodes`, `minNodes` and `min-nodes` are equal."""
     return re.sub(r"[-_\s\ufeff\u200b]", "", key).lower()
+
+
+def proper_name(key: str, known: Iterable[str]) -> str:
+    """The known name that `key` is a spelling of, or "" if there is none."""
+    folded = fold_key(key)
+    return next((name for name in known if fold_key(name) == folded), "")
 
 
 def newer_version(version: int, newest: int) -> str:
@@ -104,7 +110,7 @@ class Fields:
     ) -> dict[str, Node]:
         found: dict[str, Node] = {}
         for key, child in node.value.items():
-            name = key if key in known else _proper_name(key, known)
+            name = key if key in known else proper_name(key, known)
             if name in found:
                 self.complain(
                     child.key_line,
@@ -117,8 +123,3 @@ class Fields:
                     child.key_line, f"unknown key {quoted(key)} in {what}; {suggest(key, known)}"
                 )
         return found
-
-
-def _proper_name(key: str, known: Collection[str]) -> str:
-    folded = fold_key(key)
-    return next((name for name in known if fold_key(name) == folded), "")
