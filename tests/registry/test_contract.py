@@ -7,7 +7,7 @@ import yaml
 
 from pytest_gates.core.files.reading import MAX_FILE_BYTES
 from pytest_gates.core.intervals import wilson
-from pytest_gates.registry import GateResult, GatesError, answers, load_registry
+from pytest_gates.registry import GateResult, GatesError, contract, load_registry
 from pytest_gates.registry.case_files import Case
 
 EXAMPLE = Path(__file__).parents[2] / "examples/gate_package"
@@ -88,7 +88,7 @@ def test_what_breaks_the_contract_whatever_the_thresholds(tree, body, clauses):
 
 
 def test_a_regex_that_never_ends_is_stopped(tree, monkeypatch):
-    monkeypatch.setattr(answers, "SECONDS_PER_INPUT", 0.2)
+    monkeypatch.setattr(contract, "SECONDS_PER_INPUT", 0.2)
     backtracks = r"re.search(r'(\w+\W*)*9$', text[:99])"
     project(tree, f"return bool({backtracks}) if len(text) > 99 else text[-1:].isdigit()")
     assert failing(tree) == {"robustness"}

@@ -1,4 +1,5 @@
 import pickle
+import re
 from concurrent.futures import ThreadPoolExecutor
 from importlib.resources import files
 
@@ -9,16 +10,13 @@ from hypothesis import strategies as st
 
 from pytest_gates.core.errors import GatesError
 from pytest_gates.registry import text as text_gates
-from pytest_gates.registry.result import MAX_TEXT_BYTES, Span
-from pytest_gates.registry.text import inflection, lexicon
-from pytest_gates.registry.text.datafiles import read_folder
-from pytest_gates.registry.text.gate import MOST_SPANS
-from pytest_gates.registry.text.matcher import Matcher
-from pytest_gates.registry.text.patterns import spellings
-from pytest_gates.registry.text.rulebook import rulebook
+from pytest_gates.registry.gates import MAX_TEXT_BYTES
+from pytest_gates.registry.text import lexicon, tokens
+from pytest_gates.registry.text.cues import Matcher
+from pytest_gates.registry.text.gate import MOST_SPANS, Span, rulebook
 from pytest_gates.registry.text.tokens import tokenise
 
-RULES = dict(read_folder("rules"))
+RULES = {file.stem: lexicon.read_sections(file) for file in lexicon.data_files("rules")}
 GATES = {gate_id: getattr(text_gates, gate_id) for gate_id in RULES}
 CASE_FILES = {
     gate_id: files("pytest_gates.registry") / "cases" / f"{gate_id}.yaml" for gate_id in GATES
@@ -106,15 +104,13 @@ def test_every_form_of_a_listed_verb_counts(form):
 
 
 def test_forms_follow_english_spelling():
-    assert inflection.verb_forms("plan") == {"plan", "plans", "planned", "planning"}
-    assert inflection.verb_forms("dry") == {"dry", "dries", "dried", "drying"}
-    assert inflection.verb_forms("die") == {"die", "dies", "died", "dying"}
-    assert {"traveled", "travelled"} <= inflection.verb_forms("travel")
-    assert "children" in inflection.noun_forms("child")
-    assert inflection.comparatives("big") | inflection.superlatives("happy") == {
-        "bigger",
-        "happiest",
-    }
+    assert lexicon.verb_forms("plan") == {"plan", "plans", "planned", "planning"}
+    assert lexicon.verb_forms("dry") == {"dry", "dries", "dried", "drying"}
+    assert lexicon.verb_forms("die") == {"die", "dies", "died", "dying"}
+    assert {"traveled", "travelled"} <= lexicon.verb_forms("travel")
+    assert "children" in lexicon.noun_forms("child")
+    assert "@comparative" in lexicon.word_classes()["bigger"]
+    assert "@superlative" in lexicon.word_classes()["happiest"]
 
 
 def test_offsets_are_into_the_original_text():
@@ -189,14 +185,14 @@ def test_a_gate_can_be_sent_to_another_process():
     ],
 )
 def test_the_cue_language(cue, text, hits):
-    assert Matcher([("group", cue)]).find(tokenise(text).tags) == {"group": hits}
+    assert Matcher([("group", cue)]).find(tokenise(text)[0]) == {"group": hits}
 
 
 @for_every_gate
 def test_conditions_name_every_group_and_nothing_else(gate_id):
     """A misspelt name would switch a rule off in silence."""
     named = set()
-    for condition in rulebook().conditions[gate_id]:
+    for condition in rulebook()[0][gate_id]:
         named.update(condition.needs, condition.forbids)
     assert named - GATES.keys() == RULES[gate_id].keys() - {"fires", "ignore"}
 
@@ -207,21 +203,13 @@ def cues_of(gate_id):
             yield from ", ".join(lines).split(", ")
 
 
-def classes_named_in(cue):
-    tags = set()
-    for slots in spellings(cue):
-        for slot in slots:
-            tags |= slot.accepts | slot.refuses
-    return {tag for tag in tags if tag.startswith("@")}
-
-
 @for_every_gate
 def test_cues_name_only_classes_that_exist(gate_id):
-    known = {*lexicon._SHAPES, *lexicon._SYMBOLS}
+    known = {*tokens._SHAPES, *tokens._SYMBOLS}
     known.update(*lexicon.word_classes().values())
     # Between them, these get the tags that code gives and no table lists.
     passage = "Zork's cat saw NATO, an iPod and X in the old box?\nIt was in the old box all along."
     for sample in (passage, "x"):
-        known.update(*tokenise(sample).tags)
+        known.update(*tokenise(sample)[0])
     for cue in cues_of(gate_id):
-        assert classes_named_in(cue) - known == set(), cue
+        assert set(re.findall(r"@[^\s|!?]*", cue)) - known == set(), cue

@@ -2,9 +2,8 @@
 
 from pytest_gates.core.errors import GatesError
 from pytest_gates.registry.entry import GateEntry
-from pytest_gates.registry.gates import Registry, Route
+from pytest_gates.registry.gates import GateResult, Registry, Route
 from pytest_gates.registry.loading import load_registry, standard_registry
-from pytest_gates.registry.result import GateResult
 
 __all__ = [
     "GateEntry",

@@ -1,7 +1,6 @@
 """`gates registry list | lock | new`."""
 
 import argparse
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -9,18 +8,21 @@ from typing import Any
 from pytest_gates.core import console
 from pytest_gates.core.config.editing import ConfigFile
 from pytest_gates.core.config.loading import Config, load_config
+from pytest_gates.core.documents.yaml_edit import YamlEditor
+from pytest_gates.core.documents.yaml_lists import append_items
+from pytest_gates.core.documents.yaml_reader import indented_with_spaces, parse_yaml
 from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.exact import figure
+from pytest_gates.core.files.reading import TextFile, read_text
+from pytest_gates.core.files.writing import locked, write_file
+from pytest_gates.core.verdict import overall_status
 from pytest_gates.core.words import printable, table
-from pytest_gates.registry.checks import (
-    conftest_plugins,
-    measured_gates,
-    project_registry,
-    registry_file,
-)
-from pytest_gates.registry.contract import first_lines
-from pytest_gates.registry.lock import Lock
-from pytest_gates.registry.scaffold import add_gate
+from pytest_gates.registry.checks import conftest_plugins, project_contracts, registry_file
+from pytest_gates.registry.contract import Contract, first_lines
+from pytest_gates.registry.entry import EXTENSION_ID, EXTENSION_RULE
+from pytest_gates.registry.loading import VERSION, collect_offers, read_registry
+from pytest_gates.registry.lock import CaseChange, Lock, case_changes
+from pytest_gates.registry.lock_file import Promise
 from pytest_gates.report import json_report, terminal
 
 _HEADER = (
@@ -34,6 +36,11 @@ _HEADER = (
     "specificity",
     "status",
 )
+_SKELETON = '''\
+def {gate_id}(text: str) -> bool:
+    """Return a bool, or a pytest_gates.registry.GateResult(fired, confidence, evidence)."""
+    raise NotImplementedError("write this gate")
+'''
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -57,23 +64,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     """Run the chosen action in the current project, and return the exit code."""
-    config = load_config(Path.cwd())
-    code: int = arguments.action(config, arguments)
+    code: int = arguments.action(load_config(Path.cwd()), arguments)
     return code
 
 
 def _list(config: Config, arguments: argparse.Namespace) -> int:
-    lock = Lock(*registry_file(config))
     errors: list[str | Problem] = []
     try:
-        promises = lock.promises() if lock.path.exists() else {}
+        promises = Lock(*registry_file(config)).promises()
     except GatesError as error:
         # The rates are still worth showing.
         promises = {}
         errors += error.problems
+    rows = []
     # A gate that prints must not break the JSON.
     with console.prints_to_stderr():
-        rows = measured_gates(project_registry(config), promises)
+        for gate_id, contract in project_contracts(config).items():
+            rows.append(_measure(contract, promises.get(gate_id)))
+            errors += [f"{gate_id}: {message}" for message in rows[-1]["errors"]]
     if arguments.format == "json":
         report = json_report.to_json({"gates": rows})
     else:
@@ -82,63 +90,137 @@ def _list(config: Config, arguments: argparse.Namespace) -> int:
             lines += _since_lock(row)
         report = "\n".join(lines) + "\n"
     console.emit(report, arguments.output)
-
-    for row in rows:
-        errors += [f"{row['gate_id']}: {message}" for message in row["errors"]]
     if errors:
         raise GatesError(*errors)
     return console.PASSED
 
 
 def _lock(config: Config, arguments: argparse.Namespace) -> int:
-    path, label = registry_file(config)
     with console.prints_to_stderr():
-        verdict = Lock(path, label).write(project_registry(config))
+        verdict = Lock(*registry_file(config)).write(project_contracts(config))
     console.emit(terminal.gate_report([verdict], colour=console.wants_colour(None)))
     return console.exit_code([verdict])
 
 
 def _new(config: Config, arguments: argparse.Namespace) -> int:
+    """Add an entry, and a skeleton that fails its contract until it is filled in."""
     path, label = registry_file(config)
-    added = add_gate(path, label, arguments.id, conftest_plugins(config.root))
+    plugins = conftest_plugins(config.root)
+    gate_id = arguments.id
+    is_offered = gate_id in collect_offers(plugins)
+    if not (is_offered or EXTENSION_ID.fullmatch(gate_id)):
+        raise GatesError(f"{gate_id!r} is no standard id, and {EXTENSION_RULE}")
+    module = f"detectors/{gate_id}.py"
+    entry = {"gate_id": gate_id} if is_offered else _blank_entry(gate_id, module)
+
+    with locked(path, label):
+        content = _with_entry(path, label, entry, plugins)
+        if not (is_offered or (path.parent / module).exists()):
+            write_file(path.parent / module, _SKELETON.format(gate_id=gate_id).encode(), module)
+        write_file(path, content, label)
     if "registry" not in config.tables:
         file = ConfigFile(config)
         file.turn_on("registry")
         file.save()
         console.say(f"Turned the registry on in {file.path.name}.")
-    console.say(*added)
+    console.say(f"Added {gate_id} to {label}.")
+    if not is_offered:
+        console.say(
+            f"Fill in {module}, and 5 cases on each side. "
+            f"Until then, `gates check {gate_id}` fails."
+        )
     return console.PASSED
+
+
+def _measure(contract: Contract, promise: Promise | None) -> dict[str, Any]:
+    """One entry with its case counts and rates, or with the reason why it could not be run."""
+    entry = contract.entry
+    shown_keys = ("gate_id", "display_name", "method", "version", "enabled")
+    row = {key: getattr(entry, key) for key in shown_keys}
+    if not entry.enabled:
+        return row | {"status": "skipped", "errors": []}
+    if contract.loading_problems:
+        return row | {"status": "error", "errors": [str(contract.loading_problems[0])]}
+
+    verdicts = {clause: contract.check(clause) for clause in contract.clauses}
+    row["status"] = overall_status(verdicts.values())
+    for clause in ("cases", "recall", "specificity"):
+        row[clause] = verdicts[clause].data
+    row["errors"] = []
+    if promise and promise.outcomes is not None:
+        changes = case_changes(promise, contract)
+        row["since_lock"] = list(map(_change_data, changes))
+        if any(change.level == "fail" for change in changes):
+            row["status"] = "failed"
+    return row
+
+
+def _change_data(change: CaseChange) -> dict[str, str]:
+    return {
+        "change": change.kind,
+        "side": change.outcome.side,
+        "case": change.outcome.name,
+        "hash": change.hash,
+        "message": str(change),
+    }
 
 
 def _cells(row: dict[str, Any]) -> list[str]:
     """Spell one gate's row of the table. A gate that was not run has no figures."""
-    cells = {"gate": row["gate_id"], "method": row["method"], "version": row["version"]}
-    if "recall" in row:
-        cells["positive"] = str(row["cases"]["positive"])
-        cells["negative"] = str(row["cases"]["negative"])
-        cells["recall"] = _rate(row["recall"])
-        cells["95% interval"] = "-".join(map(figure, row["recall"]["interval"]))
-        cells["specificity"] = _rate(row["specificity"])
-        cells["status"] = row["status"]
-    else:
-        cells["status"] = "error" if row["enabled"] else "disabled"
-    return [cells.get(column, "") for column in _HEADER]
+    cells = [row["gate_id"], row["method"], row["version"]]
+    if "recall" not in row:
+        return [*cells, "", "", "", "", "", "error" if row["enabled"] else "disabled"]
+    recall, specificity = row["recall"], row["specificity"]
+    return [
+        *cells,
+        str(recall["total"]),
+        str(specificity["total"]),
+        figure(recall["share"], recall["threshold"], 1),
+        "-".join(map(figure, recall["interval"])),
+        figure(specificity["share"], specificity["threshold"], 1),
+        row["status"],
+    ]
 
 
 def _since_lock(row: dict[str, Any]) -> Iterator[str]:
     """The lines on what one gate gained and lost, if anything."""
-    changes = row.get("since_lock")
-    if not changes:
+    if not row.get("since_lock"):
         return
-    counts = Counter({"gained": 0, "lost": 0})
-    counts.update(change["change"] for change in changes)
-    totals = ", ".join(f"{number:,} {kind}" for kind, number in counts.items())
+    by_kind: dict[str, list[str]] = {"gained": [], "lost": []}
+    for change in row["since_lock"]:
+        by_kind.setdefault(change["change"], []).append(change["message"])
+    totals = ", ".join(f"{len(messages):,} {kind}" for kind, messages in by_kind.items())
     yield ""
     yield f"{row['gate_id']} since the lock: {totals}"
-    for kind in counts:
-        messages = [change["message"] for change in changes if change["change"] == kind]
-        yield from (f"  {printable(line)}" for line in first_lines(messages))
+    for messages in by_kind.values():
+        for line in first_lines(messages):
+            yield f"  {printable(line)}"
 
 
-def _rate(measured: dict[str, Any]) -> str:
-    return figure(measured["share"], measured["threshold"], 1)
+def _blank_entry(gate_id: str, module: str) -> dict[str, Any]:
+    _prefix, *words = gate_id.split("_")
+    return {
+        "gate_id": gate_id,
+        "display_name": " ".join(words).capitalize(),
+        "description": "Say here when it fires.",
+        "method": "rule",
+        "implementation": f"{module}:{gate_id}",
+        "version": "0.1.0",
+        "recall_threshold": 0.9,
+        "cases": {"positive": [], "negative": []},
+    }
+
+
+def _with_entry(path: Path, label: str, entry: dict[str, Any], plugins: list[object]) -> bytes:
+    """The registry's content with `entry` as its last gate, in the file's own style."""
+    saved = TextFile()
+    if path.exists():
+        if entry["gate_id"] in read_registry(path, label, plugins):
+            raise GatesError(Problem(f"already has {entry['gate_id']}", label))
+        saved = read_text(path, label)
+    text = indented_with_spaces(saved.text)
+    editor = YamlEditor(text, saved.newline, parse_yaml(text, label))
+    append_items(editor, "gates", [entry], VERSION)
+    text = editor.result()
+    parse_yaml(text, label)  # Raises before an edit that broke the file is saved.
+    return saved.encode(text)

@@ -1,35 +1,23 @@
-"""One gate of a registry, and reading it."""
+"""One gate of a registry, and how each of its keys is read."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache, partial
-from pathlib import Path
 from typing import Any
 
-from pytest_gates.core.config.loading import relative
 from pytest_gates.core.documents import values
-from pytest_gates.core.documents.fields import Fields
-from pytest_gates.core.documents.nodes import Node
 from pytest_gates.core.verdict import Place
-from pytest_gates.registry.case_files import Cases, load_cases, read_cases
-from pytest_gates.registry.standard import CASES_FOLDER
-from pytest_gates.registry.versions import parse_version
+from pytest_gates.registry.case_files import Cases
 
 EXTENSION_ID = re.compile(r"(is|has|requires)(_[a-z0-9]+)+")
 EXTENSION_RULE = "an extension's id is in snake case and starts with is_, has_ or requires_"
 
-_REQUIRED_KEYS = (
-    "display_name",
-    "description",
-    "method",
-    "implementation",
-    "version",
-    "recall_threshold",
-    "cases",
+_NUMBER = r"(0|[1-9][0-9]{0,20})"
+_SEMANTIC_VERSION = re.compile(
+    rf"{_NUMBER}\.{_NUMBER}\.{_NUMBER}"
+    r"(?:-([0-9A-Za-z.-]{1,99}))?"  # a preview
+    r"(?:\+[0-9A-Za-z.-]+)?"  # a build, which has no part in the order
 )
-_PROSE_KEYS = ("display_name", "description", "notes")
-_SLOW_METHODS = ("neural", "classifier")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,60 +37,31 @@ class GateEntry:
     input: str = "text"
     notes: str = ""
     slow: bool = False
-    # For the rest of this package, and hidden from users: where the entry stands, how to read its
-    # cases, its implementation if a plugin gave the function itself, and if the cases are ours.
+    # The rest is for this package, and hidden from users.
     _place: Place = field(repr=False)
+    # Each of these two loads on its first call, so that a broken gate fails alone.
     _cases: Callable[[], Cases] = field(repr=False, compare=False)
-    _function: Callable[[Any], Any] | None = field(repr=False, compare=False)
-    _has_built_in_cases: bool = field(default=False, repr=False, compare=False)
+    _function: Callable[[], Callable[[Any], Any]] = field(repr=False, compare=False)
+    _has_built_in_cases: bool = field(repr=False, compare=False)
 
 
-def read_entry(
-    gate_id: str, found: Mapping[str, Node], place: Place, folder: Path, reader: Fields
-) -> GateEntry | None:
-    """Build an entry from the keys that were `found`, or tell `reader` why not and return None."""
-    earlier_problems = len(reader.problems)
-    nodes = {key: node.as_prose if key in _PROSE_KEYS else node for key, node in found.items()}
-    settings = _read_settings(nodes, reader)
-    missing = [repr(key) for key in _REQUIRED_KEYS if key not in nodes or nodes[key].is_null]
-    if missing:
-        reader.complain(place.line, f"{gate_id} needs {', '.join(missing)}")
-    if len(reader.problems) > earlier_problems:
-        return None
+def version_order(version: str) -> tuple[object, ...]:
+    """The sort key of a version.
 
-    settings.setdefault("slow", settings["method"] in _SLOW_METHODS)
-    implementation = found["implementation"].value
-    structured = settings.get("input") == "json"
-    read_own_cases = partial(_cases_of, found["cases"], place.path, folder, structured)
-    return GateEntry(
-        gate_id=gate_id,
-        _place=place,
-        _cases=cache(read_own_cases),
-        _function=implementation if callable(implementation) else None,
-        _has_built_in_cases=found["cases"].value == CASES_FOLDER / f"{gate_id}.yaml",
-        **settings,
-    )
+    A preview comes before its release, and within a preview numbers come before words.
+    """
+    found = _SEMANTIC_VERSION.fullmatch(version)
+    if not found:
+        raise ValueError("expected a semantic version with three parts, such as 1.0.0")
+    *numbers, preview = found.groups("")
+    parts = [(0, int(part)) if part.isdecimal() else (1, part) for part in preview.split(".")]
+    return *map(int, numbers), not preview, parts
 
 
-def _read_settings(nodes: dict[str, Node], reader: Fields) -> dict[str, Any]:
-    """Parse the keys that are given, and leave out those that are not valid."""
-    settings = {}
-    for key, parse in PARSERS.items():
-        value = reader.get(nodes, key, parse, None)
-        if value is not None:
-            settings[key] = value
-    return settings
-
-
-def _cases_of(node: Node, label: str, folder: Path, structured: bool) -> Cases:
-    """Read an entry's `cases`: the cases themselves, or the path of their file."""
-    if not isinstance(node.value, str | Path):
-        return read_cases(node, label, structured=structured)
-    path = folder / str(node.value).strip().replace("\\", "/").replace("\0", "")
-    shown_path = path
-    if path.is_relative_to(folder):
-        shown_path = Path(label).parent / relative(path, folder)
-    return load_cases(path, shown_path.as_posix(), structured=structured)
+def _parse_version(value: object) -> str:
+    version = str(value).strip().lstrip("vV")
+    version_order(version)  # Refuses what is no version.
+    return version
 
 
 def _parse_implementation(value: object) -> str:
@@ -115,22 +74,17 @@ def _parse_implementation(value: object) -> str:
     return f"{module}:{named.__qualname__}"
 
 
-def _parse_notes(value: object) -> str:
-    return "" if value == "" else values.text(value)
-
-
 PARSERS: dict[str, Callable[[object], Any]] = {
     "display_name": values.text,
     "description": values.text,
     "method": values.choice("regex", "rule", "classifier", "neural", "hybrid"),
     "implementation": _parse_implementation,
-    "version": parse_version,
+    "version": _parse_version,
     "enabled": values.flag,
     "recall_threshold": values.share,
     "specificity_threshold": values.share,
     "activates_specialists": values.texts,
     "input": values.choice("text", "json"),
-    "notes": _parse_notes,
+    "notes": lambda value: "" if value == "" else values.text(value),
     "slow": values.flag,
 }
-KEYS = ("gate_id", *PARSERS, "cases")

@@ -1,20 +1,46 @@
-"""Reading a registry file."""
+"""Reading a registry file, with the entries that the standard gates and plugins offer."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import cache, partial
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from pytest_gates.core.documents import values
 from pytest_gates.core.documents.fields import Fields
 from pytest_gates.core.documents.loading import load_document
-from pytest_gates.core.documents.nodes import Node
+from pytest_gates.core.documents.nodes import Node, from_python
+from pytest_gates.core.hooks import call_hook, plugin_name
+from pytest_gates.core.importing import Importer
 from pytest_gates.core.verdict import Place
 from pytest_gates.core.words import suggest
-from pytest_gates.registry.entry import EXTENSION_ID, EXTENSION_RULE, KEYS, GateEntry, read_entry
+from pytest_gates.registry import standard
+from pytest_gates.registry.case_files import read_cases
+from pytest_gates.registry.entry import EXTENSION_ID, EXTENSION_RULE, PARSERS, GateEntry
 from pytest_gates.registry.gates import Registry
-from pytest_gates.registry.hooks import Offer, collect_offers
 
+HOOK = "pytest_gates_entries"
 VERSION = 1
+
+_KEYS = ("gate_id", *PARSERS, "cases")
+_REQUIRED_KEYS = (
+    "display_name",
+    "description",
+    "method",
+    "implementation",
+    "version",
+    "recall_threshold",
+    "cases",
+)
+_PROSE_KEYS = ("display_name", "description", "notes")
+_SLOW_METHODS = ("neural", "classifier")
+
+
+class Offer(NamedTuple):
+    """The keys of an entry that a registry can take by its id, and who offers them."""
+
+    keys: dict[str, Node]
+    plugin: object
 
 
 def load_registry(path: str | os.PathLike[str], *, plugins: Sequence[object] = ()) -> Registry:
@@ -30,90 +56,122 @@ def load_registry(path: str | os.PathLike[str], *, plugins: Sequence[object] = (
 def standard_registry() -> Registry:
     """The registry of the 17 text gates, and of our own gates with `input: json`."""
     offers = collect_offers(installed=False)
-    builder = _Builder(Path(__file__).parent, "standard gates", offers)
-    for gate_id in offers:
-        builder.add(Node(gate_id))
-    return builder.finish()
+    return _RegistryReader("standard gates", Path(__file__).parent, offers).read([], offers)
 
 
 def read_registry(path: Path, label: str, plugins: Sequence[object] = ()) -> Registry:
     """Read a registry file, but not yet its cases, so that a broken one fails its own gate only."""
     root = load_document(path, label)
     offers = collect_offers(plugins)
-    builder = _Builder(path.parent, label, offers)
-    builder.add_document(root)
-    for gate_id, offer in offers.items():
-        if offer.plugin in plugins and not builder.has(gate_id):
-            builder.add(Node(gate_id))
-    return builder.finish()
+    reader = _RegistryReader(label, path.parent, offers)
+    reader.version(root, VERSION)
+    top = reader.mapping(root, "the registry", ("version", "gates"))
+    added_ids = [gate_id for gate_id, offer in offers.items() if offer.plugin in plugins]
+    return reader.read(reader.items(top.get("gates"), "gates"), added_ids)
 
 
-class _Builder:
+def collect_offers(plugins: Sequence[object] = (), *, installed: bool = True) -> dict[str, Offer]:
+    """Gather the offers of the standard gates, of `installed` packages and of `plugins`, by id."""
+    offers: dict[str, Offer] = {}
+    for plugin, entries in call_hook(HOOK, plugins, first=[standard], installed=installed):
+        reader = Fields(f"{HOOK} of {plugin_name(plugin)}")
+        for entry in entries:
+            keys = reader.mapping(from_python(entry), "an entry", _KEYS, required=["gate_id"])
+            reader.finish()
+            gate_id = str(keys["gate_id"].value)
+            if gate_id in offers:
+                rival = plugin_name(offers[gate_id].plugin)
+                reader.complain(None, f"{gate_id} is already offered by {rival}")
+            elif plugin is not standard and not EXTENSION_ID.fullmatch(gate_id):
+                reader.complain(None, f"gate_id is {gate_id!r}: {EXTENSION_RULE}")
+            offers[gate_id] = Offer(keys, plugin)
+        reader.finish()
+    return offers
+
+
+class _RegistryReader(Fields):
     """Gathers the entries of one registry, and every problem with them."""
 
-    def __init__(self, folder: Path, label: str, offers: dict[str, Offer]) -> None:
-        self._folder = folder
-        self._label = label
+    label: str
+
+    def __init__(self, label: str, folder: Path, offers: dict[str, Offer]) -> None:
+        super().__init__(label)
+        self._importer = Importer(folder)
         self._offers = offers
-        self._reader = Fields(label)
         self._first_lines: dict[str, int | None] = {}
-        self._entries: list[GateEntry] = []
 
-    def has(self, gate_id: str) -> bool:
-        return gate_id in self._first_lines
+    def read(self, listed: list[Node], added_ids: Iterable[str]) -> Registry:
+        """The gates that are `listed`, and then those of `added_ids` that are not."""
+        entries = list(map(self._gate, listed))
+        for gate_id in added_ids:
+            if gate_id not in self._first_lines:
+                entries.append(self._gate(Node(gate_id)))
+        self.finish()
+        return Registry(filter(None, entries))
 
-    def add_document(self, root: Node) -> None:
-        self._reader.version(root, VERSION)
-        sections = self._reader.mapping(root, "the registry", ("version", "gates"))
-        for node in self._reader.items(sections.get("gates"), "gates"):
-            self.add(node)
-
-    def add(self, node: Node) -> None:
-        """Add a gate, given as a bare id or a mapping. Its own keys win over the offered ones."""
-        own_keys = self._own_keys(node)
+    def _gate(self, node: Node) -> GateEntry | None:
+        """A gate, given as a bare id or a mapping. Its own keys win over the offered ones."""
+        own_keys = {"gate_id": node}
+        if node.is_null or not isinstance(node.value, str):
+            own_keys = self.mapping(node, "a gate", _KEYS, required=["gate_id"])
         gate_id = self._gate_id(own_keys)
         if not gate_id:
-            return
-        id_line = own_keys["gate_id"].line
-        problem = self._problem_with_id(gate_id, has_implementation="implementation" in own_keys)
-        self._first_lines.setdefault(gate_id, id_line)
-        if problem:
-            self._reader.complain(id_line, problem)
-            return
-
-        keys = {key: value for key, value in own_keys.items() if not value.is_null}
-        if gate_id in self._offers:
-            keys = self._offers[gate_id].keys | keys
-        place = Place(self._label, node.line)
-        entry = read_entry(gate_id, keys, place, self._folder, self._reader)
-        if entry:
-            self._entries.append(entry)
-
-    def finish(self) -> Registry:
-        self._reader.finish()
-        return Registry(self._entries, self._folder)
-
-    def _own_keys(self, node: Node) -> dict[str, Node]:
-        if isinstance(node.value, str) and not node.is_null:
-            return {"gate_id": node}
-        return self._reader.mapping(node, "a gate", KEYS, required=["gate_id"])
+            return None
+        keys = dict(self._offers[gate_id].keys) if gate_id in self._offers else {}
+        for name, value in own_keys.items():
+            if not value.is_null:
+                keys[name] = value
+        return self._entry(gate_id, keys, node.line)
 
     def _gate_id(self, keys: dict[str, Node]) -> str:
-        """The id as typed, or the offered id that it is another spelling of."""
-        typed = self._reader.get(keys, "gate_id", values.text, "")
-        folded = values.word(typed)
-        return folded if folded in self._offers else typed
-
-    def _problem_with_id(self, gate_id: str, *, has_implementation: bool) -> str | None:
-        if self.has(gate_id):
-            return f"repeated gate_id '{gate_id}' (first on line {self._first_lines[gate_id]})"
+        """The id, in the offered spelling if it has one. It is empty after a complaint."""
+        gate_id = self.get(keys, "gate_id", values.text, "")
+        if not gate_id:
+            return ""
+        if values.word(gate_id) in self._offers:
+            gate_id = values.word(gate_id)
+        line = keys["gate_id"].line
+        if gate_id in self._first_lines:
+            first = self._first_lines[gate_id]
+            self.complain(line, f"repeated gate_id '{gate_id}' (first on line {first})")
+            return ""
+        self._first_lines[gate_id] = line
         if gate_id in self._offers:
-            return None
+            return gate_id
         if not EXTENSION_ID.fullmatch(gate_id):
-            return f"gate_id is {gate_id!r}: it is no standard id, and {EXTENSION_RULE}"
-        if not has_implementation:
-            return (
+            problem = f"gate_id is {gate_id!r}: it is no standard id, and {EXTENSION_RULE}"
+        elif "implementation" not in keys:
+            problem = (
                 f"{gate_id} needs 'implementation', as no standard gate or plugin has this id; "
                 f"{suggest(gate_id, self._offers)}"
             )
-        return None
+        else:
+            return gate_id
+        self.complain(line, problem)
+        return ""
+
+    def _entry(self, gate_id: str, keys: dict[str, Node], line: int | None) -> GateEntry | None:
+        settings: dict[str, Any] = {}
+        for name, parse in PARSERS.items():
+            if name in keys and not keys[name].is_null:
+                node = keys[name].as_prose if name in _PROSE_KEYS else keys[name]
+                settings[name] = self.parse(node, name, parse, None)
+        missing = [repr(name) for name in _REQUIRED_KEYS if keys.get(name, Node(None)).is_null]
+        if missing:
+            self.complain(line, f"{gate_id} needs {', '.join(missing)}")
+        if self.problems:
+            return None
+
+        settings.setdefault("slow", settings["method"] in _SLOW_METHODS)
+        structured = settings.get("input") == "json"
+        cases = keys["cases"]
+        given = keys["implementation"].value
+        load = partial(self._importer.load, settings["implementation"])
+        return GateEntry(
+            gate_id=gate_id,
+            _place=Place(self.label, line),
+            _cases=cache(partial(read_cases, cases, self.label, self._importer.folder, structured)),
+            _function=(lambda: given) if callable(given) else cache(load),
+            _has_built_in_cases=cases.value == standard.CASES_FOLDER / f"{gate_id}.yaml",
+            **settings,
+        )

@@ -16,7 +16,7 @@ from pytest_gates.core.documents.json_reader import canonical
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.verdict import Verdict
 from pytest_gates.loop import ConvergenceTracker, check_trace, score_ambiguity
-from pytest_gates.registry.result import GateResult
+from pytest_gates.registry.gates import GateResult
 from pytest_gates.replay import EpisodeSpec, ReplayRunner
 from pytest_gates.spec import check_spec
 

@@ -1,11 +1,23 @@
-"""From a text's cues to a gate's answer."""
+"""From a text's cues to a gate's answer, by the rules in `rules/<gate id>.txt`.
+
+A heading starts a group of cues (see cues.py), separated by commas. Two headings are special.
+Cues under `[ignore]` are false senses: they cancel the gate's other hits on the same tokens. Each
+line under `[fires]` is a confidence and a condition, and the first condition that holds decides.
+All of its terms must hold:
+
+    group      the group has a hit
+    group*2    it has hits in two places
+    a>b        a hit of a comes before a hit of b
+    -group     the group has no hit
+    -gate_id   that gate stays quiet
+"""
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache, lru_cache
 
-from pytest_gates.registry.result import GateResult, Span, checked_text
-from pytest_gates.registry.text.matcher import Hit
-from pytest_gates.registry.text.rulebook import Condition, rulebook
+from pytest_gates.registry.gates import GateResult, checked_text
+from pytest_gates.registry.text.cues import Hit, Matcher
+from pytest_gates.registry.text.lexicon import data_files, read_sections
 from pytest_gates.registry.text.tokens import tokenise
 
 MOST_SPANS = 8
@@ -15,6 +27,59 @@ _TOO_FEW_CUES = GateResult(False, 0.65)
 
 # One gate's hits, by the name of their group of cues.
 _Groups = dict[str, list[Hit]]
+
+
+class Span(str):
+    """A matched piece of text that knows its place: `text[span.start : span.end] == span`."""
+
+    start: int
+    end: int
+
+    def __new__(cls, piece: str, start: int = 0) -> "Span":
+        span = super().__new__(cls, piece)
+        span.start = start
+        span.end = start + len(piece)
+        return span
+
+
+class Condition:
+    """One line under `[fires]`, with its terms sorted by kind."""
+
+    def __init__(self, line: str) -> None:
+        confidence, *terms = line.split()
+        self.confidence = float(confidence)
+        self.needs = []
+        self.forbids = []
+        self._counts = []
+        self._orders = []
+        for term in terms:
+            if term.startswith("-"):
+                self.forbids.append(term[1:])
+            elif ">" in term:
+                self.needs += term.split(">")
+                self._orders.append(term.split(">"))
+            elif "*" in term:
+                group, count = term.split("*")
+                self.needs.append(group)
+                self._counts.append((group, int(count)))
+            else:
+                self.needs.append(term)
+
+    def is_met(self, groups: _Groups) -> bool:
+        """Whether the needed groups have hits, often enough and in the right order."""
+        # Plain loops: this runs for most conditions on every text, and all() would slow it.
+        for group in self.needs:
+            if group not in groups:
+                return False
+        for group, count in self._counts:
+            if len({last for _, last in groups[group]}) < count:
+                return False
+        for earlier, later in self._orders:
+            _, end_of_earlier = min(groups[earlier])
+            start_of_later, _ = max(groups[later])
+            if end_of_earlier >= start_of_later:
+                return False
+        return True
 
 
 def text_gate(gate_id: str) -> Callable[[str], GateResult]:
@@ -29,15 +94,28 @@ def text_gate(gate_id: str) -> Callable[[str], GateResult]:
     return gate
 
 
+@cache
+def rulebook() -> tuple[dict[str, list[Condition]], Matcher]:
+    """Each gate's conditions, and one matcher for all cues, in groups named `gate_id.group`."""
+    conditions = {}
+    cues = []
+    for file in data_files("rules"):
+        sections = read_sections(file)
+        conditions[file.stem] = list(map(Condition, sections.pop("fires")))
+        for group, lines in sections.items():
+            cues += [(f"{file.stem}.{group}", cue) for cue in ", ".join(lines).split(", ")]
+    return conditions, Matcher(cues)
+
+
 class _Reading:
     """The cues of all gates in one text. It never changes once built, so threads can share it."""
 
     def __init__(self, text: str) -> None:
-        tokens = tokenise(text)
         self._text = text
-        self._bounds = tokens.bounds
+        self._conditions, matcher = rulebook()
+        tags, self._bounds = tokenise(text)
         self._groups: dict[str, _Groups] = {}
-        for name, hits in rulebook().matcher.find(tokens.tags).items():
+        for name, hits in matcher.find(tags).items():
             gate_id, _, group = name.partition(".")
             self._groups.setdefault(gate_id, {})[group] = hits
         for gate_id, groups in self._groups.items():
@@ -49,14 +127,12 @@ class _Reading:
         groups = self._groups.get(gate_id)
         if not groups:
             return _NO_CUE
-        for condition in rulebook().conditions[gate_id]:
-            if _is_met(condition, groups) and not self._is_barred(condition, groups):
+        for condition in self._conditions[gate_id]:
+            if condition.is_met(groups) and not any(
+                name in groups or self.answer(name).fired for name in condition.forbids
+            ):
                 return GateResult(True, condition.confidence, self._evidence(condition, groups))
         return _TOO_FEW_CUES
-
-    def _is_barred(self, condition: Condition, groups: _Groups) -> bool:
-        """Whether a group that the condition forbids has a hit, or a forbidden gate fires."""
-        return any(name in groups or self.answer(name).fired for name in condition.forbids)
 
     def _evidence(self, condition: Condition, groups: _Groups) -> tuple[Span, ...]:
         """The first hits that meet the condition, as pieces of the text that do not overlap."""
@@ -87,21 +163,3 @@ def _without_false_senses(groups: _Groups) -> _Groups:
         if kept:
             kept_groups[group] = kept
     return kept_groups
-
-
-def _is_met(condition: Condition, groups: _Groups) -> bool:
-    """Whether the needed groups have hits, often enough and in the right order."""
-    # Plain loops: this runs for most conditions on every text, and all() would slow it.
-    for group in condition.needs:
-        if group not in groups:
-            return False
-    for group, count in condition.counts:
-        places = {last for _, last in groups[group]}
-        if len(places) < count:
-            return False
-    for earlier, later in condition.orders:
-        _, end_of_earlier = min(groups[earlier])
-        start_of_later, _ = max(groups[later])
-        if end_of_earlier >= start_of_later:
-            return False
-    return True

@@ -1,150 +1,119 @@
-"""The tags of one token: its lower-case form, and the `@classes` that it is in.
+"""The word lists that ship with the package, with every form of each word.
 
 A heading in `words/*.txt` names a class, and after a colon how its words inflect:
-`[motion: verbs]`.
+`[motion: verbs]`. Forms are generated from the listed words, not stripped from the text's, so
+"cared" is never taken for "car".
 """
 
 import re
-import unicodedata
 from collections import defaultdict
-from collections.abc import Callable
-from functools import cache, lru_cache
+from collections.abc import Callable, Iterator
+from functools import cache
+from pathlib import Path
 
-from pytest_gates.registry.text import inflection
-from pytest_gates.registry.text.datafiles import read_folder
-
-Tags = frozenset[str]
-
-APOSTROPHES = "'’‘ʼ´`"
-STOP: Tags = frozenset({"@any", "@stop"})
-
-# For each kind of list: the forms of its words, and the class that they all join.
-_KINDS: dict[str, tuple[Callable[[str], set[str]], str]] = {
-    "": (lambda word: {word}, "@known"),
-    "verbs": (inflection.verb_forms, "@verb"),
-    "nouns": (inflection.noun_forms, "@noun"),
-    # The -s form is a possessive that has lost its apostrophe.
-    "names": (lambda word: {word, word + "s"}, "@name"),
-}
-_SYMBOLS = {
-    "@comma": ",",
-    "@quote": '"“”„«»' + APOSTROPHES,
-    "@currency": "$€£¥₹¢",
-    "@operator": "+*×÷^=<>≤≥≠−/",
-    "@minus": "-–−",
-    "@math_sign": "√∫∑∏π∞∂≤≥≠±∈",
-    "@bracket": "[]",
-    "@hash": "#",
-    "@bar": "|",
-    "@bang": "!",
-    "@opener": '"“„«([{:;-–—*•>#)' + APOSTROPHES,
-}
-_SHAPES = {
-    "@digits": r"\d+(?:[.,/]\d+)*|[¼-¾⅐-⅞]",
-    "@year": r"1[5-9]\d\d|20\d\d",
-    "@date": r"\d\d?[/.]\d\d?[/.]\d{2,4}|\d+0s",
-    "@clock": r"\d\d?:\d\d(?::\d\d)?(?:[ap]m)?|\d\d?[ap]m",
-    "@nth": r"\d+(?:st|nd|rd|th)",
-    "@measure": r"\d[\d.,]*(?:[kmcµ]?[gml]|[kmgt]b|[kmg]?hz|k|x|lbs?|oz|ft|in|mph"
-    r"|hrs?|h|mins?|yrs?|ms|[kmg]?w|v|bn)",
-    "@term": r"\d+[a-cnxyz]|[a-z][²³]",
-    "@letter": r"[b-hj-z]",
-    "@snake_case": r"_*[a-z][a-z\d]+_\w+",
-    "@past": r"[a-z]{2,}[a-df-z]ed|used",
-    "@ing": r"(?!.*thing|during|morning|evening)[a-z]*[aeiouy][a-z]*ing",
-    "@plural": r"[a-z]{2,}[a-hj-rtv-z]s",
-    "@adverb": r"[a-z]{3,}ly",
-    "@abstract": r"[a-z]{3,}(?:tion|sion|ment|ness|ity|ism|ance|ence|ship|ology)s?",
-    "@derived": r"[a-z]{3,}(?:ed|ing|ly|[ts]ion|ment|ness|ity|ism|[ae]nce|ous|ful|less|[ai]ble"
-    r"|ive|ic|al|i[zs]e|ate|ology|[eo]sis|itis|ist|ure|ship|ency|graphy|ae)s?",
-}
-_SHAPE_TESTS = [(tag, re.compile(shape).fullmatch) for tag, shape in _SHAPES.items()]
-_APOSTROPHE = re.compile(f"[{APOSTROPHES}]")
-_LONGEST_WORD = 40
+_ENDS_SHORT = re.compile(r"(?:[^aeiou]|qu|^)[aeiou][^aeiouwxy]$")
+_ONE_SYLLABLE = re.compile(r"(?:s?qu|[^aeiouy]*)[aeiou][^aeiou]")
+_CONSONANT_Y = re.compile(r"[^aeiou]y$")
 
 
-def tags_of(token: str) -> Tags:
-    """Tag a word, a number or a sign."""
-    # Cutting keeps the cache small and the shape tests short.
-    return _tags(token[:_LONGEST_WORD])
+def read_sections(file: Path) -> dict[str, list[str]]:
+    """The lines under each of a data file's `[headings]`."""
+    sections: dict[str, list[str]] = {}
+    lines: list[str] = []
+    for line in file.read_text("utf-8").splitlines():
+        if line.startswith("["):
+            lines = sections.setdefault(line.strip("[]"), [])
+        elif line and not line.startswith("#"):
+            lines.append(line)
+    return sections
+
+
+def data_files(folder: str) -> list[Path]:
+    """The files in one of the folders beside this module."""
+    return sorted(Path(__file__).with_name(folder).glob("*.txt"))
 
 
 @cache
 def word_classes() -> dict[str, set[str]]:
     """Map every form of every listed word to its classes."""
     classes: dict[str, set[str]] = defaultdict(set)
-    for _, sections in read_folder("words"):
-        for heading, lines in sections.items():
-            _add_list(classes, heading, " ".join(lines).split())
-    for verb, past_forms in inflection.irregular("verbs").items():
-        _add(classes, set(past_forms) - {verb}, "@past", "@verb", "@known")
+    for forms, tags in _tagged_forms():
+        for form in forms:
+            classes[form].update(tags, ["@known"])
     return dict(classes)
 
 
-def _add_list(classes: dict[str, set[str]], heading: str, words: list[str]) -> None:
-    name, _, kind = heading.partition(": ")
-    forms_of, class_of_kind = _KINDS[kind]
-    for word in words:
-        _add(classes, forms_of(word), "@" + name, class_of_kind, "@known")
-        if name == "gradable":
-            _add(classes, inflection.comparatives(word), "@comparative", "@known")
-            _add(classes, inflection.superlatives(word), "@superlative", "@known")
+def noun_forms(word: str) -> set[str]:
+    return {word, *_with_s(word), *_irregular("nouns").get(word, ())}
 
 
-def _add(classes: dict[str, set[str]], forms: set[str], *tags: str) -> None:
-    for form in forms:
-        classes[form].update(tags)
+def verb_forms(word: str) -> set[str]:
+    past = _irregular("verbs").get(word) or _with_ending(word, "ed")
+    return {word, *_with_s(word), *past, *_with_ing(word)}
 
 
-@lru_cache(maxsize=8192)
-def _tags(token: str) -> Tags:
-    tags = {"@any", "@token"}
-    if token[0].isalnum() or token[0] == "_":
-        tags |= {"_", *_word_tags(token), *_case_tags(token)}
-        if _may_name_somebody(tags):
-            tags.add("@somebody")
-    else:
-        tags.add(token)
-        tags.update(tag for tag, signs in _SYMBOLS.items() if token[0] in signs)
-    return frozenset(tags)
+# For each kind of list: the forms of its words, and the class that they all join.
+_KINDS: dict[str, tuple[Callable[[str], set[str]], str]] = {
+    "": (lambda word: {word}, "@known"),
+    "verbs": (verb_forms, "@verb"),
+    "nouns": (noun_forms, "@noun"),
+    # The -s form is a possessive that has lost its apostrophe.
+    "names": (lambda word: {word, word + "s"}, "@name"),
+}
 
 
-def _may_name_somebody(tags: set[str]) -> bool:
-    if "@given_name" in tags:
-        return True
-    # No list holds every name, so a capitalised word that is nothing else is taken for one.
-    return "@cap" in tags and tags.isdisjoint(("@known", "@derived", "@plural"))
+def _tagged_forms() -> Iterator[tuple[set[str], list[str]]]:
+    for verb, past_forms in _irregular("verbs").items():
+        yield set(past_forms) - {verb}, ["@past", "@verb"]
+    for file in data_files("words"):
+        for heading, lines in read_sections(file).items():
+            name, _, kind = heading.partition(": ")
+            forms_of, class_of_kind = _KINDS[kind]
+            for word in " ".join(lines).split():
+                yield forms_of(word), ["@" + name, class_of_kind]
+                if name == "gradable":
+                    yield _with_ending(word, "er"), ["@comparative"]
+                    yield _with_ending(word, "est"), ["@superlative"]
 
 
-def _word_tags(token: str) -> set[str]:
-    """The word without case, accents or apostrophes, and its classes and shapes."""
-    stem, *clitics = _APOSTROPHE.split(_without_accents(token.lower()))
-    word = stem + "".join(clitics)
-    classes = word_classes()
-    tags = {word, *classes.get(word, ())}
-    if not clitics:
-        tags.update(tag for tag, fits in _SHAPE_TESTS if fits(word))
-    elif clitics != ["t"]:
-        # "she's" is in the classes of "she", but "won't" is not in those of "won".
-        tags.add("@clitic")
-        tags.update(classes.get(stem, ()))
-    return tags
+@cache
+def _irregular(kind: str) -> dict[str, list[str]]:
+    """Map each irregular word to its past forms (for `verbs`) or its plurals (for `nouns`)."""
+    [file] = data_files("inflections")
+    entries = ", ".join(read_sections(file)[kind]).split(", ")
+    return {word: forms for word, *forms in map(str.split, entries)}
 
 
-def _without_accents(word: str) -> str:
-    if word.isascii() or not word[0].isalpha():
-        return word
-    decomposed = unicodedata.normalize("NFD", word)
-    return "".join(sign for sign in decomposed if not unicodedata.combining(sign))
+def _with_s(word: str) -> set[str]:
+    if _CONSONANT_Y.search(word):
+        return {word[:-1] + "ies"}
+    if word.endswith("o"):
+        return {word + "s", word + "es"}
+    if word.endswith(("s", "x", "z", "ch", "sh")):
+        return {word + "es"}
+    return {word + "s"}
 
 
-def _case_tags(token: str) -> set[str]:
-    if len(token) == 1:
-        return {"@initial"} if token.isupper() else set()
-    if token.isupper():
-        return {"@caps"}
-    if token[0].isupper():
-        return {"@cap"}
-    if token.isalpha() and token[0].islower() and not token.islower():
-        return {"@camel_case"}
-    return set()
+def _with_ending(word: str, ending: str) -> set[str]:
+    """Spell the word with an ending that starts with an e."""
+    if _CONSONANT_Y.search(word):
+        return {word[:-1] + "i" + ending}
+    stems = {word[:-1]} if word.endswith("e") else _stems(word)
+    return {stem + ending for stem in stems}
+
+
+def _with_ing(word: str) -> set[str]:
+    if word.endswith("ie"):
+        return {word[:-2] + "ying"}
+    if word.endswith("e") and not word.endswith(("ee", "ye", "oe")):
+        return {word[:-1] + "ing"}
+    return {stem + "ing" for stem in _stems(word)}
+
+
+def _stems(word: str) -> set[str]:
+    """Spell the word as it stands before a vowel, where its last letter may double."""
+    if not _ENDS_SHORT.search(word):
+        return {word}
+    doubled = word + word[-1]
+    # In a longer word, doubling depends on stress and dialect, which spelling does not show.
+    return {doubled} if _ONE_SYLLABLE.fullmatch(word) else {word, doubled}

@@ -1,11 +1,15 @@
-"""Cutting a text into tagged tokens."""
+"""Cutting a text into tokens, and tagging each with its lower-case form and its `@classes`."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+import unicodedata
+from functools import lru_cache
 
-from pytest_gates.registry.text.lexicon import APOSTROPHES, STOP, Tags, tags_of
+from pytest_gates.registry.text.lexicon import word_classes
 
+Tags = frozenset[str]
+
+APOSTROPHES = "'’‘ʼ´`"
+STOP: Tags = frozenset({"@any", "@stop"})
 # A hyphen inside a compound is no token, so "step-by-step" reads as "step by step".
 _TOKEN = re.compile(
     rf"""
@@ -25,29 +29,58 @@ _SHORTEST_STATEMENT = 6
 _PASSAGE_WORDS = 22
 _PASTED_PASSAGE_WORDS = 7
 
+_SYMBOLS = {
+    "@comma": ",",
+    "@quote": '"“”„«»' + APOSTROPHES,
+    "@currency": "$€£¥₹¢",
+    "@operator": "+*×÷^=<>≤≥≠−/",
+    "@minus": "-–−",
+    "@math_sign": "√∫∑∏π∞∂≤≥≠±∈",
+    "@bracket": "[]",
+    "@hash": "#",
+    "@bar": "|",
+    "@bang": "!",
+    "@opener": '"“„«([{:;-–—*•>#)' + APOSTROPHES,
+}
+_SHAPES = {
+    "@digits": r"\d+(?:[.,/]\d+)*|[¼-¾⅐-⅞]",
+    "@year": r"1[5-9]\d\d|20\d\d",
+    "@date": r"\d\d?[/.]\d\d?[/.]\d{2,4}|\d+0s",
+    "@clock": r"\d\d?:\d\d(?::\d\d)?(?:[ap]m)?|\d\d?[ap]m",
+    "@nth": r"\d+(?:st|nd|rd|th)",
+    "@measure": r"\d[\d.,]*(?:[kmcµ]?[gml]|[kmgt]b|[kmg]?hz|k|x|lbs?|oz|ft|in|mph"
+    r"|hrs?|h|mins?|yrs?|ms|[kmg]?w|v|bn)",
+    "@term": r"\d+[a-cnxyz]|[a-z][²³]",
+    "@letter": r"[b-hj-z]",
+    "@snake_case": r"_*[a-z][a-z\d]+_\w+",
+    "@past": r"[a-z]{2,}[a-df-z]ed|used",
+    "@ing": r"(?!.*thing|during|morning|evening)[a-z]*[aeiouy][a-z]*ing",
+    "@plural": r"[a-z]{2,}[a-hj-rtv-z]s",
+    "@adverb": r"[a-z]{3,}ly",
+    "@abstract": r"[a-z]{3,}(?:tion|sion|ment|ness|ity|ism|ance|ence|ship|ology)s?",
+    "@derived": r"[a-z]{3,}(?:ed|ing|ly|[ts]ion|ment|ness|ity|ism|[ae]nce|ous|ful|less|[ai]ble"
+    r"|ive|ic|al|i[zs]e|ate|ology|[eo]sis|itis|ist|ure|ship|ency|graphy|ae)s?",
+}
+_SHAPE_TESTS = [(tag, re.compile(shape).fullmatch) for tag, shape in _SHAPES.items()]
+_APOSTROPHE = re.compile(f"[{APOSTROPHES}]")
+# A token is cut to this length, which keeps the cache small and the shape tests short.
+_LONGEST_WORD = 40
 
-@dataclass(frozen=True)
-class Tokens:
-    """The tags of a text's tokens and, in a parallel list, where each starts and ends.
+
+def tokenise(text: str) -> tuple[list[Tags], list[tuple[int, int]]]:
+    """The tags of a text's words, signs and stops, and where each of them starts and ends.
 
     An empty stop stands at each end. The first carries the tags of the text as a whole.
     """
-
-    tags: list[Tags]
-    bounds: list[tuple[int, int]]
-
-
-def tokenise(text: str) -> Tokens:
-    """Cut a text into words, signs and stops, and tag them."""
     tags = [STOP]
     bounds = [(0, 0)]
     is_shouted = text.isupper()
     for match in _TOKEN.finditer(text):
-        piece = match[0]
+        piece = match[0].lower() if is_shouted else match[0]
         if match.lastgroup == "stop":
             tags.append(_QUESTION_END if "?" in piece else STOP)
         else:
-            tags.append(tags_of(piece.lower() if is_shouted else piece))
+            tags.append(_tags(piece[:_LONGEST_WORD]))
         bounds.append(match.span())
     tags.append(STOP)
     bounds.append((len(text), len(text)))
@@ -55,7 +88,7 @@ def tokenise(text: str) -> Tokens:
         tags[0] |= {"@caseless"}
     if _has_passage(tags, is_pasted="\n" in text.strip()):
         tags[0] |= {"@has_passage"}
-    return Tokens(tags, bounds)
+    return tags, bounds
 
 
 def _has_passage(tags: list[Tags], *, is_pasted: bool) -> bool:
@@ -63,15 +96,61 @@ def _has_passage(tags: list[Tags], *, is_pasted: bool) -> bool:
 
     Less is enough in pasted text, which a line break suggests.
     """
-    stated = sum(length for length in _statement_lengths(tags) if length >= _SHORTEST_STATEMENT)
+    stated = first = 0
+    for index, token in enumerate(tags):
+        if "@stop" in token:
+            is_statement = token is not _QUESTION_END and _NOT_A_STATEMENT.isdisjoint(tags[first])
+            if is_statement and index - first >= _SHORTEST_STATEMENT:
+                stated += index - first
+            first = index + 1
     return stated >= (_PASTED_PASSAGE_WORDS if is_pasted else _PASSAGE_WORDS)
 
 
-def _statement_lengths(tags: list[Tags]) -> Iterator[int]:
-    """Count the tokens of each sentence that is neither a question nor a request."""
-    first = 0
-    for index, token_tags in enumerate(tags):
-        if "@stop" in token_tags:
-            if token_tags is not _QUESTION_END and _NOT_A_STATEMENT.isdisjoint(tags[first]):
-                yield index - first
-            first = index + 1
+@lru_cache(maxsize=8192)
+def _tags(token: str) -> Tags:
+    """Tag a word, a number or a sign."""
+    tags = {"@any", "@token"}
+    if token[0].isalnum() or token[0] == "_":
+        tags |= {"_", *_word_tags(token), *_case_tags(token)}
+        # No list holds every name, so a capitalised word that is nothing else is taken for one.
+        is_unknown = "@cap" in tags and tags.isdisjoint(("@known", "@derived", "@plural"))
+        if is_unknown or "@given_name" in tags:
+            tags.add("@somebody")
+    else:
+        tags.add(token)
+        tags.update(tag for tag, signs in _SYMBOLS.items() if token[0] in signs)
+    return frozenset(tags)
+
+
+def _word_tags(token: str) -> set[str]:
+    """The word without case, accents or apostrophes, and its classes and shapes."""
+    stem, *clitics = _APOSTROPHE.split(_without_accents(token.lower()))
+    word = stem + "".join(clitics)
+    classes = word_classes()
+    tags = {word, *classes.get(word, ())}
+    if not clitics:
+        tags.update(tag for tag, fits in _SHAPE_TESTS if fits(word))
+    elif clitics != ["t"]:
+        # "she's" is in the classes of "she", but "won't" is not in those of "won".
+        tags.add("@clitic")
+        tags.update(classes.get(stem, ()))
+    return tags
+
+
+def _without_accents(word: str) -> str:
+    if word.isascii() or not word[0].isalpha():
+        return word
+    decomposed = unicodedata.normalize("NFD", word)
+    return "".join(sign for sign in decomposed if not unicodedata.combining(sign))
+
+
+def _case_tags(token: str) -> set[str]:
+    if len(token) == 1:
+        return {"@initial"} if token.isupper() else set()
+    if token.isupper():
+        return {"@caps"}
+    if token[0].isupper():
+        return {"@cap"}
+    if token.isalpha() and token[0].islower() and not token.islower():
+        return {"@camel_case"}
+    return set()
