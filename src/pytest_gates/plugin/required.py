@@ -29,7 +29,10 @@ _ORDINARY_ENDS = (
 
 
 class RequiredGates:
-    """Which gates gave a verdict. `gates` is None in a project with no config."""
+    """Notes which gates gave a verdict, for --gates-required and --gates-report.
+
+    `gates` is None in a project with no config.
+    """
 
     def __init__(self, config: pytest.Config, gates: GateSession | None) -> None:
         self.config = config
@@ -60,7 +63,9 @@ class RequiredGates:
 
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        if hasattr(self.config, "workerinput") or self._is_listing():
+        # Only the command line itself may ask for a listing. One in addopts is no excuse.
+        is_listing = _LISTING_FLAGS.intersection(self.config.invocation_params.args)
+        if is_listing or hasattr(self.config, "workerinput"):
             return
         was_cut_short = session.shouldfail or session.shouldstop
         if session.exitstatus not in _ORDINARY_ENDS or (was_cut_short and session.exitstatus):
@@ -90,10 +95,6 @@ class RequiredGates:
     def _id_of(self, check: Check) -> str:
         """As its item's node id, which xdist and other plugins may rewrite."""
         return "::".join([relative(check.anchor, self.config.rootpath), *check.names])
-
-    def _is_listing(self) -> bool:
-        """Whether the command line itself asks for a listing. One in addopts is no excuse."""
-        return not _LISTING_FLAGS.isdisjoint(self.config.invocation_params.args)
 
     def _show_as_error(self, problems: list[str]) -> None:
         """Count an error in the terminal's summary, so that its last line is not green.

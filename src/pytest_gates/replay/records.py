@@ -74,6 +74,17 @@ class Counted(NamedTuple):
         """What the agent did. It is equal for replays that went the same way."""
         return self.marks, self.crashed, self.expected_steps
 
+    @property
+    def trace_state(self) -> str:
+        """`looped` or `clean`, or why there is no trace: `lost`, `abstained` or `untraced`."""
+        if self.trace_steps is not None:
+            return "looped" if self.trace_loop else "clean"
+        if self.crashed:
+            return "lost"
+        if self.marks and self.marks[0][0] is None:
+            return "abstained"
+        return "untraced"
+
 
 def counted(record: ReplayRecord) -> Counted:
     """Reduce a record to what the metrics need. A crash is a single decision."""

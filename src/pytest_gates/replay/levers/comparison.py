@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 from pytest_gates.core.errors import GatesError
@@ -47,8 +48,8 @@ def compare_levers(
 
 def lever_result(report: ReplayReport, name: str) -> LeverResult:
     metrics = report.by_agent_type[name]
-    records = records_of(report, name)
-    bare = records_of(report, BARE)
+    records = records_of(report, name, report.results)
+    bare = records_of(report, BARE, report.results)
     changed = [old for old, new in zip(bare, records, strict=True) if _intervened(old, new)]
     needless = None
     if any(record.outcome != "unknown" for record in bare):
@@ -65,13 +66,11 @@ def lever_result(report: ReplayReport, name: str) -> LeverResult:
     )
 
 
-def records_of(report: ReplayReport, agent_type: str) -> list[ReplayRecord]:
-    return [
-        record
-        for records in report.results.values()
-        for record in records
-        if record.agent_type == agent_type
-    ]
+def records_of(
+    report: ReplayReport, agent_type: str, episodes: Iterable[str]
+) -> list[ReplayRecord]:
+    records = chain.from_iterable(report.results[episode] for episode in episodes)
+    return [record for record in records if record.agent_type == agent_type]
 
 
 def _intervened(bare: ReplayRecord, levered: ReplayRecord) -> bool:

@@ -206,8 +206,7 @@ class Decomposition(Lever):
             if failures > self._retries:
                 break
             turn.retried = True
-        rest = Steps(whole[len(given) :]) if isinstance(whole, Steps) else whole
-        return Traced(rest, returned.trace) if isinstance(returned, Traced) else rest
+        return _answer_after(len(given), whole, returned)
 
     def _verified(self, input: Any, answer: Any, start: int, turn: Turn) -> Play:
         """How many steps stand before the first failed checkpoint. None if none failed."""
@@ -288,6 +287,12 @@ def _votes(samples: Sequence[_Sample], index: int) -> Counter[str]:
 
 def _length(samples: Sequence[_Sample]) -> int:
     return max((len(sample.labels or ()) for sample in samples), default=0)
+
+
+def _answer_after(given: int, whole: Any, returned: Any) -> Any:
+    """The answer without the steps that were given, with the trace of the one that was returned."""
+    rest = Steps(whole[given:]) if isinstance(whole, Steps) else whole
+    return Traced(rest, returned.trace) if isinstance(returned, Traced) else rest
 
 
 def _takes_done(agent: Agent) -> bool:

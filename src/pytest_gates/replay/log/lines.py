@@ -91,7 +91,7 @@ def read_lines(
             try:
                 record, origin = _parse(item)
             except (ValueError, OverflowError, RecursionError) as error:
-                cause = "is nested too deeply" if isinstance(error, RecursionError) else str(error)
+                cause = _cause_of(error)
                 if is_list:
                     cause = f"item {position}: {cause}"
                 raise GatesError(Problem(cause, name, number)) from None
@@ -115,6 +115,10 @@ def _values(path: Path, name: str, cut_off: list[Problem]) -> Iterator[tuple[int
         yield number, value if results is None else results
     if evaluations.lacks_samples:
         raise GatesError(Problem("is an inspect_ai log with no samples, so holds no replay", name))
+
+
+def _cause_of(error: Exception) -> str:
+    return "is nested too deeply" if isinstance(error, RecursionError) else str(error)
 
 
 def _parse(item: object) -> tuple[ReplayRecord, Origin]:

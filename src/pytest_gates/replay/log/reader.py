@@ -114,8 +114,8 @@ class _Reading:
                 self.judged.add((agent_type, attempt))
             if source == newest_source and replay.replay not in lines:
                 replays.append(replay)
-                if replay.replay != NO_REPLAY:
-                    lines[replay.replay] = line
+                lines[replay.replay] = line
+                lines.pop(NO_REPLAY, None)  # Replays with no number cannot repeat each other.
             elif source != newest_source or attempt:
                 self.left_out += 1  # Two runs that resume at once may both log a replay.
             else:

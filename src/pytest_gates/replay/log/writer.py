@@ -30,12 +30,10 @@ def appending(path: Path, label: str) -> Iterator[Callable[[str], None]]:
 
         def append(line: str) -> None:
             data = line.encode(encoding)
-            try:
+            with _reported(label):
                 while data:
                     written = file.write(data)
                     data = data[written:]
-            except OSError as error:
-                raise _unwritable(error, label) from error
 
         yield append
 
@@ -82,8 +80,4 @@ def _reported(label: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise _unwritable(error, label) from error
-
-
-def _unwritable(error: OSError, label: str) -> GatesError:
-    return GatesError(Problem(f"cannot be written: {error.strerror or error}", label))
+        raise GatesError(Problem(f"cannot be written: {error.strerror or error}", label)) from error

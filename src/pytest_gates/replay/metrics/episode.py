@@ -31,6 +31,14 @@ class Shares(NamedTuple):
     error: Fraction | None
     incoherence: Fraction | None
 
+    @property
+    def kind(self) -> str | None:
+        """How an episode with these shares fails, if it does."""
+        if not self.error:
+            return None
+        is_scattered = self.incoherence and 2 * self.incoherence >= 1
+        return INCOHERENT if is_scattered else COHERENT
+
 
 class Decision(NamedTuple):
     """What the replays of an episode did at one step, as counts.
@@ -83,51 +91,53 @@ class EpisodeResult:
     kind: str | None
     stuck: float | None
     most_steps: int | None
+    _shares: Shares = field(repr=False)
+    _traces: Counter[str] = field(repr=False, compare=False)
     _longest: Counted | None = field(repr=False)
     _first_loop: Counted | None = field(repr=False)
-    _stuck_replays: int = field(repr=False)
     _decisions: tuple[Decision, ...] = field(repr=False)
     _example: Example | None = field(repr=False)
 
 
 def measure_episode(names: EpisodeNames, replays: list[Counted], majority: bool) -> EpisodeResult:
     """The episode's metrics. With `majority`, unjudged replays judge each other."""
-    by_trajectory: defaultdict[object, _Row] = defaultdict(list)
-    for replay in replays:
-        by_trajectory[replay.trajectory].append(replay)
-    rows = list(by_trajectory.values())
-    columns = _columns([row[0] for row in rows])
+    rows = _rows(replays)
+    columns = _judged_alike(_columns([row[0] for row in rows]))
     if majority and len(replays) > 1:
         columns = [_by_majority(column, rows) for column in columns]
     decisions = tuple([_count_decision(column, rows) for column in columns])
-    disagreement, error, incoherence = episode_shares(decisions)
-    is_scattered = incoherence and 2 * incoherence >= 1
-    kind = INCOHERENT if is_scattered else COHERENT
-
-    traced = [replay for replay in replays if replay.trace_steps is not None]
-    traced.sort(key=attrgetter("replay"))
-    looped = [replay for replay in traced if replay.trace_loop]
-    longest = max(traced, key=attrgetter("trace_steps"), default=None)
-    # A crash counts as stuck, since a loop often ends in a time-out or a recursion limit.
-    lost = sum([replay.crashed and replay.trace_steps is None for replay in replays])
-    stuck = len(looped) + lost
+    exact = episode_shares(decisions)
+    traces = Counter(map(attrgetter("trace_state"), replays))
+    longest, first_loop = _telling_traces(replays)
     return EpisodeResult(
         *names,
         replays=len(replays),
         passes=_passes(columns, rows),
-        crashes=sum([replay.crashed for replay in replays]),
-        disagreement=as_float(disagreement),
-        error=as_float(error),
-        incoherence=as_float(incoherence),
-        kind=kind if error else None,
-        stuck=stuck / (len(traced) + lost) if traced else None,
+        crashes=sum(map(attrgetter("crashed"), replays)),
+        disagreement=as_float(exact.disagreement),
+        error=as_float(exact.error),
+        incoherence=as_float(exact.incoherence),
+        kind=exact.kind,
+        stuck=as_float(stuck_share(traces)),
         most_steps=longest.trace_steps if longest else None,
+        _shares=exact,
+        _traces=traces,
         _longest=longest,
-        _first_loop=looped[0] if looped else None,
-        _stuck_replays=stuck,
+        _first_loop=first_loop,
         _decisions=decisions,
         _example=_example(columns, rows, decisions),
     )
+
+
+def stuck_share(traces: Counter[str]) -> Fraction | None:
+    """The share of replays that are stuck, from how many have each `trace_state`.
+
+    A crash counts as stuck, since a loop often ends in a time-out or a recursion limit.
+    """
+    if "looped" not in traces and "clean" not in traces:
+        return None
+    stuck = traces["looped"] + traces["lost"]
+    return Fraction(stuck, stuck + traces["clean"])
 
 
 @lru_cache(maxsize=1024)
@@ -162,14 +172,33 @@ def as_float(share: Fraction | None) -> float | None:
     return None if share is None else float(share)
 
 
+def _rows(replays: list[Counted]) -> list[_Row]:
+    by_trajectory = defaultdict(list)
+    for replay in replays:
+        by_trajectory[replay.trajectory].append(replay)
+    return list(by_trajectory.values())
+
+
+def _telling_traces(replays: list[Counted]) -> tuple[Counted | None, Counted | None]:
+    """The first replay that took the most steps, and the first that looped."""
+    traced = [replay for replay in replays if replay.trace_steps is not None]
+    traced.sort(key=attrgetter("replay"))
+    longest = max(traced, key=attrgetter("trace_steps"), default=None)
+    return longest, next(filter(attrgetter("trace_loop"), traced), None)
+
+
 def _columns(trajectories: list[Counted]) -> list[list[Mark]]:
-    """For each decision, what each trajectory did. All answers in one are judged, or none."""
+    """For each decision, what each trajectory did."""
     length = max([len(one.marks) or 1 for one in trajectories])
     stated = [one.expected_steps for one in trajectories if one.expected_steps is not None]
     if stated:
         # Running on is one decision, or a runaway replay would give all others many right ones.
         length = max(stated) + (length > max(stated))
-    columns = [[_mark_at(one, index) for one in trajectories] for index in range(length)]
+    return [[_mark_at(one, index) for one in trajectories] for index in range(length)]
+
+
+def _judged_alike(columns: list[list[Mark]]) -> list[list[Mark]]:
+    """Make sure that either all answers in a column are judged, or none."""
     judged = list(filter(None, map(_completed, columns)))
     if len(judged) == len(columns):
         return judged

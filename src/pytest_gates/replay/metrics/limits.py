@@ -11,7 +11,7 @@ from pytest_gates.core.exact import exact, limit_figure
 from pytest_gates.core.intervals import wilson
 from pytest_gates.core.verdict import Place, Remark, Verdict, error_remark
 from pytest_gates.core.words import count
-from pytest_gates.replay.metrics.episode import EpisodeResult, episode_shares
+from pytest_gates.replay.metrics.episode import EpisodeResult, stuck_share
 from pytest_gates.replay.metrics.totals import Metrics
 from pytest_gates.replay.metrics.wording import (
     advice,
@@ -45,7 +45,7 @@ class EpisodeFlaws:
         self._first: dict[str, str] = {}
 
     def note(self, result: EpisodeResult) -> None:
-        if error := episode_shares(result._decisions).error:
+        if error := result._shares.error:
             self.errors[error] += 1
         flaws = {
             "unjudged": result.passes is None,
@@ -80,17 +80,26 @@ def judge_limits(report: "ReplayReport", options: ReplayOptions) -> Verdict:
     if options.has_limit:
         for why in (*_unseen_episodes(report._flaws, options), *_unseen_traces(report, options)):
             remarks.append(Remark("error", "cannot-check", why, places))
-        for check in (_shares, _hidden_errors, _empty_agreement, _traces, _episode_errors):
-            remarks += [Remark("fail", *breach, places) for breach in check(report, options)]
-    if remarks and remarks[-1].level == "fail":
-        # The evidence is the same for all failures, so only the last carries it.
-        evidence = worst_episodes(report.episodes, source.evidence)
-        remarks[-1] = replace(remarks[-1], detail=evidence, advice=tuple(advice(report)))
+        remarks += _failures(report, options, places)
     return Verdict(source.file or "replay", headline(report, options), tuple(remarks))
 
 
 def limits_traces(options: ReplayOptions) -> bool:
     return options.max_steps is not None or options.max_stuck is not None
+
+
+def _failures(
+    report: "ReplayReport", options: ReplayOptions, places: tuple[Place, ...]
+) -> list[Remark]:
+    failures = []
+    for check in (_shares, _hidden_errors, _empty_agreement, _steps, _loops, _episode_errors):
+        for rule, message in check(report, options):
+            failures.append(Remark("fail", rule, message, places))
+    if failures:
+        # The evidence is the same for all, so only the last carries it.
+        evidence = worst_episodes(report.episodes, report._source.evidence)
+        failures[-1] = replace(failures[-1], detail=evidence, advice=tuple(advice(report)))
+    return failures
 
 
 def _unseen_episodes(flaws: EpisodeFlaws, options: ReplayOptions) -> Iterator[str]:
@@ -115,7 +124,7 @@ def _unseen_traces(metrics: Metrics, options: ReplayOptions) -> Iterator[str]:
     unknown = "steps and loops are unknown, as"
     if metrics.most_steps is None:
         yield f"{unknown} no replay has a trace; have the agent return Traced(answer, trace)"
-    elif untraced := metrics._totals.replays["untraced"]:
+    elif untraced := metrics._totals.traces["untraced"]:
         yield (
             f"{unknown} {count(untraced, 'replay has', 'replays have')} no trace; "
             "have the agent always return Traced(answer, trace), and start a resumed run afresh"
@@ -173,20 +182,31 @@ def _empty_agreement(report: "ReplayReport", options: ReplayOptions) -> _Breache
         yield "abstention", "no decision has two answers to compare"
 
 
-def _traces(report: "ReplayReport", options: ReplayOptions) -> _Breaches:
-    most = options.max_steps
-    if most and report.most_steps and report.most_steps > most:
-        names = []
-        for result in sorted(report.episodes, key=lambda result: -(result.most_steps or 0)):
-            if result._longest and (result.most_steps or 0) > most:
-                names.append(f"{name_of(result)} took {result.most_steps:,} {_at(result._longest)}")
-        message = f"a replay took {count(report.most_steps, 'step')}, over the limit of {most:,}"
-        yield "steps", message + _naming(names, len(names))
-    stuck, limit = report._totals.stuck(), options.max_stuck
-    if limit is not None and stuck and stuck > limit:
-        names = [_how_stuck(result) for result in report.episodes if result._stuck_replays]
-        message = f"{share_text(stuck, limit)} of the replays are stuck, {_over(limit)}"
-        yield "stuck", message + _naming(names, len(names))
+def _steps(report: "ReplayReport", options: ReplayOptions) -> _Breaches:
+    limit = options.max_steps
+    if limit is None or report.most_steps is None or report.most_steps <= limit:
+        return
+    names = []
+    for result in sorted(report.episodes, key=lambda result: -(result.most_steps or 0)):
+        if result._longest and (result.most_steps or 0) > limit:
+            names.append(f"{name_of(result)} took {result.most_steps:,} {_at(result._longest)}")
+    message = f"a replay took {count(report.most_steps, 'step')}, over the limit of {limit:,}"
+    yield "steps", message + _naming(names, len(names))
+
+
+def _loops(report: "ReplayReport", options: ReplayOptions) -> _Breaches:
+    limit = options.max_stuck
+    stuck = stuck_share(report._totals.traces)
+    if limit is None or stuck is None or stuck <= limit:
+        return
+    names = []
+    for result in report.episodes:
+        if looped := result._first_loop:
+            names.append(f"{name_of(result)} has {looped.trace_loop} {_at(looped)}")
+        elif result._traces["lost"]:
+            names.append(f"{name_of(result)} raised an exception, so left no trace")
+    message = f"{share_text(stuck, limit)} of the replays are stuck, {_over(limit)}"
+    yield "stuck", message + _naming(names, len(names))
 
 
 def _episode_errors(report: "ReplayReport", options: ReplayOptions) -> _Breaches:
@@ -196,18 +216,12 @@ def _episode_errors(report: "ReplayReport", options: ReplayOptions) -> _Breaches
     over = sum(times for error, times in report._flaws.errors.items() if error > limit)
     names = []
     for result in report.episodes[:_NAMED]:
-        error = episode_shares(result._decisions).error
+        error = result._shares.error
         if error and error > limit:
             names.append(f"{name_of(result)} {share_text(error, limit)}")
     if over:
         subject = count(over, "episode has", "episodes have")
         yield "episode-error", f"{subject} an error {_over(limit)}{_naming(names, over)}"
-
-
-def _how_stuck(result: EpisodeResult) -> str:
-    if looped := result._first_loop:
-        return f"{name_of(result)} has {looped.trace_loop} {_at(looped)}"
-    return f"{name_of(result)} raised an exception, so left no trace"
 
 
 def _at(replay: Counted) -> str:

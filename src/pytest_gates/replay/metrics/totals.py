@@ -16,6 +16,7 @@ from pytest_gates.replay.metrics.episode import (
     Shares,
     as_float,
     shares,
+    stuck_share,
 )
 from pytest_gates.replay.records import Counted
 
@@ -69,9 +70,10 @@ class Totals:
         self.most_steps: Counter[int] = Counter()
         # By the episode's length, since a replay weighs the same however many steps it has.
         self.abstained: Counter[int] = Counter()
-        # Replays: "all", and those that "crashed", are "stuck" or have a "payoff". Each is also
-        # "traced", or has "lost" its trace in a crash, or answered "untraced", or abstained.
-        self.replays: Counter[str] = Counter()
+        # Every replay, by its `trace_state`.
+        self.traces: Counter[str] = Counter()
+        self.crashes = 0
+        self.paid_replays = 0
         self.payoff = Fraction(0)
 
     def add(self, result: EpisodeResult, replays: list[Counted]) -> None:
@@ -87,14 +89,12 @@ class Totals:
             self.most_steps[result.most_steps] += 1
         self.passes[result.replays, result.passes] += 1
         self.kinds[result.kind] += 1
-        self.replays["all"] += result.replays
-        self.replays["crashed"] += result.crashes
-        self.replays["stuck"] += result._stuck_replays
-        self.replays.update(map(_trace_state, replays))
+        self.traces.update(result._traces)
+        self.crashes += result.crashes
         for replay in replays:
             if replay.payoff is not None:
                 self.payoff += exact(replay.payoff)
-                self.replays["payoff"] += 1
+                self.paid_replays += 1
 
     def merge(self, other: "Totals") -> None:
         for name, total in vars(other).items():
@@ -104,10 +104,10 @@ class Totals:
         exact_shares = shares(self.decisions)
         disagreement, error, incoherence = map(as_float, exact_shares)
         all_miss = self._all_of_k(passing=False)
-        paid = self.replays["payoff"]
+        paid = self.paid_replays
         return Metrics(
             episode_count=self.passes.total(),
-            replay_count=self.replays["all"],
+            replay_count=self.traces.total(),
             disagreement=disagreement,
             error=error,
             error_interval=None if error is None else wilson(error, self.trials(), confidence),
@@ -120,9 +120,9 @@ class Totals:
             pass_hat_k=self._all_of_k(passing=True),
             coherent=self.kinds[COHERENT],
             incoherent=self.kinds[INCOHERENT],
-            crashes=self.replays["crashed"],
+            crashes=self.crashes,
             payoff=float(self.payoff / paid) if paid else None,
-            stuck=as_float(self.stuck()),
+            stuck=as_float(stuck_share(self.traces)),
             most_steps=max(self.most_steps, default=None),
             _shares=exact_shares,
             _totals=self,
@@ -130,11 +130,7 @@ class Totals:
 
     def abstention(self) -> Fraction:
         abstained = sum(Fraction(total, steps) for steps, total in self.abstained.items())
-        return Fraction(abstained, self.replays["all"])
-
-    def stuck(self) -> Fraction | None:
-        traced = self.replays["traced"]
-        return Fraction(self.replays["stuck"], traced + self.replays["lost"]) if traced else None
+        return Fraction(abstained, self.traces.total())
 
     def trials(self) -> float:
         """The effective number of replays. One counts once, as its steps are not independent."""
@@ -179,11 +175,3 @@ class Totals:
                 chances[replays, hits] = chance * max(0, hits - drawn) / (replays - drawn)
             by_k[drawn + 1] = round(fsum(chances.values()) / episodes, 12)
         return by_k
-
-
-def _trace_state(replay: Counted) -> str:
-    if replay.trace_steps is not None:
-        return "traced"
-    if replay.crashed:
-        return "lost"
-    return "abstained" if replay.marks and replay.marks[0][0] is None else "untraced"

@@ -7,7 +7,7 @@ from pytest_gates.core.config.tables import ReplayOptions
 from pytest_gates.core.exact import Number, figure
 from pytest_gates.core.words import count, excerpt
 from pytest_gates.replay.episodes import DEFAULT_GROUP
-from pytest_gates.replay.metrics.episode import EpisodeResult
+from pytest_gates.replay.metrics.episode import EpisodeResult, stuck_share
 from pytest_gates.replay.metrics.totals import Metrics
 
 Evidence = Callable[[EpisodeResult], Iterable[str]]
@@ -23,7 +23,9 @@ def headline(metrics: Metrics, options: ReplayOptions) -> str:
         f"incoherence {share_text(incoherence, options.max_incoherence)}",
     ]
     if metrics.most_steps is not None:
-        figures.append(f"stuck {share_text(metrics._totals.stuck(), options.max_stuck)}")
+        figures.append(
+            f"stuck {share_text(stuck_share(metrics._totals.traces), options.max_stuck)}"
+        )
         figures.append(f"up to {count(metrics.most_steps, 'step')}")
     size = f"{count(metrics.episode_count, 'episode')}, {count(metrics.replay_count, 'replay')}"
     text = f"{', '.join(figures)}; {size}"

@@ -128,6 +128,8 @@ class ReplayRunner:
             options=override(setup.options, **changes),
             searching=override(setup.searching, **(setup.stagnation or {})),
         )
+        if setup.resume and not (setup.log and setup.run_id):
+            raise GatesError("resuming needs the log, and the run id that the first run was given")
         agents = agent if isinstance(agent, Mapping) else {setup.agent_type: agent}
         return _Run(agents, checked_episodes(episodes), setup).report()
 
@@ -154,8 +156,6 @@ class _Run:
             raise GatesError(
                 f"a run may have at most {MAX_REPLAYS:,} replays; lower k, or split the episodes"
             )
-        if setup.resume and not (setup.log and setup.run_id):
-            raise GatesError("resuming needs the log, and the run id that the first run was given")
         self.jobs = [
             Job(agent_type, agent, episode, position, setup)
             for agent_type, agent in agents.items()
@@ -177,13 +177,7 @@ class _Run:
         setup = self.setup
         with ExitStack() as stack:
             if setup.log:
-                log = Path(setup.log)
-                self._hash_inputs()
-                logged = self._last_attempt(log) if setup.resume and log.exists() else {}
-                self.append = stack.enter_context(appending(log, str(log)))
-                if logged:
-                    reusing = (self._reuse(*chain, logged) for chain in self._chains())
-                    Schedule(reusing, setup.caller).run_in_turn()
+                self._open_log(Path(setup.log), stack)
             reused = sum(len(job.records) for job in self.jobs)
             self._advance(reused)
             self._call_all()
@@ -199,6 +193,14 @@ class _Run:
         )
         records = (job.records[replay] for job in self.jobs for replay in self.replays)
         return summarise(records, setup.options, source)
+
+    def _open_log(self, log: Path, stack: ExitStack) -> None:
+        """Have each replay appended to the log, and reuse what a resumed run can."""
+        self._hash_inputs()
+        logged = self._last_attempt(log) if self.setup.resume and log.exists() else {}
+        self.append = stack.enter_context(appending(log, str(log)))
+        reusing = (self._reuse(jobs, replay, logged) for jobs, replay in self._chains())
+        Schedule(reusing, self.setup.caller).run_in_turn()
 
     def _chains(self) -> Iterator[tuple[list[Job], int]]:
         """The jobs that each replay must take in order: all under a lever with state, else one."""

@@ -109,16 +109,20 @@ def sweep_scenario(scenario: Scenario, keywords: Mapping[str, Any]) -> Sweep:
     source = replace(whole._source, evidence=seed_to_rerun)
     points = []
     for lever, (factor, cell) in product(agents, _cells(scenario)):
-        in_tier = chain.from_iterable(whole.results[one.id] for one in episodes[_name(cell)])
-        records = [record for record in in_tier if record.agent_type == lever]
+        records = records_of(whole, lever, [episode.id for episode in episodes[_name(cell)]])
         points.append(_point(lever, factor, cell, summarise(records, whole._options, source)))
     levers = {name: lever_result(whole, name) for name in agents if scenario.levers}
-    bare = summarise(records_of(whole, BARE), whole._options, source)
-    sweep = Sweep(scenario.name, tuple(points), levers, bare)
+    bare = summarise(records_of(whole, BARE, whole.results), whole._options, source)
+    return _with_forecast(Sweep(scenario.name, tuple(points), levers, bare), scenario, seed)
+
+
+def _with_forecast(sweep: Sweep, scenario: Scenario, seed: int) -> Sweep:
     if scenario.forecast is None:
         return sweep
     try:
-        return replace(sweep, forecaster=Forecaster.fit(bare, seed=seed, **scenario.forecast))
+        return replace(
+            sweep, forecaster=Forecaster.fit(sweep.report, seed=seed, **scenario.forecast)
+        )
     except GatesError as error:
         # The replays are paid for, so a forecast that cannot be made does not cost the curves.
         return replace(sweep, no_forecast=str(error))
