@@ -11,7 +11,7 @@ from pytest_gates.code.run import check
 from pytest_gates.code.scan.cache import Cache
 from pytest_gates.code.scan.scanner import Scanner
 from pytest_gates.code.scan.tree import Tree
-from pytest_gates.core.config.loading import Config
+from pytest_gates.core.config.loading import parse_config
 from pytest_gates.core.documents.json_reader import canonical
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.verdict import Verdict
@@ -19,6 +19,26 @@ from pytest_gates.loop import ConvergenceTracker, check_trace, score_ambiguity
 from pytest_gates.registry.gates import GateResult
 from pytest_gates.replay import EpisodeSpec, ReplayRunner
 from pytest_gates.spec import check_spec
+
+# Users' cases, thresholds and locks rest on these gates' answers, so those must not move when a
+# project's defaults do.
+_CODE_SETTINGS = """
+stale = "fail"
+
+[originality]
+edited = "info"
+blocks = "info"
+small-lookalikes = "fail"
+async-twins = "fail"
+
+[complexity]
+max = 10
+slack = 0
+
+[cognitive]
+max = 15
+slack = 0
+"""
 
 
 def originality(files: Mapping[str, str]) -> GateResult:
@@ -44,7 +64,12 @@ def convergence(generations: Sequence[Mapping[str, Any]]) -> GateResult:
     tracker = ConvergenceTracker()
     for generation in generations:
         tracker.record(generation["fields"], generation.get("criteria"))
-    return _asserted(tracker.assert_converged, tracker.assert_no_regression)
+    try:
+        tracker.assert_converged()
+        tracker.assert_no_regression()
+    except AssertionError as failure:
+        return GateResult(True, evidence=(str(failure),))
+    return GateResult(False)
 
 
 def stagnation(trace: Any) -> GateResult:
@@ -76,16 +101,8 @@ def spec(data: Mapping[str, Any]) -> GateResult:
 
 
 def _code_verdict(gate: str, root: Path) -> Verdict:
-    return check(Tree(root), Rules(Config(root)), Scanner(cache=Cache(None))).verdict(gate)
-
-
-def _asserted(*assertions: Callable[[], object]) -> GateResult:
-    try:
-        for assertion in assertions:
-            assertion()
-    except AssertionError as failure:
-        return GateResult(True, 1.0, (str(failure),))
-    return GateResult(False)
+    rules = Rules(parse_config(_CODE_SETTINGS, root / "gates.toml"))
+    return check(Tree(root), rules, Scanner(cache=Cache(None))).verdict(gate)
 
 
 def _on_files(files: Any, check: Callable[[Path], Verdict]) -> GateResult:
