@@ -199,8 +199,9 @@ class _Run:
         self._hash_inputs()
         logged = self._last_attempt(log) if self.setup.resume and log.exists() else {}
         self.append = stack.enter_context(appending(log, str(log)))
-        reusing = (self._reuse(jobs, replay, logged) for jobs, replay in self._chains())
-        Schedule(reusing, self.setup.caller).run_in_turn()
+        if logged:
+            reusing = (self._reuse(jobs, replay, logged) for jobs, replay in self._chains())
+            Schedule(reusing, self.setup.caller).run_in_turn()
 
     def _chains(self) -> Iterator[tuple[list[Job], int]]:
         """The jobs that each replay must take in order: all under a lever with state, else one."""
