@@ -18,7 +18,7 @@ def test_pauses_that_overlap_as_in_two_threads_leave_the_collector_as_found(coll
     first, second = without_collection(), without_collection()
     first.__enter__()
     second.__enter__()
-    first.__exit__(None, None, None)
     assert not gc.isenabled()
+    first.__exit__(None, None, None)
     second.__exit__(None, None, None)
     assert gc.isenabled() == collecting

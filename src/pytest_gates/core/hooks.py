@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from functools import cache
+from importlib.metadata import entry_points
 from pathlib import Path
 from types import ModuleType
 from typing import Any
-
-import pluggy
 
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.importing import Importer, describe
@@ -19,14 +18,11 @@ def call_hook(
 ) -> list[tuple[object, list[Any]]]:
     """Each plugin with what it returns: those that come `first`, the `installed`, and `plugins`."""
     try:
-        manager = _Manager(hook)
-        manager.add_all(first)
-        if installed:
-            manager.load_setuptools_entrypoints(ENTRY_POINTS)
-        manager.add_all(plugins)
-        # One at a time, since calling the hook as a whole would not say who returned what.
-        implementations = getattr(manager.hook, hook).get_hookimpls()
-        return [(one.plugin, list(one.function() or ())) for one in implementations]
+        packages = [point.load() for point in entry_points(group=ENTRY_POINTS)] if installed else []
+        distinct = {id(plugin): plugin for plugin in (*first, *packages, *plugins)}
+        # By its name alone, as pytest knows a hook, so that a plugin need not import us.
+        having = [plugin for plugin in distinct.values() if hasattr(plugin, hook)]
+        return [(plugin, list(getattr(plugin, hook)() or ())) for plugin in having]
     except Exception as error:
         raise GatesError(f"a plugin's {hook} failed: {describe(error)}") from error
 
@@ -61,33 +57,3 @@ def plugin_name(plugin: object) -> str:
 def _imported(root: Path, path: Path, source: bytes) -> ModuleType:
     """Run a conftest.py once for each `source`, however often a command reads the config."""
     return Importer(root).module(path.relative_to(root).as_posix())
-
-
-class _Specification:
-    @pluggy.HookspecMarker(ENTRY_POINTS)
-    def pytest_gates_entries(self) -> None:
-        """Return registry entries, with the keys of the registry file."""
-
-    @pluggy.HookspecMarker(ENTRY_POINTS)
-    def pytest_gates_metrics(self) -> None:
-        """Return numbers to ratchet, each with the keys `name`, `score` and `max`."""
-
-    @pluggy.HookspecMarker(ENTRY_POINTS)
-    def pytest_gates_trace_formats(self) -> None:
-        """Return subclasses of `TraceFormat`."""
-
-
-class _Manager(pluggy.PluginManager):
-    def __init__(self, hook: str) -> None:
-        super().__init__(ENTRY_POINTS)
-        self._wanted = hook
-        self.add_hookspecs(_Specification)
-
-    def add_all(self, plugins: Sequence[object]) -> None:
-        for plugin in plugins:
-            if not self.is_registered(plugin):
-                self.register(plugin, name=str(id(plugin)))
-
-    def parse_hookimpl_opts(self, plugin: object, name: str) -> Any:
-        """Know the hook by its name alone, as pytest does, so that a plugin need not import us."""
-        return {} if name == self._wanted else None

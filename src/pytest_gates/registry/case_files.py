@@ -12,8 +12,8 @@ from pytest_gates.core.config.loading import relative
 from pytest_gates.core.documents import values
 from pytest_gates.core.documents.fields import Fields, fold_key
 from pytest_gates.core.documents.json_lines import read_records
-from pytest_gates.core.documents.json_reader import canonical
-from pytest_gates.core.documents.loading import json_tree, load_document
+from pytest_gates.core.documents.json_reader import canonical, json_tree
+from pytest_gates.core.documents.loading import load_document
 from pytest_gates.core.documents.nodes import Node, from_python
 from pytest_gates.core.documents.repairs import without_fence
 from pytest_gates.core.errors import GatesError, Problem

@@ -9,7 +9,7 @@ from pytest_gates.core.documents import values
 from pytest_gates.core.documents.fields import Fields
 from pytest_gates.core.documents.loading import load_document
 from pytest_gates.core.documents.nodes import Node
-from pytest_gates.core.documents.yaml_text import scalar
+from pytest_gates.core.documents.yaml_edit import scalar
 from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.exact import limit_figure
 from pytest_gates.core.files.reading import MAX_FILE_BYTES, MEGABYTE

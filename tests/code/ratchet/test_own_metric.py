@@ -136,4 +136,4 @@ def test_a_config_without_such_a_table_loads_no_plugin(project):
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert "cognitive: passed" in done.stdout
-    assert "pluggy" not in done.stdout
+    assert "pytest_gates.core.hooks" not in done.stdout

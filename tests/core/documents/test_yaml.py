@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pytest_gates.core.documents import yaml_reader
+from pytest_gates.core.documents.yaml_edit import scalar
 from pytest_gates.core.documents.yaml_reader import parse_yaml
-from pytest_gates.core.documents.yaml_text import scalar
 from pytest_gates.core.errors import GatesError
 
 BOMB = "a0: &a0 [lol, lol]\n" + "".join(

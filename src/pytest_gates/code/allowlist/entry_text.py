@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from pytest_gates.code.allowlist.entries import Entry, Section
-from pytest_gates.core.documents.yaml_text import scalar
+from pytest_gates.core.documents.yaml_edit import scalar
 from pytest_gates.core.exact import limit_figure
 from pytest_gates.core.words import shell_path
 

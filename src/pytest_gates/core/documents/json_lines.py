@@ -7,14 +7,18 @@ import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
 from typing import IO, Any
 
-from pytest_gates.core.documents.json_positions import object_lines
 from pytest_gates.core.documents.json_reader import parse_json, split_json
-from pytest_gates.core.documents.repairs import FENCE
 from pytest_gates.core.errors import GatesError, Problem
-from pytest_gates.core.files.reading import HEAD_BYTES, MEGABYTE, decode, sniff_encoding, unreadable
+from pytest_gates.core.files.reading import (
+    FENCE,
+    HEAD_BYTES,
+    MEGABYTE,
+    decode,
+    sniff_encoding,
+    unreadable,
+)
 
 MAX_UNPACKED_BYTES = 512 * MEGABYTE
 # In a log that is larger than that.
@@ -23,6 +27,7 @@ MAX_LINE_BYTES = 10 * MEGABYTE
 _GZIP_START = b"\x1f\x8b"
 _OTHER_PACKINGS = {b"\x28\xb5\x2f\xfd": "Zstandard", b"\xfd7zXZ": "xz", b"PK\x03\x04": "zip"}
 _DAMAGE = (EOFError, zlib.error, OSError, UnicodeError)
+_UP_TO_OBJECT = re.compile(r'(?:[^{"]++|"(?:[^"\\]++|\\.)*+")*+\{')
 _UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
 
 
@@ -42,7 +47,15 @@ def read_records(
     may follow each other with no line end between them, as when two programs append at once.
     `positions` is filled with the line of each object in a document, by its `id`.
     """
-    parse = partial(_parse, label=label, unique_keys=unique_keys, joined=joined)
+
+    def parse(text: str, line: int) -> list[tuple[int, Any]]:
+        try:
+            return [(line, parse_json(text, label, line, unique_keys=unique_keys))]
+        except GatesError:
+            if joined and (values := split_json(text, line)):
+                return values
+            raise
+
     with _open_text(path, label, is_log=cut_off is not None) as file:
         lines = _Lines(file, label)
         for position, line in enumerate(lines):
@@ -52,7 +65,10 @@ def read_records(
                 values = parse(record, number)
             except GatesError as error:
                 if position == 0 and _starts_a_document(line):
-                    values = parse(lines.decoded(line) + lines.rest(), number, positions=positions)
+                    document = lines.decoded(line) + lines.rest()
+                    values = parse(document, number)
+                    if positions is not None:
+                        positions.update(_object_lines(document, values, number))
                 elif cut_off is None or line.endswith("\n"):
                     raise
                 else:
@@ -61,24 +77,25 @@ def read_records(
             yield from values
 
 
-def _parse(
-    text: str,
-    line: int,
-    *,
-    label: str,
-    unique_keys: bool,
-    joined: bool,
-    positions: dict[int, int] | None = None,
-) -> list[tuple[int, Any]]:
-    try:
-        values = [(line, parse_json(text, label, line, unique_keys=unique_keys))]
-    except GatesError:
-        values = split_json(text, line) if joined else []
-        if not values:
-            raise
-    if positions is not None:
-        positions.update(object_lines(text, [value for _, value in values], line))
-    return values
+def _object_lines(text: str, values: list[tuple[int, Any]], line: int) -> dict[int, int]:
+    """The line of each dict that was parsed from `text`, by its `id`."""
+    ids = []
+    waiting = [value for _, value in reversed(values)]
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, dict):
+            ids.append(id(value))
+            waiting += reversed(value.values())
+        elif isinstance(value, list):
+            waiting += reversed(value)
+    lines = []
+    position = 0
+    while found := _UP_TO_OBJECT.match(text, position):
+        line += text.count("\n", position, found.end())
+        position = found.end()
+        lines.append(line)
+    # A repeated key or a brace in a comment puts them out of step, and no line beats a wrong one.
+    return dict(zip(ids, lines, strict=True)) if len(lines) == len(ids) else {}
 
 
 def _starts_a_document(line: str) -> bool:
@@ -134,7 +151,9 @@ def _open_text(path: str | os.PathLike[str], label: str, *, is_log: bool) -> Ite
             head, size = _measure(stream)
         else:
             head, size = raw.read(HEAD_BYTES), os.fstat(raw.fileno()).st_size
-        _refuse_other_packings(head, label)
+        for start, name in _OTHER_PACKINGS.items():
+            if head.startswith(start):
+                raise GatesError(Problem(f"is packed with {name}; unpack it first", label))
         mark, encoding = sniff_encoding(head)
         may_be_any_size = is_log and stream is raw
         if size > MAX_UNPACKED_BYTES and not (may_be_any_size and _has_short_lines(raw, len(mark))):
@@ -144,12 +163,6 @@ def _open_text(path: str | os.PathLike[str], label: str, *, is_log: bool) -> Ite
         errors = "surrogateescape" if encoding == "utf_8" else "strict"
         with io.TextIOWrapper(stream, encoding, errors) as text:
             yield text
-
-
-def _refuse_other_packings(head: bytes, label: str) -> None:
-    for start, name in _OTHER_PACKINGS.items():
-        if head.startswith(start):
-            raise GatesError(Problem(f"is packed with {name}; unpack it first", label))
 
 
 def _open_regular_file(path: str | os.PathLike[str], label: str) -> io.BufferedReader:

@@ -2,15 +2,20 @@
 
 import json
 import re
-from collections.abc import Mapping, Set
+from collections.abc import Iterator, Mapping, Set
 from dataclasses import fields, is_dataclass
 from enum import Enum
 from typing import Any
 
-from pytest_gates.core.documents.repairs import repair_json
+from pytest_gates.core.documents.nodes import MAX_DEPTH, Node
 from pytest_gates.core.errors import GatesError, Problem
+from pytest_gates.core.files.reading import FENCE, without_fence
 
-_KEY_OR_BRACE = re.compile(r'(?P<string>"(?:[^"\\]++|\\.)*+")(?P<colon>\s*+:)?|[{}]')
+# Strings are matched so that they are skipped. The group is what to blank out.
+# A string may be cut off. Else each quote in it would start a search to the end of the text.
+_STRING_OR_SLIP = re.compile(r'"(?:[^"\\]++|\\.)*+"?|(//[^\n]*+|,(?=\s*+[\]}])|\u00a0)')
+# Each key, value and bracket, and the comments and fences between them.
+_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|//[^\n]*+|```[\w-]*+|[\[\]{}]|[^\s\]}:,"/`]++')
 _NEXT_VALUE = re.compile(r"[\s,\0\ufeff]*+(?=[{\[])")
 
 
@@ -26,17 +31,43 @@ def parse_json(text: str, label: str, line: int = 1, *, unique_keys: bool = True
             return decoder.decode(text)
         except json.JSONDecodeError:
             # Only now, since repairing costs more than parsing, and a log has millions of lines.
-            return decoder.decode(repair_json(text))
+            return decoder.decode(_STRING_OR_SLIP.sub(_blanked, without_fence(text)))
     except json.JSONDecodeError as error:
-        raise GatesError(Problem(_cause(error), label, line + _line_of(error) - 1)) from error
-    except _RepeatedKeyError as error:
-        key = error.args[0]
-        repeat_line = line + _lines_before_repeat(text, key)
-        raise GatesError(Problem(f"repeated key {key!r}", label, repeat_line)) from None
+        line += min(error.lineno - 1, error.doc.rstrip().count("\n"))
+        raise GatesError(Problem(_cause(error), label, line)) from error
+    except _RepeatedKeyError:
+        # The decoder knows no positions. This meets the same key, and names its line.
+        return json_tree(text, label, line).to_python()
     except RecursionError:
         raise GatesError(Problem("is nested too deeply", label, line)) from None
     except ValueError:
         raise GatesError(Problem("holds a number that is too long", label, line)) from None
+
+
+def json_tree(text: str, label: str, line: int = 1) -> Node:
+    """Parsed JSON with lines. `text` starts on `line` of its file."""
+    parse_json(text, label, line, unique_keys=False)  # From here on, it is known to be valid.
+    tokens = _tokens(text, line)
+
+    def read(token: str, line: int, depth: int) -> Node:
+        if depth > MAX_DEPTH:
+            raise GatesError(Problem(f"is nested more than {MAX_DEPTH} levels deep", label, line))
+        if token not in "[{":
+            return Node(_FAST.raw_decode(token)[0], line)
+        children = []
+        while (following := next(tokens))[0] not in "]}":
+            children.append(read(*following, depth + 1))
+        if token == "[":
+            return Node(children, line)
+        pairs = {}
+        for key, child in zip(children[::2], children[1::2], strict=True):
+            if key.value in pairs:
+                raise GatesError(Problem(f"repeated key {key.value!r}", label, key.line))
+            child.key = key
+            pairs[key.value] = child
+        return Node(pairs, line)
+
+    return read(*next(tokens), 0)
 
 
 def split_json(text: str, line: int) -> list[tuple[int, Any]]:
@@ -100,11 +131,7 @@ def _with_text_keys(value: Any) -> Any:
 def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     found = dict(pairs)
     if len(found) < len(pairs):
-        seen: set[str] = set()
-        for key, _ in pairs:
-            if key in seen:
-                raise _RepeatedKeyError(key)
-            seen.add(key)
+        raise _RepeatedKeyError
     return found
 
 
@@ -116,24 +143,17 @@ def _cause(error: json.JSONDecodeError) -> str:
     return f"is not valid JSON: {error.msg.removesuffix(' at')} (column {error.colno})"
 
 
-def _line_of(error: json.JSONDecodeError) -> int:
-    return min(error.lineno, error.doc.rstrip().count("\n") + 1)
+def _tokens(text: str, line: int) -> Iterator[tuple[str, int]]:
+    position = 0
+    for token in _TOKEN.finditer(text):
+        line += text.count("\n", position, token.start())
+        position = token.start()
+        if not token[0].startswith(("//", FENCE)):
+            yield token[0], line
 
 
-def _lines_before_repeat(text: str, key: str) -> int:
-    """Find the first object that has the key twice, since the decoder gives no position."""
-    spelling = json.dumps(key, ensure_ascii=False)
-    has_key = [False]  # One for each object that is open.
-    for token in _KEY_OR_BRACE.finditer(text):
-        if token[0] == "{":
-            has_key.append(False)
-        elif token[0] == "}" and len(has_key) > 1:
-            has_key.pop()
-        elif token["colon"] and token["string"] == spelling:
-            if has_key[-1]:
-                return text.count("\n", 0, token.start())
-            has_key[-1] = True
-    return 0
+def _blanked(found: re.Match[str]) -> str:
+    return " " * len(found[1]) if found[1] else found[0]
 
 
 _STRICT = json.JSONDecoder(object_pairs_hook=_unique, strict=False)

@@ -5,8 +5,8 @@ from typing import Any
 
 from pytest_gates.core.documents.fields import fold_key
 from pytest_gates.core.documents.nodes import Node, from_python
-from pytest_gates.core.documents.repairs import repair_toml
 from pytest_gates.core.errors import GatesError, Problem
+from pytest_gates.core.files.reading import without_fence
 
 _LINE_END = re.compile(r"\r\n?|\n")
 _HEADER_OR_KEY = re.compile(r"""\s*+(?P<header>\[*+)(?P<keys>[-\w."'\s]++)[\]=]""")
@@ -24,29 +24,20 @@ def toml_tree(text: str, label: str) -> Node:
 
 
 def parse_toml(text: str, label: str) -> dict[str, Any]:
-    text = repair_toml(_LINE_END.sub("\n", text), _is_valid)
+    import tomllib
+
+    text = without_fence(_LINE_END.sub("\n", text))
     try:
-        return _loads(text)
+        return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
+        # Only now, since in a valid file a no-break space is part of a string.
+        if "\u00a0" in text:
+            return parse_toml(text.replace("\u00a0", " "), label)
         cause = str(error) if isinstance(error, ValueError) else "it is nested too deeply"
         # Before Python 3.14, tomllib gives the line in its message only.
         named_line = re.search(r"at line (\d+)", cause)
         line = int(named_line[1]) if named_line else text.count("\n") + 1
         raise GatesError(Problem(f"is not valid TOML: {cause}", label, line)) from error
-
-
-def _is_valid(text: str) -> bool:
-    try:
-        _loads(text)
-    except (ValueError, RecursionError):
-        return False
-    return True
-
-
-def _loads(text: str) -> dict[str, Any]:
-    import tomllib
-
-    return tomllib.loads(text)
 
 
 class _KeyLines:

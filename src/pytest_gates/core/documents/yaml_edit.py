@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from pytest_gates.core.documents.nodes import Node
-from pytest_gates.core.documents.yaml_text import scalar
 
 _REST_OF_LINE = re.compile(r"[^\r\n]*(\r\n?|\n|\Z)")
 _DASH = re.compile(r"[ \t\u00a0]*-(?=\s|$)")
@@ -13,6 +12,21 @@ _COMMENT = re.compile(r"#[^\r\n]*")
 _ANCHOR = re.compile(r"&\S+\s+")
 _ANCHORED_VALUE = re.compile(r"&(?P<name>\S+)\s+(?P<value>.*)", re.DOTALL)
 _LINE_ENDS = ("\r", "\n")
+_SAFE = re.compile(r"[^\W\d][\w .,;()/'+=<>!?#:@-]*")
+_MISREAD = re.compile(r": |:$| #| $|^(y|n|yes|no|on|off|true|false|null)$", re.IGNORECASE)
+_ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\t": "\\t", "\r": "\\r"}
+
+
+def scalar(text: str, *, quote: str = "") -> str:
+    """`text` on one line, so that any YAML reader gives it back. `quote` is the preferred mark.
+
+    PyYAML's dumper would fold lines and escape every other script.
+    """
+    if not quote and _SAFE.fullmatch(text) and not _MISREAD.search(text):
+        return text
+    if quote == "'" and text.isprintable():
+        return "'" + text.replace("'", "''") + "'"
+    return '"' + "".join(map(_escape, text)) + '"'
 
 
 class _Splice(NamedTuple):
@@ -89,7 +103,9 @@ class YamlEditor:
         assert parent.key
         if items:
             indent = self._indent(items[0])
-            after = self._after_item(items[index - 1]) if index else self._line_end(parent.key.end)
+            after = self._line_end(parent.key.end)
+            if index:
+                after = self._skip_comments(self._line_end(items[index - 1].end), indent)
         else:
             self._clear(parent)
             indent = self._column(parent.key.start) + 2
@@ -154,7 +170,10 @@ class YamlEditor:
     def _inlined_aliases(self) -> Iterator[_Splice]:
         """Write out each alias whose anchor is going. PyYAML makes one of a date used twice."""
         removed = [node for item in self._removed for node in _scalars(item)]
-        values = self._values_by_alias(removed)
+        values = {}
+        for node in removed:
+            if anchored := _ANCHORED_VALUE.fullmatch(self.text, node.start, node.end):
+                values["*" + anchored["name"]] = anchored["value"]
         if not values:
             return
         edited = {splice.start for splice in self._splices} | {node.start for node in removed}
@@ -163,27 +182,13 @@ class YamlEditor:
             if typed in values and node.start not in edited:
                 yield _Splice(node.start, node.end, values[typed])
 
-    def _values_by_alias(self, scalars: list[Node]) -> dict[str, str]:
-        values = {}
-        for node in scalars:
-            anchored = _ANCHORED_VALUE.fullmatch(self.text, node.start, node.end)
-            if anchored:
-                values["*" + anchored["name"]] = anchored["value"]
-        return values
-
     def _comments(self, item: Node, start: int, end: int) -> Iterator[str]:
-        return (found[0] for found in self._comment_matches(item, start, end))
-
-    def _comment_matches(self, item: Node, start: int, end: int) -> Iterator[re.Match[str]]:
         """Whatever follows a # between the scalars of a stretch."""
         for node in sorted(_scalars(item), key=lambda node: node.start):
             if start <= node.start and node.end <= end:
-                yield from _COMMENT.finditer(self.text, start, node.start)
+                yield from _COMMENT.findall(self.text, start, node.start)
                 start = node.end
-        yield from _COMMENT.finditer(self.text, start, end)
-
-    def _after_item(self, item: Node) -> int:
-        return self._skip_comments(self._line_end(item.end), self._indent(item))
+        yield from _COMMENT.findall(self.text, start, end)
 
     def _skip_comments(self, position: int, indent: int) -> int:
         """Comments that are indented further belong to what is above them."""
@@ -215,6 +220,15 @@ class YamlEditor:
 
     def _follows_line_end(self, position: int) -> bool:
         return self.text.endswith(_LINE_ENDS, 0, position)
+
+
+def _escape(character: str) -> str:
+    if character in _ESCAPES:
+        return _ESCAPES[character]
+    if character.isprintable():
+        return character
+    code = ord(character)
+    return f"\\u{code:04x}" if code < 0x10000 else f"\\U{code:08x}"
 
 
 def _scalars(node: Node) -> Iterator[Node]:

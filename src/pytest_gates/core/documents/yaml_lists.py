@@ -7,8 +7,7 @@ from typing import Any
 
 from pytest_gates.core.documents.fields import fold_key
 from pytest_gates.core.documents.nodes import Node
-from pytest_gates.core.documents.yaml_edit import YamlEditor
-from pytest_gates.core.documents.yaml_text import scalar
+from pytest_gates.core.documents.yaml_edit import YamlEditor, scalar
 
 # What YAML forbids or takes for a line end, though JSON allows it.
 _UNSAFE_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")

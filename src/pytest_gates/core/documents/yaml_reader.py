@@ -1,14 +1,14 @@
 """The one YAML reader: positions kept, repeated keys refused, size and depth bounded."""
 
 import re
+from contextlib import suppress
 from typing import Any, NamedTuple, NoReturn
 
 import yaml
 
 from pytest_gates.core.documents.nodes import MAX_DEPTH, Node
-from pytest_gates.core.documents.repairs import repair_yaml, without_tabs
 from pytest_gates.core.errors import GatesError, Problem
-from pytest_gates.core.files.reading import MAX_FILE_BYTES, MEGABYTE
+from pytest_gates.core.files.reading import MAX_FILE_BYTES, MEGABYTE, without_fence
 from pytest_gates.core.words import quoted
 
 LOADER: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
@@ -17,6 +17,9 @@ _CONFLICT = re.compile(r"^(<{7}|={7}|>{7}|\|{7})(?=\s|$)", re.MULTILINE)
 _ILLEGAL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
 # YAML reads `room #12` as `room`. A comment that is meant as one has a space after its #.
 _CUT_OFF = re.compile(r"[ \t]*+#(?:[^\s#]| ?\d)(?:(?![ \t]# \D)[^\r\n])*+")
+_LEADING_TABS = re.compile(r"(?<![^\r\n])\t+")
+# A no-break space where YAML needs a real one: in indentation, and after a dash or a colon.
+_ODD_SPACE = re.compile(r"[\u00a0\u2007\u202f](?<![^\s-].)|(?<=:)[\u00a0\u2007\u202f]")
 _ENDS = (yaml.MappingEndEvent, yaml.SequenceEndEvent)
 _HINTS = (
     (
@@ -39,8 +42,8 @@ def parse_yaml(text: str, label: str) -> Node:
     """
     _refuse(_CONFLICT, text, label, "unresolved merge conflict marker")
     _refuse(_ILLEGAL, text, label, "holds a control character, which YAML does not allow")
-    text, parsable = repair_yaml(text, _is_valid)
-    loader = LOADER(parsable)
+    text = indented_with_spaces(without_fence(text))
+    loader = LOADER(text if text.isascii() else _ODD_SPACE.sub(" ", text))
     try:
         return _Composer(loader, text, label).document()
     except yaml.MarkedYAMLError as error:
@@ -54,16 +57,24 @@ def parse_yaml(text: str, label: str) -> Node:
 
 
 def indented_with_spaces(text: str) -> str:
-    """The text that positions refer to, and so the one to edit."""
-    return without_tabs(text, _is_valid)
+    """The text that positions refer to, and so the one to edit.
+
+    YAML forbids a leading tab, so one can only be meant as indentation. Among lines that are
+    indented with spaces, it is as wide as it takes to line up with them.
+    """
+    if "\t" not in text or not _LEADING_TABS.search(text):
+        return text
+    if re.search(r"[\r\n] ", text):
+        for width in (2, 4, 8):
+            spaced = _with_tab_width(text, width)
+            with suppress(GatesError):
+                parse_yaml(spaced, "")
+                return spaced
+    return _with_tab_width(text, 2)
 
 
-def _is_valid(text: str) -> bool:
-    try:
-        parse_yaml(text, "")
-    except GatesError:
-        return False
-    return True
+def _with_tab_width(text: str, width: int) -> str:
+    return _LEADING_TABS.sub(lambda tabs: tabs[0].expandtabs(width), text)
 
 
 def _refuse(pattern: re.Pattern[str], text: str, label: str, message: str) -> None:

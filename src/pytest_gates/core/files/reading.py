@@ -11,6 +11,7 @@ from pytest_gates.core.errors import GatesError, Problem
 MEGABYTE = 1024 * 1024
 MAX_FILE_BYTES = 10 * MEGABYTE
 HEAD_BYTES = 256
+FENCE = "```"
 
 # The encodings that we promise, each with its rank: of the readings that the library finds, the
 # lowest wins. Its own ranking goes by prose, and can take a short UTF-8 file for something else.
@@ -57,6 +58,18 @@ class TextFile:
 def is_markdown(name: str | os.PathLike[str]) -> bool:
     """Whether a file's name, or a pattern for names, ends as Markdown's do."""
     return os.fspath(name).lower().endswith((".md", ".markdown"))
+
+
+def without_fence(text: str) -> str:
+    """Blank out a Markdown fence around the whole text, as a paste from a chat has.
+
+    Every other character keeps its place.
+    """
+    fenced = re.fullmatch(r"(\s*+)(```[\w-]*+)(.*)```(\s*+)", text, re.DOTALL)
+    if not fenced:
+        return text
+    before, opening, inner, after = fenced.groups()
+    return f"{before}{' ' * len(opening)}{inner}   {after}"
 
 
 def read_text(path: str | os.PathLike[str], label: str, limit: int = MAX_FILE_BYTES) -> TextFile:
