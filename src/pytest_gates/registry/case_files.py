@@ -15,9 +15,8 @@ from pytest_gates.core.documents.json_lines import read_records
 from pytest_gates.core.documents.json_reader import canonical, json_tree
 from pytest_gates.core.documents.loading import load_document
 from pytest_gates.core.documents.nodes import Node, from_python
-from pytest_gates.core.documents.repairs import without_fence
 from pytest_gates.core.errors import GatesError, Problem
-from pytest_gates.core.files.reading import read_text
+from pytest_gates.core.files.reading import read_text, without_fence
 from pytest_gates.core.words import composed, shorten
 
 # On which side of a gate a case stands: the gate should fire on the first.

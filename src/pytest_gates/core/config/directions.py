@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from pytest_gates.core.config.declaring import Looser, Options, declared, keyword
 from pytest_gates.core.config.loading import Config
-from pytest_gates.core.config.tables import TABLES
+from pytest_gates.core.config.tables import TABLES, Slack
 from pytest_gates.core.exact import limit_figure
 from pytest_gates.core.words import some
 
@@ -102,12 +102,10 @@ def _loosenings(looser: Looser, name: str, old: Any, new: Any) -> Iterator[str]:
 def _is_looser(looser: Looser, old: Any, new: Any) -> bool:
     """For two values that differ."""
     match looser:
-        case "higher" if isinstance(new, tuple):  # Slack, either part of which may decide.
-            return any(now > before for before, now in zip(old, new, strict=True))
         case "higher":
-            return (new or 0) > (old or 0)
+            return _exceeds(new, old)
         case "lower":
-            return (new or 0) < (old or 0)
+            return _exceeds(old, new)
         case "higher or unset":
             return new is None or (old is not None and new > old)
         case "quieter":
@@ -115,6 +113,12 @@ def _is_looser(looser: Looser, old: Any, new: Any) -> bool:
         case "toward false":  # Unset, it follows the top level, which may be either.
             return old is True or new is False
     return looser == "any change"
+
+
+def _exceeds(one: Any, other: Any) -> bool:
+    if isinstance(one, Slack):  # Either part may decide, by the size of the pin.
+        return bool(one.points > other.points or one.share > other.share)
+    return bool((one or 0) > (other or 0))
 
 
 def _loosens_by_joining(looser: Looser, item: str) -> bool:

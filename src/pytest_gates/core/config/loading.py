@@ -118,7 +118,6 @@ class Config(Options):
 
 # The top-level keys that need no plugin.
 _OWN_KEYS = [*parsers(Config), *TABLES, "overrides", "version"]
-_NOTHING = Node(None)
 
 
 def relative(path: str | os.PathLike[str], start: Path) -> str:
@@ -158,14 +157,7 @@ def parse_config(
 ) -> Config:
     """In a config that `is_past`, an unknown table is taken for that of a hook since removed."""
     reader = Fields(file.name)
-    root = toml_tree(text, file.name)
-    prefix = ""
-    if file.name != "gates.toml" or list(root.value) == ["tool"]:
-        if not is_past:
-            _refuse_misspelt(root, file.name)
-        for name in ("tool", "gates"):
-            root = reader.mapping(root, f"'{name}'", [name], ignore_others=True).get(name, _NOTHING)
-        prefix = "tool.gates."
+    root, prefix = _gates_table(toml_tree(text, file.name), file.name, reader, is_past=is_past)
     reader.version(root, CONFIG_VERSION)
 
     unknown = _unknown_tables(root)
@@ -176,18 +168,30 @@ def parse_config(
     found = reader.mapping(root, what, [*_OWN_KEYS, *offered, *retired])
     settings = read_settings(Config, found, reader)
     own_metrics = {}
-    for name, metric in offered.items():
-        if name in found:
-            given = _read_table(RatchetOptions, found[name], f"[{prefix}{name}]", reader)
-            own_metrics[name] = OwnMetric(metric.score, replace(metric.options, **given))
-    for name, kind in TABLES.items():
-        if name in found:
-            settings[name] = kind(**_read_table(kind, found[name], f"[{prefix}{name}]", reader))
+    for name in filter(found.get, [*TABLES, *offered]):
+        keys = reader.mapping(found[name], f"[{prefix}{name}]", parsers(kinds[name]))
+        given = read_settings(kinds[name], keys, reader)
+        if name in offered:
+            score, defaults = offered[name]
+            own_metrics[name] = OwnMetric(score, replace(defaults, **given))
+        else:
+            settings[name] = kinds[name](**given)
     items = reader.items(found.get("overrides"), "overrides")
     settings["overrides"] = tuple(_read_override(item, kinds, reader) for item in items)
     reader.finish()
     tables = frozenset(kinds).intersection(found)
     return Config(file.parent, file, tables, own_metrics=own_metrics, **settings)
+
+
+def _gates_table(root: Node, file_name: str, reader: Fields, *, is_past: bool) -> tuple[Node, str]:
+    """The table that holds our settings, and the prefix of its tables' names in messages."""
+    if file_name == "gates.toml" and list(root.value) != ["tool"]:
+        return root, ""
+    if not is_past:
+        _refuse_misspelt(root, file_name)
+    for name in ("tool", "gates"):
+        root = reader.mapping(root, f"'{name}'", [name], ignore_others=True).get(name, Node(None))
+    return root, "tool.gates."
 
 
 def _refuse_misspelt(document: Node, file_name: str) -> None:
@@ -197,10 +201,6 @@ def _refuse_misspelt(document: Node, file_name: str) -> None:
             table = table.value[key]
         message = f"[{'.'.join(keys)}] is not read, so its gates would not run; write [tool.gates]"
         raise GatesError(Problem(message, file_name, table.line))
-
-
-def _read_table(kind: type[Options], node: Node, what: str, reader: Fields) -> dict[str, Any]:
-    return read_settings(kind, reader.mapping(node, what, parsers(kind)), reader)
 
 
 def _read_override(node: Node, kinds: Mapping[str, type[Options]], reader: Fields) -> Override:

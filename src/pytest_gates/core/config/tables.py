@@ -29,7 +29,7 @@ class Slack(NamedTuple):
         items = value if isinstance(value, list) else [value]
         shares = [item for item in items if values.word(item).endswith("%")]
         points = [item for item in items if item not in shares]
-        if items and len(points) < 2 and len(shares) < 2:
+        if max(len(points), len(shares)) == 1:
             with suppress(ValueError):
                 return cls(values.whole(0)(*points or [0]), values.amount(*shares or [0]))
         raise ValueError(

@@ -7,6 +7,7 @@ import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import IO, Any
 
 from pytest_gates.core.documents.json_reader import parse_json, split_json
@@ -47,15 +48,7 @@ def read_records(
     may follow each other with no line end between them, as when two programs append at once.
     `positions` is filled with the line of each object in a document, by its `id`.
     """
-
-    def parse(text: str, line: int) -> list[tuple[int, Any]]:
-        try:
-            return [(line, parse_json(text, label, line, unique_keys=unique_keys))]
-        except GatesError:
-            if joined and (values := split_json(text, line)):
-                return values
-            raise
-
+    parse = partial(_parse, label=label, unique_keys=unique_keys, joined=joined)
     with _open_text(path, label, is_log=cut_off is not None) as file:
         lines = _Lines(file, label)
         for position, line in enumerate(lines):
@@ -67,8 +60,7 @@ def read_records(
                 if position == 0 and _starts_a_document(line):
                     document = lines.decoded(line) + lines.rest()
                     values = parse(document, number)
-                    if positions is not None:
-                        positions.update(_object_lines(document, values, number))
+                    _note_object_lines(positions, document, values)
                 elif cut_off is None or line.endswith("\n"):
                     raise
                 else:
@@ -77,8 +69,23 @@ def read_records(
             yield from values
 
 
-def _object_lines(text: str, values: list[tuple[int, Any]], line: int) -> dict[int, int]:
-    """The line of each dict that was parsed from `text`, by its `id`."""
+def _parse(
+    text: str, line: int, *, label: str, unique_keys: bool, joined: bool
+) -> list[tuple[int, Any]]:
+    try:
+        return [(line, parse_json(text, label, line, unique_keys=unique_keys))]
+    except GatesError:
+        if joined and (values := split_json(text, line)):
+            return values
+        raise
+
+
+def _note_object_lines(
+    positions: dict[int, int] | None, text: str, values: list[tuple[int, Any]]
+) -> None:
+    """Note the line of each dict that was parsed from `text`, which the decoder does not tell."""
+    if positions is None:
+        return
     ids = []
     waiting = [value for _, value in reversed(values)]
     while waiting:
@@ -89,13 +96,14 @@ def _object_lines(text: str, values: list[tuple[int, Any]], line: int) -> dict[i
         elif isinstance(value, list):
             waiting += reversed(value)
     lines = []
-    position = 0
+    position, line = 0, values[0][0]
     while found := _UP_TO_OBJECT.match(text, position):
         line += text.count("\n", position, found.end())
         position = found.end()
         lines.append(line)
     # A repeated key or a brace in a comment puts them out of step, and no line beats a wrong one.
-    return dict(zip(ids, lines, strict=True)) if len(lines) == len(ids) else {}
+    if len(lines) == len(ids):
+        positions.update(zip(ids, lines, strict=True))
 
 
 def _starts_a_document(line: str) -> bool:

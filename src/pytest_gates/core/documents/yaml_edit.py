@@ -169,7 +169,7 @@ class YamlEditor:
 
     def _inlined_aliases(self) -> Iterator[_Splice]:
         """Write out each alias whose anchor is going. PyYAML makes one of a date used twice."""
-        removed = [node for item in self._removed for node in _scalars(item)]
+        removed = list(_scalars(Node(self._removed)))
         values = {}
         for node in removed:
             if anchored := _ANCHORED_VALUE.fullmatch(self.text, node.start, node.end):
