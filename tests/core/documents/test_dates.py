@@ -29,7 +29,9 @@ def test_dates_as_people_type_them(typed):
     assert parse_date(typed) == date(2026, 6, 3)
 
 
-@pytest.mark.parametrize("typed", ["June 2026", "3 June", "2026", "soon", "3 Juno 2026", ""])
+@pytest.mark.parametrize(
+    "typed", ["June 2026", "3 June", "Sun Dec 2020", "2026", "soon", "3 Juno 2026", ""]
+)
 def test_no_missing_part_is_taken_from_today(typed):
     with pytest.raises(ValueError, match="expected a date"):
         parse_date(typed)
@@ -46,7 +48,7 @@ def test_a_day_over_twelve_settles_the_order(typed):
     assert parse_date(typed) == date(2026, 6, 23)
 
 
-@pytest.mark.parametrize("typed", ["03/06/2026", "12/06/2026", "26-06-03", "3 Jun 26"])
+@pytest.mark.parametrize("typed", ["03/06/2026", "12/06/2026", "26-06-03", "3 Jun 26", "200101"])
 def test_an_ambiguous_date_says_so(typed):
     with pytest.raises(ValueError, match="ambiguous"):
         parse_date(typed)

@@ -6,6 +6,7 @@ from typing import Any
 
 from pytest_gates.core.config.loading import Config, parse_config
 from pytest_gates.core.documents.fields import proper_name
+from pytest_gates.core.documents.json_reader import canonical
 from pytest_gates.core.documents.toml_reader import parse_toml
 from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.files.reading import TextFile, read_text
@@ -101,8 +102,4 @@ def _parses_to(text: str, wanted: Mapping[str, Any]) -> bool:
     except GatesError:
         return False
     # As text, since a `nan` in another tool's table does not equal itself.
-    return _canonical(found) == _canonical(wanted)
-
-
-def _canonical(data: Mapping[str, Any]) -> str:
-    return json.dumps(data, sort_keys=True, default=str)
+    return canonical(found) == canonical(wanted)

@@ -1,4 +1,4 @@
-"""The one YAML reader: positions kept, repeated keys refused, size and depth bounded."""
+"""The one YAML reader: pasted text repaired, positions kept, size and depth bounded."""
 
 import re
 from contextlib import suppress
