@@ -162,6 +162,30 @@ class Unit:
         return {"id": self.id, **place_json(self.place)}
 
 
+class Span(NamedTuple):
+    """Some lines of a unit, or all of it: one place of a finding."""
+
+    unit: Unit
+    line: int
+    end_line: int
+
+    @classmethod
+    def of(cls, unit: Unit) -> "Span":
+        return cls(unit, unit.line, unit.end_line)
+
+    @property
+    def place(self) -> Place:
+        return self.unit.place_of(self.line, self.end_line)
+
+    @property
+    def is_whole(self) -> bool:
+        return (self.line, self.end_line) == (self.unit.line, self.unit.end_line)
+
+    @property
+    def line_count(self) -> int:
+        return self.end_line - self.line + 1
+
+
 def read_units(path: str, data: bytes | memoryview) -> list[Unit]:
     """The units in one file's record."""
     shape_data, token_data, names = open_record(data)
