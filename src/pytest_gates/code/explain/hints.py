@@ -1,11 +1,12 @@
 """The one-line explanation of each finding, cached, because it takes a second parse."""
 
+from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from pytest_gates.code.explain.phrases import SAME_CODE
 from pytest_gates.code.parse.record import content_key
-from pytest_gates.code.parse.unit import Unit
+from pytest_gates.code.parse.unit import Span, Unit
 from pytest_gates.code.scan.index import Scan
 
 if TYPE_CHECKING:
@@ -13,6 +14,13 @@ if TYPE_CHECKING:
     from pytest_gates.code.explain.outlines import Outlines
 
 _MAX_KEPT = 5000
+
+
+class Hint(NamedTuple):
+    """`complete` has the positions of the members that lack no statement of any other."""
+
+    text: str
+    complete: tuple[int, ...]
 
 
 class Hints:
@@ -27,7 +35,10 @@ class Hints:
         self._used: dict[tuple[object, ...], str] = {}
         self._content_keys: dict[str, bytes] = {}
 
-    def of(self, one: Unit, other: Unit) -> str:
+    def of(self, spans: Sequence[Span]) -> Hint:
+        return Hint(self._of_pair(spans[0].unit, spans[1].unit), tuple(range(len(spans))))
+
+    def _of_pair(self, one: Unit, other: Unit) -> str:
         key: tuple[object, ...] = (one.text_hash, other.text_hash)
         if one.text_hash != other.text_hash:
             self._used[key] = self._stored.get(key) or _storable(self._explain(one, other).summary)

@@ -19,7 +19,7 @@ from pytest_gates.code.matching.search import closest_score
 from pytest_gates.code.originality.copies import Copies
 from pytest_gates.code.originality.newcomers import Ages
 from pytest_gates.code.originality.section import SECTION, copies_entry
-from pytest_gates.code.parse.unit import Unit
+from pytest_gates.code.parse.unit import Span, Unit
 from pytest_gates.core.config.loading import relative
 from pytest_gates.core.config.tables import OriginalityOptions
 from pytest_gates.core.exact import figure, limit_figure
@@ -181,7 +181,7 @@ class CopyRemarks:
         partner = closest_partner(
             functions[:MAX_LISTED], group.status, self._options, is_edited=group.is_edited
         )
-        hint = hints.of(functions[0], partner)
+        hint = hints.of([Span.of(functions[0]), Span.of(partner)]).text
         if len(functions) == 2:
             return hint
         place = replace(partner.place, path=_short_path(partner, functions))
