@@ -67,14 +67,18 @@ def read_cases(node: Node, label: str, folder: Path, structured: bool) -> Cases:
     """
     if isinstance(node.value, str | Path):
         path = folder / str(node.value).strip().replace("\\", "/").replace("\0", "")
-        shown = Path(label).parent / relative(path, folder) if path.is_relative_to(folder) else path
+        shown = path
+        if path.is_relative_to(folder):
+            shown = Path(label).parent / relative(path, folder)
         reader = _CaseReader(shown.as_posix(), structured)
         reader.add_file(path)
     else:
         reader = _CaseReader(label, structured)
         reader.add_document(node)
     reader.finish()
-    return Cases(reader.label, *(tuple(cases.values()) for cases in reader.sides.values()))
+    positive = tuple(reader.sides[True].values())
+    negative = tuple(reader.sides[False].values())
+    return Cases(reader.label, positive, negative)
 
 
 class _CaseReader(Fields):
@@ -131,6 +135,7 @@ class _CaseReader(Fields):
             self._add(found["text"], fires)
 
     def _add(self, node: Node, fires: bool) -> None:
+        """Add one case. One that is repeated counts once, and one on both sides is an error."""
         if self._structured:
             case = Case(node.to_python(), node.line)
             spelling = canonical(case.input)
@@ -152,7 +157,11 @@ class _CaseReader(Fields):
 def _parse_label(value: object) -> bool:
     """Whether a case with this label should make its gate fire."""
     word = values.word(value)
-    return word in _POSITIVE_LABELS or (word not in _NEGATIVE_LABELS and values.flag(value))
+    if word in _POSITIVE_LABELS:
+        return True
+    if word in _NEGATIVE_LABELS:
+        return False
+    return values.flag(value)
 
 
 def _table_rows(path: Path, label: str) -> Iterator[tuple[int, str, str]]:

@@ -72,12 +72,10 @@ def conftest_plugins(root: Path, loaded: Sequence[object] = ()) -> list[object]:
     """
     plugins = conftests_with(HOOK, root, loaded)
     for path, module in modules_by_path(loaded).items():
-        if hasattr(module, HOOK) and module not in plugins:
-            is_in_project = (
-                path.is_relative_to(root.resolve()) and "site-packages" not in path.parts
-            )
-            if is_in_project:
-                plugins.append(module)
+        if not hasattr(module, HOOK) or module in plugins:
+            continue
+        if path.is_relative_to(root.resolve()) and "site-packages" not in path.parts:
+            plugins.append(module)
     return plugins
 
 

@@ -69,6 +69,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _list(config: Config, arguments: argparse.Namespace) -> int:
+    """Run every contract. A gate that fails is shown as that, and is no error."""
     errors: list[str | Problem] = []
     try:
         promises = Lock(*registry_file(config)).promises()
@@ -76,12 +77,14 @@ def _list(config: Config, arguments: argparse.Namespace) -> int:
         # The rates are still worth showing.
         promises = {}
         errors += error.problems
+
     rows = []
     # A gate that prints must not break the JSON.
     with console.prints_to_stderr():
         for gate_id, contract in project_contracts(config).items():
             rows.append(_measure(contract, promises.get(gate_id)))
             errors += [f"{gate_id}: {message}" for message in rows[-1]["errors"]]
+
     if arguments.format == "json":
         report = json_report.to_json({"gates": rows})
     else:
@@ -118,6 +121,7 @@ def _new(config: Config, arguments: argparse.Namespace) -> int:
         if not (is_offered or (path.parent / module).exists()):
             write_file(path.parent / module, _SKELETON.format(gate_id=gate_id).encode(), module)
         write_file(path, content, label)
+
     if "registry" not in config.tables:
         file = ConfigFile(config)
         file.turn_on("registry")

@@ -94,6 +94,7 @@ class Contract:
             return Verdict(name, f"{gate_id} is disabled", skipped=True)
         if self.loading_problems:
             return unchecked(name, self.loading_problems)
+
         others = {
             "cases": self._count_cases,
             "result": self._ask_again,
@@ -114,12 +115,15 @@ class Contract:
     def answers(self, side: str) -> list[Answer]:
         """What the gate says about each case of one side."""
         if side not in self._answers:
-            self._answers[side] = list(map(self._ask, getattr(self.entry._cases(), side)))
+            cases = getattr(self.entry._cases(), side)
+            self._answers[side] = list(map(self._ask, cases))
         return self._answers[side]
 
     def place_of(self, case: Case) -> str:
         """The start of a line about a case."""
-        return f"{self.entry._cases().label}:{case.line}: " if case.line else ""
+        if not case.line:
+            return ""
+        return f"{self.entry._cases().label}:{case.line}: "
 
     def _count_cases(self) -> "_Finding":
         """There are enough cases on each side."""
@@ -140,6 +144,7 @@ class Contract:
         right = total - len(wrong)
         share = Fraction(right, total or 1)
         summary = f"{rate} {figure(share, threshold, 1)} ({right:,} of {total:,})"
+
         failure = ""
         if any(answer.fault for answer in wrong):
             failure = f"has {summary}, and gives no result on some cases"
@@ -147,6 +152,7 @@ class Contract:
             failure = f"has {summary}, under its threshold of {limit_figure(threshold)}"
         elif share == 0:
             failure = f"has {summary}, so it {extreme}, which no threshold allows"
+
         data = {
             "share": float(share),
             "interval": wilson(float(share), total),
@@ -170,6 +176,7 @@ class Contract:
         return _Finding(summary, failure if evidence else "", evidence, {})
 
     def _difference(self, first: Answer) -> str:
+        """Ask once more, and say how the answer differs from the first, if it does."""
         again = self._ask(first.case)
         if again.fault or again.snapshot == first.snapshot:
             return again.fault

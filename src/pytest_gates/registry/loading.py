@@ -117,6 +117,7 @@ class _RegistryReader(Fields):
         gate_id = self._gate_id(own_keys)
         if not gate_id:
             return None
+
         keys = dict(self._offers[gate_id].keys) if gate_id in self._offers else {}
         for name, value in own_keys.items():
             if not value.is_null:
@@ -130,12 +131,14 @@ class _RegistryReader(Fields):
             return ""
         if values.word(gate_id) in self._offers:
             gate_id = values.word(gate_id)
+
         line = keys["gate_id"].line
         if gate_id in self._first_lines:
             first = self._first_lines[gate_id]
             self.complain(line, f"repeated gate_id '{gate_id}' (first on line {first})")
             return ""
         self._first_lines[gate_id] = line
+
         if gate_id in self._offers:
             return gate_id
         if not EXTENSION_ID.fullmatch(gate_id):
@@ -151,6 +154,7 @@ class _RegistryReader(Fields):
         return ""
 
     def _entry(self, gate_id: str, keys: dict[str, Node], line: int | None) -> GateEntry | None:
+        """Parse an entry's keys. Once the file has a problem, they are only checked."""
         settings: dict[str, Any] = {}
         for name, parse in PARSERS.items():
             if name in keys and not keys[name].is_null:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import cache
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
@@ -100,6 +101,7 @@ class Lock:
             remarks = _entry_remarks(contracts, promises)
             if refusals := tuple(remark for remark in remarks if remark.rule == _BROKEN_PROMISE):
                 return Verdict("lock", f"{self.label} is unchanged", refusals)
+
             warnings = []
             for gate_id, contract in contracts.items():
                 earlier = promises.get(gate_id) or Promise({}, Place(self.label))
@@ -130,6 +132,7 @@ def case_changes(promise: Promise, contract: Contract) -> list[CaseChange]:
         return []
     entry = contract.entry
     now = _outcomes(contract)
+
     # Where our own implementation answers differently, that is an upgrade, which must not fail.
     is_ours = entry.implementation.startswith("pytest_gates.")
     is_upgrade = is_ours and entry.implementation == promise.values["implementation"]
@@ -140,17 +143,18 @@ def case_changes(promise: Promise, contract: Contract) -> list[CaseChange]:
     }
     # Only an upgrade adds, drops or relabels a built-in case.
     kinds = ("lost", "gained") if promise.built_in and entry._has_built_in_cases else _CHANGES
+
     changes = []
     for key in now | promise.outcomes:
         kind = _kind_of_change(promise.outcomes.get(key), now.get(key))
         if kind in kinds:
-            changes.append(
-                CaseChange(kind, key, now.get(key) or promise.outcomes[key], levels.get(kind))
-            )
+            latest = now.get(key) or promise.outcomes[key]
+            changes.append(CaseChange(kind, key, latest, levels.get(kind)))
     return sorted(changes, key=lambda change: not change.level)
 
 
 def _outcomes(contract: Contract) -> dict[str, Outcome]:
+    """How the gate does today, by the hash of each case."""
     outcomes = {}
     for side in SIDES:
         for answer in contract.answers(side):
@@ -163,6 +167,7 @@ def _outcomes(contract: Contract) -> dict[str, Outcome]:
 
 
 def _kind_of_change(before: Outcome | None, now: Outcome | None) -> str:
+    """A key of `_CHANGES`, or nothing for a case that is as it was."""
     if not before:
         return "new"
     if not now:
@@ -188,6 +193,7 @@ def _key_changes(old: dict[str, Any], new: dict[str, Any]) -> Iterator[tuple[Lev
         yield "warn", "unlocked", f"is at {version} now; run `gates registry lock`"
     elif changed:
         yield "fail", _BROKEN_PROMISE, f"changed its {changed} without raising version {version}"
+
     for key in THRESHOLDS:
         if new[key] < old[key]:
             phrase = f"lowered {key} from {limit_figure(old[key])} to {limit_figure(new[key])}"
@@ -224,6 +230,7 @@ def _case_remarks(contract: Contract, promise: Promise) -> Iterator[Remark]:
     by_level = defaultdict(list)
     for change in case_changes(promise, contract):
         by_level[change.level].append(change)
+
     for level, changes in by_level.items():
         if level:
             when = "since it was locked" if level == "fail" else "with this version of pytest-gates"
@@ -246,28 +253,31 @@ def _renewed(earlier: Promise, contract: Contract) -> tuple[Promise, list[Remark
     if contract.loading_problems:
         phrase = f"could not be run, so its cases were not recorded: {contract.loading_problems[0]}"
         return promise, [_remark(entry, "warn", "unlocked", phrase)]
-    accepted = [
-        replace(lost, level="warn", message=f"accepted that {lost.message}", advice=(), command=())
-        for lost in _case_remarks(contract, earlier)
-        if lost.rule == _LOST_CASE
-    ]
-    return promise._replace(
-        outcomes=_outcomes(contract), built_in=entry._has_built_in_cases
-    ), accepted
+
+    accepted = []
+    for lost in _case_remarks(contract, earlier):
+        if lost.rule == _LOST_CASE:
+            message = f"accepted that {lost.message}"
+            accepted.append(replace(lost, level="warn", message=message, advice=(), command=()))
+    promise = promise._replace(outcomes=_outcomes(contract), built_in=entry._has_built_in_cases)
+    return promise, accepted
 
 
 def _forgotten_cases(gate_id: str, old: Promise, new: Promise) -> list[str]:
     """The names of the cases that one lock has as right, and a later one does not."""
     names = []
-    # An upgrade may have dropped or relabelled a built-in case.
-    shipped = _built_in_cases(gate_id) if old.built_in and new.built_in else None
+    later = new.outcomes or {}
+    is_built_in = old.built_in and new.built_in
     for key, outcome in (old.outcomes or {}).items():
-        is_lost = outcome.right and _kind_of_change(outcome, (new.outcomes or {}).get(key))
-        if is_lost and (shipped is None or (key, outcome.side) in shipped):
+        if not (outcome.right and _kind_of_change(outcome, later.get(key))):
+            continue
+        # An upgrade may have dropped or relabelled a built-in case.
+        if not is_built_in or (key, outcome.side) in _built_in_cases(gate_id):
             names.append(repr(outcome.name or key))
     return sorted(names)
 
 
+@cache
 def _built_in_cases(gate_id: str) -> set[tuple[str, str]]:
     """The hash and side of each case that a standard gate comes with."""
     entry = standard_registry().get(gate_id)

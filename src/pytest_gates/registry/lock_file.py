@@ -125,4 +125,5 @@ def _outcome_lines(outcomes: dict[str, Outcome], with_names: bool) -> Iterator[s
         if keys:
             yield f"      {group}:"
         for key in keys:
-            yield f'        "{key}": {scalar(outcomes[key].name if with_names else "")}'
+            name = outcomes[key].name if with_names else ""
+            yield f'        "{key}": {scalar(name)}'

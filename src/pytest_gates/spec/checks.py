@@ -54,13 +54,17 @@ def check_file(path: Path, label: str, config: Config, *, is_first: bool = False
     unread = _markdown_passed_over(config) if is_first else []
     if not unread:
         return verdict
-    others = f", with {count(len(unread) - 1, 'other Markdown file')}" if unread[1:] else ""
-    message = f"was passed over{others}; {_HOW_TO_GATE_MARKDOWN}"
+
+    message = "was passed over"
+    if unread[1:]:
+        message += f", with {count(len(unread) - 1, 'other Markdown file')}"
+    message += f"; {_HOW_TO_GATE_MARKDOWN}"
     notice = Remark("warn", "passed-over", message, (Place(config.label(unread[0])),))
     return replace(verdict, remarks=(*verdict.remarks, notice))
 
 
 def _markdown_passed_over(config: Config) -> list[Path]:
+    """The Markdown files that a folder or a wide pattern holds, and that are not gated."""
     gated = set(spec_files(config)[0])
     passed_over: set[Path] = set()
     for pattern in config.spec.files:

@@ -77,6 +77,7 @@ def read_lineages(label: str) -> list[RecordedLineage]:
 
 
 def _events(label: str) -> Iterator[tuple[Any, ...]]:
+    """The id, lineage, type and payload of each event that matters, oldest first."""
     # Only this command needs it, and a Python may be built without it.
     import sqlite3
 
@@ -97,6 +98,7 @@ def _events(label: str) -> Iterator[tuple[Any, ...]]:
 
 
 def _apply(lineage: RecordedLineage, event_type: str, payload: dict[str, Any]) -> None:
+    """A later generation replaces one of its number, and a rewind discards those after it."""
     if event_type == _COMPLETED:
         fields = fields_by_name(payload["ontology_snapshot"].get("fields") or [])
         summary = payload.get("evaluation_summary") or {}

@@ -60,6 +60,7 @@ def spec_verdict(path: Path, label: str, config: Config) -> Verdict:
         remarks.append(_failure(spec, "criteria", message, at="acceptance_criteria"))
     clarity = _judge_clarity(spec, config)
     remarks += [*_wording_remarks(spec), *clarity.remarks, *_credential_remarks(spec)]
+
     summary = f"{clarity.summary}; {count(len(spec.criteria), 'criterion', 'criteria')}"
     data = {
         "file": label,
@@ -104,20 +105,26 @@ def _judge_clarity(spec: Spec, config: Config) -> Verdict:
 
 
 def _judge_dimensions(spec: Spec, scores: Scores, origin: str, config: Config) -> Verdict:
+    """A spec that is too ambiguous fails, with the scorer's reasons as evidence."""
     result = assess(scores.clarity, spec.brownfield, config.ambiguity)
     summary = f"ambiguity {figure(result.score, config.ambiguity.max)} ({_SCORE_ORIGINS[origin]})"
     data = {"ambiguity": result.score, "score_from": origin, "clarity": scores.clarity}
     if result.ready:
         return Verdict("clarity", summary, (), data)
+
     message = f"is {result._headline}"
     if result.blocking_dimensions:
         message += f", and {', '.join(result.blocking_dimensions)} is under its floor"
-    reasons = [f"{name}: {mask(reason)}" for name, reason in scores.reasons.items() if reason]
+    detail = list(result._table)
+    for name, reason in scores.reasons.items():
+        if reason:
+            detail.append(f"{name}: {mask(reason)}")
     remark = _failure(spec, "ambiguity", message, [result._advice], at=origin)
-    return Verdict("clarity", summary, (replace(remark, detail=(*result._table, *reasons)),), data)
+    return Verdict("clarity", summary, (replace(remark, detail=tuple(detail)),), data)
 
 
 def _judge_overall_score(spec: Spec, score: float, limit: Fraction) -> Verdict:
+    """One score has no dimensions, so only the limit applies and no floor."""
     headline = f"ambiguity {figure(score, limit)}"
     remarks = []
     if exact(score) > limit:
@@ -133,6 +140,7 @@ def _wording_remarks(spec: Spec) -> Iterator[Remark]:
     groups = defaultdict(list)
     for line, point in sorted(spec._open_points):
         groups[line, point.kind].append(excerpt(point.words, 60))
+
     for (line, kind), words in groups.items():
         first, *others = dict.fromkeys(words)
         message = f"has {OpenPoint(0, kind, first)}"
@@ -146,7 +154,7 @@ def _wording_remarks(spec: Spec) -> Iterator[Remark]:
             yield Remark("fail", kind, message, places, advice=_DECIDE_IT, key=key)
 
 
-def _credential_remarks(spec: Spec) -> list[Remark]:
+def _credential_remarks(spec: Spec) -> Iterator[Remark]:
     """A failure for each line that holds a credential, under any key or in a comment."""
     text = re.sub(r"\r\n?", "\n", spec._text)
     line_ends = offsets_of("\n", text)
@@ -155,14 +163,13 @@ def _credential_remarks(spec: Spec) -> list[Remark]:
     for kind, start, end in find_credentials(text):
         kind_by_line.setdefault(1 + bisect_left(line_ends, start), kind)
         seen.add(_identity(text[start:end]))
+
     # An escape can hide a credential in the text, so the parsed values are searched as well.
     for line, kind, secret in _parsed_credentials(spec._root, "", set()):
         if _identity(secret) not in seen:
             kind_by_line.setdefault(line or 1, kind)
-    return [
-        credential_remark(Place(spec._label, line), kind)
-        for line, kind in sorted(kind_by_line.items())
-    ]
+    for line, kind in sorted(kind_by_line.items()):
+        yield credential_remark(Place(spec._label, line), kind)
 
 
 def _parsed_credentials(
@@ -198,6 +205,7 @@ def _judge_decisions(spec: Spec, name: str, config: Config) -> Verdict:
     if not os.path.exists(path):
         path = config.root / name
         label = config.label(path)
+
     try:
         if not os.path.exists(path):
             message = f"its ledger {name} does not exist"

@@ -37,10 +37,12 @@ def check_lineages(files: list[str], options: ConvergenceOptions) -> tuple[list[
         results = [_check_recorded(each, files[0], options) for each in read_lineages(files[0])]
     else:
         raise GatesError("a database holds whole lineages, so name it alone")
-    return [verdict for verdict, _ in results], "".join(f"{text}\n\n" for _, text in results)
+    verdicts, tables = zip(*results, strict=True)
+    return list(verdicts), "\n\n".join(tables) + "\n\n"
 
 
 def _check_specs(specs: list[Spec], options: ConvergenceOptions) -> tuple[Verdict, str]:
+    """Judge a spec's files, oldest first. Gives the verdict and a table of them."""
     latest = specs[-1]
     if not latest.fields:
         message = "has no ontology_schema.fields, so there is nothing to converge"
@@ -65,6 +67,7 @@ def _check_specs(specs: list[Spec], options: ConvergenceOptions) -> tuple[Verdic
     if action is not Action.CONVERGED:
         message = f"has not converged: {why_not_converged(tracker.history, options.threshold)}"
         remarks.append(Remark("fail", "convergence", message, (Place(latest._label),)))
+
     summary = f"{action} after {count(len(specs), 'generation')}"
     rows = _generation_data("file", [spec._label for spec in specs], tracker)
     data = {"action": action, "generations": rows}
@@ -74,6 +77,7 @@ def _check_specs(specs: list[Spec], options: ConvergenceOptions) -> tuple[Verdic
 def _check_recorded(
     lineage: RecordedLineage, label: str, options: ConvergenceOptions
 ) -> tuple[Verdict, str]:
+    """Judge the generations that stand. Gives the verdict and a table of them."""
     generations = dict(sorted(lineage.generations.items()))
     states = _states(generations)
     tracker = ConvergenceTracker(**vars(options))
@@ -86,6 +90,7 @@ def _check_recorded(
     else:
         cause = why_not_converged(tracker.history, options.threshold)
         findings = [("fail", "convergence", f"has not converged: {cause}")]
+
     regressions = []
     for regression, is_gone in _regressions(states):
         regressions.append(asdict(regression))
@@ -139,6 +144,7 @@ def _states(generations: dict[int, Completed]) -> _States:
         gone = {position: name for position, name in by_position.items() if name not in known}
         if results:
             by_position = {}
+
         passed = states[number] = {}
         for result, known_name in zip(results, known, strict=True):
             name = known_name or gone.get(result.position) or mask(result.text)
@@ -162,6 +168,7 @@ def _regressions(states: _States) -> Iterator[tuple[Regression, bool]]:
 
 
 def _doubts_of_convergence(latest: Completed) -> list[tuple[Level, str, str]]:
+    """The level, rule and message of what speaks against a lineage that has converged."""
     if not latest.fields:
         return [("fail", "convergence", "has no ontology fields, so there is nothing to converge")]
     if latest.rejected:

@@ -71,7 +71,9 @@ class _Block(NamedTuple):
     @property
     def plain(self) -> str:
         """The text on one line, without comments and bold type."""
-        text = self.text if self.kind == "code" else _COMMENT.sub("", self.text).replace("**", "")
+        text = self.text
+        if self.kind != "code":
+            text = _COMMENT.sub("", text).replace("**", "")
         return " ".join(text.split())
 
 
@@ -115,6 +117,7 @@ def read_markdown_spec(text: str, path: Path, label: str) -> Spec:
     for block, following in pairwise([*blocks, _Block("end", "", 0, 0)]):
         if block.kind != "code":
             open_points += _open_points(block, following, links)
+
     # A scorer is shown every block, and so an edit of any makes the pin stale.
     shown = [Node(block.plain, block.line) for block in blocks if block.plain]
     return Spec(
@@ -139,6 +142,7 @@ def _parse(text: str, label: str) -> tuple[list[_Block], Container[str]]:
     parser = MarkdownIt("commonmark", {"maxNesting": MAX_DEPTH}).enable("table").disable("inline")
     links: dict[str, object] = {}
     tokens = parser.parse(text, {"references": links})
+
     blocks = []
     depth = 0
     line = 1
@@ -166,6 +170,8 @@ def _text_block(tokens: list[Token], index: int, line: int, depth: int) -> _Bloc
 
 
 def _open_points(block: _Block, following: _Block, links: Container[str]) -> list[Located]:
+    """What a block leaves open. A comment counts only if it starts with a marker."""
+    # The name of a link is no blank.
     prose = _BRACKETED.sub(
         lambda found: HIDDEN * len(found[0]) if found[1].upper() in links else found[0],
         hide(_COMMENT, block.text),
@@ -175,6 +181,7 @@ def _open_points(block: _Block, following: _Block, links: Container[str]) -> lis
         points.append(OpenPoint(found.start(1), "open-marker", found[1].lstrip("[")))
     if _is_bare_label(block, following):
         points.append(OpenPoint(0, "blank", " ".join(block.text.split())))
+
     line_ends = offsets_of("\n", block.text)
     return [(block.line + bisect_left(line_ends, point.offset), point) for point in points]
 
@@ -190,6 +197,7 @@ def _is_bare_label(block: _Block, following: _Block) -> bool:
 
 
 def _sections(blocks: list[_Block]) -> list[_Section]:
+    """Group the blocks under their headings. The first section has those before any."""
     sections = [_Section([""], 1, [])]
     above: list[tuple[int, str]] = []
     for block in blocks:
@@ -226,14 +234,17 @@ def _goal(sections: list[_Section]) -> str:
 
 
 def _stated_goal(sections: list[_Section]) -> str:
+    """What spec-kit was asked for, or else the name of its feature."""
     typed = [block.text for section in sections for block in section.blocks if block.kind != "code"]
     titles = [section.titles[0] for section in sections]
-    for found in filter(None, [*map(_INPUT.search, typed), *map(_FEATURE.match, titles)]):
-        return " ".join(found[1].split()).strip('"')
+    for found in [*map(_INPUT.search, typed), *map(_FEATURE.match, titles)]:
+        if found:
+            return " ".join(found[1].split()).strip('"')
     return ""
 
 
 def _requirements(section: _Section) -> list[str]:
+    """What stands under a heading for requirements, and the `FR-` items elsewhere."""
     if any(map(_heads_criteria, section.titles)):
         return []
     if _REQUIREMENTS.match(section.titles[0]):
@@ -242,6 +253,7 @@ def _requirements(section: _Section) -> list[str]:
 
 
 def _criteria(section: _Section) -> list[str]:
+    """A scenario is one criterion. Under no heading for criteria, an item's form must tell."""
     if _SCENARIO.match(section.titles[0]):
         steps = section.texts("item", "paragraph", "code", "cell")
         return [" ".join([section.titles[0], *steps])] if steps else []
@@ -267,7 +279,9 @@ def _kept_elsewhere(sections: list[_Section], path: Path) -> list[str]:
     changes: set[str] = set()
     for section in sections:
         if section.texts("paragraph", "item"):
-            changes.update(found[1].lower() for found in map(_DELTA.match, section.titles) if found)
+            for found in filter(None, map(_DELTA.match, section.titles)):
+                changes.add(found[1].lower())
+
     parts = ["goal"] if changes else []
     only_removes = changes and changes <= {"removed", "renamed"}
     if only_removes or path.stem.lower() == "proposal":

@@ -140,6 +140,7 @@ def _around(found: re.Match[str], prose: str) -> tuple[str, str]:
 
 
 def _is_open_marker(found: re.Match[str], prose: str) -> bool:
+    """Whether a marker is used, and not quoted, mentioned or part of a name."""
     word = found[0]
     if prose[found.start()] == HIDDEN:
         # With its question, spec-kit's marker is open even inside a quoted message.
@@ -169,6 +170,7 @@ def _stands_as_marker(word: str, before: str, after: str, is_note: bool) -> bool
 
 
 def _is_blank(found: re.Match[str], prose: str) -> bool:
+    """Whether brackets or underscores wait to be filled in, and are not talked about."""
     if found[0] == "$ARGUMENTS":
         return True
     inside = found[found.lastgroup] if found.lastgroup else ""

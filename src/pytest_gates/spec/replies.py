@@ -58,7 +58,9 @@ def parse_reply(reply: object, wanted: Sequence[str]) -> Scores:
         reply = reply.decode(errors="replace")
     if not isinstance(reply, str | Mapping):
         raise ValueError(f"the scorer returned a {type(reply).__name__}, not text")
+
     candidates = _in_text(reply) if isinstance(reply, str) else list(_in_data(reply))
+    # Of equals, max() takes the first.
     best = max(reversed(candidates), key=lambda answers: len(answers.keys() & wanted))
     missing = [name for name in wanted if name not in best]
     if missing:
@@ -119,23 +121,27 @@ def _in_data(data: Any) -> Iterator[_Answers]:
 
 
 def _in_mapping(data: dict[str, Any]) -> _Answers:
-    """A dimension's key has a bare score, or a mapping that holds one.
-
-    Its reason may also stand under a key such as `goal_reason`, or in a mapping of reasons.
-    """
-    reasons = {}
-    for key in filter(_REASON_KEY.search, data):
-        by_name = _folded_keys(data[key]) or {_REASON_KEY.sub("", key): data[key]}
-        reasons.update({dimension_name(name): reason for name, reason in by_name.items()})
+    """A dimension's key has a bare score, or a mapping that holds one and perhaps its reason."""
+    reasons = _separate_reasons(data)
     answers: _Answers = {}
     for key, value in data.items():
         name = dimension_name(key)
         parts = _folded_keys(value)
         score = next((parts[part] for part in _SCORE_KEYS if part in parts), value)
-        reason = next(map(parts.get, filter(_REASON_KEY.search, parts)), reasons.get(name))
         if name and _NUMBER_START.match(str(score)):
-            answers[name] = score, reason
+            own_reasons = (parts[part] for part in parts if _REASON_KEY.search(part))
+            answers[name] = score, next(own_reasons, reasons.get(name))
     return answers
+
+
+def _separate_reasons(data: dict[str, Any]) -> dict[str | None, Any]:
+    """By dimension, the reasons under keys such as `goal_reason`, or in a mapping of their own."""
+    reasons = {}
+    for key in filter(_REASON_KEY.search, data):
+        by_name = _folded_keys(data[key]) or {_REASON_KEY.sub("", key): data[key]}
+        for name, reason in by_name.items():
+            reasons[dimension_name(name)] = reason
+    return reasons
 
 
 def _folded_keys(value: object) -> dict[str, Any]:

@@ -119,9 +119,11 @@ def score_and_pin(spec: Spec, scorer: Scorer, attempts: int) -> dict[str, float]
 
 def read_pin(spec: Spec) -> Scores | None:
     """The scores that are pinned beside a spec, or None if it was never scored."""
-    path, label = Path(f"{spec._path}{PIN_SUFFIX}"), spec._label + PIN_SUFFIX
+    path = Path(f"{spec._path}{PIN_SUFFIX}")
+    label = spec._label + PIN_SUFFIX
     if not path.exists():
         return None
+
     root = load_document(path, label)
     reader = Fields(label)
     reader.version(root, PIN_VERSION)
@@ -151,6 +153,7 @@ def read_pin(spec: Spec) -> Scores | None:
 
 
 def _write_pin(spec: Spec, scores: Scores) -> None:
+    """Save scores beside a spec, with what it takes to tell when they go stale."""
     document = {
         "version": PIN_VERSION,
         "spec_hash": _spec_hash(spec),
@@ -173,6 +176,7 @@ def _prompt(spec: Spec) -> str:
     if len(content) > MAX_SPEC_CHARACTERS:
         message = f"is over {MAX_SPEC_CHARACTERS:,} characters, which is too long to score"
         raise GatesError(Problem(message, spec._label))
+
     names = dimensions(spec.brownfield)
     questions = "\n".join(f"- {name}: {_QUESTIONS[name]}" for name in names)
     form = ", ".join(f'"{name}": {{"reason": <text>, "score": <number>}}' for name in names)
@@ -186,6 +190,7 @@ def _spec_hash(spec: Spec) -> str:
 
 
 def _content(spec: Spec) -> dict[str, Any]:
+    """What the model is shown. Pins hold its hash, so any change here makes them stale."""
     criteria = []
     for criterion in spec.criteria:
         parts = vars(criterion).items()

@@ -115,6 +115,7 @@ def read_spec(path: Path, label: str) -> Spec:
         context, "project_type", values.choice("greenfield", "brownfield"), ""
     )
     brownfield = project_type == "brownfield"
+
     constraints = (reader.prose(item, "a constraint") for item in _listed(top["constraints"]))
     spec = Spec(
         ambiguity_score=reader.get(metadata, "ambiguity_score", values.share, None),
@@ -207,6 +208,7 @@ class _SpecReader(Fields):
         return text
 
     def text(self, node: Node, what: str) -> str:
+        """Any scalar as text, or an empty one after a complaint."""
         if node.is_null:
             return ""
         if not isinstance(node.value, dict | list):
@@ -251,6 +253,7 @@ class _SpecReader(Fields):
         return command or None
 
     def ontology(self, node: Node) -> tuple[OntologyField, ...]:
+        """The fields of `ontology_schema`, whose names must differ."""
         schema = self.known(node, "ontology_schema", ["fields"])
         by_name: dict[str, OntologyField] = {}
         for item in self.items(schema["fields"], "fields"):
@@ -266,12 +269,14 @@ class _SpecReader(Fields):
         return tuple(by_name.values())
 
     def clarity(self, node: Node, brownfield: bool) -> dict[str, float]:
+        """The scores of `metadata.clarity`. If there are any, none may be missing."""
         if node.is_null:
             return {}
         if not isinstance(node.value, dict):
             message = "clarity must map goal, constraint and success to scores from 0 to 1"
             self.complain(node.line, message)
             return {}
+
         scores = {}
         for key, child in node.value.items():
             name = dimension_name(key)
@@ -282,6 +287,7 @@ class _SpecReader(Fields):
                 self.complain(child.key_line, f"{quoted(key)} in clarity repeats {name}")
             else:
                 scores[name] = self.parse(child, key, values.share, 0.0)
+
         missing = ", ".join(name for name in dimensions(brownfield) if name not in scores)
         if missing:
             cause = " (it is brownfield)" if brownfield else ""

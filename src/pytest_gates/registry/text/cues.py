@@ -86,6 +86,8 @@ class Matcher:
                 self._refusing[tag] |= bit
         self._first_slots |= 1 << first
         self._last_slots |= bit
+
+        # A sentence's bounds, and a slot that only refuses, are context and no evidence.
         shown = [distance for distance, slot in enumerate(reversed(slots)) if slot[0] not in "^$!"]
         self._endings[position] = group, shown[-1], shown[0]
 

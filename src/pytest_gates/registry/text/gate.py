@@ -103,7 +103,8 @@ def rulebook() -> tuple[dict[str, list[Condition]], Matcher]:
         sections = read_sections(file)
         conditions[file.stem] = list(map(Condition, sections.pop("fires")))
         for group, lines in sections.items():
-            cues += [(f"{file.stem}.{group}", cue) for cue in ", ".join(lines).split(", ")]
+            for cue in ", ".join(lines).split(", "):
+                cues.append((f"{file.stem}.{group}", cue))
     return conditions, Matcher(cues)
 
 
@@ -128,9 +129,10 @@ class _Reading:
         if not groups:
             return _NO_CUE
         for condition in self._conditions[gate_id]:
-            if condition.is_met(groups) and not any(
-                name in groups or self.answer(name).fired for name in condition.forbids
-            ):
+            if not condition.is_met(groups):
+                continue
+            # What a condition forbids is a group of this gate, or another gate.
+            if not any(name in groups or self.answer(name).fired for name in condition.forbids):
                 return GateResult(True, condition.confidence, self._evidence(condition, groups))
         return _TOO_FEW_CUES
 

@@ -63,6 +63,7 @@ _KINDS: dict[str, tuple[Callable[[str], set[str]], str]] = {
 
 
 def _tagged_forms() -> Iterator[tuple[set[str], list[str]]]:
+    """Each set of forms that the lists give, with the classes that it is in."""
     for verb, past_forms in _irregular("verbs").items():
         yield set(past_forms) - {verb}, ["@past", "@verb"]
     for file in data_files("words"):

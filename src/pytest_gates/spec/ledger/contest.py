@@ -80,6 +80,7 @@ class Contest:
         return self._standing_of_answer(entry, position)
 
     def _compete(self, entry: Entry) -> None:
+        """The stronger entry wins. Equals tie unless they say the same."""
         best = self._best
         is_disputed = entry.status is Status.CONFLICTING
         if best is None or _rank(entry) < _rank(best):
@@ -91,6 +92,7 @@ class Contest:
             self._best = min(best, entry, key=_tie_break)
 
     def _standing_of_answer(self, entry: Entry, position: int) -> Entry:
+        """An answer stands unless it is superseded, tied, outranked or held back, in that order."""
         best = self._best
         assert best
         if entry is not best and position < len(self._next_decision):

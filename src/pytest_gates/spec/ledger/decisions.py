@@ -66,7 +66,8 @@ class Ledger:
     @property
     def requirements(self) -> tuple[Entry, ...]:
         """The entries in force, by section and key."""
-        return tuple(filter(None, (self._contests[key].active for key in sorted(self._contests))))
+        winners = [self._contests[key].active for key in sorted(self._contests)]
+        return tuple(filter(None, winners))
 
     @property
     def observations(self) -> tuple[Entry, ...]:
@@ -191,6 +192,7 @@ class Ledger:
         return self._contests.get((name, folded(mask(str(key)))), Contest())
 
     def _missing_from(self, file: LedgerFile) -> list[Entry]:
+        """The entries that a save has to append to a file."""
         saved = self._recorded[: self._saved_count]
         unsaved = self._recorded[self._saved_count :]
         if file.entries and os.path.realpath(file.path) == self._real_path:

@@ -88,6 +88,7 @@ class LedgerFile:
         write_file(self.path, data, self.label)
 
     def _read_top(self) -> dict[str, Node]:
+        """The nodes of the ledger's own keys: `entries` in our form, `sections` in Ouroboros's."""
         reader, root = self._reader, self._root
         top = reader.mapping(
             root, "a ledger", ("entries", "sections", "ledger"), ignore_others=True
@@ -126,6 +127,7 @@ class LedgerFile:
         # Unlike the required keys, it may be blank.
         if parts and "value" not in parts:
             reader.complain(node.line, "an entry needs 'value'")
+
         given = {"section": section} | {name: self._field(parts, name) for name in parts}
         if len(reader.problems) > problems_before:
             return
@@ -137,6 +139,7 @@ class LedgerFile:
             reader.complain(node.line, str(error))
 
     def _field(self, parts: dict[str, Node], name: str) -> Any:
+        """A field as it was typed. Text is left for `new_entry` to check and mask."""
         if name in PARSERS:
             return self._reader.get(parts, name, PARSERS[name], None)
         node = parts[name]
@@ -160,6 +163,7 @@ class LedgerFile:
             )
         for node, masked_text in self._to_mask:
             node.value = masked_text
+
         added = []
         for entry in entries:
             fields = _fields(entry) | {"status": entry.status}
@@ -174,6 +178,7 @@ class LedgerFile:
             added.append(from_python(fields))
             listed.value.append(added[-1])
         write_standings(self.entries + entries, self._entry_nodes + added)
+
         holder = self._root.value.get("ledger", self._root)
         holder.value.setdefault("question_history", Node([]))
         text = json.dumps(self._root.to_python(), indent=2, ensure_ascii=False) + "\n"
@@ -185,6 +190,7 @@ class LedgerFile:
         return text.replace("\n", self._content.newline)
 
     def _as_yaml(self, entries: list[Entry]) -> str:
+        """The file's text with the entries inserted, and all else as it was typed."""
         is_new = not self._content.text.strip()
         text = _HEADER if is_new else indented_with_spaces(self._content.text)
         editor = YamlEditor(text, self._content.newline, self._root)
@@ -201,6 +207,8 @@ class LedgerFile:
         if not fits:
             limit = f"{MAX_YAML_BYTES // MEGABYTE} MB for YAML"
             self._refuse(f"would pass the limit of {limit}; save the ledger as a .json file")
+
+        # An edit that would not read back whole is never saved.
         listed = top_node(parse_document(text, self.label), "entries")
         read_back = len(self._reader.items(listed, "entries"))
         if read_back != len(self.entries + entries):

@@ -66,6 +66,7 @@ def judge_ledger(entries: Sequence[Entry], sections: Iterable[str], label: str) 
         if entry.masked and entry.line:
             place = Place(label, entry.line)
             remarks.append(credential_remark(place, some(entry.masked), full_key(entry)))
+
     guesses = sum(entry.provenance in GUESSES for entry in in_force)
     summary = (
         f"{count(len(in_force), 'decision')} in force, "
@@ -94,6 +95,7 @@ def find_leaks(entries: Sequence[Entry], spec: Any, level: Level) -> Iterator[Re
     root, label = _document_of(spec)
     passages = [(mask(text), line) for text, line in _texts_in(root, "")]
     leaked = _leaked_phrases(entries, "\n".join(_words(text) for text, _ in passages))
+
     for text, line in passages:
         words = _words(text)
         observation = next((entry for phrase, entry in leaked.items() if phrase in words), None)
@@ -120,6 +122,7 @@ def _empty_sections(entries: Sequence[Entry], required: list[str], label: str) -
 
 
 def _unresolved(entries: Sequence[Entry], required: list[str], label: str) -> Iterator[Remark]:
+    """A remark on each key that is blocked or conflicting. It fails in a required section."""
     groups = defaultdict(list)
     for entry in entries:
         if entry.status in UNRESOLVED:
@@ -144,6 +147,7 @@ def _doubts(entry: Entry) -> Iterator[tuple[str, str]]:
 
 
 def _why_unclear(value: str) -> str | None:
+    """Why a guess is unfit to build on, if it is."""
     prose = _CODE_SPAN.sub("code", value)
     if is_blank(prose):
         return "blank"
@@ -203,13 +207,14 @@ def _leaked_phrases(entries: Sequence[Entry], spec_words: str) -> dict[str, Entr
         for entry in entries
         if entry.status in IN_FORCE and entry.provenance not in GUESSES
     )
-    return {
-        phrase: entry
-        for entry in entries
-        if entry.status is Status.OBSERVED
-        for phrase in _phrases(entry.value)
-        if phrase in spec_words and phrase not in decided_words
-    }
+    leaked = {}
+    for entry in entries:
+        if entry.status is not Status.OBSERVED:
+            continue
+        for phrase in _phrases(entry.value):
+            if phrase in spec_words and phrase not in decided_words:
+                leaked[phrase] = entry
+    return leaked
 
 
 def _texts_in(node: Node, start: str) -> Iterator[tuple[str, int | None]]:
