@@ -25,7 +25,7 @@ from pair_tools import (
 
 PAIRS = Path(__file__).with_name("merged-pairs.jsonl")
 TUNING = {"sympy", "sphinx", "networkx", "werkzeug", "datasets"}
-COLUMNS = ("All", "Whole", "Fragment", "Tuning", "Held out")
+COLUMNS = ("All", "Whole", "Fragment", "40+ tokens", "Tuning", "Held out")
 LOWERED = "--min-tokens=25 --min-lines=1"
 JSCPD_FLAGS = {
     "jscpd, defaults": "",
@@ -118,7 +118,10 @@ def lay_out_pairs(clones: Path, scratch: Path) -> list[Pair]:
             (folder / path).parent.mkdir(parents=True, exist_ok=True)
             (folder / path).write_bytes(source)
         half = "Tuning" if repository in TUNING else "Held out"
-        pairs.append(Pair(row["id"], ("All", row["kind"].title(), half), folder, *spans))
+        columns = ["All", row["kind"].title(), half]
+        if min(row["a"]["tokens"], row["b"]["tokens"]) >= 40:
+            columns.append("40+ tokens")
+        pairs.append(Pair(row["id"], tuple(columns), folder, *spans))
     return pairs
 
 

@@ -100,6 +100,7 @@ def _findings(printed: str, folder: Path) -> list[Finding]:
     if report["errors"]:
         print(f"Not checked, so counted as missed: {folder.name}: {report['errors']}")
     findings = []
+    # Release 0.2 had three lists.
     for key in ("findings", "edited", "blocks"):
         for finding in report.get(key, ()):
             places = [

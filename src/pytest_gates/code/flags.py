@@ -7,6 +7,8 @@ import re
 from collections.abc import Container, Sequence
 from pathlib import Path
 
+from pytest_gates.code.originality.copies import View
+from pytest_gates.code.originality.gate import OriginalityGate
 from pytest_gates.code.rules import Rules
 from pytest_gates.code.run import Run, check
 from pytest_gates.code.scan.cache import Cache
@@ -58,7 +60,10 @@ def run_from(config: Config, arguments: argparse.Namespace, paths: Sequence[str]
     tree = Tree(config.root, hidden=hidden_files(config.root))
     since = getattr(arguments, "changed_since", None)
     named = [absolute(path) for path in paths]
-    return check(tree, Rules(config), scanner_from(arguments), named, since)
+    run = check(tree, Rules(config), scanner_from(arguments), named, since)
+    if getattr(arguments, "format", "text") != "text":
+        run.gates["originality"] = OriginalityGate(config, View(hints="all"))
+    return run
 
 
 def name_if_below(config: Config) -> None:

@@ -14,6 +14,8 @@ Status = Literal["passed", "failed", "error", "skipped"]
 # The gravest first.
 LEVELS = ("error", "fail", "warn", "info", "allowed")
 # Of the places of one remark, in text.
+# How many of a gate's findings a terminal shows, and how many places of each.
+MAX_FINDINGS = 20
 MAX_LISTED = 12
 _MAX_ASSERTED = 50
 

@@ -1,16 +1,16 @@
 """Counting one shape's overlap with thousands of others at once, for when no filter helps.
 
-At a low threshold nearly all shapes share a leaf of their prefixes. Here each of the others has one
-of the `counters`. The work is still quadratic, but each pair takes a few nanoseconds.
+At a low threshold nearly all shapes share a leaf of their prefixes. The work is then quadratic,
+but each pair takes a few nanoseconds: counter `n` is bit `n` of each of a list of long integers,
+one for each binary digit. Each starts so high that it overflows into the last digit just as it
+reaches the count that is asked of it.
 """
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterator
+from itertools import islice
 
-from pytest_gates.code.matching.bounds import Bounds
-from pytest_gates.code.matching.counters import added, overflow_at, set_bits, zeroed
-from pytest_gates.code.matching.jaccard import jaccard_match
-from pytest_gates.code.matching.match import Match
+from pytest_gates.code.matching.jaccard import Bounds, Match
 from pytest_gates.code.parse.unit import Unit, numbered
 
 # The shapes that are counted at once. This bounds the memory.
@@ -18,7 +18,7 @@ _BATCH = 4096
 
 
 def bulk_join(
-    ordered: list[Unit], start: int, bounds: Bounds, known: Collection[int]
+    ordered: list[Unit], start: int, bounds: Bounds, known: Collection[int], most: int
 ) -> Iterator[Match]:
     """The matches of each shape from `start` on with those before it, in rising order of size."""
     smallest = bounds.smallest_partner(ordered[start].size)
@@ -32,7 +32,7 @@ def bulk_join(
                 break
             members = numbered(unit.fingerprints)
             if position >= start:
-                yield from batch.matches(unit, members)
+                yield from islice(batch.matches(unit, members), most)
             if joins_batch:
                 batch.add(unit, members)
 
@@ -68,13 +68,13 @@ class _Batch:
         if not wanted:
             return
         holding = list(filter(None, map(self._holders.get, members)))
-        *surplus_digits, overflowed = added(self._head_start(unit.size), holding)
-        for place in set_bits(overflowed & wanted):
+        *surplus_digits, overflowed = _added(self._head_start(unit.size), holding)
+        for place in _set_bits(overflowed & wanted):
             bit = 1 << place
             other = self._units[place]
             surplus = sum(1 << power for power, digit in enumerate(surplus_digits) if digit & bit)
             shared = self._bounds.least_overlap(unit.size + other.size) + surplus
-            yield jaccard_match(other, unit, shared)
+            yield Match.of(other, unit, shared)
 
     def _head_start(self, size: int) -> list[int]:
         """Counters that overflow into their last digit just at the overlap that a match needs."""
@@ -83,12 +83,56 @@ class _Batch:
         return self._head_starts[size]
 
     def _counters_for(self, size: int) -> list[int]:
-        digits = zeroed(size)
+        digits = _zeroed(size)
         low = bisect_left(self._sizes, self._bounds.smallest_partner(size))
         while low < _BATCH:
             # Those that are still to be added while this size is in hand have this size.
             other_size = self._sizes[low] if low < len(self._sizes) else size
             high = bisect_right(self._sizes, other_size) if other_size < size else _BATCH
-            overflow_at(digits, self._bounds.least_overlap(size + other_size), low, high)
+            _overflow_at(digits, self._bounds.least_overlap(size + other_size), low, high)
             low = high
         return digits
+
+
+def _zeroed(highest_count: int) -> list[int]:
+    """Counters that no count up to `highest_count` overflows."""
+    return [0] * (highest_count.bit_length() + 1)
+
+
+def _overflow_at(digits: list[int], count: int, low: int, high: int) -> None:
+    """Give the zeroed counters from `low` to `high` the head start that `count` overflows."""
+    head_start = (1 << len(digits) - 1) - count
+    counters = (1 << high) - (1 << low)
+    for power in range(len(digits)):
+        if head_start >> power & 1:
+            digits[power] |= counters
+
+
+def _added(digits: list[int], addends: list[int]) -> list[int]:
+    """The counters with one more for each bit that is set, in every addend. Uses up `addends`."""
+    sums = []
+    for digit in digits:
+        # A full adder takes two addends at a time, so the carries halve with each digit.
+        carries = []
+        total = digit
+        while addends:
+            one = addends.pop()
+            either = total ^ one
+            if addends:
+                other = addends.pop()
+                carries.append(total & one | either & other)
+                total = either ^ other
+            else:
+                carries.append(total & one)
+                total = either
+        sums.append(total)
+        addends = carries
+    return sums
+
+
+def _set_bits(bits: int) -> Iterator[int]:
+    """The places of the bits that are set, the highest first."""
+    while bits:
+        place = bits.bit_length() - 1
+        bits ^= 1 << place
+        yield place

@@ -5,18 +5,20 @@ both follow. Only shapes that do are compared in full.
 """
 
 from bisect import bisect_left
-from collections.abc import Collection, Iterable, Iterator
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from fractions import Fraction
-from itertools import repeat
+from itertools import islice, repeat
+from operator import attrgetter
 
-from pytest_gates.code.matching.bounds import Bounds
 from pytest_gates.code.matching.bulk import bulk_join
-from pytest_gates.code.matching.jaccard import jaccard_match
-from pytest_gates.code.matching.match import Match
+from pytest_gates.code.matching.jaccard import Bounds, Match
 from pytest_gates.code.parse.unit import Unit, numbered
 
 # Up to this many candidates, a bound from plain sets is cheaper than building their bit sets.
 _FEW_CANDIDATES = 12
+# Only generated code has more matches than this for one function.
+_MOST_FOR_THE_NEAREST = 64
 _MAX_BITS = 20_000
 # Once there have been this many candidates for each node, counting in bulk is the cheaper way.
 _CANDIDATES_PER_NODE = 0.5
@@ -26,11 +28,14 @@ _Index = dict[int, list[int]]
 
 
 def join(
-    shapes: Iterable[Unit], threshold: Fraction, known: Collection[int] = ()
+    shapes: Iterable[Unit], threshold: Fraction, most: int, known: Collection[int] = ()
 ) -> Iterator[Match]:
-    """The matches among units of distinct shapes, less those in which both shapes are `known`."""
+    """The matches among units of distinct shapes, less those in which both shapes are `known`.
+
+    A shape is given up on once it has `most` matches with smaller ones, the nearest in size first.
+    """
     bounds = Bounds(threshold)
-    ordered = _within_reach(sorted(shapes, key=lambda unit: unit.size), bounds, known)
+    ordered = _within_reach(sorted(shapes, key=attrgetter("size", "shape")), bounds, known)
     sizes = [unit.size for unit in ordered]
     overlaps = _Overlaps(ordered)
     all_shapes: _Index = {}
@@ -38,7 +43,7 @@ def join(
     candidates_left = sum(sizes) * _CANDIDATES_PER_NODE
     for position, unit in enumerate(ordered):
         if candidates_left < 0:
-            yield from bulk_join(ordered, position, bounds, known)
+            yield from bulk_join(ordered, position, bounds, known, most)
             return
         is_new = unit.shape not in known
         smallest = bounds.smallest_partner(unit.size)
@@ -49,12 +54,23 @@ def join(
         if 0 < len(candidates) <= _FEW_CANDIDATES:
             candidates = _plausible(unit, candidates, ordered, bounds)
         if candidates:
-            yield from _verified(position, candidates, overlaps, bounds)
+            yield from islice(_verified(position, candidates, overlaps, bounds), most)
         # Later shapes are no smaller, so they need more in common, and a shorter prefix will do.
         indexed = set(prefix[: unit.size - bounds.least_overlap(2 * unit.size) + 1])
         _add(all_shapes, indexed, position)
         if known and is_new:
             _add(new_shapes, indexed, position)
+
+
+def nearest_scores(functions: Sequence[Unit], floor: Fraction) -> list[Fraction]:
+    """Each function's score against its closest match, or 0 where that is under `floor`."""
+    counts = Counter(function.shape for function in functions)
+    best = {shape: Fraction(number > 1) for shape, number in counts.items()}
+    one_of_each = {function.shape: function for function in functions}
+    for first, second, shared, total in join(one_of_each.values(), floor, _MOST_FOR_THE_NEAREST):
+        for shape in (first, second):
+            best[shape] = max(best[shape], Fraction(shared, total))
+    return [best[function.shape] for function in functions]
 
 
 class _Overlaps(dict[int, int]):
@@ -107,7 +123,7 @@ def _candidates(index: _Index, prefix: Iterable[int], first_position: int) -> li
     for fingerprint in index.keys() & prefix:
         positions = index[fingerprint]
         found.update(positions[bisect_left(positions, first_position) :])
-    return list(found)
+    return sorted(found, reverse=True)
 
 
 def _plausible(unit: Unit, found: list[int], ordered: list[Unit], bounds: Bounds) -> list[int]:
@@ -133,7 +149,7 @@ def _verified(
         other = ordered[candidate]
         # `least_overlap` written out, to spare a call for each candidate.
         if shared * both >= top * (unit.size + other.size):
-            yield jaccard_match(other, unit, shared)
+            yield Match.of(other, unit, shared)
 
 
 def _add(index: _Index, fingerprints: set[int], position: int) -> None:

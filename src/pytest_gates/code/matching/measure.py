@@ -1,26 +1,125 @@
-"""What the search, its families and its cache need to know of a measure of likeness."""
+"""How alike two units are, and how much they share. It depends on those two alone.
 
-from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence, Set
-from typing import Protocol
+What two stretches of code share is the count of nodes that both have, in the same order, less the
+nodes that only one has. It is what a shared function would save, net of what it would cost.
+"""
 
-from pytest_gates.code.matching.match import Match
-from pytest_gates.code.parse.unit import Unit
+import re
+import sys
+from functools import cached_property
+
+from rapidfuzz.distance.LCSseq import similarity as common_length
+
+from pytest_gates.code.matching.jaccard import is_same_shape
+from pytest_gates.code.matching.pairs import Likeness
+from pytest_gates.code.parse.tokens import WORD_COUNT
+from pytest_gates.code.parse.unit import Unit, numbered
+
+# What it costs to pass over a clause that only one side has.
+_GAP_COST = 3
+# How far to step on each side to the next pair of clauses, the likeliest first.
+_STEPS = ((1, 1), (2, 1), (1, 2), (2, 2), (3, 1), (1, 3), (3, 2), (2, 3), (3, 3))
+# A shorter clause, such as `return total`, is no reason to start a run.
+_SHORTEST_START = 4
+# A unit that repeats one clause without end would otherwise take quadratic time.
+_MOST_PARTNERS = 8
+_MOST_STARTS = 40
+# A change that this many different words have undergone is one word, swapped throughout.
+_SWAPPED_WORDS = 3
+_WORD = re.compile("[\U00010000-\U0010ffff]")
+_UTF_32 = f"utf-32-{sys.byteorder[0]}e"
 
 
-class Measure(Protocol):
-    """A score that depends on the features that two units share, and never falls with more."""
+class Code:
+    """A unit's tokens as text, clause by clause. An outline is a text with its words erased."""
 
-    def features(self, unit: Unit) -> Sequence[int]:
-        """What the score is worked out from."""
+    def __init__(self, unit: Unit) -> None:
+        self.unit = unit
+        tokens = str(bytes(unit.tokens), _UTF_32)
+        self.clauses = [tokens[first:end] for first, end, _, _ in unit.clauses]
+        self.text = "".join(self.clauses)
+        self.outlines = _WORD.sub("w", "\n".join(self.clauses)).split("\n")
+        self.by_outline: dict[str, list[int]] = {}
+        for position, outline in enumerate(self.outlines):
+            if len(outline) >= _SHORTEST_START:
+                self.by_outline.setdefault(outline, []).append(position)
 
-    def outline(self, unit: Unit) -> Hashable:
-        """A quick summary that is the same for units that differ only in names."""
+    @cached_property
+    def nodes(self) -> frozenset[int]:
+        return frozenset(numbered(self.unit.fingerprints))
 
-    def without(self, unit: Unit, hidden: Set[int]) -> Hashable:
-        """All that the score sees of a unit when its `hidden` features match nothing."""
 
-    def stand_in(self, unit: Unit, hidden: Set[int], key: int) -> Unit:
-        """The unit under a small `key`, with `hidden` features that no other unit has."""
+def measure(one: Code, other: Code) -> Likeness:
+    """Given one unit twice, it looks for a block that the unit holds twice."""
+    if one is other:
+        return Likeness(0, 1, 0, *_best_run(one, one))
+    left, right = one.unit, other.unit
+    if left.wording == right.wording and left.shape == right.shape:
+        return Likeness(1, 1, left.size)
+    common = total = 1
+    if not is_same_shape(left, right):
+        common = len(one.nodes & other.nodes)
+        total = left.size + right.size - common
+    whole = _shared(one.text, other.text)
+    if one.outlines == other.outlines:
+        whole = max(whole, _shared_but_for_a_swap(one.text, other.text))
+    return Likeness(common, total, whole, *_best_run(one, other))
 
-    def join(self, units: Iterable[Unit], known: Collection[int]) -> Iterator[Match]:
-        """The matches among units of distinct keys, less those in which both keys are `known`."""
+
+def _shared(one: str, other: str) -> int:
+    if one == other:
+        return len(one)
+    common: int = common_length(one, other)
+    return common - (len(one) - common) - (len(other) - common)
+
+
+def _shared_but_for_a_swap(one: str, other: str) -> int:
+    """For texts of one outline. A word's token is a sum, so a swap moves each by one amount."""
+    moves: dict[int, dict[int, int]] = {}
+    for old, new in zip(map(ord, one), map(ord, other), strict=True):
+        if old != new:
+            moves.setdefault((new - old) % WORD_COUNT, {})[old] = new
+    swap = max(moves.values(), key=len, default={})
+    return _shared(one.translate(swap), other) - 1 if len(swap) >= _SWAPPED_WORDS else 0
+
+
+def _best_run(one: Code, other: Code) -> tuple[int, ...]:
+    """The most that a run of clauses shares, with its first and last clause on each side."""
+    starts = []
+    for left, outline in enumerate(one.outlines):
+        for right in other.by_outline.get(outline, ())[:_MOST_PARTNERS]:
+            if one is not other or left < right:
+                starts.append((_shared(one.clauses[left], other.clauses[right]), left, right))
+    starts.sort(reverse=True)
+
+    runs: list[tuple[int, ...]] = []
+    for shared, left, right in starts[:_MOST_STARTS]:
+        if any(run[1] <= left <= run[2] and run[3] <= right <= run[4] for run in runs):
+            continue
+        # Within one unit, the two places must not run into each other.
+        ahead = one.clauses[left + 1 : right if one is other else None]
+        gain, left_ahead, right_ahead = _extension(ahead, other.clauses[right + 1 :])
+        behind = other.clauses[left + left_ahead + 1 if one is other else 0 : right]
+        more, left_behind, right_behind = _extension(one.clauses[:left][::-1], behind[::-1])
+        ends = left - left_behind, left + left_ahead, right - right_behind, right + right_ahead
+        runs.append((shared + gain + more, *ends))
+    return max(runs, default=())
+
+
+def _extension(ones: list[str], others: list[str]) -> tuple[int, int, int]:
+    """How much more is shared by following both lists, and how many clauses of each that takes."""
+    best = (0, 0, 0)
+    total = left = right = 0
+    while True:
+        for left_step, right_step in _STEPS:
+            if left + left_step > len(ones) or right + right_step > len(others):
+                continue
+            shared = _shared(ones[left + left_step - 1], others[right + right_step - 1])
+            if shared > 0:
+                break
+        else:
+            return best
+        total += shared - _GAP_COST * (max(left_step, right_step) - 1)
+        left, right = left + left_step, right + right_step
+        if total >= best[0]:
+            best = (total, left, right)

@@ -1,147 +1,90 @@
-"""The originality gate's findings: copies and pasted blocks, set against the allowlist."""
+"""The originality gate's findings in a scan, set against the allowlist."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Sequence
 from fractions import Fraction
-from typing import NamedTuple, TypeVar
+from operator import attrgetter
+from typing import Literal, NamedTuple
 
 from pytest_gates.code.allowlist.entries import Allowlist
-from pytest_gates.code.allowlist.resolving import Listing, by_function, unexpired
-from pytest_gates.code.matching.blocks import Block
-from pytest_gates.code.matching.components import Components
-from pytest_gates.code.matching.groups import Excuses, Group
-from pytest_gates.code.matching.search import closest_score
+from pytest_gates.code.allowlist.resolving import Listing, unexpired
+from pytest_gates.code.matching.jaccard import jaccard
+from pytest_gates.code.matching.pairs import find_pairs
 from pytest_gates.code.originality.cover import Cover
-from pytest_gates.code.originality.nearby import Part, near_the_focus
-from pytest_gates.code.originality.pasted import block_level, find_pasted
-from pytest_gates.code.originality.remembered import Searched, remembered
-from pytest_gates.code.originality.wholes import Wholes
-from pytest_gates.code.parse.unit import Unit, in_source_order
-from pytest_gates.code.scan.cache import Cache
+from pytest_gates.code.originality.findings import Finding, families, merged
+from pytest_gates.code.originality.levels import Copy, judged
+from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.scan.index import Scan
-from pytest_gates.core.verdict import Level
-
-_RANKS = {"fail": 0, "warn": 1, "info": 2, "allowed": 3}
-
-Found = TypeVar("Found", Group, Block)
 
 
 class View(NamedTuple):
-    """How `check-originality` narrows or widens the report."""
+    """How a report narrows or widens the findings.
+
+    A hint takes a second parse, so `hints` says which findings are shown, and so get one: the first
+    few "failures", the "first" few of any level, or "all".
+    """
 
     threshold: Fraction | None = None
     top: int | None = None
     cross_module: bool = False
+    hints: Literal["failures", "first", "all"] = "failures"
 
 
 class Copies(NamedTuple):
-    """`groups`, `edited` and `blocks` are ranked. `compared` are the functions large enough."""
+    """`compared` are the functions large enough. `failing` would fail with no allowlist."""
 
     scan: Scan
     allowlist: Allowlist
     listings: list[Listing]
     cover: Cover
     compared: list[Unit]
-    groups: list[Group]
-    edited: list[Group]
-    blocks: list[Block]
+    findings: list[Finding]
+    failing: list[Copy]
 
-    def block_status(self, block: Block) -> Level:
-        if len(block.functions) > 1 and self.cover.accepts(block.functions):
-            return "allowed"
-        return block_level(block, self.scan)
+    @property
+    def duplicated_share(self) -> Fraction:
+        """Of all lines of code, those in a copy that fails or that an entry keeps from failing."""
+        spans = merged(span for copy in self.failing for span in (copy.one, copy.other))
+        all_lines = sum(unit.code_lines for unit in self.scan.units)
+        return Fraction(sum(span.code_lines for span in spans), all_lines or 1)
 
 
-def find_copies(
-    scan: Scan, allowlist: Allowlist, listings: list[Listing], compared: list[Unit], view: View
-) -> Copies:
-    live = unexpired(listings, allowlist)
-    cover = Cover(by_function(live))
+def find_copies(scan: Scan, view: View) -> list[Copy]:
+    """Every pair that has a level, whatever the allowlist says."""
+    options = scan.config.originality
+    lowest = min(view.threshold or 1, options.warn_line)
+    units = large_enough(scan)
+    focus = None
     if scan.selection.finds_only_focus:
-        searched = _search_focus(scan, live, cover, view)
-    else:
-        whole = Part(scan.functions, scan.units, live, scan.cache)
-        searched = remembered(lambda: _search(scan, whole, cover, view), scan, live, view)
-    return Copies(scan, allowlist, listings, cover, compared, *searched)
-
-
-def failing_among(units: list[Unit], scan: Scan) -> set[Unit]:
-    """Those that would fail against another of the units, if no entry named them."""
-    near, edited = Wholes(scan, {}).find(units, None)
-    failing = {
-        unit for group in near + edited if group.status == "fail" for unit in group.functions
-    }
-    if scan.config.originality.blocks == "fail":
-        for block in find_pasted(scan, units, [], lambda _: False, Cache(None), cross_module=False):
-            if block_level(block, scan) == "fail":
-                failing.update(block.functions)
-    return failing
-
-
-def reported(findings: list[Found], scan: Scan) -> list[Found]:
-    reports = scan.selection.reports
-    return [found for found in findings if any(reports(unit.path) for unit in found.functions)]
-
-
-def _search_focus(scan: Scan, live: list[Listing], cover: Cover, view: View) -> Searched:
-    part = near_the_focus(scan, live, Wholes(scan, {}, view.threshold))
-    groups, edited, blocks = _search(scan, part, cover, view)
-    # The others were judged on a part of their evidence.
-    return Searched(reported(groups, scan), reported(edited, scan), reported(blocks, scan))
-
-
-def _search(scan: Scan, part: Part, cover: Cover, view: View) -> Searched:
-    groups, edited = _unaccepted(scan, part, cover, view)
-    groups += _allowed_groups(part.listings, view)
-    groups.sort(key=_rank)
-    edited.sort(key=_rank)
-    blocks = find_pasted(
-        scan, part.units, groups + edited, cover.accepts, part.cache, cross_module=view.cross_module
-    )
-    return Searched(groups, edited, blocks)
-
-
-def _unaccepted(
-    scan: Scan, part: Part, cover: Cover, view: View
-) -> tuple[list[Group], list[Group]]:
-    """The near-copies and the edited copies that no entry accepts."""
-    excuses = dict(_excuses(cover, part.functions, view))
-    groups, edited = Wholes(scan, excuses, view.threshold).find(part.functions, part.cache)
-    # Siblings are rare and cost comparisons, so they are sought only in what would be reported.
-    families = list(cover.siblings(groups + edited, scan))
-    if not families:
-        return groups, edited
-    for siblings in families:
-        for function in siblings:
-            excuses[function] |= {siblings}
-    return Wholes(scan, excuses, view.threshold).find(part.functions, part.cache)
-
-
-def _excuses(cover: Cover, functions: list[Unit], view: View) -> Excuses:
-    excuses: dict[Unit, frozenset[Hashable]] = {
-        function: frozenset(listings) for function, listings in cover.items()
-    }
+        paths = set(filter(scan.selection.reports, scan.files))
+        focus = {unit for unit in units if unit.path in paths}
+    # So that runs on other parts of a tree keep their own results.
+    name = scan.selection.roots, options.min_nodes, scan.config.include_tests
+    pairs = find_pairs(units, Fraction(lowest), scan.cache, name, focus)
+    copies = filter(None, (judged(pair, scan, Fraction(lowest)) for pair in pairs))
     if view.cross_module:
-        return {unit: excuses.get(unit, frozenset()) | {unit.path} for unit in functions}
-    return excuses
+        return [copy for copy in copies if copy.one.unit.path != copy.other.unit.path]
+    return list(copies)
 
 
-def _allowed_groups(listings: list[Listing], view: View) -> Iterator[Group]:
-    """Entries that share a function are one group."""
-    components: Components[Unit] = Components()
-    scores: dict[Unit, Fraction] = {}
-    for listing in listings:
-        functions = listing.functions
-        distinct = {function.path for function in functions} if view.cross_module else functions
-        if len(distinct) > 1:
-            first, *others = functions
-            scores[first] = max(closest_score(functions), scores.get(first, Fraction(0)))
-            for other in others:
-                components.link(first, other)
-    for members in components:
-        score = max(scores.get(function, Fraction(0)) for function in members)
-        yield Group("allowed", score, tuple(sorted(members, key=in_source_order)))
+def large_enough(scan: Scan) -> list[Unit]:
+    least = scan.config.originality.min_nodes
+    return [unit for unit in scan.units if unit.size >= scan.min_nodes.get(unit.path, least)]
 
 
-def _rank(group: Group) -> tuple[int, int, float, tuple[str, int, str]]:
-    first = in_source_order(group.functions[0])
-    return _RANKS[group.status], -group.savings, -float(group.score), first
+def set_against(
+    scan: Scan, allowlist: Allowlist, listings: list[Listing], copies: list[Copy]
+) -> Copies:
+    failing = [copy for copy in copies if copy.level == "fail"]
+    cover = Cover(unexpired(listings, allowlist), failing)
+    judged_copies = [
+        copy._replace(level="allowed") if cover.accepts(copy.one.unit, copy.other.unit) else copy
+        for copy in copies
+    ]
+    compared = [unit for unit in large_enough(scan) if unit.comparable]
+    return Copies(scan, allowlist, listings, cover, compared, families(judged_copies), failing)
+
+
+def closest_score(functions: Sequence[Unit]) -> Fraction:
+    """The score of the closest two, as far as neighbours in size show it."""
+    ordered = sorted(functions, key=attrgetter("size", "shape"))
+    return max(map(jaccard, ordered, ordered[1:]))

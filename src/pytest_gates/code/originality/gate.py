@@ -8,13 +8,17 @@ from pytest_gates.code.allowlist.ids import parse_id, path_of
 from pytest_gates.code.allowlist.plan import Revision
 from pytest_gates.code.allowlist.resolving import Listing, resolve
 from pytest_gates.code.compare import Debt
-from pytest_gates.code.gate import CodeGate
-from pytest_gates.code.matching.search import closest_score
-from pytest_gates.code.originality.copies import Copies, View, failing_among, find_copies
+from pytest_gates.code.gate import CodeGate, Failures
+from pytest_gates.code.originality.copies import (
+    Copies,
+    View,
+    closest_score,
+    find_copies,
+    set_against,
+)
 from pytest_gates.code.originality.moves import CopyTracker
 from pytest_gates.code.originality.section import SECTION, copies_entry
 from pytest_gates.code.originality.verdict import verdict_on
-from pytest_gates.code.originality.wholes import comparable
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.scan.by_path import ByPath, seen_by
 from pytest_gates.code.scan.index import Scan
@@ -36,29 +40,23 @@ class OriginalityGate(CodeGate[Copies]):
 
     def find(self, scan: Scan, allowlist: Allowlist) -> Copies:
         scan = self._by_its_own_settings(scan)
-        compared = comparable(scan.functions, scan.config.originality)
-        listings = resolve(scan, allowlist, self.section, CopyTracker(scan, compared))
-        return find_copies(scan, allowlist, listings, compared, self.view)
+        copies = find_copies(scan, self.view)
+        listings = resolve(scan, allowlist, self.section, CopyTracker(scan, copies))
+        return set_against(scan, allowlist, listings, copies)
 
     def judge(self, findings: Copies) -> Verdict:
         verdict = verdict_on(findings, self.view)
         return replace(verdict, remarks=(*verdict.remarks, *self._by_path.remarks(findings.scan)))
 
-    def failures(self, findings: Copies) -> list[tuple[Unit, ...]]:
-        groups = findings.groups + findings.edited
-        failing = [group.functions for group in groups if group.status == "fail"]
-        for block in findings.blocks:
-            if findings.block_status(block) == "fail":
-                failing.append(tuple(block.functions))
+    def failures(self, findings: Copies) -> Failures:
+        failing = [found.functions for found in findings.findings if found.level == "fail"]
         return list(dict.fromkeys(failing))
 
     def debts(self, findings: Copies) -> Iterator[Debt]:
-        levels = [(group.status, group.functions) for group in findings.groups + findings.edited]
-        levels += [(findings.block_status(block), (*block.functions,)) for block in findings.blocks]
-        for level, functions in levels:
-            if level != "allowed":
-                ids = sorted(function.id for function in functions)
-                yield Debt(self.name, self.options.capped(level), tuple(ids))
+        for found in findings.findings:
+            if found.level != "allowed":
+                ids = sorted(function.id for function in found.functions)
+                yield Debt(self.name, self.options.capped(found.level), tuple(ids))
 
     def new_entry(self, findings: Copies, functions: Sequence[Unit], reason: str) -> Entry:
         ids = [parse_id(function.id) for function in functions]
@@ -66,14 +64,12 @@ class OriginalityGate(CodeGate[Copies]):
         return copies_entry(ids, closest_score(functions), reason, today, self.options)
 
     def covering_entries(self, findings: Copies, functions: Sequence[Unit]) -> list[Entry]:
-        listings = findings.cover.get(functions[0], ())
+        listings = findings.cover.listings_of(functions[0])
         return [listing.entry for listing in listings if set(functions) <= set(listing.functions)]
 
     def alike(self, findings: Copies, functions: Sequence[Unit]) -> set[Unit]:
         named = set(functions)
-        groups = [group.functions for group in findings.groups + findings.edited]
-        blocks = [tuple(block.functions) for block in findings.blocks]
-        shared = [named.intersection(members) for members in groups + blocks]
+        shared = [named.intersection(found.functions) for found in findings.findings]
         return {function for members in shared if len(members) > 1 for function in members}
 
     def tighten(self, findings: Copies, listing: Listing) -> Revision:
@@ -81,7 +77,12 @@ class OriginalityGate(CodeGate[Copies]):
         is_skipped = all(path_of(name) in findings.scan.skipped for name in listing.unseen)
         if listing.entry.inherited and is_skipped:
             leaving += listing.unseen
-            needed = failing_among(listing.functions, findings.scan)
+            members = listing.functions
+            needed = {
+                one
+                for one in members
+                if any(findings.cover.is_copy_of(one, other) for other in members)
+            }
             leaving += [name for name, unit in listing.found.items() if unit not in needed]
         staying = [name for name in listing.entry.functions if name not in leaving]
         distinct = {listing.found.get(name, name) for name in staying}

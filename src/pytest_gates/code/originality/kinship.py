@@ -5,11 +5,9 @@ from collections.abc import Iterable
 from fractions import Fraction
 
 from pytest_gates.code.allowlist.entries import Entry
-from pytest_gates.code.matching.edited import likeness
-from pytest_gates.code.matching.jaccard import by_shape, jaccard
-from pytest_gates.code.originality.pasted import find_pasted
+from pytest_gates.code.matching.jaccard import jaccard
+from pytest_gates.code.matching.pairs import LEAST_SHARED, pair_of
 from pytest_gates.code.parse.unit import Unit
-from pytest_gates.code.scan.cache import Cache
 from pytest_gates.code.scan.index import Scan
 
 # How far a pair that was accepted below the fail line may have drifted, and still be that pair.
@@ -28,7 +26,9 @@ class Members:
     """An entry's units, arranged so that a long entry costs no more to ask than a short one."""
 
     def __init__(self, units: Iterable[Unit]) -> None:
-        self._by_shape = by_shape(dict.fromkeys(units))
+        self._by_shape: dict[int, list[Unit]] = {}
+        for unit in dict.fromkeys(units):
+            self._by_shape.setdefault(unit.shape, []).append(unit)
         self._shapes = sorted(self._by_shape.values(), key=lambda twins: twins[0].size)
 
     def closest_to(self, unit: Unit) -> list[Unit]:
@@ -44,11 +44,7 @@ def is_kin(namesake: Unit, partners: list[Unit], entry: Entry, scan: Scan) -> bo
     """Whether a unit with a missing member's name is a copy of a partner, by any measure."""
     if any(_scores_as_accepted(namesake, partner, entry, scan) for partner in partners):
         return True
-    if any(likeness(namesake, partner).match != "none" for partner in partners):
-        return True
-    units = list(dict.fromkeys([namesake, *partners]))
-    blocks = find_pasted(scan, units, [], lambda _: False, Cache(None), cross_module=False)
-    return any(namesake in block.functions and len(block.functions) > 1 for block in blocks)
+    return any(pair_of(namesake, partner).likeness.shared >= LEAST_SHARED for partner in partners)
 
 
 def score_of(one: Unit, other: Unit) -> Fraction:

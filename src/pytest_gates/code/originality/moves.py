@@ -17,6 +17,7 @@ from pytest_gates.code.allowlist.ids import (
 )
 from pytest_gates.code.allowlist.namesakes import Namesakes
 from pytest_gates.code.allowlist.resolving import Listing, by_function
+from pytest_gates.code.originality.copies import large_enough
 from pytest_gates.code.originality.kinship import (
     DRIFT,
     LOWEST_TELLING_SCORE,
@@ -25,6 +26,7 @@ from pytest_gates.code.originality.kinship import (
     is_kin,
     score_of,
 )
+from pytest_gates.code.originality.levels import Copy
 from pytest_gates.code.originality.regrouping import Finding, open_findings, regrouped
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.scan.index import Scan
@@ -33,9 +35,9 @@ _MODULE = "<module>"
 
 
 class CopyTracker:
-    def __init__(self, scan: Scan, compared: list[Unit]) -> None:
+    def __init__(self, scan: Scan, copies: list[Copy]) -> None:
         self._scan = scan
-        self._compared = compared
+        self._copies = copies
 
     def doubts(self, listing: Listing, function: Unit) -> bool:
         floor = min(listing.entry.score or 1, self._scan.config.originality.warn_line) - DRIFT
@@ -56,7 +58,7 @@ class CopyTracker:
         return max(map(closeness, rivals)) > closeness(function)
 
     def follow(self, listings: list[Listing]) -> dict[str, Unit]:
-        search = _Search(self._scan, self._compared, listings)
+        search = _Search(self._scan, self._copies, listings)
         # Names first: what they find serves as the partners by which a renamed copy is known.
         for step in (search.by_name, search.by_own_name, search.by_partners):
             search.apply(step)
@@ -67,11 +69,12 @@ class CopyTracker:
 class _Search:
     """The steps of one search for the missing names. Each adds to `moves`."""
 
-    def __init__(self, scan: Scan, compared: list[Unit], listings: list[Listing]) -> None:
+    def __init__(self, scan: Scan, copies: list[Copy], listings: list[Listing]) -> None:
         self.moves: dict[str, Unit] = {}
         self._scan = scan
         self._options = scan.config.originality
-        self._compared = compared
+        self._copies = copies
+        self._compared = [unit for unit in large_enough(scan) if unit.comparable]
         self._listings = listings
         self._listings_of = by_function(listings)
         self._taken = set(self._listings_of)
@@ -119,7 +122,7 @@ class _Search:
         """Look among what the gate would report. This costs a search, so it comes last."""
         if not any(map(self._missing, self._listings)):
             return
-        findings = open_findings(self._scan, self._excuses())
+        findings = open_findings(self._copies, self._excuses())
         for finding in findings:
             for unit in finding.units:
                 self._findings_of.setdefault(unit, []).append(finding)

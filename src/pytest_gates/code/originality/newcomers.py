@@ -23,6 +23,7 @@ class Age(NamedTuple):
     is_mostly_old: bool
     is_untouched: bool
     commits_ago: int = 0
+    last_edit: int = 0
 
 
 _UNKNOWN = Age(is_mostly_old=True, is_untouched=True)
@@ -45,6 +46,12 @@ class Ages:
         if self._blame(tracked, self._past):
             return [self._by_lines(place, self._past) for place in places]
         return [self._by_file(place.path, self._past) for place in places]
+
+    def changed_last(self, places: Sequence[Place]) -> Place | None:
+        """The place with the youngest line, if git tells it from all the others."""
+        edits = [age.last_edit for age in self.of(places)]
+        latest = min(edits)
+        return places[edits.index(latest)] if edits.count(latest) == 1 else None
 
     @cached_property
     def _past(self) -> "RecentPast | None":
@@ -70,8 +77,8 @@ class Ages:
             return _UNKNOWN
         typical = sorted(ages)[(len(ages) - 1) // 2]  # `statistics` is slow to import.
         if past.is_new(typical):
-            return _ALL_NEW._replace(commits_ago=typical)
-        return Age(True, not past.is_new(min(ages)), typical)
+            return _ALL_NEW._replace(commits_ago=typical, last_edit=min(ages))
+        return Age(True, not past.is_new(min(ages)), typical, min(ages))
 
     def _by_file(self, path: str, past: "RecentPast") -> Age:
         if path in past.untracked:

@@ -9,13 +9,11 @@ from typing import TypeVar
 from pytest_gates.code.allowlist.entries import Entry
 from pytest_gates.code.allowlist.ids import own_name, path_of, qualified_name
 from pytest_gates.code.allowlist.resolving import Listing
-from pytest_gates.code.matching.groups import Excuses
-from pytest_gates.code.matching.search import closest_score
+from pytest_gates.code.originality.copies import closest_score
+from pytest_gates.code.originality.findings import families
 from pytest_gates.code.originality.kinship import DRIFT_OF_A_NAMESAKE, ROUNDING
-from pytest_gates.code.originality.pasted import block_level, find_pasted
-from pytest_gates.code.originality.wholes import Wholes
+from pytest_gates.code.originality.levels import Copy
 from pytest_gates.code.parse.unit import Unit, in_source_order
-from pytest_gates.code.scan.index import Scan
 
 T = TypeVar("T", Listing, "Finding")
 
@@ -49,17 +47,16 @@ class Finding:
         return entry.score < 1 and abs(self.score - entry.score) <= ROUNDING
 
 
-def open_findings(scan: Scan, excuses: Excuses) -> list[Finding]:
+def open_findings(copies: list[Copy], excuses: dict[Unit, frozenset[Hashable]]) -> list[Finding]:
     """What the gate finds among units that share no excuse."""
-    near, edited = Wholes(scan, excuses).find(scan.functions, scan.cache)
-    blocks = find_pasted(
-        scan, scan.units, near + edited, lambda _: False, scan.cache, cross_module=False
-    )
-    levels = [(group.functions, group.status) for group in near + edited]
-    levels += [(tuple(block.functions), block_level(block, scan)) for block in blocks]
-    failing = {frozenset(units) for units, level in levels if level == "fail"}
-    distinct = dict.fromkeys(frozenset(units) for units, _ in levels if len(units) > 1)
-    return [Finding(units, fails=units in failing) for units in distinct]
+    none: frozenset[Hashable] = frozenset()
+    unexcused = [
+        copy
+        for copy in copies
+        if excuses.get(copy.one.unit, none).isdisjoint(excuses.get(copy.other.unit, none))
+    ]
+    found = [family for family in families(unexcused) if len(family.functions) > 1]
+    return [Finding(frozenset(one.functions), fails=one.level == "fail") for one in found]
 
 
 def regrouped(listings: list[Listing], findings: list[Finding]) -> Iterator[dict[str, Unit]]:

@@ -1,8 +1,9 @@
 """From copies to the originality gate's verdict: what is shown, the totals, and the JSON data."""
 
-from collections.abc import Iterator, Sequence
-from itertools import chain
-from typing import Any, NamedTuple
+from collections import Counter
+from fractions import Fraction
+from functools import cache
+from typing import Any
 
 from pytest_gates.code.common_remarks import (
     capped_remarks,
@@ -15,115 +16,92 @@ from pytest_gates.code.common_remarks import (
     stale_data,
     upkeep_remarks,
 )
-from pytest_gates.code.matching.blocks import Block
-from pytest_gates.code.matching.groups import Group
-from pytest_gates.code.originality.copies import Copies, View, reported
-from pytest_gates.code.originality.remarks import CopyRemarks
+from pytest_gates.code.explain.hints import Hints
+from pytest_gates.code.originality.copies import Copies, View
+from pytest_gates.code.originality.findings import Finding
+from pytest_gates.code.originality.levels import NEAR_COPY
+from pytest_gates.code.originality.remarks import NEW, CopyRemarks
 from pytest_gates.code.originality.section import SECTION
-from pytest_gates.code.parse.unit import Unit
-from pytest_gates.core.verdict import Level, Remark, Verdict, place_json
+from pytest_gates.code.parse.unit import Span
+from pytest_gates.core.config.tables import OriginalityOptions
+from pytest_gates.core.verdict import MAX_FINDINGS, Level, Remark, Verdict, place_json
 from pytest_gates.core.words import count
-
-_STATUSES: tuple[Level, ...] = ("fail", "warn", "info", "allowed")
-
-
-class _Statuses(NamedTuple):
-    """The status of every reported finding, whether or not the view shows it."""
-
-    groups: list[Level]
-    edited: list[Level]
-    blocks: list[Level]
 
 
 def verdict_on(copies: Copies, view: View) -> Verdict:
-    groups = reported(copies.groups, copies.scan)
-    edited = reported(copies.edited, copies.scan)
-    blocks = reported(copies.blocks, copies.scan)
-    shown_groups = _above_threshold(groups, view)[: view.top]
-    shown_edited = _above_threshold(edited, view)[: view.top]
-    shown_blocks = blocks[: view.top]
-    writer = CopyRemarks(copies)
-    shown = [*writer.of_groups(shown_groups + shown_edited), *map(writer.of_block, shown_blocks)]
+    scan, options = copies.scan, copies.scan.config.originality
+    reports = cache(scan.selection.reports)
+    reported = [
+        found for found in copies.findings if any(reports(span.unit.path) for span in found.spans)
+    ]
+    shown = [found for found in reported if _is_over(view.threshold, found)][: view.top]
+
+    writer, hints = CopyRemarks(copies), Hints(scan)
+    remarks, rows = list(scan_remarks(scan)), []
+    for position, found in enumerate(shown):
+        marks = writer.marks(found)
+        has_hint = _has_hint(view, position, found)
+        remarks.append(writer.remark(found, marks, hints if has_hint else None))
+        rows.append(_row(found, marks, options))
+    hints.save()
+
+    # Showing less must not turn the verdict green.
+    hidden = _failures(reported) - _failures(shown)
+    if hidden:
+        remarks.append(Remark("fail", NEAR_COPY, f"{count(hidden, 'more failure')} not shown"))
+    remarks += upkeep_remarks(copies)
+
+    failing = [found.functions for found in copies.findings if found.level == "fail"]
     data = {
-        "files": len(copies.scan.files),
+        "files": len(scan.files),
         "functions": len(copies.compared),
-        "findings": [_group_data(group, copies, writer) for group in shown_groups],
-        "edited": [_group_data(group, copies, writer) for group in shown_edited],
-        "blocks": [_block_data(block, copies) for block in shown_blocks],
+        "duplicated_share": float(copies.duplicated_share),
+        "findings": rows,
         "stale": stale_data(copies),
-        "skipped": skipped_data(copies.scan),
-        **left_out_data(copies, _failures(copies), copies.scan.config.originality),
+        "skipped": skipped_data(scan),
+        **left_out_data(copies, failing, options),
     }
-    options = copies.scan.config.originality
-    statuses = _Statuses(
-        [options.capped(group.status) for group in groups],
-        [options.capped(group.status) for group in edited],
-        [options.capped(copies.block_status(block)) for block in blocks],
-    )
-    remarks = (
-        *scan_remarks(copies.scan),
-        *shown,
-        *_hidden_failures(list(chain(*statuses)), shown),
-        *upkeep_remarks(copies),
-    )
-    summary = _summary(statuses, data) + pattern_summary(copies) + skipped_summary(copies.scan)
-    summary += left_out_summary(data)
+    summary = _summary(Counter(options.capped(found.level) for found in reported), data)
+    summary += pattern_summary(copies) + skipped_summary(scan) + left_out_summary(data)
     return Verdict(SECTION.name, summary, capped_remarks(remarks, options), data)
 
 
-def _failures(copies: Copies) -> Iterator[Sequence[Unit]]:
-    groups = chain(copies.groups, copies.edited)
-    yield from (group.functions for group in groups if group.status == "fail")
-    yield from (block.functions for block in copies.blocks if copies.block_status(block) == "fail")
+def _is_over(threshold: Fraction | None, finding: Finding) -> bool:
+    """The score is of whole functions, and so says nothing of a block."""
+    is_exempt = finding.level == "allowed" or finding.is_block
+    return is_exempt or finding.closest.score >= (threshold or 0)
 
 
-def _above_threshold(groups: list[Group], view: View) -> list[Group]:
-    lowest = view.threshold or 0
-    return [group for group in groups if group.status == "allowed" or group.score >= lowest]
+def _has_hint(view: View, position: int, finding: Finding) -> bool:
+    if view.hints == "all" and finding.level != "info":
+        return True
+    is_near_the_top = position < (view.top or MAX_FINDINGS)
+    return is_near_the_top and (view.hints != "failures" or finding.level == "fail")
 
 
-def _hidden_failures(statuses: list[Level], shown: list[Remark]) -> list[Remark]:
-    """Showing less must not turn the verdict green."""
-    hidden = statuses.count("fail") - sum(remark.level == "fail" for remark in shown)
-    if hidden <= 0:
-        return []
-    return [Remark("fail", "near-copy", f"{count(hidden, 'more failing group')} not shown")]
+def _failures(findings: list[Finding]) -> int:
+    return sum(found.level == "fail" for found in findings)
 
 
-def _group_data(group: Group, copies: Copies, writer: CopyRemarks) -> dict[str, Any]:
-    marks = writer.marks(group)
-    functions = [
-        {**function.as_json(), "nodes": function.size, "new": marks[function] == "new"}
-        for function in group.functions
-    ]
-    status = copies.scan.config.originality.capped(group.status)
-    return {"status": status, "score": float(group.score), "functions": functions}
+def _row(finding: Finding, marks: dict[Span, str], options: OriginalityOptions) -> dict[str, Any]:
+    functions = []
+    for span in finding.spans:
+        place = {"id": span.unit.id, **place_json(span.place)}
+        functions.append({**place, "nodes": span.unit.size, "new": marks[span] == NEW})
+    return {
+        "status": options.capped(finding.level),
+        "rule": finding.closest.rule,
+        "score": float(finding.closest.score),
+        "shared": finding.closest.shared,
+        "saved_lines": finding.saved_lines,
+        "functions": functions,
+    }
 
 
-def _block_data(block: Block, copies: Copies) -> dict[str, Any]:
-    functions = [
-        {**function.as_json(), **place_json(function.place_of(line, end_line))}
-        for function, line, end_line in block.occurrences
-    ]
-    status = copies.scan.config.originality.capped(copies.block_status(block))
-    return {"status": status, "nodes": block.nodes, "functions": functions}
-
-
-def _summary(statuses: _Statuses, data: dict[str, Any]) -> str:
-    groups, edited, blocks = statuses
-    parts = [f"{groups.count(status):,} {status}" for status in _STATUSES if status in groups]
-    if not parts:
-        parts.append("no near-copies")
-    if edited:
-        parts.append(count(len(edited), "edited copy", "edited copies") + _failing(edited))
-    open_blocks = len(blocks) - blocks.count("allowed")
-    if open_blocks:
-        parts.append(count(open_blocks, "pasted block") + _failing(blocks))
+def _summary(levels: Counter[Level], data: dict[str, Any]) -> str:
+    parts = [f"{number:,} {level}" for level, number in levels.items()] or ["no near-copies"]
     if data["stale"]:
         parts.append(f"{len(data['stale']):,} stale")
+    duplicated = f"{data['duplicated_share']:.1%} of lines duplicated"
     scanned = f"{count(data['functions'], 'function')} compared in {count(data['files'], 'file')}"
-    return f"{', '.join(parts)}; {scanned}"
-
-
-def _failing(statuses: list[Level]) -> str:
-    return f" ({statuses.count('fail'):,} fail)" if "fail" in statuses else ""
+    return f"{', '.join(parts)}; {duplicated}; {scanned}"

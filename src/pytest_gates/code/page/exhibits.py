@@ -8,12 +8,8 @@ from pytest_gates.code.explain.excerpts import Excerpt
 from pytest_gates.code.explain.explanation import Explanation, explain
 from pytest_gates.code.explain.outlines import Outlines
 from pytest_gates.code.log import LogLine, unreviewed, whole_log
-from pytest_gates.code.matching.search import best_by_shape, find_matches
-from pytest_gates.code.originality.remarks import (
-    EDITED_RULE,
-    closest_partner,
-)
-from pytest_gates.code.originality.wholes import cache_settings, comparable
+from pytest_gates.code.matching.join import nearest_scores
+from pytest_gates.code.originality.copies import large_enough
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.ratchet.gate import RatchetGate
 from pytest_gates.code.ratchet.metric import Metric
@@ -66,9 +62,7 @@ def comparisons(scan: Scan, verdict: Verdict) -> list[Comparison | None]:
 def overview(check: Run) -> Overview:
     scan, options = check.scan, check.config.originality
     floor = _histogram_floor(options)
-    compared = comparable(scan.functions, options)
-    best = best_by_shape(find_matches(compared, floor, scan.cache, *cache_settings(scan)))
-    scores = [best[unit.shape].score if unit.shape in best else Fraction(0) for unit in compared]
+    scores = nearest_scores([unit for unit in large_enough(scan) if unit.comparable], floor)
     ratchets = [gate for gate in check.gates.values() if isinstance(gate, RatchetGate)]
     shown = [gate for gate in ratchets if gate.name in {"complexity", *check.config.tables}]
     return Overview(
@@ -99,10 +93,7 @@ def _compare(scan: Scan, remark: Remark, outlines: Outlines) -> Comparison | Non
         pair = located[:2]
         excerpts = [Excerpt(scan.tree, unit, unit.span_of(place)) for unit, place in pair]
     else:
-        units = [unit for unit, _ in located]
-        options, is_edited = scan.config.originality, remark.rule == EDITED_RULE
-        partner = closest_partner(units, remark.level, options, is_edited=is_edited)
-        pair = [located[0], located[units.index(partner)]]
+        pair = located[:2]
         excerpts = [Excerpt(scan.tree, unit, outlines=outlines) for unit, _ in pair]
     (_, first_place), (_, second_place) = pair
     return Comparison((first_place, second_place), explain(*excerpts))

@@ -21,12 +21,12 @@ _USES_OF_A_VALUE = (ast.Return, ast.Expr, ast.Assign, ast.AnnAssign)
 
 def is_boilerplate(body: list[ast.stmt]) -> bool:
     """Whether a body, without its docstring, is a stub, a table or one forwarding call."""
-    return _is_stub(body) or all(map(_is_table_row, body)) or only_forwards(body)
+    return _is_stub(body) or is_table(body) or _only_forwards(body)
 
 
-def is_plain(nodes: list[Any]) -> bool:
-    """Whether `nodes` are data with no logic: names, attributes, literals and their containers."""
-    return _made_of(nodes, _DATA_PARTS)
+def is_table(body: list[ast.stmt]) -> bool:
+    """Whether it only assigns and returns literals. Two share code only by having the same ones."""
+    return all(map(_is_table_row, body))
 
 
 def _is_stub(body: list[ast.stmt]) -> bool:
@@ -45,7 +45,7 @@ def _is_table_row(statement: ast.stmt) -> bool:
     return _is_filler(statement)
 
 
-def only_forwards(body: list[ast.stmt]) -> bool:
+def _only_forwards(body: list[ast.stmt]) -> bool:
     """Whether a body is one call with plain arguments, whatever it does with the result.
 
     What two such bodies share is already extracted: it is the callee.
@@ -61,7 +61,7 @@ def only_forwards(body: list[ast.stmt]) -> bool:
 
 
 def _returns_what_was_stored(statement: ast.stmt) -> bool:
-    return type(statement) is ast.Return and is_plain([statement.value])
+    return type(statement) is ast.Return and _made_of([statement.value], _DATA_PARTS)
 
 
 def _callee_parts(call: ast.Call) -> list[ast.AST]:

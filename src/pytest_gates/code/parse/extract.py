@@ -4,102 +4,89 @@ import ast
 from array import array
 
 from pytest_gates.code.parse import record
-from pytest_gates.code.parse.boilerplate import is_boilerplate, only_forwards
+from pytest_gates.code.parse.boilerplate import is_boilerplate, is_table
+from pytest_gates.code.parse.clauses import clauses_of, seeds_of
 from pytest_gates.code.parse.cognitive import cognitive_scores
 from pytest_gates.code.parse.functions import Walked, walk_bodies, walk_functions, walk_lambdas
-from pytest_gates.code.parse.record import (
-    BLOCK_WORDS,
-    Row,
-    Summary,
-    build_record,
-    edited_block_nodes,
-)
-from pytest_gates.code.parse.statements import clause_rows, statement_rows
+from pytest_gates.code.parse.record import Row, Summary, build_record
 from pytest_gates.code.parse.syntax import FunctionNode, body_of, deep_recursion, parse
 from pytest_gates.code.parse.tokens import digest, vocabulary_of
 from pytest_gates.code.parse.walk import Walk
 
+# The code of a module or a class is kept from this size, under which it can share too little.
+_SMALLEST_BODY = 20
+# A unit with this many repeated seeds may hold a block twice.
+_REPEATED_SEEDS = 5
 
-def extract(source: bytes, block_nodes: int = 0) -> bytes:
-    """The record of a file's units. Raises UnparsableError.
 
-    With `block_nodes`, the record also serves to find blocks of that size, and so has the code of
-    the module and of its classes too.
-    """
+def extract(source: bytes) -> bytes:
+    """The record of a file's units. Raises UnparsableError."""
     module = parse(source)
     functions = walk_functions(module)
     has_lambdas = b"lambda" in source
-    lines = source.splitlines() if functions or has_lambdas else []
+    lines = source.splitlines()
     with deep_recursion():
         lambdas = walk_lambdas(module, functions, lines) if has_lambdas else []
         scores = cognitive_scores(functions + lambdas)
-    nested_shapes = _nested_shapes(functions)
+
     units = []
     for function in functions:
-        nested_shape = nested_shapes.get(function.node, 0)
-        units.append(
-            _summarise_function(function, scores[function.node], nested_shape, lines, block_nodes)
-        )
+        body = body_of(function.node)
+        traits = record.IS_FUNCTION
+        if not is_boilerplate(body):
+            traits |= record.IS_COMPARABLE
+        if type(function.node) is ast.AsyncFunctionDef:
+            traits |= record.IS_ASYNC
+        may_share = bool(traits & record.IS_COMPARABLE) or is_table(body)
+        units.append(_summarise(function, traits, scores, lines, may_share=may_share))
     for function in lambdas:  # Scored, and followed when they move, but never compared.
-        node, walk = function.node, function.walk
-        name, row, shape_data, token_data = _summarise(function)
-        row = row._replace(
-            complexity=walk.complexity, cognitive=scores[node], traits=record.IS_LAMBDA
-        )
-        units.append(Summary(name, row, shape_data, token_data))
-    for body in walk_bodies(module) if block_nodes else ():
-        if len(body.walk.tokens) >= block_nodes:
-            name, row, shape_data, token_data = _summarise(body)
-            words = vocabulary_of(body.walk.tokens)
-            token_data.fromlist(words + clause_rows(body.walk))
-            units.append(Summary(name, row._replace(word_count=len(words)), shape_data, token_data))
+        units.append(_summarise(function, record.IS_LAMBDA, scores, lines, may_share=False))
+    for code in walk_bodies(module):
+        if len(code.walk.tokens) >= _SMALLEST_BODY:
+            units.append(_summarise(code, 0, scores, lines, may_share=True))
     return build_record(units, source)
 
 
-def _summarise(unit: Walked) -> Summary:
-    """What every kind of unit has: its lines, its fingerprints and its tokens."""
-    shape_data = _sorted_fingerprints(unit.walk)
-    token_data = array("I", unit.walk.tokens)
+def _summarise(
+    unit: Walked,
+    traits: int,
+    cognitive: dict[FunctionNode, int],
+    lines: list[bytes],
+    *,
+    may_share: bool,
+) -> Summary:
+    walk = unit.walk
+    shape_data, token_data = _sorted_fingerprints(walk), array("I", walk.tokens)
     shape, wording = digest(shape_data.tobytes()), digest(token_data.tobytes())
     line, end_line = unit.node.lineno, unit.node.end_lineno or unit.node.lineno
-    row = Row(line, end_line, len(shape_data), shape, text_hash=wording, wording=wording)
-    return Summary(unit.name, row, shape_data, token_data)
 
+    words, clauses = vocabulary_of(walk.tokens), clauses_of(walk)
+    all_seeds = seeds_of(walk.tokens, clauses) if may_share else []
+    seeds = sorted(set(all_seeds))
+    if len(all_seeds) - len(seeds) >= _REPEATED_SEEDS:
+        traits |= record.IS_REPETITIVE
+    token_data.fromlist(words + seeds)
+    code_lines = 0
+    for clause in clauses:
+        token_data.extend(clause)
+        code_lines += clause[3] - clause[2] + 1
 
-def _summarise_function(
-    function: Walked, cognitive: int, nested_shape: int, lines: list[bytes], block_nodes: int
-) -> Summary:
-    walk, body = function.walk, body_of(function.node)
-    traits = _traits(function, body)
-    name, row, shape_data, token_data = _summarise(function)
-    words = vocabulary_of(walk.tokens)
-    token_data.fromlist(words)
-    if traits & record.IS_COMPARABLE and 0 < block_nodes <= row.size:
-        shape_data.fromlist(statement_rows(walk.suites, block_nodes))
-    is_large_enough = 0 < edited_block_nodes(block_nodes) <= row.size
-    if is_large_enough and len(words) >= BLOCK_WORDS and not only_forwards(body):
-        token_data.fromlist(clause_rows(walk))
-    row = row._replace(
-        pasted_shape=_pasted_shape(function, row.shape),
+    row = Row(
+        line,
+        end_line,
+        size=len(shape_data),
+        shape=shape,
+        pasted_shape=_pasted_shape(unit, shape),
         complexity=walk.complexity,
-        cognitive=cognitive,
+        cognitive=cognitive.get(unit.node, 0),
         traits=traits,
-        text_hash=digest(b"\n".join(lines[row.line - 1 : row.end_line])),
-        nested_shape=nested_shape,
+        text_hash=digest(b"\n".join(lines[line - 1 : end_line])),
+        wording=wording,
+        code_lines=code_lines,
         word_count=len(words),
+        seed_count=len(seeds),
     )
-    return Summary(name, row, shape_data, token_data)
-
-
-def _traits(function: Walked, body: list[ast.stmt]) -> int:
-    traits = record.IS_FUNCTION
-    if not is_boilerplate(body):
-        traits |= record.IS_COMPARABLE
-    if type(function.node) is ast.AsyncFunctionDef:
-        traits |= record.IS_ASYNC
-    if len(body) == 1 and len(function.walk.suites) == 1:
-        traits |= record.IS_ONE_STATEMENT
-    return traits
+    return Summary(unit.name, row, shape_data, token_data)
 
 
 def _pasted_shape(function: Walked, shape: int) -> int:
@@ -108,22 +95,6 @@ def _pasted_shape(function: Walked, shape: int) -> int:
         return 0
     pasted_shape = digest(_sorted_fingerprints(function.pasted).tobytes())
     return 0 if pasted_shape == shape else pasted_shape
-
-
-def _nested_shapes(functions: list[Walked]) -> dict[FunctionNode, int]:
-    """For each shell, a function with much of its work in nested ones, the shape of those."""
-    nested: dict[FunctionNode, list[int]] = {}
-    for function in functions:
-        outer = function.outer
-        while outer:
-            nested.setdefault(outer.node, []).extend(function.walk.fingerprints)
-            outer = outer.outer
-    return {
-        function.node: digest(array("Q", sorted(nested.get(function.node, ()))).tobytes())
-        for function in functions
-        if function.walk.definitions
-        and 2 * len(nested.get(function.node, ())) >= len(function.walk.fingerprints)
-    }
 
 
 def _sorted_fingerprints(walk: Walk) -> "array[int]":

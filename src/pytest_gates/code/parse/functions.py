@@ -4,7 +4,7 @@ import ast
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, filterfalse
 from typing import NamedTuple
 
 from pytest_gates.code.parse.scope import Scope
@@ -75,7 +75,8 @@ def walk_lambdas(module: ast.Module, functions: list[Walked], lines: list[bytes]
     )
     lambdas = []
     for name, node in found:
-        function = ast.copy_location(as_function([ast.Return(node.body)]), node)
+        body = ast.copy_location(ast.Return(node.body), node)
+        function = ast.copy_location(as_function([body]), node)
         owner, _, function.name = name.rpartition(".")
         function.args = node.args
         walk = _walk_function(function, Scope(function, None, is_method=bool(owner)))
@@ -97,7 +98,8 @@ def walk_bodies(module: ast.Module) -> list[Walked]:
             name = _numbered(f"{prefix}<body>" if prefix else MODULE_NAME, times_seen)
             scope = Scope.anonymous()
             scope.bound = _NoLocals() if prefix else set()
-            walk = Walk(statements, scope)
+            code = map(_as_field, statements) if prefix else filterfalse(_is_setting, statements)
+            walk = Walk(list(code), scope)
             function = as_function(statements)
             function.lineno, function.end_lineno = statements[0].lineno, statements[-1].end_lineno
             bodies.append(Walked(name, function, walk))
@@ -108,7 +110,26 @@ def walk_bodies(module: ast.Module) -> list[Walked]:
 
 
 def is_code(statement: ast.stmt) -> bool:
-    return type(statement) not in _NOT_CODE and not is_bare_string(statement)
+    """Two modules that export the same names share no code, so `__all__` is none."""
+    if type(statement) in _NOT_CODE or is_bare_string(statement):
+        return False
+    [target, *_] = getattr(statement, "targets", None) or [getattr(statement, "target", None)]
+    return getattr(target, "id", "") != "__all__"
+
+
+def _is_setting(statement: ast.stmt) -> bool:
+    """Django's locales each set the same few constants, and there is nothing in that to share."""
+    return type(statement) is ast.Assign and type(statement.value) is ast.Constant
+
+
+def _as_field(statement: ast.stmt) -> ast.stmt:
+    """In a class an annotation declares a field, and so counts as an assignment would."""
+    if type(statement) is not ast.AnnAssign:
+        return statement
+    value = statement.annotation
+    if statement.value:
+        value = ast.Tuple([value, statement.value])
+    return ast.copy_location(ast.Assign([statement.target], value), statement)
 
 
 def _numbered(name: str, times_seen: Counter[str]) -> str:

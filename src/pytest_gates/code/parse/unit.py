@@ -7,7 +7,7 @@ from itertools import repeat, starmap
 from typing import NamedTuple
 
 from pytest_gates.code.parse import record
-from pytest_gates.code.parse.record import CLAUSE_WIDTH, COLUMNS, HEADER_LENGTH, open_record
+from pytest_gates.code.parse.record import COLUMNS, HEADER_LENGTH, open_record
 from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.verdict import Place, place_json
 
@@ -47,8 +47,8 @@ class Unit:
 
     `size` counts its nodes. `shape` is the same for units with the same fingerprints.
     `pasted_shape` is, for a recursive function, the shape of a copy that still calls the original.
-    `wording` is the same for units with the same tokens. `nested_shape` is, for a function with
-    much of its work in nested ones, the shape of those. `complexity` is cyclomatic. `cognitive`
+    `wording` is the same for units with the same tokens. `code_lines` counts the lines
+    of its clauses. `complexity` is cyclomatic. `cognitive`
     includes the functions nested in a function, and so is 0 for those.
     """
 
@@ -66,10 +66,10 @@ class Unit:
     traits: int
     text_hash: int
     wording: int
-    nested_shape: int
+    code_lines: int
     word_count: int
+    seed_count: int
     offset: int
-    end: int
     token_offset: int
     token_end: int
     # In a notebook, where `line` counts through all the Python. Show lines only by `place_of`.
@@ -142,21 +142,17 @@ class Unit:
         return bool(self.traits & record.IS_ASYNC)
 
     @property
-    def is_one_statement(self) -> bool:
-        return bool(self.traits & record.IS_ONE_STATEMENT)
+    def seeds(self) -> Sequence[int]:
+        """Hashes of short stretches of its code. Units that share code share some."""
+        start = self.token_offset + self.size + self.word_count
+        return self.token_data[start : start + self.seed_count]
 
     @property
-    def has_clauses(self) -> bool:
-        return self.token_offset + self.size + self.word_count < self.token_end
-
-    def clause(self, position: int) -> Sequence[int]:
-        start = self.token_offset + self.size + self.word_count + position * CLAUSE_WIDTH
-        return self.token_data[start : start + CLAUSE_WIDTH]
-
-    def clause_column(self, column: int) -> list[int]:
-        """One number from the row of each clause."""
-        start = self.token_offset + self.size + self.word_count + column
-        return self.token_data[start : self.token_end : CLAUSE_WIDTH].tolist()
+    def clauses(self) -> list[tuple[int, int, int, int]]:
+        """For each clause, its range of tokens and its first and last line."""
+        start = self.token_offset + self.size + self.word_count + self.seed_count
+        numbers = iter(self.token_data[start : self.token_end])
+        return list(zip(numbers, numbers, numbers, numbers, strict=True))
 
     def as_json(self) -> dict[str, object]:
         return {"id": self.id, **place_json(self.place)}
@@ -182,8 +178,12 @@ class Span(NamedTuple):
         return (self.line, self.end_line) == (self.unit.line, self.unit.end_line)
 
     @property
-    def line_count(self) -> int:
-        return self.end_line - self.line + 1
+    def code_lines(self) -> int:
+        """Blank lines, comments and the docstring do not count."""
+        if self.is_whole:
+            return self.unit.code_lines
+        inside = [clause for clause in self.unit.clauses if self.line <= clause[2] <= self.end_line]
+        return sum(end_line - line + 1 for _, _, line, end_line in inside)
 
 
 def read_units(path: str, data: bytes | memoryview) -> list[Unit]:

@@ -21,7 +21,6 @@ class Batch(NamedTuple):
 
 def parse_batch(
     sources: dict[bytes, bytes],
-    block_nodes: int,
     jobs: int | None,
     progress: Callable[[int, int], None] | None,
 ) -> Batch:
@@ -32,7 +31,7 @@ def parse_batch(
     def parse_here(positions: Iterable[int], *, show_progress: bool) -> None:
         with parsing():
             for position in positions:
-                _parse_into(batch, keys[position], texts[position], block_nodes)
+                _parse_into(batch, keys[position], texts[position])
                 if progress and show_progress:
                     progress(position, len(keys))
 
@@ -43,7 +42,7 @@ def parse_batch(
     if worker_count > 0:
         from pytest_gates.code.scan import workers
 
-        with workers.started(worker_count, texts, block_nodes) as (running, own_share):
+        with workers.started(worker_count, texts) as (running, own_share):
             parse_here(own_share, show_progress=True)
             for worker in running:
                 _keep_records(batch, keys, workers.collect(worker))
@@ -56,9 +55,9 @@ def parse_batch(
     return batch
 
 
-def _parse_into(batch: Batch, key: bytes, source: bytes, block_nodes: int) -> None:
+def _parse_into(batch: Batch, key: bytes, source: bytes) -> None:
     try:
-        batch.records[key] = extract.extract(source, block_nodes)
+        batch.records[key] = extract.extract(source)
     except UnparsableError as error:
         batch.failures[key] = error.with_traceback(None)
 

@@ -60,10 +60,10 @@ class Scanner(NamedTuple):
         }
         # The few files of a rescan would push all the others out of the cache.
         file_cache = Cache(None) if unchanged else cache
-        store = RecordStore(file_cache, config.originality.block_nodes)
+        store = RecordStore(file_cache)
         sieve = Sieve(config, tree, selection.roots, file_cache, store.records)
         sieve.sift(found, [path for path in found.files if path not in units])
-        new_units, unparsable = self._units(config, tree, sieve, store.records)
+        new_units, unparsable = self._units(tree, sieve, store.records)
         store.save(sieve.kept[path] for path in new_units)
         units.update(new_units)
         files = {path: units[path] for path in found.files if path in units}
@@ -74,10 +74,10 @@ class Scanner(NamedTuple):
         return self.cache or Cache(config.root)
 
     def _units(
-        self, config: Config, tree: Tree, sieve: Sieve, records: Records
+        self, tree: Tree, sieve: Sieve, records: Records
     ) -> tuple[dict[str, list[Unit]], list[Problem]]:
         """The units of each file that parses, and why the others do not. Adds to `records`."""
-        failures = self._parse(config, sieve.unparsed, records) if sieve.unparsed else {}
+        failures = self._parse(sieve.unparsed, records) if sieve.unparsed else {}
         files = {}
         unparsable = {}
         for path, key in sorted(sieve.kept.items()):
@@ -92,13 +92,13 @@ class Scanner(NamedTuple):
         return files, _parse_problems(unparsable, tree)
 
     def _parse(
-        self, config: Config, unparsed: dict[bytes, bytes], records: Records
+        self, unparsed: dict[bytes, bytes], records: Records
     ) -> dict[bytes, "UnparsableError"]:
         """Add to `records`, and return the error of each source that does not parse."""
         # A cached run parses nothing, and so does not load the parser.
         from pytest_gates.code.scan.batch import parse_batch
 
-        batch = parse_batch(unparsed, config.originality.block_nodes, self.jobs, self.progress)
+        batch = parse_batch(unparsed, self.jobs, self.progress)
         records.update(batch.records)
         return batch.failures
 
@@ -165,12 +165,10 @@ def _any_within(paths: list[str], folder: str) -> bool:
 class RecordStore:
     """`records` by content key. The recent ones lie apart, so that an edit writes only those."""
 
-    def __init__(self, cache: Cache, block_nodes: int) -> None:
+    def __init__(self, cache: Cache) -> None:
         self._cache = cache
-        self._settled_name = ("functions", block_nodes)
-        self._recent_name = ("recent-functions", block_nodes)
-        self._settled = cache.load_blobs(*self._settled_name)
-        self.records: Records = self._settled | cache.load_blobs(*self._recent_name)
+        self._settled = cache.load_blobs("functions")
+        self.records: Records = self._settled | cache.load_blobs("recent-functions")
         self._known = len(self.records)
 
     def save(self, live_keys: Iterable[bytes]) -> None:
@@ -179,9 +177,9 @@ class RecordStore:
             return
         recent = {key: record for key, record in self.records.items() if key not in self._settled}
         if _size(recent) * _RECENT_SHARE > _size(self._settled):
-            self._cache.save_blobs(self._worth_keeping(live_keys), *self._settled_name)
+            self._cache.save_blobs(self._worth_keeping(live_keys), "functions")
             recent = {}
-        self._cache.save_blobs(recent, *self._recent_name)
+        self._cache.save_blobs(recent, "recent-functions")
 
     def _worth_keeping(self, live_keys: Iterable[bytes]) -> Records:
         live = {key: self.records[key] for key in live_keys}

@@ -25,7 +25,7 @@ def main() -> None:
     Standard input is a file: the sources end to end, then a header, then the header's offset.
     """
     request = mmap.mmap(_SOURCES_FD, 0, access=mmap.ACCESS_READ)
-    parent, block_nodes, edges = marshal.loads(request[int.from_bytes(request[-8:]) : -8])
+    parent, edges = marshal.loads(request[int.from_bytes(request[-8:]) : -8])
     records = {}
     keep_freed_memory()
     with parsing():
@@ -34,7 +34,7 @@ def main() -> None:
                 return
             with suppress(UnparsableError):
                 source = request[edges[position] : edges[position + 1]]
-                records[position] = extract(source, block_nodes)
+                records[position] = extract(source)
     sys.stdout.buffer.write(marshal.dumps(records))
     sys.stdout.buffer.flush()
     # An orderly exit would free every object, while the parent waits.

@@ -27,9 +27,7 @@ Worker = subprocess.Popen[bytes]
 
 
 @contextmanager
-def started(
-    count: int, sources: Sequence[bytes], block_nodes: int
-) -> Iterator[tuple[list[Worker], Iterable[int]]]:
+def started(count: int, sources: Sequence[bytes]) -> Iterator[tuple[list[Worker], Iterable[int]]]:
     """The workers that could be started, and the positions of the sources left to this process.
 
     No worker outlives the block.
@@ -41,7 +39,7 @@ def started(
         own_share: Iterable[int] = range(len(sources))
         with suppress(OSError):
             request = stack.enter_context(TemporaryFile())
-            _write_request(request, sources, block_nodes)
+            _write_request(request, sources)
             tickets = issue_tickets()
             stack.callback(os.close, tickets)
             own_share = drawn(tickets, len(sources))
@@ -60,10 +58,10 @@ def collect(worker: Worker) -> dict[int, bytes]:
     return marshal.loads(answer) if answer and worker.returncode == 0 else {}
 
 
-def _write_request(file: IO[bytes], sources: Sequence[bytes], block_nodes: int) -> None:
+def _write_request(file: IO[bytes], sources: Sequence[bytes]) -> None:
     """One file that every worker maps, so that none holds a copy of the sources."""
     edges = list(accumulate(map(len, sources), initial=0))
     file.writelines(sources)
-    file.write(marshal.dumps((os.getpid(), block_nodes, edges)))
+    file.write(marshal.dumps((os.getpid(), edges)))
     file.write(edges[-1].to_bytes(8))
     file.flush()

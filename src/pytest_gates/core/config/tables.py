@@ -93,22 +93,25 @@ class OriginalityOptions(CodeGateOptions):
         "The smallest function that is compared, in syntax-tree nodes",
     )
     blocks: str = setting(
-        "fail", _level, "quieter", "The level of a pasted block: `off`, `info`, `warn` or `fail`"
+        "fail",
+        _level,
+        "quieter",
+        "The highest level of a pasted block: `off`, `info`, `warn` or `fail`",
     )
     min_block_nodes: int = setting(
-        40, values.whole(1), "higher", "The smallest block that is reported"
+        48, values.whole(1), "higher", "The shared nodes from which any pair fails"
     )
     edited: str = setting(
         "fail",
         _level,
         "quieter",
-        "The level of a strong edited copy: `off`, `info`, `warn` or `fail`",
+        "The highest level of an edited copy: `off`, `info`, `warn` or `fail`",
     )
     small_lookalikes: str = setting(
         "warn",
         values.choice("warn", "fail"),
         "quieter",
-        "Whether small look-alikes `warn` or `fail`",
+        "Whether near-copies that share little `warn` or `fail`",
     )
     async_twins: str = setting(
         "warn",
@@ -121,11 +124,6 @@ class OriginalityOptions(CodeGateOptions):
     def conflicts(cls, given: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
         if "warn" in given and given["warn"] > given.get("fail", cls.fail):
             yield "warn", "it must not be above fail"
-
-    @property
-    def block_nodes(self) -> int:
-        """0 turns the work on blocks off."""
-        return 0 if self.blocks == "off" else self.min_block_nodes
 
     @property
     def warn_line(self) -> Fraction:

@@ -10,7 +10,7 @@ from pytest_gates.code.allowlist.ids import path_of
 from pytest_gates.code.allowlist.plan import Plan, combined
 from pytest_gates.code.allowlist.resolving import by_function
 from pytest_gates.code.gate import CodeGate, Findings
-from pytest_gates.code.matching.search import closest_score
+from pytest_gates.code.originality.copies import closest_score
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.scan.index import Scan
 from pytest_gates.core.errors import GatesError

@@ -12,7 +12,8 @@ from pytest_gates.code.allowlist.plan import Revision
 from pytest_gates.code.allowlist.reasons import INHERITED_REASON, joined_reasons
 from pytest_gates.code.allowlist.resolving import Listing
 from pytest_gates.code.matching.components import Components
-from pytest_gates.code.originality.cover import is_copy_of
+from pytest_gates.code.matching.pairs import pair_of
+from pytest_gates.code.originality.levels import judged
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.scan.index import Scan
 from pytest_gates.tools.allowlist.new_failures import Failures
@@ -120,7 +121,7 @@ def _has_one_original(family: list[Pile], scan: Scan) -> bool:
     listed = [set(listing.functions) for listing in listings]
     shared = set.intersection(*listed)
     apart = set.union(*listed) - shared
-    return any(all(is_copy_of(original, unit, scan) for unit in apart) for original in shared)
+    return any(all(_fails(original, unit, scan) for unit in apart) for original in shared)
 
 
 def _with_all_reasons(pile: Pile) -> Pile:
@@ -131,3 +132,8 @@ def _with_all_reasons(pile: Pile) -> Pile:
         # "Not reviewed yet" is no longer true.
         reasons = [reason for reason in reasons if reason != INHERITED_REASON] or reasons
     return pile._replace(entry=replace(pile.entry, reason=joined_reasons(reasons)))
+
+
+def _fails(one: Unit, other: Unit, scan: Scan) -> bool:
+    copy = judged(pair_of(one, other), scan, scan.config.originality.warn_line)
+    return copy is not None and copy.level == "fail"

@@ -5,6 +5,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Literal
 
 from pytest_gates import __version__
 from pytest_gates.code.checks import for_the_page
@@ -26,8 +27,6 @@ _NOTHING_SCANNED = {
     "files": 0,
     "functions": 0,
     "findings": [],
-    "edited": [],
-    "blocks": [],
     "stale": [],
     "skipped": {},
 }
@@ -92,9 +91,9 @@ def _report(arguments: argparse.Namespace) -> int:
     try:
         config = _config(arguments)
         code = run_from(config, arguments, arguments.paths)
-        gate = OriginalityGate(
-            config, View(arguments.threshold, arguments.top, arguments.cross_module)
-        )
+        hints: Literal["first", "all"] = "first" if arguments.format == "text" else "all"
+        view = View(arguments.threshold, arguments.top, arguments.cross_module, hints)
+        gate = OriginalityGate(config, view)
         code.gates[gate.name] = gate
         verdict = guarded(gate.name, lambda: code.verdict(gate.name))
         if arguments.format == "html":

@@ -7,8 +7,8 @@ from pathlib import Path
 from pytest_gates.code.explain.excerpts import Excerpt
 from pytest_gates.code.explain.explanation import explain
 from pytest_gates.code.flags import paths_to_find, run_from
-from pytest_gates.code.matching.edited import likeness
 from pytest_gates.code.matching.jaccard import jaccard
+from pytest_gates.code.matching.pairs import pair_of
 from pytest_gates.core import console
 from pytest_gates.core.config.loading import Config
 from pytest_gates.core.errors import GatesError
@@ -27,7 +27,7 @@ def explain_two(config: Config, arguments: argparse.Namespace) -> int:
         # The function may be in a file that did not parse.
         raise GatesError(*scan.problems, *error.problems) from None
     explanation = explain(Excerpt(scan.tree, one), Excerpt(scan.tree, other))
-    scores = Scores(jaccard(one, other), likeness(one, other))
+    scores = Scores(jaccard(one, other), pair_of(one, other).likeness.shared)
     if arguments.format == "json":
         text = explanation_json(explanation, scores)
     else:

@@ -10,12 +10,11 @@ from typing import Any, NamedTuple
 
 from pytest_gates.code.explain.explanation import Explanation
 from pytest_gates.code.explain.versions import Side
-from pytest_gates.code.matching.edited import STRONG_SCORE, Likeness
 from pytest_gates.code.page.side_by_side import CHANGED, RENAMED, SAME, Line, Row, aligned_rows
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.core.config.tables import OriginalityOptions
 from pytest_gates.core.exact import figure, limit_figure
-from pytest_gates.core.words import count, printable
+from pytest_gates.core.words import printable
 from pytest_gates.report import json_report
 
 # In a terminal narrower than this, one function goes below the other.
@@ -35,7 +34,7 @@ class Scores(NamedTuple):
     """A pair by each measure."""
 
     jaccard: Fraction
-    edited: Likeness
+    shared: int
 
 
 def explanation_text(
@@ -50,7 +49,10 @@ def explanation_text(
     functions = (explanation.left.function, explanation.right.function)
     titles = [printable(f"{unit.place} {unit.name}") for unit in functions]
     rows = list(aligned_rows(explanation))
-    headings = _score_line(scores.jaccard, options), _likeness_line(scores.edited)
+    headings = (
+        _score_line(scores.jaccard, options),
+        f"{scores.shared:,} nodes shared (fails from {options.min_block_nodes})",
+    )
     lines = [*(textwrap.fill(heading, max(width, _MIN_WIDTH)) for heading in headings), ""]
     if width < NARROW:
         lines += _stacked(titles, rows, max(width, _MIN_WIDTH), colour)
@@ -75,7 +77,7 @@ def explanation_json(explanation: Explanation, scores: Scores) -> str:
     ]
     document = {
         "score": float(scores.jaccard),
-        "edited": {**scores.edited._asdict(), "score": float(scores.edited.score)},
+        "shared": scores.shared,
         "functions": [left.as_json(), right.as_json()],
         "summary": explanation.one_line,
         "advice": explanation.advice,
@@ -96,13 +98,6 @@ def _score_line(score: Fraction, options: OriginalityOptions) -> str:
     fail = limit_figure(options.fail)
     warn = limit_figure(options.warn_line)
     return f"score {shown} (fails from {fail}, warns from {warn})"
-
-
-def _likeness_line(likeness: Likeness) -> str:
-    shown = figure(likeness.score, STRONG_SCORE, 1)
-    verdict = "no edited copy" if likeness.match == "none" else f"{likeness.match} edited copy"
-    words = count(likeness.shared_words, "shared word")
-    return f"likeness {shown} with {words} ({verdict})"
 
 
 def _stacked(titles: list[str], rows: list[Row], width: int, colour: bool) -> Iterator[str]:

@@ -22,10 +22,10 @@ def finding(change: Change, run: Run, gate: str, functions: Sequence[Unit]) -> E
     spans = {function: (function.line, function.end_line) for function in functions}
     summary = f"{gate} {run.gates[gate].score_now(functions) or 'entry'}"
     if isinstance(findings, Copies):
-        for block in findings.blocks:
-            if set(block.functions) == set(functions):
-                spans = {function: (line, end) for function, line, end in block.occurrences}
-                summary = f"a pasted block of {block.nodes} nodes"
+        for found in findings.findings:
+            if found.is_block and set(found.functions) == set(functions):
+                spans = {function: (line, end) for function, line, end in found.spans}
+                summary = f"a pasted block of {found.closest.shared} nodes"
                 break
     at_base = change.base.scan.with_lambdas.by_id
     new_first = sorted(functions, key=lambda function: function.id in at_base)

@@ -1,0 +1,109 @@
+"""The pairs of units that may share code, each with its likeness."""
+
+from array import array
+from collections.abc import Iterable, Set
+from fractions import Fraction
+from hashlib import sha256
+from typing import Any, NamedTuple
+
+from pytest_gates.code.matching.proposals import propose
+from pytest_gates.code.parse.tokens import Memo
+from pytest_gates.code.parse.unit import Unit
+from pytest_gates.code.scan.cache import Cache
+
+# A pair that shares fewer nodes than this is of interest only for its score.
+LEAST_SHARED = 20
+
+
+class Likeness(NamedTuple):
+    """Two units have `common` fingerprints of `total`, and share `whole` nodes as they stand.
+
+    `part` is the most that a run of their clauses shares. The rest are that run's first and last
+    clause in each unit.
+    """
+
+    common: int
+    total: int
+    whole: int
+    part: int = 0
+    one_first: int = 0
+    one_last: int = 0
+    other_first: int = 0
+    other_last: int = 0
+
+    @property
+    def score(self) -> Fraction:
+        return Fraction(self.common, self.total)
+
+    @property
+    def shared(self) -> int:
+        return max(self.whole, self.part, 0)
+
+    def reaches(self, score: Fraction) -> bool:
+        return self.common * score.denominator >= score.numerator * self.total
+
+
+class Pair(NamedTuple):
+    """The two are one unit where it holds a block twice."""
+
+    one: Unit
+    other: Unit
+    likeness: Likeness
+
+
+def pair_of(one: Unit, other: Unit) -> Pair:
+    """Any two units, however unlike."""
+    [pair] = _measured([(one, other)], {})
+    return pair
+
+
+def find_pairs(
+    units: list[Unit], lowest: Fraction, cache: Cache, name: object, focus: Set[Unit] | None = None
+) -> list[Pair]:
+    """The pairs that score `lowest`, or that share some code. `name` is that of the cached results.
+
+    With a `focus`, only the pairs that have a unit in it.
+    """
+    key = sha256(array("Q", map(_key, units)).tobytes()).digest()
+    stored = cache.load("pairs", name, lowest) if focus is None else {}
+    if key in stored:
+        return [Pair(units[one], units[other], Likeness(*row)) for one, other, row in stored[key]]
+
+    known = cache.load("likeness", name)
+    pairs = _measured(propose(units, lowest, cache, name, focus), known)
+    found = [pair for pair in pairs if _is_of_interest(pair.likeness, lowest)]
+    if focus is None:
+        measured = {(_key(one), _key(other), one is other): (*row,) for one, other, row in pairs}
+        cache.save(measured, "likeness", name)
+        position = {unit: number for number, unit in enumerate(units)}
+        rows = [(position[one], position[other], (*row,)) for one, other, row in found]
+        cache.save({key: rows}, "pairs", name, lowest)
+    return found
+
+
+def _is_of_interest(likeness: Likeness, lowest: Fraction) -> bool:
+    # Half, since `min-block-nodes` may be set under the least.
+    return likeness.shared >= LEAST_SHARED // 2 or likeness.reaches(lowest)
+
+
+def _measured(proposed: Iterable[tuple[Unit, Unit]], known: dict[Any, Any]) -> list[Pair]:
+    """`known` has the likeness of the pairs that were measured before, and gains the others."""
+    # A cached run measures nothing, and so does not load the library that compares texts.
+    from pytest_gates.code.matching.measure import Code, measure
+
+    codes = Memo(Code)
+    pairs = []
+    for one, other in proposed:
+        # The order goes by the code, so that no name or path has a say in the result.
+        if _key(one) > _key(other):
+            one, other = other, one
+        key = _key(one), _key(other), one is other
+        if key not in known:
+            known[key] = measure(codes[one], codes[other])
+        pairs.append(Pair(one, other, Likeness(*known[key])))
+    return pairs
+
+
+def _key(unit: Unit) -> int:
+    """The same for units that every search and measure takes for the same."""
+    return unit.wording ^ unit.shape ^ unit.pasted_shape ^ unit.traits
