@@ -85,3 +85,8 @@ def test_many_failures_end_with_one_command_that_accepts_them_from_the_top(top):
     top.write({f"{name}/src/two.py": copy() + copy("pasted") for name in "acd"})
     top.write({f"{name}/pyproject.toml": CONFIG for name in "cd"})
     assert "none of these 4 findings" in top.gates("check").out.splitlines()[-1]
+
+
+def test_advice_names_a_function_by_its_path_from_the_top(top):
+    top.write({"a/pyproject.toml": "[tool.gates.complexity]\nmax = 2\n"})
+    assert "Split total (a/src/one.py:2)." in top.gates("check").out

@@ -190,3 +190,13 @@ def test_a_loop_is_told_with_its_step_and_persona(project, agent):
     told = replies[2]["hookSpecificOutput"]["additionalContext"]
     assert "pytest" in told
     assert "persona: hacker" in told
+
+
+def test_a_function_over_two_limits_is_one_finding(project, agent):
+    project.write({"pyproject.toml": BOTH_GATES + "[tool.gates.cognitive]\nmax = 5\n"}).commit()
+    agent.start()
+    told = agent.write("src/routes.py", branchy("route", 12))
+    assert "this edit added 1 finding." in told
+    for text in (told, agent.stop()["reason"]):
+        assert text.count("src/routes.py:1") == 1
+        assert "over the limit of 10, and cognitive complexity 11" in text

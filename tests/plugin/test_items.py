@@ -133,16 +133,16 @@ def test_without_config_nothing_heavy_is_loaded(pytester):
 
 
 @pytest.mark.parametrize("workers", [[], ["-n", "2"]])
-def test_a_warning_is_summarised_and_never_fails(red, pytester, workers):
+def test_what_went_unchecked_is_summarised_and_never_fails(red, pytester, workers):
     if workers:
         pytest.importorskip("xdist")
-    red.write({"pyproject.toml": BY_SCORE.replace("[", "[tool.gates.")})
+    override = '[[tool.gates.overrides]]\npaths = ["nowhere"]\noriginality.level = "warn"\n'
+    red.write({"pyproject.toml": BY_SCORE.replace("[", "[tool.gates.") + override})
     red.write({"src/b.py": calls("f", 17) + calls("g", 17, ["x", "y", "z"])})
     result = pytester.runpytest_subprocess("-W", "error", *workers)
     result.assert_outcomes(passed=3)
-    result.stdout.fnmatch_lines(
-        ["*gate warnings*", "src/b.py:1: warn: *score 0.85*f, g at src/b.py:20*"]
-    )
+    result.stdout.fnmatch_lines(["*gate warnings*", "pyproject.toml:*: warn: *matches no file*"])
+    result.stdout.no_fnmatch_line("src/b.py*")
 
 
 def test_worker_processes_run_under_pytest(red, pytester, monkeypatch):

@@ -6,7 +6,7 @@ import pytest
 
 from pytest_gates.core.verdict import Place, Remark, Verdict
 from pytest_gates.report.folding import fold
-from pytest_gates.report.terminal import failure_text, warning_lines
+from pytest_gates.report.terminal import failure_text, gate_report
 
 from helpers import CONFIG, copy, filled_in
 
@@ -115,13 +115,14 @@ def test_a_fold_of_any_rules_takes_the_worst_level_and_leaves_out_the_accepted()
 
 
 def test_a_folded_warning_names_its_functions():
-    assert warning_lines([pair(number, "warn") for number in range(4)]) == [
-        "b.py:1: warn: b.py repeats 4 functions of a.py (4 warn) [f0, f1, f2 and 1 more]"
-    ]
+    warnings = tuple(pair(number, "warn") for number in range(4))
+    assert gate_report([Verdict("originality", "4 warn", warnings)]).startswith(
+        "b.py:1: warn: b.py repeats 4 functions of a.py (4 warn) [f0, f1, f2 and 1 more]\n"
+    )
 
 
-def test_pytest_counts_every_failure_that_it_has_no_room_for():
-    remarks = [pair(n, paths=(f"{copy}.py", "a.py")) for copy in range(52) for n in range(3)]
-    text = failure_text(Verdict("originality", "156 fail", tuple(remarks)))
-    assert len(headlines(text)) == 50
-    assert "6 more problems" in text
+def test_the_cut_counts_findings_and_not_folds():
+    remarks = [pair(n, paths=(f"{copy}.py", "a.py")) for copy in range(52) for n in range(4)]
+    text = failure_text(Verdict("originality", "208 fail", tuple(remarks)))
+    assert len(headlines(text)) == 5
+    assert "188 more failures" in text

@@ -11,7 +11,14 @@ from pytest_gates.core.verdict import Verdict
 
 def code_check(code: Run, gate: str, anchor: Path) -> Check:
     work = partial(code.verdict, gate)
-    return Check(gate, anchor, (gate,), work, exhibit=partial(for_the_page, code))
+    return Check(
+        gate,
+        anchor,
+        (gate,),
+        work,
+        limits_functions=not code.gates[gate].section.holds_groups,
+        exhibit=partial(for_the_page, code),
+    )
 
 
 def for_the_page(code: Run, verdict: Verdict) -> Verdict:

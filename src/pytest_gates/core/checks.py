@@ -15,7 +15,8 @@ _TRACEBACK_FRAMES = 8
 class Check:
     """One test item: `names` follow the path of `anchor` in its id. Nothing runs until `run`.
 
-    `exhibit` adds to the verdict what only the HTML page shows.
+    `exhibit` adds to the verdict what only the HTML page shows. Checks with `limits_functions`
+    list a function once between them.
     """
 
     gate: str
@@ -23,6 +24,7 @@ class Check:
     names: tuple[str, ...]
     work: Callable[[], Verdict]
     slow: bool = False
+    limits_functions: bool = False
     exhibit: Callable[[Verdict], Verdict] = lambda verdict: verdict
 
     def run(self) -> Verdict:

@@ -17,6 +17,8 @@ LEVELS = ("error", "fail", "warn", "info", "allowed")
 # How many of a gate's findings a terminal shows, and how many places of each.
 MAX_FINDINGS = 20
 MAX_LISTED = 12
+# In advice, it stands for the remark's original or else its first place, whose path may yet change.
+THE_PLACE = "\0place"
 _MAX_ASSERTED = 50
 
 
@@ -89,6 +91,10 @@ class Remark:
     original: Place | None = None
     # The message in brief, for a list of many like it.
     gist: str = ""
+    # Where a function is over a limit, the end of the message: its score, and that limit.
+    excess: str = ""
+    # In an agent's trace, the tool call and the result of each step that the detail shows.
+    calls: tuple[str, ...] = ()
     # For the HTML page: two of the places side by side. `Check.exhibit` adds it.
     comparison: Mapping[str, Any] | None = field(default=None, compare=False, repr=False)
 
@@ -115,10 +121,14 @@ class Remark:
     @property
     def next_steps(self) -> tuple[str, ...]:
         """The advice, and then its command."""
+        advice = self.advice
+        if self.places:
+            place = self.original or self.places[0]
+            advice = tuple(line.replace(THE_PLACE, place.named) for line in advice)
         if not self.command:
-            return self.advice
+            return advice
         program = f"gates -C {shell_path(self.folder)}" if self.folder else "gates"
-        return *self.advice, f"  {program} {' '.join(self.command)}"
+        return *advice, f"  {program} {' '.join(self.command)}"
 
 
 @dataclass(frozen=True)
@@ -180,8 +190,28 @@ def overall_status(verdicts: Iterable[Verdict]) -> Status:
 
 
 def distinct_remarks(verdicts: Sequence[Verdict]) -> list[Remark]:
-    """The remarks of a run in their order, with one that several gates make listed once."""
-    return list(dict.fromkeys(remark for verdict in verdicts for remark in verdict.remarks))
+    """The remarks of a run in their order, with what several gates say listed once."""
+    remarks = [remark for verdict in verdicts for remark in verdict.remarks]
+    return list(said_once(remarks).values())
+
+
+def said_once(remarks: Iterable[Remark]) -> dict[Remark, Remark]:
+    """The remarks that are worth showing, each with the form to show it in.
+
+    A repeated remark is left out. So is one on a function that is over an earlier gate's limit
+    too: one split cures both, so the earlier remark gives both numbers.
+    """
+    shown: dict[Remark, Remark] = {}
+    first_on: dict[object, Remark] = {}
+    for remark in dict.fromkeys(remarks):
+        function = (remark.level, remark.key, remark.places)
+        first = first_on.setdefault(function, remark) if remark.excess else remark
+        if first is remark:
+            shown[remark] = remark
+        else:
+            message = f"{shown[first].message}, and {remark.excess}"
+            shown[first] = replace(first, message=message)
+    return shown
 
 
 def combine(gate: str, verdicts: Sequence[Verdict], key: str) -> Verdict:

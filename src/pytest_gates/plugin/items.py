@@ -43,7 +43,8 @@ class GateItem(pytest.Item):
         if verdict.status == "skipped":
             pytest.skip(verdict.summary)
         if not verdict.passed:
-            pytest.fail(failure_text(self.as_seen_from_top(verdict)), pytrace=False)
+            text = failure_text(self.as_seen_from_top(verdict), self._limit_verdicts(verdict))
+            pytest.fail(text, pytrace=False)
 
     def as_seen_from_top(self, verdict: Verdict) -> Verdict:
         """In a run of several projects, paths and commands start where pytest was started."""
@@ -52,6 +53,21 @@ class GateItem(pytest.Item):
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, "::".join(self.check.names)
+
+    def _limit_verdicts(self, own: Verdict) -> list[Verdict]:
+        """If a function is over this gate's limit, the verdicts of all such gates in the run.
+
+        They are worked out here, since their tests may run later or on another xdist worker.
+        """
+        if not any(remark.excess for remark in own.remarks):
+            return []
+        verdicts = []
+        for item in self.session.items:
+            if not isinstance(item, GateItem) or item.check.anchor != self.check.anchor:
+                continue
+            if item.check.limits_functions:
+                verdicts.append(self.as_seen_from_top(item.verdict or item.check.run()))
+        return verdicts
 
 
 class GateGroup(pytest.Collector):

@@ -17,7 +17,7 @@ from pytest_gates.core.errors import GatesError
 from pytest_gates.core.words import printable
 from pytest_gates.plugin.items import GateFile, GateItem
 from pytest_gates.plugin.scope import is_whole_run
-from pytest_gates.report.terminal import warning_lines
+from pytest_gates.report.terminal import gap_lines
 from pytest_gates.tools.check.project import Project
 
 # What --gates runs in a project whose config turns no gate on.
@@ -106,11 +106,11 @@ class GateSession:
     def pytest_runtest_makereport(
         self, item: pytest.Item
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
-        """Put a gate's warnings on its report, whose plain attributes an xdist worker sends on."""
+        """Put what went unchecked on the report, whose attributes an xdist worker sends on."""
         report = yield
         if isinstance(item, GateItem) and report.when == "call" and item.verdict is not None:
             verdict = item.as_seen_from_top(item.verdict)
-            lines = warning_lines(verdict.remarks)
+            lines = gap_lines(verdict.remarks)
             # pytest shows nothing else of a gate that passes.
             if verdict.passed and verdict.data.get("left_out"):
                 lines = [*lines, printable(f"{verdict.gate}: {verdict.summary}")]

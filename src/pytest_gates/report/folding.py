@@ -5,6 +5,7 @@ Only the formats that a person reads fold. A program gets one item for each grou
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import starmap
 from typing import NamedTuple
 
@@ -138,6 +139,6 @@ def _advice(parts: Sequence[Remark]) -> tuple[str, ...]:
     commands = dict.fromkeys(part.next_steps[-1] for part in parts if part.command)
     originals = list(dict.fromkeys(part.original.named for part in parts if part.original))
     if len(originals) < 2:
-        return *parts[0].advice, *commands
+        return *replace(parts[0], command=()).next_steps, *commands
     lead = f"Share the code of {some(originals, _MAX_NAMED)}. For each that must stay, say why:"
     return lead, *commands

@@ -8,7 +8,15 @@ from pytest_gates.core.verdict import Verdict
 FORMATS = ("text", "json", "sarif", "github", "gitlab", "markdown", "html")
 
 
-def render(name: str, verdicts: Sequence[Verdict], config: Config, *, colour: bool = False) -> str:
+def render(
+    name: str,
+    verdicts: Sequence[Verdict],
+    config: Config,
+    *,
+    colour: bool = False,
+    brief: bool = True,
+) -> str:
+    """`colour` and `brief` apply to text alone."""
     match name:
         case "json":
             from pytest_gates.report.json_report import gates_report
@@ -36,4 +44,4 @@ def render(name: str, verdicts: Sequence[Verdict], config: Config, *, colour: bo
             return html_report(verdicts)
     from pytest_gates.report.terminal import gate_report
 
-    return gate_report(verdicts, colour=colour)
+    return gate_report(verdicts, colour=colour, brief=brief)

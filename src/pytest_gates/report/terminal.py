@@ -1,9 +1,10 @@
 """Verdicts as text for a terminal, and the rows that the other formats share."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from pytest_gates.core.verdict import Remark, Verdict, distinct_remarks, overall_status
+from pytest_gates.core.verdict import Remark, Verdict, distinct_remarks, overall_status, said_once
 from pytest_gates.core.words import ALL_BLANK, count, printable, shorten, some
 from pytest_gates.report.folding import Item, fold
 
@@ -19,8 +20,19 @@ _COLOURS = {
     "passed": _GREEN,
     "info": _CYAN,
 }
-_MAX_WARNINGS = 5
-_MAX_UNDER_PYTEST = 50
+# Warnings that something was not checked, or that a setting has no effect. No report hides these.
+_GAP_RULES = ("cannot-check", "passed-over", "subagents-elsewhere", "unlocked", "unused-override")
+# The remarks on allowlist entries, by rule: what one is called, and what several are.
+_ENTRY_NOUNS = {
+    "stale-entry": ("stale entry", "stale entries"),
+    "moved-entry": ("moved entry", "moved entries"),
+    "loose-pin": ("loose pin", "loose pins"),
+    "expired-entry": ("expired entry", "expired entries"),
+}
+_LIST_ALL = "`gates check --all`"
+
+_MAX_FINDINGS = 20
+_MAX_GAPS = 5
 _MAX_REASON_LINES = 5
 _MANY_FINDINGS = 3
 
@@ -33,81 +45,153 @@ class GateRow(NamedTuple):
     summary: str
 
 
-def advisory_report(verdict: Verdict, *, advice: bool, colour: bool = False) -> str:
-    """List every remark of one gate, accepted ones too, and then its total."""
-    blocks = [
-        _in_full(remark, advice=advice or remark.level == "error", colour=colour)
-        for remark, _ in fold(verdict.remarks)
-    ]
+def advisory_report(verdict: Verdict, *, advice: bool, brief: bool, colour: bool = False) -> str:
+    """List the remarks of one gate, accepted ones too, and then its total."""
+    shown = _top(verdict.remarks) if brief else verdict.remarks
+    blocks = []
+    for remark, _ in fold(shown):
+        blocks.append(_in_full(remark, advice=advice or remark.level == "error", colour=colour))
+    total = len(verdict.remarks)
+    blocks += _the_rest(total - len(shown), "finding", f"`--top {total}`")
     return "\n\n".join([*blocks, _total(verdict)]) + "\n"
 
 
-def gate_report(
-    verdicts: Sequence[Verdict], *, colour: bool = False, every_warning: bool = False
-) -> str:
-    """Report a run: new problems in full, warnings in brief, and a line for each gate."""
+def gate_report(verdicts: Sequence[Verdict], *, colour: bool = False, brief: bool = False) -> str:
+    """Report a run: failures in full, a line for each warning, and a line for each gate.
+
+    A `brief` report lists only each gate's first failures, and counts most warnings in its line.
+    """
     blocks = []
-    said: set[Remark] = set()
-    for verdict in verdicts:
-        for remark, _ in fold(verdict.remarks):
-            if remark.is_failure:
-                blocks.append(_in_full(remark, advice=True, colour=colour))
-        unsaid = [remark for remark in verdict.remarks if remark not in said]
-        said.update(unsaid)
-        warnings = warning_lines(unsaid, colour=colour, every=every_warning)
+    for remarks in _own_remarks(verdicts):
+        blocks += _failure_blocks(remarks, brief=brief, colour=colour)
+        warnings = gap_lines(remarks, colour) if brief else _warning_lines(remarks, colour)
         if warnings:
             blocks.append("\n".join(warnings))
-    summary = "\n".join(
-        f"{printable(row.name)}: {_paint(row.status, colour)}: {row.summary}"
-        for row in gate_rows(verdicts)
-    )
-    # A file that does not parse is the same error in every code gate, and is printed once.
-    return "\n\n".join([*dict.fromkeys(blocks), summary, *_all_at_once(verdicts)]) + "\n"
+
+    lines = []
+    for name, clauses in _by_gate(verdicts).items():
+        row = _row(name, clauses)
+        line = f"{printable(name)}: {_paint(row.status, colour)}: {row.summary}"
+        lines.append(line + _unlisted(distinct_remarks(clauses)) if brief else line)
+    return "\n\n".join([*blocks, "\n".join(lines), *_all_at_once(verdicts)]) + "\n"
 
 
 def gate_rows(verdicts: Sequence[Verdict]) -> list[GateRow]:
     """Sum up each gate. The clauses of a contract make one row."""
+    return [_row(name, clauses) for name, clauses in _by_gate(verdicts).items()]
+
+
+def failure_text(verdict: Verdict, together: Sequence[Verdict] = ()) -> str:
+    """Say why a test failed. pytest repeats the first line in its short summary.
+
+    `together` are the verdicts, this one among them, whose tests list a function only once.
+    """
+    verdicts = together or [verdict]
+    own = _own_remarks(verdicts)[verdicts.index(verdict)]
+    blocks = [f"{printable(verdict.gate)}: {_total(verdict)}"]
+    blocks += _failure_blocks(own, brief=True)
+
+    listed = {remark.key for remark in own if remark.is_failure}
+    elsewhere = [
+        remark.places[0].name
+        for remark in verdict.remarks
+        if remark.is_failure and remark.excess and remark.key not in listed
+    ]
+    if elsewhere:
+        blocks.append(printable(f"Listed with another limit's failures: {some(elsewhere)}"))
+    if len(listed) > _MAX_FINDINGS:
+        blocks.append("`gates init` adopts an existing codebase.")
+    return "\n\n".join([*blocks, *_all_at_once([verdict])])
+
+
+def gap_lines(remarks: Sequence[Remark], colour: bool = False) -> list[str]:
+    """The first few warnings that something was not checked, or that a setting has no effect."""
+    lines = _warning_lines([remark for remark in remarks if remark.rule in _GAP_RULES], colour)
+    return lines[:_MAX_GAPS] + _the_rest(len(lines) - _MAX_GAPS, "warning", _LIST_ALL)
+
+
+def _by_gate(verdicts: Sequence[Verdict]) -> dict[str, list[Verdict]]:
     by_name: dict[str, list[Verdict]] = {}
     for verdict in verdicts:
         gate, separator, _ = verdict.gate.partition("::")
         name = f"{gate} (contract)" if separator else gate
         by_name.setdefault(name, []).append(verdict)
-    rows = []
-    for name, clauses in by_name.items():
-        if len(clauses) == 1:
-            rows.append(GateRow(name, clauses[0].status, _total(clauses[0])))
+    return by_name
+
+
+def _row(name: str, clauses: list[Verdict]) -> GateRow:
+    if len(clauses) == 1:
+        return GateRow(name, clauses[0].status, _total(clauses[0]))
+    failing = [clause.gate.partition("::")[2] for clause in clauses if not clause.passed]
+    rates = [clause.summary for clause in clauses if "share" in clause.data]
+    return GateRow(name, overall_status(clauses), ", ".join(failing or rates))
+
+
+def _own_remarks(verdicts: Sequence[Verdict]) -> list[list[Remark]]:
+    """The remarks of each gate, less what an earlier gate says for it."""
+    unsaid = said_once(remark for verdict in verdicts for remark in verdict.remarks)
+    own = []
+    for verdict in verdicts:
+        own.append([unsaid.pop(remark) for remark in verdict.remarks if remark in unsaid])
+    return own
+
+
+def _failure_blocks(remarks: Sequence[Remark], *, brief: bool, colour: bool = False) -> list[str]:
+    failures = [remark for remark in remarks if remark.is_failure]
+    shown = _top(failures) if brief else failures
+    blocks = [_in_full(remark, advice=True, colour=colour) for remark, _ in fold(shown)]
+    return blocks + _the_rest(len(failures) - len(shown), "failure", _LIST_ALL)
+
+
+def _warning_lines(remarks: Sequence[Remark], colour: bool) -> list[str]:
+    warnings = [remark for remark in remarks if remark.level == "warn"]
+    return [_headline(item.remark, colour) + _names(item) for item in fold(warnings)]
+
+
+def _top(remarks: Sequence[Remark]) -> list[Remark]:
+    """The first findings in the gate's order, and all that says what was not checked."""
+    shown = []
+    seen: Counter[bool] = Counter()
+    for remark in remarks:
+        if remark.level == "error" or remark.rule in _GAP_RULES:
+            shown.append(remark)
             continue
-        failing = [clause.gate.partition("::")[2] for clause in clauses if not clause.passed]
-        rates = [clause.summary for clause in clauses if "share" in clause.data]
-        rows.append(GateRow(name, overall_status(clauses), ", ".join(failing or rates)))
-    return rows
+        # Remarks on entries come last, and have room of their own so as not to be crowded out.
+        is_on_entry = remark.rule in _ENTRY_NOUNS
+        seen[is_on_entry] += 1
+        if seen[is_on_entry] <= _MAX_FINDINGS:
+            shown.append(remark)
+    return shown
 
 
-def failure_text(verdict: Verdict) -> str:
-    """Say why a test failed. pytest repeats the first line in its short summary."""
-    failures = [item for item in fold(verdict.remarks) if item.remark.is_failure]
-    blocks = [f"{printable(verdict.gate)}: {_total(verdict)}"]
-    blocks += [_in_full(remark, advice=True) for remark, _ in failures[:_MAX_UNDER_PYTEST]]
-    if len(failures) > _MAX_UNDER_PYTEST:
-        unlisted = [part for item in failures[_MAX_UNDER_PYTEST:] for part in item.remarks]
-        rest = count(sum(part.is_failure for part in unlisted), "more problem")
-        blocks.append(
-            f"{rest}: `gates check` lists all, and `gates init` adopts an existing codebase."
-        )
-    return "\n\n".join([*blocks, *_all_at_once([verdict])])
+def _the_rest(number: int, noun: str, how: str) -> list[str]:
+    """The line that counts what was cut, if anything was."""
+    if number <= 0:
+        return []
+    return [f"{count(number, f'more {noun}')}: {how} lists all"]
 
 
-def warning_lines(
-    remarks: Sequence[Remark], *, colour: bool = False, every: bool = False
-) -> list[str]:
-    """A line for each of the first few warnings, and one that counts the rest."""
-    warnings = [item for item in fold(remarks) if item.remark.level == "warn"]
-    listed = warnings if every else warnings[:_MAX_WARNINGS]
-    lines = [_headline(item.remark, colour) + _names(item) for item in listed]
-    if len(warnings) > len(listed):
-        rest = count(len(warnings) - len(listed), "more warning")
-        lines.append(f"{rest}: `gates check --format markdown` lists them")
-    return lines
+def _unlisted(remarks: Sequence[Remark]) -> str:
+    """The end of a gate's line: the warnings that a brief report leaves out, and what to type."""
+    warnings = [remark for remark in remarks if remark.level == "warn"]
+    rules = Counter(remark.rule for remark in warnings if remark.rule not in _GAP_RULES)
+    to_see: list[str] = []
+    to_clear: list[str] = []
+    for rule, nouns in _ENTRY_NOUNS.items():
+        number = rules.pop(rule, 0)
+        if number:
+            # Whether to renew an entry is for a person to say.
+            counts = to_see if rule == "expired-entry" else to_clear
+            counts.append(count(number, *nouns))
+    if rules:
+        to_see.insert(0, count(rules.total(), "warning"))
+
+    ending = ""
+    if to_see:
+        ending += f"; {_LIST_ALL} lists {', '.join(to_see)}"
+    if to_clear:
+        ending += f"; `gates tidy` clears {', '.join(to_clear)}"
+    return ending
 
 
 def _in_full(remark: Remark, *, advice: bool, colour: bool = False) -> str:

@@ -52,7 +52,7 @@ def run(arguments: argparse.Namespace) -> int:
 
     if arguments.format == "text":
         colour = console.wants_colour(arguments.output)
-        report = table + terminal.gate_report(verdicts, colour=colour, every_warning=True)
+        report = table + terminal.gate_report(verdicts, colour=colour)
     elif "lineages" in verdicts[0].data:
         report = json_report.single_report(combine("lineage", verdicts, "lineages"))
     else:

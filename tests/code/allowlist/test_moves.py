@@ -16,9 +16,9 @@ def adopted(tree, files):
 
 def follows(tree):
     """Green with a hint, then green and quiet after `gates tidy`."""
-    before = tree.gates("check")
+    before = tree.gates("check", "--all")
     tree.gates("tidy")
-    after = tree.gates("check")
+    after = tree.gates("check", "--all")
     return (
         before.code,
         "`gates tidy` would update" in before.out,

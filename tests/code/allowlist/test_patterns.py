@@ -60,7 +60,7 @@ def test_a_pattern_that_matches_nothing_is_stale_unless_its_files_are_skipped(pr
     )
     assert providers.gates("check").code == 0
     providers.write({"src/llm/a/chat.py": "", "src/llm/b/chat.py": ""})
-    assert "matches no function" in providers.gates("check").out
+    assert "matches no function" in providers.gates("check", "--all").out
     providers.gates("tidy")
     assert "llm" not in providers.read("allowlist.yaml")
 

@@ -22,6 +22,6 @@ def test_it_still_fails_beside_a_look_alike_that_only_warns(tree):
     source = calls("first", 11).replace("step0()", "step0('rent')")
     files = {"src/a.py": source, "src/b.py": as_method(source)}
     files["src/c.py"] = as_method(source.replace("rent", "fuel"))
-    outcome = tree.write({"pyproject.toml": LENIENT, **files}).gates("check")
+    outcome = tree.write({"pyproject.toml": LENIENT, **files}).gates("check", "--all")
     assert outcome.out.count(": fail: 2 similar functions") == 1
     assert "warn: 3 similar functions" in outcome.out

@@ -114,7 +114,7 @@ def test_a_pin_is_a_ratchet(tree, score, code, words):
             "allowlist.yaml": pin("a.py::f", 14),
         }
     )
-    outcome = tree.gates("check")
+    outcome = tree.gates("check", "--all")
     assert (outcome.code, words in outcome.out) == (code, True)
 
 

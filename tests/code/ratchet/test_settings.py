@@ -48,7 +48,7 @@ def test_init_turns_cognitive_on_and_stays_green(tree):
 
 def test_after_init_deleting_a_pinned_function_only_warns(tree):
     tree.write({"src/a.py": FLAT + DEEP}).gates("init")
-    outcome = tree.write({"src/a.py": FLAT}).gates("check")
+    outcome = tree.write({"src/a.py": FLAT}).gates("check", "--all")
     assert outcome.code == 0
     assert "warn: stale entry" in outcome.out
 
@@ -58,7 +58,11 @@ def test_after_init_deleting_a_pinned_function_only_warns(tree):
     [("2", 40, 42), ('"10%"', 40, 44), ('"10 %"', 19, 20), ('[2, "10%"]', 12, 14)],
 )
 def test_growth_warns_up_to_the_slack_and_the_pin_stays(tree, slack, limit, last):
-    outcome = pinned(tree, slack, limit).write({"src/a.py": branchy("route", last)}).gates("check")
+    outcome = (
+        pinned(tree, slack, limit)
+        .write({"src/a.py": branchy("route", last)})
+        .gates("check", "--all")
+    )
     assert outcome.code == 0
     assert f"limit of {limit} but within the slack, which ends at {last}" in outcome.out
     tree.gates("tidy")

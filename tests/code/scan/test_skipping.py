@@ -132,7 +132,7 @@ def test_a_pipe_is_not_opened(project):
 @pytest.mark.parametrize(("code", "exit_code"), [(branchy("hard", 12), 1), ("print 'old'\n", 2)])
 def test_a_script_only_advises_until_it_is_included_or_named(project, code, exit_code):
     configure(project, "include = []")
-    run = project.write({"src/tool": SCRIPT + code}).gates("check")
+    run = project.write({"src/tool": SCRIPT + code}).gates("check", "--all")
     assert run.code == 0
     assert "src/tool:2: warn: " in run.out
     for setting in ('include = ["scripts"]', 'include = []\npaths = ["src", "src/tool"]'):

@@ -19,7 +19,7 @@ from pytest_gates.code.ratchet.findings import Held, RatchetFindings
 from pytest_gates.code.ratchet.metric import Metric
 from pytest_gates.code.scan.by_path import ByPath
 from pytest_gates.core.config.tables import RatchetOptions
-from pytest_gates.core.verdict import Level, Remark, Verdict
+from pytest_gates.core.verdict import THE_PLACE, Level, Remark, Verdict
 from pytest_gates.core.words import count
 
 _STATUSES: tuple[Level, ...] = ("fail", "warn", "allowed")
@@ -51,25 +51,39 @@ def verdict_on(
 def _remarks(held: Held, metric: Metric) -> Iterator[Remark]:
     function, pin = held.function, held.pin
     places, key = (function.place,), function.id
-    score = f"{function.name} has {metric.noun} {metric.figure(held.score)}"
+    score = f"{metric.noun} {metric.figure(held.score)}"
     limit = f"its pinned limit of {held.limit}" if pin else f"the limit of {held.limit}"
-    if held.is_within_slack:
-        limit += f" but within the slack, which ends at {held.limit + held.slack}"
-    elif held.slack and held.status != "allowed":
-        limit += f" and its slack of {held.slack}"
+
     if held.status != "allowed":
-        command = allow_command(metric.section, [function.id])
-        lead = f"Split {function.place.named}. If it must stay in one piece, say why:"
-        message = f"{score}, over {limit}"
+        excess = f"{score}, over {limit}{_slack(held)}"
         yield Remark(
-            held.status, metric.rule, message, places, advice=(lead,), command=command, key=key
+            held.status,
+            metric.rule,
+            f"{function.name} has {excess}",
+            places,
+            advice=(f"Split {THE_PLACE}. If it must stay in one piece, say why:",),
+            command=allow_command(metric.section, [function.id]),
+            key=key,
+            excess=excess,
         )
     elif pin:
-        message, reason = f"{score}, within {limit}", f"{pin.date}: {pin.reason}"
+        message = f"{function.name} has {score}, within {limit}"
+        reason = f"{pin.date}: {pin.reason}"
         yield Remark("allowed", metric.rule, message, places, key=key, reason=reason)
+
+        # A pattern's limit is for its whole family, so one low score does not make it loose.
         if max(held.score, held.maximum) < held.limit and "*" not in pin.functions[0]:
-            message = f"{score}, under {limit}; `gates tidy` would tighten the pin"
+            message = (
+                f"{function.name} has {score}, under {limit}; `gates tidy` would tighten the pin"
+            )
             yield Remark("warn", "loose-pin", message, places, key=key)
+
+
+def _slack(held: Held) -> str:
+    """The words after the limit that a function is over."""
+    if held.is_within_slack:
+        return f" but within the slack, which ends at {held.limit + held.slack}"
+    return f" and its slack of {held.slack}" if held.slack else ""
 
 
 def _data(held: Held, metric: Metric, options: RatchetOptions) -> dict[str, Any]:

@@ -82,16 +82,23 @@ def _remark(
 ) -> Remark:
     """A remark that shows these steps, at the last of them."""
     name = ", ".join(f"{key} {shown(value)}" for key, value in _names(run).items()) or "the run"
-    line, after, detail = None, 0, []
+    line, after, calls = None, 0, []
     for number in numbers:
         step = run.steps[number - 1]
         line, after = step.line, len(run.steps) - number
-        call = f"{shown(step.tool)}({shown(step.arguments)})"
-        detail.append(f"step {number}: {call} -> {shown(step.result)}")
+        calls.append(f"{shown(step.tool)}({shown(step.arguments)}) -> {shown(step.result)}")
     if after:
         text += f"; {count(after, 'step')} came after it"
-    places = (Place(label, line),) if label else ()
-    return Remark(level, rule, f"{name} {text}", places, tuple(detail), advice, f"{label} {name}")
+    return Remark(
+        level,
+        rule,
+        f"{name} {text}",
+        places=(Place(label, line),) if label else (),
+        detail=tuple(f"step {number}: {call}" for number, call in zip(numbers, calls, strict=True)),
+        advice=advice,
+        key=f"{label} {name}",
+        calls=tuple(calls),
+    )
 
 
 def _loop_data(run: Run, loop: Loop) -> dict[str, Any]:

@@ -21,6 +21,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="GATE",
         help="what to run; `code` is every code gate (default: all)",
     )
+    parser.add_argument(
+        "--all", action="store_true", help="in text, list every failure and every warning"
+    )
     add_scan_flags(parser)
     add_report_flags(parser)
 
@@ -28,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     config, verdicts = results(arguments)
     colour = console.wants_colour(arguments.output)
-    report = render(arguments.format, verdicts, config, colour=colour)
+    report = render(arguments.format, verdicts, config, colour=colour, brief=not arguments.all)
     console.emit(report, arguments.output)
     return console.exit_code(verdicts)
 

@@ -18,7 +18,7 @@ from pytest_gates.core.checks import guarded
 from pytest_gates.core.config.finding import find_config
 from pytest_gates.core.config.loading import Config
 from pytest_gates.core.errors import GatesError
-from pytest_gates.core.verdict import MAX_LISTED, Place, Remark, error_remark
+from pytest_gates.core.verdict import MAX_LISTED, Place, Remark, distinct_remarks, error_remark
 from pytest_gates.tools.editor.watching import would_be_found
 from pytest_gates.tools.editor.workspace import Texts, Workspace, focused
 
@@ -141,7 +141,7 @@ class _Project:
             return []
         code = Run.of(focused(scan, focus), allowlist)
         verdicts = [guarded(name, partial(code.verdict, name)) for name in self._workspace.gates()]
-        return [remark for verdict in verdicts for remark in verdict.remarks]
+        return distinct_remarks(verdicts)
 
 
 def _texts(buffers: dict[str, _Buffer]) -> Texts:
@@ -181,7 +181,7 @@ def _notes(remarks: list[Remark], scan: Scan, path: str) -> Iterator[Note]:
 
 def _errors(remarks: list[Remark], open_paths: Container[str]) -> list[Remark]:
     """Less those in open files: the editor's own Python tools show a syntax error there."""
-    errors = dict.fromkeys(remark for remark in remarks if remark.level == "error")
+    errors = [remark for remark in remarks if remark.level == "error"]
     return [error for error in errors if not error.places or error.places[0].path not in open_paths]
 
 

@@ -16,7 +16,7 @@ from pytest_gates.core.config.loading import load_config
 from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.exact import figure
 from pytest_gates.core.files.reading import MAX_FILE_BYTES, MEGABYTE, unreadable
-from pytest_gates.core.verdict import Remark, Verdict, overall_status
+from pytest_gates.core.verdict import Remark, Verdict, distinct_remarks, overall_status
 from pytest_gates.core.words import excerpt, printable
 from pytest_gates.tools.allowlist.lookup import find_function
 from pytest_gates.tools.editor.workspace import Workspace
@@ -120,13 +120,10 @@ def _verdicts_answer(verdicts: Sequence[Verdict], scan: Scan) -> str:
     """The status, and then the findings with the worst first."""
     remarks = [
         remark
-        for level in _LEVELS
-        for verdict in verdicts
-        for remark in verdict.remarks
-        if remark.level == level and remark.rule not in _UPKEEP_RULES
+        for remark in distinct_remarks(verdicts)
+        if remark.level in _LEVELS and remark.rule not in _UPKEEP_RULES
     ]
-    # Each gate reports a file that does not parse.
-    remarks = list(dict.fromkeys(remarks))
+    remarks.sort(key=lambda remark: remark.gravity)
     lines = [line for remark in remarks[:_MAX_FINDINGS] for line in _finding(remark, scan)]
     if len(remarks) > _MAX_FINDINGS:
         lines.append(f"and {len(remarks) - _MAX_FINDINGS:,} more")

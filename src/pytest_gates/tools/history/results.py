@@ -16,11 +16,15 @@ class Cause(NamedTuple):
 
 
 class Failure(NamedTuple):
-    """A gate's failing remark. `newcomers` are its places in functions that the commit added."""
+    """A gate's failing remark. `newcomers` are its places in functions that the commit added.
+
+    A function that is over several limits `is_joint`: one failure, under the first of those gates.
+    """
 
     gate: str
     remark: Remark
     newcomers: frozenset[Place] = frozenset()
+    is_joint: bool = False
 
     @property
     def cause(self) -> Cause:
@@ -53,6 +57,11 @@ class Outcome:
     @property
     def causes(self) -> set[Cause]:
         return {failure.cause for failure in self.failures}
+
+    @property
+    def has_one_cause(self) -> bool:
+        """Whether it would be green without one rule."""
+        return len(self.causes) == 1 and not any(failure.is_joint for failure in self.failures)
 
 
 class Debt(NamedTuple):
@@ -112,7 +121,7 @@ class History:
         """The commonest cause first."""
         reds = self.reds
         commits = Counter(cause for red in reds for cause in red.causes)
-        alone = Counter(red.failures[0].cause for red in reds if len(red.causes) == 1)
+        alone = Counter(red.failures[0].cause for red in reds if red.has_one_cause)
         findings = Counter(failure.cause for red in reds for failure in red.failures)
         totals = [
             CauseTotal(cause, commits[cause], alone[cause], findings[cause]) for cause in commits

@@ -13,6 +13,7 @@ from pytest_gates.core.config.loading import Config
 from pytest_gates.core.documents.nodes import Node
 from pytest_gates.core.files.reading import TextFile
 from pytest_gates.core.git.log import Commit
+from pytest_gates.core.verdict import said_once
 from pytest_gates.tools.allowlist.accepting import Decision
 from pytest_gates.tools.allowlist.allow import plan_adoption, plan_allow_all
 from pytest_gates.tools.allowlist.tidy import plan_tidy
@@ -89,11 +90,15 @@ class Team:
 
 
 def _failures(run: Run) -> list[Failure]:
-    failures = []
+    gate_of = {}
     for gate in run.gates_on:
-        remarks = run.verdict(gate).remarks
-        failures += [Failure(gate, remark) for remark in remarks if remark.is_failure]
-    return failures
+        for remark in run.verdict(gate).remarks:
+            if remark.is_failure:
+                gate_of[remark] = gate
+    return [
+        Failure(gate_of[remark], shown, is_joint=shown != remark)
+        for remark, shown in said_once(gate_of).items()
+    ]
 
 
 def _with_newcomers(failure: Failure, comparison: Comparison) -> Failure:

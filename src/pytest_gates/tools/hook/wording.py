@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from pytest_gates.core.config.loading import relative
-from pytest_gates.core.verdict import Place, Remark
+from pytest_gates.core.verdict import Place, Remark, said_once
 from pytest_gates.core.words import count, excerpt, printable, some
 from pytest_gates.tools.hook.findings import Addition
 from pytest_gates.tools.review.results import Loosening
@@ -22,6 +22,7 @@ _MAX_LINE = 240
 def after_edit(additions: Sequence[Addition], here: Path) -> str:
     if not additions:
         return ""
+    additions = _said_once(additions)
     failing = [found for found in additions if found.remark.is_failure]
     advisory = [found for found in additions if not found.remark.is_failure]
     closing = _remedies(additions)
@@ -37,7 +38,7 @@ def sending_back(
     additions: Sequence[Addition], loosenings: Sequence[Loosening], here: Path, tries: str
 ) -> str:
     items = [[f"loosened: {_loosening(found, here)}"] for found in loosenings]
-    items += [_item(found, here) for found in additions]
+    items += [_item(found, here) for found in _said_once(additions)]
     closing = _remedies(additions)
     if loosenings:
         closing.append("Undo what loosened a gate, and change the code so that it passes.")
@@ -47,7 +48,7 @@ def sending_back(
 def giving_up(
     additions: Sequence[Addition], loosenings: Sequence[Loosening], here: Path, tries: int
 ) -> str:
-    lines = [_headline(found, here) for found in additions]
+    lines = [_headline(found, here) for found in _said_once(additions)]
     lines += [_loosening(found, here) for found in loosenings]
     return (
         f"gates: the agent was sent back {tries} times, and its changes still do not pass: "
@@ -63,10 +64,19 @@ def not_checked(additions: Iterable[Addition], problems: Iterable[object], here:
 
 
 def going_round(loop: Remark) -> str:
-    steps = [line.partition(": ")[2] for line in loop.detail[-2:]]
-    items = [[step] for step in dict.fromkeys(steps)]
+    items = [[call] for call in dict.fromkeys(loop.calls[-2:])]
     closing = [*(f"{line}." for line in loop.advice), "Another approach is more likely to work."]
     return _message(f"gates: the last steps go round in circles ({loop.rule}).", items, closing)
+
+
+def _said_once(additions: Sequence[Addition]) -> list[Addition]:
+    """Each project is taken by itself, as the paths in its remarks start at its own root."""
+    kept = []
+    for root in dict.fromkeys(found.root for found in additions):
+        by_remark = {found.remark: found for found in additions if found.root == root}
+        for remark, shown in said_once(by_remark).items():
+            kept.append(by_remark[remark]._replace(remark=shown))
+    return kept
 
 
 def _message(opening: str, items: list[list[str]], closing: list[str]) -> str:

@@ -68,7 +68,12 @@ def build_parser() -> argparse.ArgumentParser:
         metavar="J",
         help="report down to this score",
     )
-    add("--top", type=typed(values.whole(1)), metavar="N", help="show only the first N findings")
+    add(
+        "--top",
+        type=typed(values.whole(1)),
+        metavar="N",
+        help="show the first N findings (in text: 20)",
+    )
     add("--cross-module", action="store_true", help="only pairs in different files")
     add("--min-nodes", type=typed(values.whole(1)), metavar="N", help="leave out smaller functions")
     add("--include-tests", action="store_true", help="scan tests too")
@@ -110,7 +115,8 @@ def _report(arguments: argparse.Namespace) -> int:
 def _rendered(verdict: Verdict, config: Config, arguments: argparse.Namespace) -> str:
     if arguments.format == "text":
         colour = console.wants_colour(arguments.output)
-        return advisory_report(verdict, advice=arguments.strict, colour=colour)
+        brief = arguments.top is None  # Otherwise the gate has made the cut.
+        return advisory_report(verdict, advice=arguments.strict, brief=brief, colour=colour)
     if arguments.format == "json":
         from pytest_gates.report.json_report import single_report
 
