@@ -107,7 +107,7 @@ def test_an_upgrade_that_misses_a_users_case_only_warns(tree):
     entry = f"gate_id: is_math, recall_threshold: 0.8, cases: {cases}"
     files = {"pyproject.toml": "[tool.gates.registry]", "registry.yaml": f"gates: [{{{entry}}}]"}
     tree.write(files).gates("registry", "lock")
-    outcome = tree.edit("registry.lock", "      missed:\n", "").gates("check")
+    outcome = tree.edit("registry.lock", "      missed:\n", "").gates("check", "--all")
     assert outcome.code == 0
     assert "lost 1 case with this version of pytest-gates: 'hello'" in outcome.out
 

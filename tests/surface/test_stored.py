@@ -36,7 +36,7 @@ def test_a_stored_lock_of_version_2_holds_its_cases(stored):
 
 def test_a_stored_shape_still_follows_a_rename(stored):
     stored.edit("src/shop.py", "sign", "direction")
-    assert "is now src/shop.py::direction" in stored.gates("check", "code").out
+    assert "is now src/shop.py::direction" in stored.gates("check", "--all", "code").out
 
 
 @pytest.mark.parametrize("name", ["ledger.yaml", "ledger.json"])
