@@ -14,7 +14,7 @@ import yaml
 from github_samples import REPOSITORY, pull_request_event, review
 from helpers import CONFIG, allowlist, copy
 
-ACTION = yaml.safe_load((Path(__file__).parents[3] / "action.yml").read_text("utf-8"))
+ACTION = yaml.safe_load((Path(__file__).parents[4] / "action.yml").read_text("utf-8"))
 _, REVIEW, CHECK = ACTION["runs"]["steps"]
 EXCUSED_COPY = {
     "b.py": copy("pasted"),
