@@ -4,7 +4,14 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from pytest_gates.core.verdict import Remark, Verdict, distinct_remarks, overall_status, said_once
+from pytest_gates.core.verdict import (
+    MAX_FINDINGS,
+    Remark,
+    Verdict,
+    distinct_remarks,
+    overall_status,
+    said_once,
+)
 from pytest_gates.core.words import ALL_BLANK, count, printable, shorten, some
 from pytest_gates.report.folding import Item, fold
 
@@ -31,7 +38,6 @@ _ENTRY_NOUNS = {
 }
 _LIST_ALL = "`gates check --all`"
 
-_MAX_FINDINGS = 20
 _MAX_GAPS = 5
 _MAX_REASON_LINES = 5
 _MANY_FINDINGS = 3
@@ -99,7 +105,7 @@ def failure_text(verdict: Verdict, together: Sequence[Verdict] = ()) -> str:
     ]
     if elsewhere:
         blocks.append(printable(f"Listed with another limit's failures: {some(elsewhere)}"))
-    if len(listed) > _MAX_FINDINGS:
+    if len(listed) > MAX_FINDINGS:
         blocks.append("`gates init` adopts an existing codebase.")
     return "\n\n".join([*blocks, *_all_at_once([verdict])])
 
@@ -159,7 +165,7 @@ def _top(remarks: Sequence[Remark]) -> list[Remark]:
         # Remarks on entries come last, and have room of their own so as not to be crowded out.
         is_on_entry = remark.rule in _ENTRY_NOUNS
         seen[is_on_entry] += 1
-        if seen[is_on_entry] <= _MAX_FINDINGS:
+        if seen[is_on_entry] <= MAX_FINDINGS:
             shown.append(remark)
     return shown
 

@@ -89,4 +89,6 @@ def test_many_failures_end_with_one_command_that_accepts_them_from_the_top(top):
 
 def test_advice_names_a_function_by_its_path_from_the_top(top):
     top.write({"a/pyproject.toml": "[tool.gates.complexity]\nmax = 2\n"})
-    assert "Split total (a/src/one.py:2)." in top.gates("check").out
+    text = top.gates("check").out
+    assert "Split total (a/src/one.py:2)." in text
+    assert "reuse pasted (b/src/two.py:9)." in text

@@ -286,3 +286,15 @@ def test_the_trend_of_a_long_range_has_evenly_spaced_points_and_both_ends(tree):
     result = report(tree, "--last", 31)
     ids = [result["adopted_at"]["commit"], *(commit["commit"] for commit in result["commits"])]
     assert [point["commit"] for point in result["trend"]] == [*ids[::2], ids[-1]]
+
+
+def test_the_trend_has_the_share_of_lines_that_are_duplicated(tree):
+    tree.write({"pyproject.toml": "[tool.gates.originality]\n", "src/a.py": copy()})
+    tree.write({"src/b.py": branchy("route", 6)}).commit()
+    tree.write({"src/c.py": copy("pasted")}).commit()
+
+    trend = tree.gates("history", "--last", 1, "--format", "json").json["trend"]
+    assert [point["duplicated_share"] for point in trend] == [0, 10 / 21]
+    text = tree.gates("history", "--last", 1).out
+    assert "Lines duplicated 0.0% 47.6% +47.6 points" in " ".join(text.split())
+    assert ": 47.6%</title>" in tree.gates("history", "--last", 1, "--format", "html").out

@@ -15,7 +15,7 @@ from pytest_gates.code.originality.section import SECTION
 from pytest_gates.code.parse.unit import Span
 from pytest_gates.core.config.loading import relative
 from pytest_gates.core.exact import figure, limit_figure
-from pytest_gates.core.verdict import MAX_LISTED, Remark
+from pytest_gates.core.verdict import MAX_LISTED, THE_PLACE, Remark
 from pytest_gates.core.words import shell_word
 
 NEW, OLDER, LISTED = "new", "older", "listed"
@@ -93,9 +93,9 @@ class CopyRemarks:
             originals = list(marks)[1:]
         reusable = [span for span in originals if span in complete and _can_be_called(span)]
         original = self._oldest(reusable or originals).place
-        how = f"reuse {original.named}"
+        how = f"reuse {THE_PLACE}"
         if not reusable:
-            how = f"make one function of what it has in common with {original.named}"
+            how = f"make one function of what it has in common with {THE_PLACE}"
         lead = f"Share the code: {how}. If these must stay apart, say why:"
 
         last = self._ages.changed_last(remark.places[:MAX_LISTED])

@@ -12,6 +12,7 @@ from pytest_gates.tools.history.results import Debt, Failure, History, Outcome
 
 Rows = list[list[str]]
 
+DUPLICATED_LINES = "Lines duplicated"
 _MAX_LINES_A_COMMIT = 10
 
 
@@ -44,14 +45,7 @@ def history_json(history: History) -> str:
             for cause, commits, alone, findings in history.cause_totals
         ],
         "commits": [_outcome_data(outcome) for outcome in history.outcomes],
-        "trend": [
-            {
-                **_commit_data(debt.commit),
-                "functions": debt.functions,
-                "failing": dict(debt.by_gate),
-            }
-            for debt in history.trend
-        ],
+        "trend": [_debt_data(debt) for debt in history.trend],
     }
     return to_json(document)
 
@@ -96,19 +90,23 @@ def cause_rows(history: History) -> Rows:
 
 def trend_rows(history: History) -> Rows:
     first, last = history.trend[0], history.trend[-1]
-    rows = [["Functions", "At adoption", "At the end", "Change"]]
+    rows = [["Trend", "At adoption", "At the end", "Change"]]
+    start, end = first.duplicated_share, last.duplicated_share
+    if start is not None and end is not None:
+        points = f"{100 * (end - start):+z.1f} points"
+        rows.append([DUPLICATED_LINES, f"{start:.1%}", f"{end:.1%}", points])
     for gate in first.by_gate:
         change = last.by_gate[gate] - first.by_gate[gate]
         rows.append(
             [debt_name(gate), debt_text(first, gate), debt_text(last, gate), f"{change:+,}"]
         )
     growth = last.functions - first.functions
-    rows.append(["all", f"{first.functions:,}", f"{last.functions:,}", f"{growth:+,}"])
+    rows.append(["All functions", f"{first.functions:,}", f"{last.functions:,}", f"{growth:+,}"])
     return rows
 
 
 def debt_name(gate: str) -> str:
-    return "duplicated" if gate == "originality" else f"over the {gate} limit"
+    return "Functions with a copy" if gate == "originality" else f"Functions over the {gate} limit"
 
 
 def debt_text(debt: Debt, gate: str) -> str:
@@ -163,6 +161,15 @@ def _finding_line(failure: Failure) -> str:
 
 def _commit_data(commit: Commit) -> dict[str, Any]:
     return {"commit": commit.id, "date": commit.date, "subject": commit.subject}
+
+
+def _debt_data(debt: Debt) -> dict[str, Any]:
+    return {
+        **_commit_data(debt.commit),
+        "functions": debt.functions,
+        "failing": dict(debt.by_gate),
+        "duplicated_share": debt.duplicated_share,
+    }
 
 
 def _outcome_data(outcome: Outcome) -> dict[str, Any]:

@@ -65,11 +65,15 @@ class Outcome:
 
 
 class Debt(NamedTuple):
-    """At one commit: how many of the functions each gate would fail, if it had no allowlist."""
+    """At one commit: how many of the functions each gate would fail, if it had no allowlist.
+
+    `duplicated_share` is of the lines of code, and None if the originality gate is off.
+    """
 
     commit: Commit
     functions: int
     by_gate: Mapping[str, int]
+    duplicated_share: float | None
 
 
 class CauseTotal(NamedTuple):

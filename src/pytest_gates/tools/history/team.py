@@ -2,11 +2,13 @@
 
 import datetime
 from dataclasses import replace
+from typing import cast
 
 from pytest_gates.code.allowlist.entries import Allowlist
 from pytest_gates.code.allowlist.plan import Plan
 from pytest_gates.code.compare import Comparison, compare
 from pytest_gates.code.gates import code_gates, sections_of
+from pytest_gates.code.originality.copies import Copies
 from pytest_gates.code.run import Run
 from pytest_gates.code.scan.index import Scan
 from pytest_gates.core.config.loading import Config
@@ -67,7 +69,10 @@ class Team:
         by_gate = {}
         for name, gate in self._gates.items():
             by_gate[name] = len(set().union(*gate.failures(run.findings(name))))
-        return Debt(commit, len(scan.functions), by_gate)
+        share = None
+        if "originality" in self._gates:
+            share = float(cast(Copies, run.findings("originality")).duplicated_share)
+        return Debt(commit, len(scan.functions), by_gate, share)
 
     def _run(self, scan: Scan, allowlist: Allowlist) -> Run:
         run = Run.of(scan, allowlist)
