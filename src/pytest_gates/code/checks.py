@@ -33,4 +33,4 @@ def for_the_page(code: Run, verdict: Verdict) -> Verdict:
         overview = exhibits.overview(code)
     except GatesError:
         overview = None  # The gate that met this error reports it.
-    return with_exhibits(verdict, exhibits.comparisons(code.scan, verdict), overview)
+    return with_exhibits(verdict, exhibits.shared_forms(code.scan, verdict), overview)

@@ -95,7 +95,7 @@ class Remark:
     excess: str = ""
     # In an agent's trace, the tool call and the result of each step that the detail shows.
     calls: tuple[str, ...] = ()
-    # For the HTML page: two of the places side by side. `Check.exhibit` adds it.
+    # For the HTML page: the shared form of the places. `Check.exhibit` adds it.
     comparison: Mapping[str, Any] | None = field(default=None, compare=False, repr=False)
 
     @property

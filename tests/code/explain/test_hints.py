@@ -9,7 +9,6 @@ from helpers import copy
 
 CAN_CALL = "same code, so one can call the other"
 OWN = "same code, but RATES is each module's own"
-APART = "same code, but RATES is imported from different places"
 USER = "def f(x):\n    return round(x * RATES['minor'])\n"
 WORK = "for row in a:\n    b.write(row.name.strip(), flush=True)\nreturn b.finish(len(a))"
 GUARD = "if b.closed:\n    return None\n"
@@ -30,14 +29,13 @@ def inside(header, body):
     [
         ("RATES = {}", "RATES = {}", OWN),
         ("from money import RATES", "from money import RATES", CAN_CALL),
-        ("from money import RATES", "from money import FEES as RATES", APART),
-        ("from .money import RATES", "from .money import RATES", APART),
+        ("from money import RATES", "from money import FEES as RATES", OWN),
+        ("from .money import RATES", "from .money import RATES", OWN),
         ("from .money import RATES", "from ..money import RATES", CAN_CALL),
         ("from .money import RATES", "from shop.money import RATES", CAN_CALL),
-        ("from .money import RATES", "from money import RATES", APART),
+        ("from .money import RATES", "from money import RATES", OWN),
         ("RATES = {}", "from shop.a import RATES", CAN_CALL),
-        ("from money import *", "from money import *", CAN_CALL),
-        ("from money import *", "from fees import *", APART),
+        ("from money import *", "from money import *", OWN),
         ("from money import RATES\nRATES = {}", "from money import RATES", OWN),
         ("import RATES", "import RATES\ndef round(x): ...", OWN.replace("RATES", "round")),
     ],
@@ -52,7 +50,7 @@ def test_globals_must_mean_the_same(tree, one, other, expected):
     [
         ("def f():\n    return __name__", "__name__ is each module's own"),
         ("def f(x=LIMIT):\n    return x", "LIMIT is each module's own"),
-        ("def f():\n    from . import m\n    return m", "m is imported from another place in each"),
+        ("def f():\n    from . import m\n    return m", "a relative import starts from another package in each"),
     ],
 )
 def test_meanings_that_hide(tree, source, expected):
@@ -61,13 +59,13 @@ def test_meanings_that_hide(tree, source, expected):
 
 def test_a_parameter_is_not_the_global_of_that_name(tree):
     files = {"a.py": USER + USER.replace("f(x)", "g(x, RATES)")}
-    assert summary(tree, files, "f", "g") == "same code, but RATES is local in only one"
+    assert summary(tree, files, "f", "g") == "differs in what RATES stands for"
 
 
 def test_one_file_shares_its_globals_but_not_its_closures(tree):
     assert summary(tree, {"a.py": USER * 2}, "a.py::f", "a.py::f#2") == CAN_CALL
     files = {"a.py": inside("def p(RATES):", USER) + inside("def q(RATES):", USER)}
-    assert summary(tree, files, "p.f", "q.f").endswith("RATES is each enclosing function's own")
+    assert summary(tree, files, "p.f", "q.f") == "same code, but each is inside another function"
     files = {"a.py": inside("def p():", USER) + inside("def q():", USER)}
     assert summary(tree, files, "p.f", "q.f") == "same code, but each is inside another function"
 
@@ -76,10 +74,10 @@ def test_one_file_shares_its_globals_but_not_its_closures(tree):
     ("header", "value", "tied"),
     [
         ("class B:", "self.size", "self"),
-        ("class B(A):", "self.size", None),
+        ("class B(A):", "self.size", "self"),
         ("class B:", "len(x)", None),
-        ("class B(A):", "super().f(x)", "super()"),
-        ("class B(A):", "self.__size", "__size"),
+        ("class B(A):", "super().f(x)", "super"),
+        ("class B(A):", "x.__size", "__size"),
     ],
 )
 def test_methods_of_two_classes(tree, header, value, tied):
@@ -104,21 +102,21 @@ def test_the_cached_hint_follows_the_imports_and_parses_nothing(tree, monkeypatc
 @pytest.mark.parametrize(
     ("one", "other", "expected"),
     [
-        (GUARD + inside("else:", WORK), GUARD + WORK, "only in an else that was dedented"),
+        (GUARD + inside("else:", WORK), GUARD + WORK, "in an enclosing `else`"),
         (
             GUARD + inside("elif a.ready:", WORK),
             GUARD + inside("if a.ready:", WORK),
-            "only in an elif made an if",
+            "in nesting",
         ),
         (
             "if a:\n    go()\n" + inside("else:", WORK),
             "if a:\n    go()\n" + WORK,
-            "in an else that was dedented (which changes when it runs)",
+            "in an enclosing `else`",
         ),
         (
             GUARD + "elif a is b:\n    raise Same\n" + inside("else:", WORK),
             GUARD + "elif a is b:\n    raise Same\n" + WORK,
-            "only in an else that was dedented",
+            "in an enclosing `else`",
         ),
         (inside("with b.lock:", WORK), WORK, "in an enclosing `with b.lock`"),
         (inside("if a:", WORK), WORK.replace("True", "1"), "in an enclosing `if a`, True / 1"),
@@ -127,24 +125,45 @@ def test_the_cached_hint_follows_the_imports_and_parses_nothing(tree, monkeypatc
         (
             GUARD + "".join(f"elif a.x{n}:\n    return {n}\n" for n in range(12)),
             GUARD + "".join(f"if a.x{n}:\n    return {n}\n" for n in range(12)),
-            "only in an elif made an if",
+            "in nesting",
         ),
         (GUARD + WORK, WORK, "in 1 extra statement"),
-        (f"del a.x\n{WORK}", f"assert b\n{WORK}", "in statements that only one has (1 / 1)"),
+        (f"del a.x\n{WORK}", f"assert b\n{WORK}", "in 2 extra statements"),
         ("x = a.open()\ny = b.read(1)", "y = b.read(2)", "in 1 extra statement, 1 / 2"),
-        ("return go(a, deep=True)", "return go(a)", "in an extra argument (deep=True)"),
-        ("return go(a, b, 1)", "return go(a, 1)", "in an extra argument (b)"),
+        ("return go(a, deep=True)", "return go(a)", "in deep=True / nothing"),
+        ("return go(a, b, 1)", "return go(a, 1)", "in b / nothing"),
         ("return -1", "return None", "only in -1 / None"),
-        ("return await a.get()", "return a.get()", "only in what is awaited"),
+        ("return await a.get()", "return a.get()", "in what is awaited"),
         ("x, y = a\ngo(x)\nreturn x, y", "x, y = a\ngo(y)\nreturn x, y", "in x / y"),
+        (f"a.open()\n{WORK}", f"{WORK}\na.open()", "in 1 moved statement"),
+        ("a['X'] = 'DENY'", "b['X'] = \"SAMEORIGIN\"", "only in 'DENY' / 'SAMEORIGIN'"),
+        ("return min(a), sql.OR", "return max(a), sql.XOR", "only in min / max, sql.OR / sql.XOR"),
+        ("return f'to {a}'", "return f'from {a}'", "only in 'to' / 'from'"),
+        ("return 1", "return True", "only in 1 / True"),
+        ("return a.price + 1", "return a.cost + 1", "in price / cost"),
+        ("go(a)\nreturn b", "go(a)\nif a:\n    log(a)\nreturn b", "in 1 extra statement"),
+        ("def h(x):\n    return x + 1", "def k(y):\n    return y + 2", "only in 1 / 2"),
+        ("return " + "a + " * 2000 + "1", "return " + "a + " * 2000 + "2", "only in 1 / 2"),
     ],
-    ids=range(17),
+    ids=range(26),
 )
 def test_an_edit_is_called_what_it_is(tree, one, other, expected):
     files = {"a.py": inside("async def f(a, b):", one), "b.py": inside("async def f(a, b):", other)}
     assert summary(tree, files) == f"differs {expected}"
     mirrored = summary(tree, files, "b.py::f", "a.py::f")
     assert mirrored == f"differs {expected}" or " / " in expected
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("x = a.get()\nreturn [i for i in x]", '"Doc."\ny: int = a.get()\nreturn [j for j in y]'),
+        ("return f(a)", "return g(a)"),
+    ],
+)
+def test_names_and_notes_are_no_difference(tree, one, other):
+    files = {"a.py": inside("def f(a):", one), "b.py": inside("def g(a):", other)}
+    assert summary(tree, files, "a.py::f", "b.py::g") == CAN_CALL
 
 
 def test_a_long_chain_that_lost_its_last_branch(tree):

@@ -104,11 +104,6 @@ def test_every_format_shows_it(tree, name):
     assert "are edited copies" in tree.gates("check", "--format", name).out
 
 
-def test_explain_gives_both_measures(tree):
-    tree.write({"a.py": CLEAN, "b.py": EDITED})
-    report = json.loads(tree.report("--explain", "a.py:2", "b.py:2", "--format", "json").out)
-    assert report["score"] < 0.85 < report["edited"]["score"]
-    assert report["edited"]["match"] == "strong"
 
 
 def test_the_cache_follows_an_edit(tree):

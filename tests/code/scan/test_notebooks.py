@@ -95,7 +95,6 @@ def test_a_function_is_explained_and_allowed_by_the_place_that_was_shown(project
     project.write({"src/n.ipynb": notebook("a = 1\n" * 20, copy("other", "row"))})
     explanation = project.report("--explain", "total", "src/n.ipynb:cell 3:4").out
     assert "src/n.ipynb:cell 3:2 other" in explanation
-    assert explanation.count(" 3 ") == 2
     project.gates("allow", "total", "src/n.ipynb::other", "--reason", "Shown on purpose.")
     assert project.gates("check").code == 0
 

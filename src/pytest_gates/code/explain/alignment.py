@@ -1,160 +1,109 @@
-"""Deciding which statement of one suite stands for which statement of another."""
+"""Lining up the clauses of any number of members, so that what they share stands in one row."""
 
-import ast
-from collections.abc import Iterator, Mapping, Sequence
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from difflib import SequenceMatcher
-from itertools import islice
-from typing import Any, NamedTuple
 
-from pytest_gates.code.explain.likeness import Likeness, sync_type
-from pytest_gates.code.explain.nesting import Opening, openings
-from pytest_gates.code.parse.syntax import is_bare_string, without_await
+from pytest_gates.code.explain.clauses import Clause
 
-# A statement from each side. One that has no counterpart is paired with None.
-Pair = tuple[ast.stmt | None, ast.stmt | None]
-
-# How many levels are taken out of one pair of suites, and how many ways are tried for a statement.
-_MAX_OPENED = 8
-_MAX_TRIED = 8
-# The share of the statements that rise by a level which must then find a counterpart.
-_MIN_GAIN = 0.4
-# Statements that are much alike share a token or two more or less by chance.
-_NOISE = 2
+# The share of their tokens that two clauses need, to be one statement in place or elsewhere.
+_ALIKE = 0.5
+_ALIKE_IF_MOVED = 0.8
+# These two keep the work linear, in the length of a member and in the number of members.
+_REACH = 40
+_MAX_STRAYS = 100
 
 
-class Alignment(NamedTuple):
-    """The pairs, and the levels that were taken out of each side to find them."""
+@dataclass(eq=False)
+class Row:
+    """One statement of the form: each member's clause, and the members that have it elsewhere."""
 
-    pairs: list[Pair]
-    opened: tuple[list[Opening], list[Opening]]
+    first: Clause
+    clauses: dict[int, Clause]
+    moved: list[int] = field(default_factory=list)
 
 
-class Aligner:
-    """Aligns the suites of two functions. A statement in a nested definition has no fingerprint."""
+def align(members: Sequence[Sequence[Clause]]) -> list[Row]:
+    """Each member in turn joins the rows of those before it, and adds rows for what is left."""
+    rows: list[Row] = []
+    for member, clauses in enumerate(members):
+        offered = rows
+        if len(rows) > len(members[0]) + _MAX_STRAYS:
+            offered = [row for row in rows if 0 in row.clauses or len(row.clauses) > 1]
+        in_place, moved = _pair([row.first for row in offered], clauses)
 
-    def __init__(self, fingerprints: Mapping[ast.stmt, int], likeness: Likeness) -> None:
-        self._fingerprints = fingerprints
-        self._likeness = likeness
-
-    def align(self, left: list[ast.stmt], right: list[ast.stmt]) -> Alignment:
-        left, right = _active(left), _active(right)
-        alignment = Alignment([], ([], []))
-        left_keys, right_keys = list(map(self._key, left)), list(map(self._key, right))
-        if left_keys != right_keys and self._likeness.can_pair(left, right):
-            self._align_by_likeness(left, right, alignment)
-            return alignment
-        for is_equal, in_left, in_right in _stretches(left_keys, right_keys):
-            ones, others = left[in_left], right[in_right]
-            if is_equal:
-                alignment.pairs.extend(zip(ones, others, strict=True))
-            elif self._likeness.can_pair(ones, others):
-                self._align_by_likeness(ones, others, alignment)
+        new_before: dict[Row, list[Row]] = {}
+        new: list[Row] = []
+        for position, clause in enumerate(clauses):
+            if position in moved:
+                row = offered[moved[position]]
+                row.clauses[member] = clause
+                row.moved.append(member)
+            elif position in in_place:
+                row = offered[in_place[position]]
+                row.clauses[member] = clause
+                new_before[row], new = new, []
             else:
-                alignment.pairs.extend(_align_by_type(ones, others))
-        return alignment
+                new.append(Row(clause, {member: clause}))
 
-    def _key(self, statement: ast.stmt) -> object:
-        return self._fingerprints.get(statement, type(statement))
-
-    def _align_by_likeness(
-        self, left: list[ast.stmt], right: list[ast.stmt], alignment: Alignment
-    ) -> None:
-        """Take out a level wherever that lets more statements pair up, the best gain first."""
-        suites = [left, right]
-        opened = []
-        shared, pairs = self._likeness.pair(left, right)
-        for _ in range(_MAX_OPENED):
-            best = None
-            most = shared + _NOISE
-            for side, opening in self._openings(pairs):
-                trial = suites.copy()
-                trial[side] = _opened(suites[side], opening)
-                if not self._likeness.can_pair(*trial):
-                    continue
-                trial_shared, trial_pairs = self._likeness.pair(*trial)
-                if trial_shared > most and self._is_worth(opening, trial_pairs):
-                    most = trial_shared
-                    best = side, opening, trial, trial_pairs
-            if best is None:
-                break
-            side, opening, suites, pairs = best
-            shared = most
-            opened.append((side, opening))
-        alignment.pairs.extend(pairs)
-        for side, opening in opened:
-            alignment.opened[side].append(_as_it_turned_out(opening, pairs))
-
-    def _openings(self, pairs: list[Pair]) -> Iterator[tuple[int, Opening]]:
-        for pair in pairs:
-            one, other = pair
-            if one and other and self._fingerprints.get(one, 0) == self._fingerprints.get(other, 1):
-                continue
-            for side, statement in enumerate(pair):
-                if statement:
-                    yield from ((side, way) for way in islice(openings(statement), _MAX_TRIED))
-
-    def _is_worth(self, opening: Opening, pairs: list[Pair]) -> bool:
-        """Whether what rose really is in the other function, and not just something of its type."""
-        freed = _active(opening.freed)
-        # A branch that rose may still carry an `else` of its own, so the smaller size counts.
-        found = size = 0.0
-        for one, other in pairs:
-            if one in freed or other in freed:
-                size += min(self._likeness.size(node) for node in (one, other) if node)
-                if one and other:
-                    found += self._likeness.pair([one], [other])[0]
-        return found > 0 and found >= _MIN_GAIN * size
+        earlier, rows = rows, []
+        for row in earlier:
+            rows += new_before.get(row, ())
+            rows.append(row)
+        rows += new
+    return rows
 
 
-def as_scored(node: Any) -> Any:
-    """A node without the `await` or the annotation that the score leaves out."""
-    node = without_await(node)
-    if type(node) is ast.AnnAssign and node.value:
-        return ast.copy_location(ast.Assign([node.target], node.value), node)
-    return node
+def _pair(
+    known: Sequence[Clause], clauses: Sequence[Clause]
+) -> tuple[dict[int, int], dict[int, int]]:
+    """From positions in `clauses` to those in `known`: the pairs in order, and the others."""
+    in_order = []
+    matcher = SequenceMatcher(None, [c.key for c in clauses], [c.key for c in known])
+    for start, known_start, length in matcher.get_matching_blocks():
+        # One equal clause alone may be chance, like an `else`.
+        if length > 1 or start == known_start == 0:
+            in_order += [(start + step, known_start + step) for step in range(length)]
 
-
-def _as_it_turned_out(opening: Opening, pairs: list[Pair]) -> Opening:
-    """An `else` was only dedented if the other function has its `if`."""
-    head = opening.statements[0]
-    if opening.kind != "wrapper" and ((head, None) in pairs or (None, head) in pairs):
-        return opening._replace(kind="branch")
-    return opening
-
-
-def _opened(suite: list[ast.stmt], opening: Opening) -> list[ast.stmt]:
-    index = suite.index(opening.statement)
-    return [*suite[:index], *_active(opening.statements), *suite[index + 1 :]]
-
-
-def _align_by_type(left: list[ast.stmt], right: list[ast.stmt]) -> Iterator[Pair]:
-    left_types, right_types = list(map(sync_type, left)), list(map(sync_type, right))
-    for is_equal, in_left, in_right in _stretches(left_types, right_types):
-        if is_equal:
-            yield from zip(left[in_left], right[in_right], strict=True)
+    paired = {position for position, _ in in_order}
+    taken = {partner for _, partner in in_order}
+    left = [(at, clause) for at, clause in enumerate(clauses) if at not in paired]
+    right = [(at, clause) for at, clause in enumerate(known) if at not in taken]
+    moved = {}
+    for *_, position, partner, likeness in sorted(_candidates(left, right)):
+        if position in paired or partner in taken:
+            continue
+        slot = bisect_left(in_order, (position, partner))
+        around = [*in_order[max(slot - 1, 0) : slot], (position, partner), *in_order[slot:][:1]]
+        if around == sorted(around, key=lambda pair: pair[1]):
+            in_order.insert(slot, (position, partner))
+        elif likeness >= _ALIKE_IF_MOVED:
+            moved[position] = partner
         else:
-            yield from ((statement, None) for statement in left[in_left])
-            yield from ((None, statement) for statement in right[in_right])
+            continue
+        paired.add(position)
+        taken.add(partner)
+    return dict(in_order), moved
 
 
-def _stretches(
-    left: Sequence[object], right: Sequence[object]
-) -> Iterator[tuple[bool, slice, slice]]:
-    """Cut both lists into stretches that correspond, and say of each whether it is equal."""
-    if left == right:
-        yield True, slice(None), slice(None)
-        return
-    matcher = SequenceMatcher(None, left, right)
-    for tag, left_start, left_end, right_start, right_end in matcher.get_opcodes():
-        yield tag == "equal", slice(left_start, left_end), slice(right_start, right_end)
-
-
-def _active(suite: list[ast.stmt]) -> list[ast.stmt]:
-    return list(filter(_does_something, suite))
-
-
-def _does_something(statement: ast.stmt) -> bool:
-    """A bare annotation and a docstring do nothing."""
-    if isinstance(statement, ast.AnnAssign):
-        return statement.value is not None
-    return not is_bare_string(statement)
+def _candidates(
+    left: list[tuple[int, Clause]], right: list[tuple[int, Clause]]
+) -> list[tuple[float, int, int, int, float]]:
+    """The pairs that are alike. Sorted, those that share most come first, and then the nearest."""
+    candidates = []
+    reach = _REACH + min(abs(len(left) - len(right)), _MAX_STRAYS)
+    for rank, (position, clause) in enumerate(left):
+        for other_rank in range(max(rank - reach, 0), min(rank + reach, len(right))):
+            partner, other = right[other_rank]
+            if clause.term.kind != other.term.kind:
+                continue
+            shared = len(clause.tokens & other.tokens)
+            likeness = 2 * shared / (len(clause.tokens) + len(other.tokens))
+            # Two functions' own `def`s belong together, whatever their defaults.
+            if clause.key == other.key or clause.term.kind == "FunctionDef":
+                likeness = 1
+            if likeness >= _ALIKE:
+                distance = abs(rank - other_rank)
+                candidates.append((-likeness * shared, distance, position, partner, likeness))
+    return candidates

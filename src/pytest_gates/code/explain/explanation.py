@@ -1,193 +1,219 @@
-"""Differences in words: what they are, and what to do about them."""
+"""A shared form in words: the hint, the advice, and the listing that every report shows."""
 
-import ast
+import re
+from os.path import commonprefix
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from string import ascii_uppercase
 from typing import NamedTuple
 
-from pytest_gates.code.explain.differences import Difference, Kind, find_differences
-from pytest_gates.code.explain.excerpts import Excerpt
-from pytest_gates.code.explain.meanings import other_meanings
-from pytest_gates.code.explain.phrases import SAME_CODE
+from pytest_gates.code.explain.alignment import Row
+from pytest_gates.code.explain.form import Form, Hole, on_one_line
+from pytest_gates.code.explain.meanings import obstacle
+from pytest_gates.code.parse.unit import Span
+from pytest_gates.code.scan.index import Scan
 from pytest_gates.core.words import count, shorten, some
 
-_HEADINGS: dict[Kind, str] = {
-    "literal": "Literals",
-    "name": "Non-local names",
-    "variable": "Other variables used",
-    "code": "Changed code",
-    "extra": "Extra statements",
-    "argument": "Extra arguments",
-    "nesting": "Nesting",
-    "layout": "Layout",
-    "local": "Renamed locals",
-}
-# Differences that a parameter could stand for, and those that it could not.
-_VALUES: tuple[Kind, ...] = ("literal", "name")
-_LOGIC: tuple[Kind, ...] = ("variable", "code", "extra", "argument", "nesting")
+# How a hole stands in a line's code. No source can hold a NUL.
+HOLE = re.compile(r"\0(\d+)\0")
 
-_AWAITING = (ast.Await, ast.AsyncFor, ast.AsyncWith, ast.AsyncFunctionDef)
-
-_SECTION_WIDTH = 70
-_ONE_LINE_WIDTH = 30
-_ONE_LINE_ITEMS = 2
-_ADVICE_ITEMS = 8
+_HINT_ITEMS = 3
+_HINT_VALUES = 4
+_HINT_WIDTH = 30
+_MAX_LISTED = 8
+_ASYNC_WORDS = frozenset({"async", "await", ""})
 
 
-class Explanation(NamedTuple):
-    """Two excerpts and how they differ."""
+class Line(NamedTuple):
+    """A statement of the form, which may span lines.
 
-    left: Excerpt
-    right: Excerpt
-    differences: list[Difference]
+    `members` has the positions of the spans that have it, and `moved` those that have it elsewhere.
+    """
+
+    code: str
+    members: list[int]
+    moved: list[int]
+    note: str
+
+
+class Explanation:
+    def __init__(self, scan: Scan, spans: Sequence[Span]) -> None:
+        self._scan = scan
+        self.form = Form(scan.tree, spans)
 
     @property
-    def is_same_code(self) -> bool:
-        """Whether the two differ at most in the names of their locals."""
-        only_renames = all(difference.kind == "local" for difference in self.differences)
-        return only_renames and not self._mixes_async and not self._awaits_apart
-
-    @property
-    def one_line(self) -> str:
-        """What a finding's line says: the summary, and for the same code what follows from it."""
-        if not self.is_same_code:
-            return self.summary
-        meanings = self._other_meanings
-        if meanings:
-            return f"{SAME_CODE}, but {'; '.join(meanings)}"
-        return f"{SAME_CODE}, so one can call the other"
-
-    @property
-    def summary(self) -> str:
-        """What differs, in brief. It depends on the two functions' text alone."""
-        if self.is_same_code:
-            return SAME_CODE
-        logic = self._descriptions(*_LOGIC)
-        scored = self._without_nested()
-        if logic != scored._descriptions(*_LOGIC):
-            # What the score saw comes first.
-            items = [*scored._summary_items(), "nested definitions"]
-        else:
-            items = self._summary_items()
-        if self._awaits_apart:
-            items.append("what is awaited")
-        lead = "differs in" if logic else "differs only in"
-        return f"{lead} {some(items, _ONE_LINE_ITEMS)}"
-
-    @property
-    def sections(self) -> dict[str, list[str]]:
-        """The differences under a heading for each kind that occurs."""
-        sections = {heading: self._descriptions(kind) for kind, heading in _HEADINGS.items()}
-        return {heading: items for heading, items in sections.items() if items}
+    def hint(self) -> str:
+        """What differs among all the members, on one line."""
+        holes = [self._in_brief(hole) for hole in self.form.holes]
+        friends = [f"what {name} stands for" for name in sorted(self.form.false_friends)]
+        items = list(dict.fromkeys(self._logic + holes + friends))
+        if items:
+            lead = "differs only in" if self._is_only_values else "differs in"
+            return f"{lead} {some(items, _HINT_ITEMS)}"
+        if not self.form.is_of_functions:
+            return "same code"
+        if self._obstacle:
+            return f"same code, but {self._obstacle}"
+        return f"same code, so {self._calling}"
 
     @property
     def advice(self) -> str:
-        if self._descriptions(*_LOGIC):
+        form = self.form
+        if len(form.complete) < len(form.spans):
+            if not form.complete:
+                return "Each lacks a statement that another has: extract the shared form."
             return (
-                "They differ in more than values: "
-                "extract the part that they share, if it is worth a name."
+                f"Only {self.who(form.complete)} {'have' if form.complete[1:] else 'has'} "
+                "every statement. See whether the rest need them too, and extract the shared form."
             )
-        if self._mixes_async:
-            return "One is async and the other is not: share the parts that await nothing."
-        if self._awaits_apart:
-            return "One awaits where the other does not: check that this is meant."
-        values = self._descriptions(*_VALUES)
-        meanings = "; ".join(self._other_meanings)
-        if not values:
-            lead = "The code is the same" if self.is_same_code else "They differ only in layout"
-            if meanings:
-                return f"{lead}, but {meanings}: neither can simply call the other."
-            return f"{lead}: one can call the other."
-        parameters = f"{count(len(values), 'parameter')}: {some(values, _ADVICE_ITEMS)}"
-        advice = f"They differ only in values. One shared function would take {parameters}."
-        return f"{advice} Also, {meanings}." if meanings else advice
+        if any(_is_async(hole) for hole in form.holes):
+            return "They differ in what is awaited: share the parts that await nothing."
+        if not self._is_only_values:
+            return "They differ in more than values: extract the shared form."
+        if form.holes:
+            values = some([self._in_brief(hole) for hole in form.holes], _MAX_LISTED)
+            parameters = f"{count(len(form.holes), 'parameter')}: {values}"
+            return f"They differ only in values. One shared function would take {parameters}."
+        if not form.is_of_functions:
+            return "The code is the same: keep it in one place."
+        if self._obstacle:
+            return f"The code is the same, but {self._obstacle}: none can simply call another."
+        return f"The code is the same: {self._calling}."
 
     @property
-    def _other_meanings(self) -> list[str]:
-        return other_meanings(self.left, self.right) if self.left.is_whole else []
+    def lines(self) -> list[Line]:
+        lines = []
+        for row in self.form.rows:
+            members = self.form.positions_of(row.clauses)
+            moved = self.form.positions_of(row.moved)
+            notes = []
+            if len(members) < len(self.form.spans):
+                notes.append(f"only in {self.who(members)}")
+            if moved:
+                notes.append(f"moved in {self.who(moved)}")
+            elif row in self._renested:
+                notes.append(f"nested otherwise in {self.who(self._renested[row])}")
+            lines.append(Line(self._code(row), members, moved, "; ".join(notes)))
+        return lines
 
     @property
-    def _awaits_apart(self) -> bool:
-        """Whether, of two functions that are both async or both not, one awaits more."""
-        if self._mixes_async or any(found.kind in _LOGIC for found in self.differences):
-            return False
-        return self.left.is_whole and _awaits(self.left) != _awaits(self.right)
+    def renamed(self) -> list[str]:
+        """The spellings of each local that has several."""
+        spellings = [list(dict.fromkeys(names.values())) for names in self.form.variables]
+        return [_alternatives(names) for names in spellings if len(names) > 1]
+
+    def values(self, hole: Hole) -> dict[str, list[int]]:
+        """Each distinct value of a hole, with the positions of the spans that have it."""
+        holders: dict[str, list[int]] = {}
+        for member, value in hole.values.items():
+            holders.setdefault(value, []).append(member)
+        return {value: self.form.positions_of(members) for value, members in holders.items()}
+
+    @staticmethod
+    def who(positions: Iterable[int]) -> str:
+        """Members by their letters: A to Z, and then A2 to Z2 and so on."""
+        letters = []
+        for position in positions:
+            lap, letter = divmod(position, len(ascii_uppercase))
+            letters.append(ascii_uppercase[letter] + (str(lap + 1) if lap else ""))
+        return some(letters, _MAX_LISTED)
 
     @property
-    def _mixes_async(self) -> bool:
-        is_left_async = isinstance(self.left.node, ast.AsyncFunctionDef)
-        is_right_async = isinstance(self.right.node, ast.AsyncFunctionDef)
-        return self.left.is_whole and is_left_async != is_right_async
+    def _calling(self) -> str:
+        return "one can call the other" if len(self.form.spans) == 2 else "all can call one"
 
-    def _without_nested(self) -> "Explanation":
-        own = [difference for difference in self.differences if not difference.is_nested]
-        return self._replace(differences=own)
+    @property
+    def _is_only_values(self) -> bool:
+        form = self.form
+        return not self._logic and not form.false_friends and all(h.is_value for h in form.holes)
 
-    def _summary_items(self) -> list[str]:
+    @cached_property
+    def _obstacle(self) -> str:
+        return obstacle(self.form, self._scan)
+
+    @cached_property
+    def _renested(self) -> dict[Row, list[int]]:
+        """The rows that some spans have under another head than the first has, and those spans."""
+        row_of = {clause: row for row in self.form.rows for clause in row.clauses.values()}
+        renested = {}
+        for row in self.form.rows:
+            heads: dict[int, object] = {}
+            for member, clause in row.clauses.items():
+                # An `elif` has the same parent as an `if` inside the branch, but not its depth.
+                parent = clause.parent
+                if parent and parent in row_of:
+                    heads[member] = row_of[parent], clause.depth - parent.depth
+                else:
+                    heads[member] = None
+            first = next(iter(heads.values()))
+            others = [member for member, head in heads.items() if head != first]
+            if others:
+                renested[row] = self.form.positions_of(others)
+        return renested
+
+    @cached_property
+    def _logic(self) -> list[str]:
+        """The differences in which statements run, and when."""
+        form = self.form
+        parents = {clause.parent for row in self._renested for clause in row.clauses.values()}
+        enclosing = [row for row in form.extra_rows if parents.intersection(row.clauses.values())]
         items = []
-        if self._mixes_async:
-            items.append("async / sync")
-        items += self._one_sided("nesting", "layout")
-        items += self._extra_statements()
-        items += self._descriptions(*_VALUES, "variable", "code", width=_ONE_LINE_WIDTH)
-        for argument in self._one_sided("argument"):
-            items.append(f"an extra argument ({shorten(argument, _ONE_LINE_WIDTH)})")
+        for row in enclosing[:1]:
+            head = on_one_line(form.members[min(row.clauses)].text(row.first)).rstrip(": ")
+            items.append(f"an enclosing `{shorten(head, _HINT_WIDTH)}`")
+
+        # A compound statement counts once, with all that is in it.
+        extra = {row.first for row in form.extra_rows if row not in enclosing[:1]}
+        number = sum(clause.parent not in extra for clause in extra)
+        if number:
+            items.append(count(number, "extra statement"))
+        moved = {row.first for row in form.rows if row.moved}
+        if moved:
+            number = sum(clause.parent not in moved for clause in moved)
+            items.append(count(number, "moved statement"))
+        if not enclosing and not all(row.moved for row in self._renested):
+            items.append("nesting")
         return items
 
-    def _one_sided(self, *kinds: Kind) -> list[str]:
-        sides = [found.left or found.right for found in self.differences if found.kind in kinds]
-        return list(dict.fromkeys(side.text for side in sides if side))
+    def _in_brief(self, hole: Hole) -> str:
+        if _is_async(hole):
+            return "async / sync" if "async" in hole.values.values() else "what is awaited"
+        values = list(dict.fromkeys(hole.values.values()))
+        # Long values that start alike are cut at the front, to keep the place where they part.
+        cut = len(commonprefix(values)) - _HINT_WIDTH // 4
+        if cut > _HINT_WIDTH // 4 and max(map(len, values)) > _HINT_WIDTH:
+            values = [f"...{value[cut:]}" for value in values]
+        return _alternatives([shorten(value, _HINT_WIDTH) or "nothing" for value in values])
 
-    def _extra_statements(self) -> list[str]:
-        extra = [difference for difference in self.differences if difference.kind == "extra"]
-        in_left = sum(difference.left is not None for difference in extra)
-        in_right = len(extra) - in_left
-        if in_left and in_right:
-            return [f"statements that only one has ({in_left:,} / {in_right:,})"]
-        return [count(len(extra), "extra statement")] if extra else []
+    def _code(self, row: Row) -> str:
+        """The text of the first member that has the row, with its holes, indented for the form."""
+        members = self.form.members
+        member = members[min(row.clauses)]
+        start, end = row.first.term.where
+        margin = member.excerpt.text((start[0], 0), start)
+        code = ""
+        for where, hole, (before, after) in sorted(self.form.gaps[row], key=lambda gap: gap.where):
+            code += member.excerpt.text(start, max(start, where[0]))
+            # Where this member has nothing, the hole still needs room from its neighbours.
+            is_bare = where[0] == where[1]
+            if is_bare and code[-1:] not in " ([{":
+                code += " "
+            code += f"{before}\0{hole.number}\0{after}"
+            start = max(start, where[1])
+            if is_bare and member.excerpt.text(start, end)[:1] not in ")]}":
+                code += " "
+        code += member.excerpt.text(start, end)
 
-    def _descriptions(self, *kinds: Kind, width: int = _SECTION_WIDTH) -> list[str]:
-        """The differences of these kinds in words, without repeats."""
-        chosen = [difference for difference in self.differences if difference.kind in kinds]
-        return list(dict.fromkeys(self._describe(difference, width) for difference in chosen))
-
-    def _describe(self, difference: Difference, width: int) -> str:
-        left, right = difference.left, difference.right
-        if left and right:
-            return _contrast(left.text, right.text, width)
-        side = left or right
-        assert side
-        excerpt = self.left if left else self.right
-        line, _ = side.start
-        return f"{excerpt.function.place_of(line, line)}: {shorten(side.text, width)}"
-
-
-def explain(left: Excerpt, right: Excerpt) -> Explanation:
-    return Explanation(left, right, find_differences(left, right))
-
-
-def _awaits(excerpt: Excerpt) -> int:
-    return sum(isinstance(node, _AWAITING) for node in ast.walk(excerpt.node))
-
-
-def _contrast(one: str, other: str, width: int) -> str:
-    """Both texts, shortened so as to keep the place where they part."""
-    shared = _shared_prefix_length(one, other)
-    if max(len(one), len(other)) > width and shared > width // 2:
-        start = _word_start(one, shared - width // 4, shared - width // 2 - width // 8)
-        if start > len("..."):
-            one, other = f"...{one[start:]}", f"...{other[start:]}"
-    return f"{shorten(one, width)} / {shorten(other, width)}"
+        depth = max(clause.depth - members[at].margin for at, clause in row.clauses.items())
+        lines = (code or member.text(row.first)).split("\n")
+        lines[1:] = [line.removeprefix(margin) for line in lines[1:]]
+        return "\n".join("    " * depth + line.expandtabs(4).rstrip() for line in lines)
 
 
-def _word_start(text: str, index: int, earliest: int) -> int:
-    """Where the word at `index` starts, unless that is before `earliest`."""
-    for start in range(index, max(earliest, 0) - 1, -1):
-        if start == 0 or not (text[start - 1].isalnum() or text[start - 1] == "_"):
-            return start
-    return index
+def _is_async(hole: Hole) -> bool:
+    return _ASYNC_WORDS.issuperset(hole.values.values())
 
 
-def _shared_prefix_length(one: str, other: str) -> int:
-    for index, (left, right) in enumerate(zip(one, other, strict=False)):
-        if left != right:
-            return index
-    return min(len(one), len(other))
+def _alternatives(texts: list[str]) -> str:
+    rest = len(texts) - _HINT_VALUES
+    return " / ".join(texts[:_HINT_VALUES]) + (f" / {rest:,} more" if rest > 0 else "")

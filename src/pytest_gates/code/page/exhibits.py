@@ -4,30 +4,23 @@ from fractions import Fraction
 from heapq import nlargest
 from typing import NamedTuple
 
-from pytest_gates.code.explain.excerpts import Excerpt
-from pytest_gates.code.explain.explanation import Explanation, explain
-from pytest_gates.code.explain.outlines import Outlines
+from pytest_gates.code.explain.explanation import Explanation
+from pytest_gates.code.explain.listing import Listing, listing_of
 from pytest_gates.code.log import LogLine, unreviewed, whole_log
 from pytest_gates.code.matching.join import nearest_scores
 from pytest_gates.code.originality.copies import large_enough
-from pytest_gates.code.parse.unit import Unit
+from pytest_gates.code.originality.newcomers import Ages
+from pytest_gates.code.parse.unit import Span, Unit
 from pytest_gates.code.ratchet.gate import RatchetGate
 from pytest_gates.code.ratchet.metric import Metric
 from pytest_gates.code.run import Run
 from pytest_gates.code.scan.index import Scan
 from pytest_gates.core.config.tables import OriginalityOptions
-from pytest_gates.core.verdict import MAX_LISTED, Place, Remark, Verdict
+from pytest_gates.core.verdict import Verdict
 
 BINS_PER_UNIT = 40
 _HIGHEST_FLOOR = Fraction(3, 5)
 _RANKED = 15
-
-
-class Comparison(NamedTuple):
-    """The closest two places of a remark, and what differs between them."""
-
-    places: tuple[Place, Place]
-    explanation: Explanation
 
 
 class Ranking(NamedTuple):
@@ -53,10 +46,21 @@ class Overview(NamedTuple):
     unreviewed: int
 
 
-def comparisons(scan: Scan, verdict: Verdict) -> list[Comparison | None]:
-    """One for each remark."""
-    outlines = Outlines(scan.files)
-    return [_compare(scan, remark, outlines) for remark in verdict.remarks]
+def shared_forms(scan: Scan, verdict: Verdict) -> list[Listing | None]:
+    """One for each remark, or None for a remark that is not about copies."""
+    ages = Ages(scan)
+    listings: list[Listing | None] = []
+    for remark in verdict.remarks:
+        spans = []
+        for place in remark.places:
+            for unit in scan.find(f"{place.path}::{place.name}"):
+                spans.append(Span(unit, *unit.span_of(place)))
+        if len(spans) < 2:
+            listings.append(None)
+            continue
+        changed_last = ages.changed_last([span.place for span in spans])
+        listings.append(listing_of(Explanation(scan, spans), changed_last))
+    return listings
 
 
 def overview(check: Run) -> Overview:
@@ -79,24 +83,6 @@ def _ranking(gate: RatchetGate, scan: Scan) -> Ranking:
     metric = gate.metric
     highest = nlargest(_RANKED, metric.scored(scan), key=metric.score)
     return Ranking(metric, gate.options.max, [(unit, metric.score(unit)) for unit in highest])
-
-
-def _compare(scan: Scan, remark: Remark, outlines: Outlines) -> Comparison | None:
-    located = [
-        (unit, place)
-        for place in remark.places[:MAX_LISTED]
-        for unit in scan.find(f"{place.path}::{place.name}")
-    ]
-    if len(located) < 2:
-        return None
-    if remark.is_block:
-        pair = located[:2]
-        excerpts = [Excerpt(scan.tree, unit, unit.span_of(place)) for unit, place in pair]
-    else:
-        pair = located[:2]
-        excerpts = [Excerpt(scan.tree, unit, outlines=outlines) for unit, _ in pair]
-    (_, first_place), (_, second_place) = pair
-    return Comparison((first_place, second_place), explain(*excerpts))
 
 
 def _histogram_floor(options: OriginalityOptions) -> Fraction:

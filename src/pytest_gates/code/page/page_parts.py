@@ -8,35 +8,26 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
+from pytest_gates.code.explain.listing import Listing
 from pytest_gates.code.log import LogLine
-from pytest_gates.code.page.exhibits import BINS_PER_UNIT, Comparison, Overview, Ranking
-from pytest_gates.code.page.highlight import code_rows
-from pytest_gates.code.page.side_by_side import aligned_rows
+from pytest_gates.code.page.exhibits import BINS_PER_UNIT, Overview, Ranking
+from pytest_gates.code.page.highlight import highlighted
 from pytest_gates.core.exact import limit_figure
 from pytest_gates.core.verdict import Remark, Verdict
 
-_MAX_ROWS = 300
-
 
 def with_exhibits(
-    verdict: Verdict, comparisons: list[Comparison | None], overview: Overview | None
+    verdict: Verdict, listings: list[Listing | None], overview: Overview | None
 ) -> Verdict:
-    remarks = tuple(map(_with_comparison, verdict.remarks, comparisons))
+    remarks = tuple(map(_with_form, verdict.remarks, listings))
     return replace(verdict, remarks=remarks, overview=_overview(overview) if overview else None)
 
 
-def _with_comparison(remark: Remark, comparison: Comparison | None) -> Remark:
-    if not comparison:
+def _with_form(remark: Remark, listing: Listing | None) -> Remark:
+    if not listing:
         return remark
-    rows = list(aligned_rows(comparison.explanation))
-    shown = {
-        "sides": [remark.places.index(place) for place in comparison.places],
-        "rows": code_rows(rows[:_MAX_ROWS]),
-        "cut": len(rows[_MAX_ROWS:]),
-        "sections": comparison.explanation.sections,
-        "advice": comparison.explanation.advice if comparison.explanation.left.is_whole else "",
-    }
-    return replace(remark, comparison=shown)
+    code = [(highlighted(code), note) for code, note in listing.code]
+    return replace(remark, comparison=listing._replace(code=code)._asdict())
 
 
 def _overview(overview: Overview) -> dict[str, Any]:

@@ -6,10 +6,12 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from textwrap import dedent
 
-from pytest_gates.code.explain.excerpts import Excerpt
-from pytest_gates.code.explain.explanation import Explanation, explain
+from pytest_gates.code.explain.explanation import Explanation
+from pytest_gates.code.explain.listing import listing_of
 from pytest_gates.code.explain.reuse import import_statement
 from pytest_gates.code.matching.jaccard import jaccard
+from pytest_gates.code.originality.newcomers import Ages
+from pytest_gates.code.parse.unit import Span
 from pytest_gates.code.scan.index import Scan
 from pytest_gates.code.scan.monorepo import configs_at
 from pytest_gates.core.config.loading import load_config
@@ -90,8 +92,10 @@ class Questions:
         except GatesError as error:
             # The function may be in a file that did not parse.
             raise GatesError(*error.problems, *scan.problems) from None
-        excerpts = Excerpt(scan.tree, one), Excerpt(scan.tree, other)
-        return _explanation_answer(explain(*excerpts))
+        explanation = Explanation(scan, [Span.of(one), Span.of(other)])
+        listing = listing_of(explanation, Ages(scan).changed_last([one.place, other.place]))
+        headline = f"score {figure(jaccard(one, other), 1)}; {explanation.hint}"
+        return quoted_as_data([headline, *listing.as_text()])
 
     def _home_of(self, path: str) -> tuple[Workspace, str]:
         """The project that a file belongs to, and its path from there."""
@@ -129,17 +133,6 @@ def _verdicts_answer(verdicts: Sequence[Verdict], scan: Scan) -> str:
         lines.append(f"and {len(remarks) - _MAX_FINDINGS:,} more")
     headline = _HEADLINES[overall_status(verdicts)]
     return f"{headline}\n{quoted_as_data(lines)}" if lines else headline
-
-
-def _explanation_answer(explanation: Explanation) -> str:
-    one, other = explanation.left.function, explanation.right.function
-    lines = [f"{function.place}: {function.name}" for function in (one, other)]
-    lines.append(f"score {figure(jaccard(one, other), 1)}; {explanation.summary}")
-    for heading, items in explanation.sections.items():
-        lines += [f"{heading}:", *(f"  {item}" for item in items[:_MAX_LISTED])]
-        if len(items) > _MAX_LISTED:
-            lines.append(f"  and {len(items) - _MAX_LISTED:,} more")
-    return quoted_as_data([*lines, explanation.advice])
 
 
 def quoted_as_data(lines: Iterable[str]) -> str:

@@ -58,9 +58,10 @@ def build_parser() -> argparse.ArgumentParser:
     )
     add(
         "--explain",
-        nargs=2,
-        metavar=("A", "B"),
-        help="compare two functions: ids, unique names or path:line",
+        nargs="+",
+        metavar="ID",
+        help="show the shared form of one function's findings, or of two functions: "
+        "ids, unique names or path:line",
     )
     add(
         "--threshold",
@@ -130,9 +131,9 @@ def _run(arguments: argparse.Namespace) -> int:
 
 
 def _explain(arguments: argparse.Namespace) -> int:
-    from pytest_gates.tools.originality.explain import explain_two
+    from pytest_gates.tools.originality.explain import explain
 
-    return explain_two(_config(arguments), arguments)
+    return explain(_config(arguments), arguments)
 
 
 def _config(arguments: argparse.Namespace) -> Config:

@@ -1,0 +1,260 @@
+"""The shared form of a finding: its common code once, with a hole wherever members differ."""
+
+import re
+from os.path import commonprefix
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from pytest_gates.code.explain.alignment import Row, align
+from pytest_gates.code.explain.clauses import LISTS, NOWHERE, Member, Term
+from pytest_gates.code.explain.excerpts import Excerpt, Range
+from pytest_gates.code.parse.syntax import deep_recursion
+from pytest_gates.code.parse.unit import Span
+from pytest_gates.code.scan.tree import Tree
+
+_BREAK_AT_BRACKET = re.compile(r"(?<=[(\[{])\n\s*|,?\n\s*(?=[)\]}])")
+_WORD_OR_SIGN = re.compile(r"[\w-]+|\\?.")
+_LINE_BREAK = re.compile(r"\s*\n\s*")
+
+# One term for each member that has the row.
+_Terms = dict[int, Term]
+
+
+@dataclass(eq=False)
+class Hole:
+    """Each member's text at a place where they differ. It is empty for one that has nothing there.
+
+    `is_value` says that a parameter could stand for it.
+    """
+
+    values: dict[int, str]
+    is_value: bool
+    number: int = 0
+
+
+class _Gap(NamedTuple):
+    """A hole at one place: `where` is in the text of the row's first member.
+
+    For some words of a string, that is all the string, and `around` has the rest of it.
+    """
+
+    where: Range
+    hole: Hole
+    around: tuple[str, str] = ("", "")
+
+
+class Form:
+    """What some spans share.
+
+    Spans with the same text are read once. So members are numbered by their distinct texts,
+    and `positions` gives, for each, the spans that it stands for.
+    """
+
+    def __init__(self, tree: Tree, spans: Sequence[Span]) -> None:
+        self.spans = spans
+        self.is_of_functions = all(
+            span.is_whole and span.unit.is_function and not span.unit.is_lambda for span in spans
+        )
+        by_text: dict[object, list[int]] = {}
+        for position, span in enumerate(spans):
+            unit = span.unit
+            lines = tree.lines(unit.path)[unit.line - 1 : unit.end_line]
+            text = *lines, span.line - unit.line, span.line_count, "." in unit.name
+            by_text.setdefault(text, []).append(position)
+        self.positions = list(by_text.values())
+        distinct = [spans[first] for first, *_ in self.positions]
+        excerpts = [Excerpt(tree, span.unit) for span in distinct]
+
+        # For each variable of the form, its name in each member.
+        self.variables: list[dict[int, str]] = []
+        self._variable_of: dict[tuple[int, str], dict[int, str]] = {}
+        # Names that all members spell alike at a place, but that are not the same variable.
+        self.false_friends: set[str] = set()
+        with deep_recursion():
+            self.members = [
+                Member(excerpt, span, has_head=self.is_of_functions)
+                for excerpt, span in zip(excerpts, distinct, strict=True)
+            ]
+            self.rows = align([member.clauses for member in self.members])
+            self.gaps = self._find_gaps()
+        self.holes: list[Hole] = []
+        for row in self.rows:
+            for gap in self.gaps[row]:
+                if not gap.hole.number:
+                    self.holes.append(gap.hole)
+                    gap.hole.number = len(self.holes)
+
+    @cached_property
+    def extra_rows(self) -> list[Row]:
+        """Those that some member lacks."""
+        return [row for row in self.rows if len(row.clauses) < len(self.members)]
+
+    @property
+    def complete(self) -> list[int]:
+        """The positions of the spans that lack no statement of any other."""
+        members = set(range(len(self.members)))
+        for row in self.extra_rows:
+            if row.first.term.kind != "else":
+                members.intersection_update(row.clauses)
+        return self.positions_of(members)
+
+    def positions_of(self, members: Iterable[int]) -> list[int]:
+        return sorted(position for member in members for position in self.positions[member])
+
+    def _find_gaps(self) -> dict[Row, list[_Gap]]:
+        """The gaps of each row. Those with the same values share one hole."""
+        gaps: dict[Row, list[_Gap]] = {}
+        holes: dict[object, Hole] = {}
+        # The rows that most members have come first, to settle which locals are one variable.
+        for row in sorted(self.rows, key=lambda row: -len(row.clauses)):
+            terms = {member: clause.term for member, clause in row.clauses.items()}
+            found = self._compare(terms) if len(terms) > 1 else []
+            gaps[row] = []
+            for where, hole, around in found:
+                key = tuple(hole.values.items())
+                if key not in holes and len(terms) < len(self.members):
+                    wider = (h for h in holes.values() if hole.values.items() <= h.values.items())
+                    holes[key] = next(wider, hole)
+                gaps[row].append(_Gap(where, holes.setdefault(key, hole), around))
+        return gaps
+
+    def _compare(self, terms: _Terms) -> list[_Gap]:
+        """The smallest gaps that hold all in which the terms differ."""
+        first, *others = all_terms = list(terms.values())
+        if all(term.kind == "Name" for term in all_terms) and self._is_one_name(terms):
+            gaps: list[_Gap] = []
+        elif first.kind == "Name" or any(
+            (term.kind, term.detail) != (first.kind, first.detail) for term in others
+        ):
+            return [self._whole(terms, is_value=all(term.is_value for term in all_terms))]
+        elif all(len(term.parts) == len(first.parts) for term in others):
+            gaps = self._compare_parts(terms, range(len(first.parts)))
+        elif first.kind in LISTS and first.where != NOWHERE:
+            gaps = self._compare_lists(terms)
+        else:
+            return [self._whole(terms, is_value=False)]
+
+        if any(term.is_async != first.is_async for term in others):
+            gaps.insert(0, self._keyword_gap(terms))
+        if any(gap.where == NOWHERE for gap in gaps):
+            return [self._whole(terms, is_value=all(gap.hole.is_value for gap in gaps))]
+        return gaps
+
+    def _compare_parts(self, terms: _Terms, indexes: Iterable[int]) -> list[_Gap]:
+        gaps = []
+        for index in indexes:
+            gaps += self._compare({member: term.parts[index] for member, term in terms.items()})
+        return gaps
+
+    def _compare_lists(self, terms: _Terms) -> list[_Gap]:
+        """Lists of unlike lengths: their ends are compared, and what lies between is one gap."""
+
+        def agree(index: int) -> bool:
+            parts = [term.parts[index] for term in terms.values()]
+            return len({(p.kind, p.is_local or p.detail, len(p.parts)) for p in parts}) == 1
+
+        first = next(iter(terms.values()))
+        shortest = min(len(term.parts) for term in terms.values())
+        # The callee, or a field's name and type, is no item of the list.
+        head = {"Call": 1, "AnnAssign": 2}.get(first.kind, 0)
+        tail = 0
+        while head < shortest and agree(head):
+            head += 1
+        while head + tail < shortest and agree(-1 - tail):
+            tail += 1
+
+        middles = {}
+        for member, term in terms.items():
+            places = [part.where for part in term.parts]
+            middle = places[head : len(places) - tail]
+            if middle:
+                middles[member] = middle[0][0], middle[-1][1]
+            else:
+                point = places[-tail][0] if tail else self._end_of_list(member, term)
+                middles[member] = point, point
+        between = self._gap(middles, is_value=all(term.is_value for term in terms.values()))
+        before = self._compare_parts(terms, range(head))
+        return [*before, between, *self._compare_parts(terms, range(-tail, 0))]
+
+    def _end_of_list(self, member: int, term: Term) -> tuple[int, int]:
+        """Where one more item would go: before the closing bracket, if there is one."""
+        line, column = term.where[1]
+        text = self.members[member].excerpt.text((line, 0), (line, column))
+        if term.kind == "FunctionDef":
+            return line, len(text[: text.rfind(")")].encode())
+        is_closed = term.kind != "AnnAssign" and text.endswith((")", "]", "}"))
+        return line, column - is_closed
+
+    def _is_one_name(self, terms: _Terms) -> bool:
+        """Whether they are one variable, which each member may spell in its own way."""
+        if all(term.is_local for term in terms.values()) and self._join_locals(terms):
+            return True
+        names = {term.detail for term in terms.values()}
+        if len(names) == 1 and any(term.is_local for term in terms.values()):
+            self.false_friends |= names
+        return len(names) == 1
+
+    def _join_locals(self, terms: _Terms) -> bool:
+        """Make the locals one variable, unless one of them is already another."""
+        names = {member: term.detail for member, term in terms.items()}
+        known = [self._variable_of[item] for item in names.items() if item in self._variable_of]
+        variable = known[0] if known else {}
+        if any(other is not variable for other in known):
+            return False
+        if any(variable.get(member, name) != name for member, name in names.items()):
+            return False
+        if not known:
+            self.variables.append(variable)
+        variable.update(names)
+        self._variable_of.update(dict.fromkeys(names.items(), variable))
+        return True
+
+    def _keyword_gap(self, terms: _Terms) -> _Gap:
+        """The `await` or `async` that only some have."""
+        places = {}
+        for member, term in terms.items():
+            (line, column), _ = term.where
+            length = len("await") if term.is_async and term.where != NOWHERE else 0
+            places[member] = (line, column), (line, column + length)
+        return self._gap(places, is_value=False)
+
+    def _whole(self, terms: _Terms, *, is_value: bool) -> _Gap:
+        """A gap for all of each term. One with no place makes the caller take a wider one."""
+        gap = self._gap({member: term.where for member, term in terms.items()}, is_value=is_value)
+        for member, term in terms.items():
+            # A string has one spelling here, whatever its quotes.
+            if term.kind == "Constant" and term.detail.endswith(("'", '"')):
+                gap.hole.values[member] = term.detail
+        is_text = all(term.kind in ("Constant", "JoinedStr") for term in terms.values())
+        return _narrowed(gap) if is_text and is_value else gap
+
+    def _gap(self, places: dict[int, Range], *, is_value: bool) -> _Gap:
+        values: dict[int, str] = {}
+        if NOWHERE in places.values():
+            return _Gap(NOWHERE, Hole(values, is_value))
+        for member, (start, end) in places.items():
+            values[member] = on_one_line(self.members[member].excerpt.text(start, end))
+        return _Gap(next(iter(places.values())), Hole(values, is_value))
+
+
+def on_one_line(code: str) -> str:
+    return _LINE_BREAK.sub(" ", _BREAK_AT_BRACKET.sub("", code))
+
+
+def _narrowed(gap: _Gap) -> _Gap:
+    """The words in which some sentences differ, so that one swap in many messages is one hole."""
+    texts = {member: _WORD_OR_SIGN.findall(text) for member, text in gap.hole.values.items()}
+    before = commonprefix(list(texts.values()))
+    rests = {member: words[len(before) :] for member, words in texts.items()}
+    after = commonprefix([words[::-1] for words in rests.values()])[::-1]
+    values = {}
+    for member, words in rests.items():
+        middle = "".join(words[: len(words) - len(after)])
+        if not re.fullmatch(r"[\w -]*", middle):
+            return gap
+        values[member] = repr(middle)
+    around = "".join(before), "".join(after)
+    is_sentence = " " in "".join(around)
+    return _Gap(gap.where, Hole(values, is_value=True), around) if is_sentence else gap
