@@ -50,7 +50,10 @@ def test_globals_must_mean_the_same(tree, one, other, expected):
     [
         ("def f():\n    return __name__", "__name__ is each module's own"),
         ("def f(x=LIMIT):\n    return x", "LIMIT is each module's own"),
-        ("def f():\n    from . import m\n    return m", "a relative import starts from another package in each"),
+        (
+            "def f():\n    from . import m\n    return m",
+            "a relative import starts from another package in each",
+        ),
     ],
 )
 def test_meanings_that_hide(tree, source, expected):
@@ -120,7 +123,11 @@ def test_the_cached_hint_follows_the_imports_and_parses_nothing(tree, monkeypatc
         ),
         (inside("with b.lock:", WORK), WORK, "in an enclosing `with b.lock`"),
         (inside("if a:", WORK), WORK.replace("True", "1"), "in an enclosing `if a`, True / 1"),
-        (inside("try:", WORK) + "except OSError:\n    pass", WORK, "in an enclosing `try`"),
+        (
+            inside("try:", WORK) + "except OSError:\n    pass",
+            WORK,
+            "in an enclosing `try`, 1 extra statement",
+        ),
         (GUARD + inside("else:", WORK), WORK, "in an enclosing `else`, 1 extra statement"),
         (
             GUARD + "".join(f"elif a.x{n}:\n    return {n}\n" for n in range(12)),

@@ -1,6 +1,5 @@
 """Edited copies and leniency, as the gate reports them."""
 
-import json
 import shlex
 
 import pytest
@@ -102,8 +101,6 @@ def test_the_printed_command_accepts_it_and_tidy_keeps_an_inherited_one(tree):
 def test_every_format_shows_it(tree, name):
     tree.write({"pyproject.toml": STRICT, "a.py": CLEAN, "b.py": EDITED})
     assert "are edited copies" in tree.gates("check", "--format", name).out
-
-
 
 
 def test_the_cache_follows_an_edit(tree):

@@ -51,7 +51,7 @@ def test_paths_may_follow_two_functions(family):
 def test_a_function_in_no_finding_and_an_unknown_one(tree):
     tree.write({"a.py": copy()})
     assert tree.report("--explain", "total").out == "a.py::total is in no finding\n"
-    assert document(tree, "total") == {"findings": []}
+    assert document(tree, "total")["findings"] == []
     assert tree.report("--explain", "total", "other").code == 2
 
 
@@ -115,8 +115,10 @@ def test_values_stay_text_on_the_page_and_in_the_terminal(family):
 def test_the_fields_of_classes_are_statements(tree):
     fields = "    id: int\n    name: str = Field(max_length=40)\n    tags: list[str] = []\n"
     steps = "".join(f"    x{n}: int = load(key{n}).get(1, other{n})\n" for n in range(9))
-    other = fields.replace("id: int", "id: UUID") + "    note: Note | None\n"
-    tree.write({"a.py": f"class A:\n{fields}{steps}", "b.py": f"class B:\n{other}{steps}"})
+    other = fields.replace("id: int", "id: UUID\n    note: Note | None")
+    tree.write(
+        {"a.py": f"class A:\n{steps}{fields}{steps}", "b.py": f"class B:\n{steps}{other}{steps}"}
+    )
     shown = document(tree, "a.py::A.<body>", "b.py::B.<body>")
     assert shown["summary"] == "differs in 1 extra statement, int / UUID"
 

@@ -1,14 +1,13 @@
 """A shared form in words: the hint, the advice, and the listing that every report shows."""
 
 import re
-from os.path import commonprefix
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from string import ascii_uppercase
 from typing import NamedTuple
 
 from pytest_gates.code.explain.alignment import Row
-from pytest_gates.code.explain.form import Form, Hole, on_one_line
+from pytest_gates.code.explain.form import Form, Hole, common_start, on_one_line
 from pytest_gates.code.explain.meanings import obstacle
 from pytest_gates.code.parse.unit import Span
 from pytest_gates.code.scan.index import Scan
@@ -180,7 +179,7 @@ class Explanation:
             return "async / sync" if "async" in hole.values.values() else "what is awaited"
         values = list(dict.fromkeys(hole.values.values()))
         # Long values that start alike are cut at the front, to keep the place where they part.
-        cut = len(commonprefix(values)) - _HINT_WIDTH // 4
+        cut = len(common_start(values)) - _HINT_WIDTH // 4
         if cut > _HINT_WIDTH // 4 and max(map(len, values)) > _HINT_WIDTH:
             values = [f"...{value[cut:]}" for value in values]
         return _alternatives([shorten(value, _HINT_WIDTH) or "nothing" for value in values])

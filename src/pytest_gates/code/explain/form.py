@@ -1,7 +1,6 @@
 """The shared form of a finding: its common code once, with a hole wherever members differ."""
 
 import re
-from os.path import commonprefix
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -61,7 +60,7 @@ class Form:
         for position, span in enumerate(spans):
             unit = span.unit
             lines = tree.lines(unit.path)[unit.line - 1 : unit.end_line]
-            text = *lines, span.line - unit.line, span.line_count, "." in unit.name
+            text = *lines, span.line - unit.line, span.end_line - unit.line, "." in unit.name
             by_text.setdefault(text, []).append(position)
         self.positions = list(by_text.values())
         distinct = [spans[first] for first, *_ in self.positions]
@@ -243,12 +242,21 @@ def on_one_line(code: str) -> str:
     return _LINE_BREAK.sub(" ", _BREAK_AT_BRACKET.sub("", code))
 
 
+def common_start(sequences: Iterable[Sequence[str]]) -> list[str]:
+    start = []
+    for items in zip(*sequences, strict=False):
+        if len(set(items)) > 1:
+            break
+        start.append(items[0])
+    return start
+
+
 def _narrowed(gap: _Gap) -> _Gap:
     """The words in which some sentences differ, so that one swap in many messages is one hole."""
     texts = {member: _WORD_OR_SIGN.findall(text) for member, text in gap.hole.values.items()}
-    before = commonprefix(list(texts.values()))
+    before = common_start(texts.values())
     rests = {member: words[len(before) :] for member, words in texts.items()}
-    after = commonprefix([words[::-1] for words in rests.values()])[::-1]
+    after = common_start(words[::-1] for words in rests.values())[::-1]
     values = {}
     for member, words in rests.items():
         middle = "".join(words[: len(words) - len(after)])

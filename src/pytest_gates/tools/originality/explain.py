@@ -67,6 +67,8 @@ def _families(run: Run, units: list[Unit]) -> list[list[Span]]:
             families.append(list(dict.fromkeys([*named, *spans])))
     if len(units) == 1:
         return families
+    # A finding of the whole of both says more than one of some block in them.
+    families.sort(key=lambda spans: not (spans[0].is_whole and spans[1].is_whole))
     return families[:1] or [[Span.of(unit) for unit in units]]
 
 
