@@ -8,15 +8,20 @@ from pytest_gates.core.verdict import Place, Remark, Verdict
 from pytest_gates.report.folding import fold
 from pytest_gates.report.terminal import failure_text, gate_report
 
-from helpers import CONFIG, copy, filled_in
+from helpers import CONFIG, calls, copy, filled_in
 
 
 def module(functions):
     return "".join(copy(f"f{n}", attribute=f"price{n}") for n in range(functions))
 
 
-def in_class(name, functions):
-    return f"class {name}:\n{indent(module(functions), '    ')}\n"
+def in_class(name):
+    """Its methods are long enough to fail."""
+    methods = [
+        calls(f"f{n}", 0, [letter * size for size in range(1, 12)])
+        for n, letter in enumerate("xyz")
+    ]
+    return f"class {name}:\n{indent(''.join(methods), '    ')}\n"
 
 
 def pair(number, level="fail", rule="near-copy", paths=("b.py", "a.py")):
@@ -36,7 +41,7 @@ def copied(tree):
 def test_a_copied_file_is_one_finding(copied):
     text = copied.report("b.py").out
     assert headlines(text) == ["b.py:2: fail: b.py repeats 14 functions of a.py (14 fail)"]
-    assert "fail  b.py:2 f0, a.py:2 f0: score 1.00; same code" in text
+    assert "fail  b.py:2 f0, a.py:2 f0: score 1.00 (limit 0.90); same code" in text
     assert "and 2 more (2 fail)" in text
 
 
@@ -68,15 +73,15 @@ def test_top_counts_groups_and_the_rest_still_fail(copied):
     result = copied.report("--strict", "--top", "4")
     assert result.code == 1
     assert "(4 fail)" in result.out
-    assert "10 more failing groups not shown" in result.out
+    assert "10 more failures not shown" in result.out
 
 
 @pytest.mark.parametrize(
     ("files", "message"),
     [
-        ({"a.py": in_class("A", 3) + in_class("B", 3)}, "A repeats 3 functions of B"),
+        ({"a.py": in_class("A") + in_class("B")}, "A repeats 3 functions of B"),
         (
-            {"a.py": in_class("A", 3), "b.py": in_class("B", 3)},
+            {"a.py": in_class("A"), "b.py": in_class("B")},
             "a.py::A repeats 3 functions of b.py::B",
         ),
         (

@@ -81,8 +81,6 @@ class Remark:
     command: tuple[str, ...] = ()
     # Where the command is to run, if that is not the current folder.
     folder: str = ""
-    # Lines that show how to do by hand what the command does.
-    by_hand: tuple[str, ...] = ()
     # Where the places are to be listed, the words beside each.
     labels: tuple[str, ...] = ()
     # Whether the places are runs of statements, and not whole functions.
@@ -229,6 +227,6 @@ def _failure_text(verdict: Verdict) -> str:
         place = f"{remark.places[0]}: " if remark.places else ""
         lines.append(place + remark.message)
         lines += [f"  {line}" for line in remark.evidence]
-        lines += remark.next_steps + remark.by_hand
+        lines += remark.next_steps
     lines.append(verdict.summary)
     return "\n".join(map(printable, lines))

@@ -43,7 +43,7 @@ def _in_full(remark: Remark) -> dict[str, Any]:
         "rule": remark.rule,
         **_located(remark),
         "detail": remark.evidence,
-        "advice": remark.next_steps + remark.by_hand,
+        "advice": remark.next_steps,
     }
 
 

@@ -207,7 +207,7 @@ def _in_full(remark: Remark, *, advice: bool, colour: bool = False) -> str:
         lines.append(f"    accepted {shorten(line, 200)}")
     if advice:
         # At the margin, so that a pasted entry has the usual indentation of an allowlist.
-        lines += remark.next_steps + remark.by_hand
+        lines += remark.next_steps
     return "\n".join([_headline(remark, colour), *map(printable, lines)])
 
 

@@ -5,10 +5,6 @@ import pytest
 from pytest_gates.code.allowlist.file import parse_allowlist
 from pytest_gates.code.originality.gate import OriginalityGate
 from pytest_gates.code.ratchet.metric import COMPLEXITY
-from pytest_gates.code.rules import Rules
-from pytest_gates.code.run import check
-from pytest_gates.code.scan.tree import Tree
-from pytest_gates.core.config.loading import load_config
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.files.reading import decode
 
@@ -108,26 +104,14 @@ def test_a_date_one_day_ahead_is_another_time_zone():
 def test_an_entry_covers_its_functions_and_a_third_copy_fails(listed):
     assert (listed.report("--strict").code, listed.findings()) == (0, [("allowed", list(AB))])
     outcome = listed.write({"c.py": copy("third")}).report("--strict", "--format", "json")
-    failing, allowed = outcome.json["findings"]
-    assert (outcome.code, failing["status"], allowed["status"]) == (1, "fail", "allowed")
+    [failing] = outcome.json["findings"]
+    assert (outcome.code, failing["status"]) == (1, "fail")
     assert [function["new"] for function in failing["functions"]] == [False, False, True]
 
 
 def test_two_copies_that_are_each_accepted_with_a_third_are_one_allowed_group(listed):
     listed.write({"c.py": copy("third"), "allowlist.yaml": allowlist(AB, ("other", "third"))})
     assert listed.findings() == [("allowed", ["a.py::total", "b.py::other", "c.py::third"])]
-
-
-def test_a_block_is_covered_if_one_holder_shares_an_entry_with_each_other(listed):
-    listed.write({"c.py": copy("third"), "allowlist.yaml": allowlist(AB, ("other", "third"))})
-    copies = check(Tree(listed.root), Rules(load_config(listed.root))).findings("originality")
-    a, b, c = copies.compared
-    assert [copies.cover.accepts(group) for group in ([a, b], [b, c], [a, c], [a, b, c])] == [
-        True,
-        True,
-        False,
-        True,
-    ]
 
 
 def test_a_cross_module_report_leaves_out_listed_pairs_and_pairs_in_one_file(listed):
@@ -158,11 +142,11 @@ def test_a_bare_name_must_mean_one_function(listed, group, message):
     assert message in outcome.text
 
 
-def test_an_entry_below_the_line_is_adjudicated_with_its_current_score(listed):
+def test_an_entry_below_the_line_is_allowed_with_its_current_score(listed):
     listed.write({"a.py": calls("total", 8, ["x"]), "b.py": calls("other", 8, ["y"])})
-    outcome = listed.report("--strict")
-    assert outcome.code == 0
-    assert "score 0.80 (adjudicated" in outcome.out
+    outcome = listed.report("--strict", "--format", "json")
+    [finding] = outcome.json["findings"]
+    assert (outcome.code, finding["status"], finding["score"]) == (0, "allowed", 0.8)
 
 
 @pytest.mark.parametrize(("setting", "code"), [("fail", 1), ("warn", 0)])

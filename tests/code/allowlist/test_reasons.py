@@ -61,10 +61,10 @@ def test_the_function_to_reuse_is_the_one_that_was_there(tree, old, new):
     assert f"\nShare the code: reuse total ({old}:2). " in tree.gates("check").out
 
 
-def test_of_several_originals_the_closest_is_named(tree):
+def test_of_several_originals_the_one_that_lacks_nothing_is_named(tree):
     tree.write({"a.py": calls("far", 30, ["x"]), "b.py": calls("near", 30)}).gates("init")
     tree.write({"c.py": calls("pasted", 30)})
-    assert "reuse near (b.py:1)" in tree.gates("check").out
+    assert "reuse far (a.py:1)" in tree.gates("check").out
 
 
 def test_a_fold_names_its_originals(tree):

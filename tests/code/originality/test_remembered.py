@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from pytest_gates.code.originality import copies
+from pytest_gates.code.matching import pairs
 from pytest_gates.core.documents import yaml_reader
 from pytest_gates.core.documents.nodes import Node, as_rows, from_rows
 
@@ -28,7 +28,7 @@ CHANGES = {
     "an entry dropped": lambda tree: tree.write({"allowlist.yaml": "version: 1\n"}),
     "an entry changed": lambda tree: tree.edit("allowlist.yaml", "total, other", "first, second"),
     "an entry expired": lambda tree: tree.edit("allowlist.yaml", "2999-01-01", "2026-01-06"),
-    "a setting": lambda tree: tree.write({"pyproject.toml": CONFIG + 'edited = "off"\n'}),
+    "a setting": lambda tree: tree.write({"pyproject.toml": CONFIG + 'blocks = "off"\n'}),
     "an override": lambda tree: tree.write({"pyproject.toml": CONFIG + OVERRIDE}),
 }
 
@@ -45,8 +45,8 @@ def report(tree, *flags):
 def test_an_unchanged_run_neither_searches_nor_parses_yaml(project, monkeypatch):
     first = report(project)
     assert {finding["status"] for finding in first["findings"]} >= {"fail", "allowed"}
-    assert first["blocks"]
-    monkeypatch.delattr(copies, "_search")
+    assert "pasted-block" in {finding["rule"] for finding in first["findings"]}
+    monkeypatch.delattr(pairs, "propose")
     monkeypatch.delattr(yaml_reader, "parse_yaml")
     assert report(project) == first
 
@@ -73,7 +73,7 @@ def test_a_cell_that_is_added_above_reorders_blocks_as_it_does_without_a_cache(t
         tree.write({"n.ipynb": json.dumps({"nbformat": 4, "metadata": {}, "cells": cells})})
 
     write_notebook(0)
-    assert len(report(tree)["blocks"]) > 1
+    assert len(report(tree)["findings"]) > 1
     write_notebook(7)
     assert report(tree) == report(tree, "--no-cache")
 

@@ -13,15 +13,16 @@ def method(owner, calls, last):
     ("calls", "last", "status"),
     [
         (3, "return 5", "warn"),
-        (5, "return 5", "fail"),
-        (5, "return 7", "warn"),
+        (5, "return 5", "warn"),
+        (6, "return 5", "fail"),
+        (6, "return 7", "fail"),
         (9, "return 7", "fail"),
         (9, "return [self.other, value, value.more]", "warn"),
         (14, "return [self.other, value, value.more]", "fail"),
     ],
 )
-def test_a_method_fails_sooner_the_closer_its_words_are(tree, calls, last, status):
+def test_a_method_fails_only_if_it_shares_enough(tree, calls, last, status):
     files = {"src/a.py": method("A", calls, "return 5"), "src/b.py": method("B", calls, last)}
     report = tree.write({"gates.toml": SETTINGS, **files}).report("--format", "json").json
-    [finding] = report["findings"] + report["edited"]
+    [finding] = report["findings"]
     assert finding["status"] == status

@@ -10,7 +10,7 @@ GATES = BOTH_GATES + "[tool.gates.cognitive]\nslack = 0\n"
 
 
 def lambdas_in(source):
-    units = read_units("a.py", extract(source.encode(), 40))
+    units = read_units("a.py", extract(source.encode()))
     return {unit.name: unit.cognitive for unit in units if unit.is_lambda}
 
 

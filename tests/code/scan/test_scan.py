@@ -21,9 +21,7 @@ def pair(tree):
 def parsed(monkeypatch):
     """The sources that this process parses."""
     sources, real = [], extract.extract
-    monkeypatch.setattr(
-        extract, "extract", lambda source, nodes: sources.append(source) or real(source, nodes)
-    )
+    monkeypatch.setattr(extract, "extract", lambda source: sources.append(source) or real(source))
     return sources
 
 

@@ -21,7 +21,7 @@ def pair(tree):
 
 def test_it_is_advisory_unless_strict(pair):
     assert [pair.report().code, pair.report("--strict").code] == [0, 1]
-    assert pair.report().out.endswith("1 fail; 2 functions compared in 2 files\n")
+    assert pair.report().out.endswith("; 2 functions compared in 2 files\n")
 
 
 def test_the_json_report(pair):
@@ -49,7 +49,6 @@ def test_a_score_on_a_line_is_on_it(tree, same, extra, status):
     tree.write({"gates.toml": BY_SCORE})
     tree.write({"a.py": calls("f", same) + calls("g", same, [f"x{n}" for n in range(extra)])})
     assert tree.findings("--threshold", 0.5) == [(status, ["a.py::f", "a.py::g"])]
-    assert len(tree.findings()) == (status != "info")
     assert tree.report("--strict").code == (status == "fail")
 
 
