@@ -145,11 +145,13 @@ class _Project:
 
 
 def _texts(buffers: dict[str, _Buffer]) -> Texts:
-    texts = {
-        path: buffer.sound if buffer.is_half_typed else buffer.text
-        for path, buffer in buffers.items()
-    }
-    return {path: text for path, text in texts.items() if text is not None}
+    """A buffer that has never parsed is left out, so that the file on disk stands in."""
+    texts = {}
+    for path, buffer in buffers.items():
+        text = buffer.sound if buffer.is_half_typed else buffer.text
+        if text is not None:
+            texts[path] = text
+    return texts
 
 
 def _may_be_ours(file: Path, config: Config) -> bool:

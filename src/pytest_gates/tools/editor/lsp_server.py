@@ -20,13 +20,11 @@ _SETTLE_SECONDS = 0.01
 # Not every editor watches files for a server, so we look at the disk ourselves.
 _POLL_SECONDS = 2.0
 
-
 _SEVERITIES = {
     "fail": types.DiagnosticSeverity.Error,
     "warn": types.DiagnosticSeverity.Warning,
     "info": types.DiagnosticSeverity.Hint,
 }
-
 
 # The protocol and Python agree on these. `str.splitlines` would also cut at a form feed.
 _LINE_END = re.compile(r"\r\n|\r|\n")
@@ -141,9 +139,8 @@ def _message(note: Note) -> str:
     """It names a counterpart, as many editors show the links only on request."""
     if not note.others:
         return printable(note.remark.message)
-    counterpart = next(
-        (other for other in note.others if other == note.remark.original), note.others[0]
-    )
+    original = note.remark.original
+    counterpart = original if original and original in note.others else note.others[0]
     return printable(f"Like {counterpart.named}: {note.remark.message}")
 
 

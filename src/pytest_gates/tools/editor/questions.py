@@ -18,7 +18,13 @@ from pytest_gates.core.config.loading import load_config
 from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.exact import figure
 from pytest_gates.core.files.reading import MAX_FILE_BYTES, MEGABYTE, unreadable
-from pytest_gates.core.verdict import Remark, Verdict, distinct_remarks, overall_status
+from pytest_gates.core.verdict import (
+    MAX_FINDINGS,
+    Remark,
+    Verdict,
+    distinct_remarks,
+    overall_status,
+)
 from pytest_gates.core.words import excerpt, printable
 from pytest_gates.tools.allowlist.lookup import find_function
 from pytest_gates.tools.editor.workspace import Workspace
@@ -35,15 +41,11 @@ _HEADLINES = {
 # These are about the allowlist, and are not for an agent to act on.
 _UPKEEP_RULES = ("loose-pin", "moved-entry", "expired-entry")
 _LEVELS = ("error", "fail", "warn")
-_MAX_FINDINGS = 20
 _MAX_LISTED = 6
 _WIDTH = 240
 
-
 # No import reaches it, and no project has it.
 _DRAFT_PATH = "<draft>.py"
-
-
 # JSON can hold these, and the system cannot.
 _NOT_IN_A_NAME = re.compile(r"[\0\ud800-\udfff]")
 
@@ -120,17 +122,20 @@ def _search_answer(search: Search) -> str:
     return quoted_as_data([*search_text(search).splitlines(), *warnings])
 
 
-def _verdicts_answer(verdicts: Sequence[Verdict], scan: Scan) -> str:
+def _answer(workspace: Workspace, verdicts: Sequence[Verdict], scan: Scan) -> str:
     """The status, and then the findings with the worst first."""
+    if not verdicts:
+        raise GatesError(f"the config in {workspace.start.name} turns on no code gate")
+
     remarks = [
         remark
         for remark in distinct_remarks(verdicts)
         if remark.level in _LEVELS and remark.rule not in _UPKEEP_RULES
     ]
     remarks.sort(key=lambda remark: remark.gravity)
-    lines = [line for remark in remarks[:_MAX_FINDINGS] for line in _finding(remark, scan)]
-    if len(remarks) > _MAX_FINDINGS:
-        lines.append(f"and {len(remarks) - _MAX_FINDINGS:,} more")
+    lines = [line for remark in remarks[:MAX_FINDINGS] for line in _finding(remark, scan)]
+    if len(remarks) > MAX_FINDINGS:
+        lines.append(f"and {len(remarks) - MAX_FINDINGS:,} more")
     headline = _HEADLINES[overall_status(verdicts)]
     return f"{headline}\n{quoted_as_data(lines)}" if lines else headline
 
@@ -152,12 +157,6 @@ def _finding(remark: Remark, scan: Scan) -> list[str]:
             ]
             lines.append("  ".join(["", str(place), place.name, *filter(None, statements)]))
     return lines
-
-
-def _answer(workspace: Workspace, verdicts: list[Verdict], scan: Scan) -> str:
-    if not verdicts:
-        raise GatesError(f"the config in {workspace.start.name} turns on no code gate")
-    return _verdicts_answer(verdicts, scan)
 
 
 def _require_scanned(path: str, scan: Scan) -> None:

@@ -63,18 +63,20 @@ class Workspace:
         scan = state.scan(texts or {})
         return Run.of(focused(scan, focus) if focus else scan, state.allowlist())
 
-    def changes(self, since: str) -> Run:
-        """A run that reports on what has changed since a git ref."""
-        state = self._current()
-        rules = Rules(state.config, state.allowlist())
-        return check(Tree(state.config.root), rules, state.scanner, since=since)
-
     def verdicts(
         self, texts: Texts | None = None, focus: Collection[str] = (), since: str | None = None
     ) -> list[Verdict]:
-        """The verdict of each of `gates`, or one that says why nothing could be checked."""
+        """The verdict of each of `gates`, or one that says why nothing could be checked.
+
+        With `since`, they are on the saved files that have changed since that git ref.
+        """
         try:
-            code = self.check(texts, focus) if since is None else self.changes(since)
+            if since is None:
+                code = self.check(texts, focus)
+            else:
+                state = self._current()
+                rules = Rules(state.config, state.allowlist())
+                code = check(Tree(state.config.root), rules, state.scanner, since=since)
             names = self.gates()
         except GatesError as error:
             return [unchecked("config", error.problems)]
@@ -152,7 +154,7 @@ class _State:
 
 
 class _WalkedTree(Tree):
-    """Tree that have been searched for already."""
+    """A work tree whose files have been searched for already."""
 
     def __init__(self, config: Config, texts: Texts, walk: Walk) -> None:
         super().__init__(config.root, dict(texts))

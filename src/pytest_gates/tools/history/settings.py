@@ -41,30 +41,28 @@ def replay_settings(
     file, table = _own_settings(folders, newest)
     root = file.parent if file else _project_root(folders, newest)
     origin = file.name if file else ""
+
     own = _parsed(table, root)
     if own.tables.isdisjoint(code_gates(own)):
         table |= {name: {} for name in code_gates(with_offered_metrics(own))}
         origin = f"{origin} and `gates init`" if file else "`gates init`"
     if paths:
         _put(table, ["paths"], [relative(path, root) for path in paths])
-    return ReplaySettings(_overridden(table, root, overrides), table, origin)
-
-
-def _overridden(table: Table, root: Path, overrides: Sequence[str]) -> Config:
-    """Put the overrides into the table, and read it."""
     for override in overrides:
         _put(table, *_read_override(override))
+
     try:
-        return _parsed(table, root)
+        return ReplaySettings(_parsed(table, root), table, origin)
     except GatesError as error:
         # The file was checked by itself, so the fault is in a flag.
         raise GatesError(*(f"{_FLAG}: {problem.message}" for problem in error.problems)) from None
 
 
 def _own_settings(folders: list[Path], newest: Disk) -> tuple[Path | None, Table]:
+    """The nearest config in the work tree, or else one that is committed but not checked out."""
     file = find_config(folders[0])
     if file and file.parent in folders:
-        read_config(file)
+        read_config(file)  # For its errors.
         return file, _table_in(file, DISK) or {}
     for folder in folders:
         for file in (folder / "gates.toml", folder / "pyproject.toml"):
@@ -81,7 +79,7 @@ def _table_in(file: Path, disk: Disk) -> Table | None:
     is_ours = file.name == "gates.toml"
     if not is_ours and "gates" not in text.lower():
         return None
-    parse_config(text, file)
+    parse_config(text, file)  # For its errors, which name the file's own lines.
     document = parse_toml(text, file.name)
     if is_ours and list(document) != ["tool"]:
         return document
@@ -117,6 +115,7 @@ def _read_override(override: str) -> tuple[list[str], object]:
 
 
 def _put(table: Table, keys: list[str], value: object) -> None:
+    """Set a value, under the spelling that the table has for each key."""
     for key in keys[:-1]:
         table = table.setdefault(spelling(table, key), {})
         if not isinstance(table, dict):

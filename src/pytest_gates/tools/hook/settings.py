@@ -3,6 +3,7 @@
 import re
 import shutil
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ def install(folder: Path, dialect: Dialect, *, watches_loops: bool) -> list[str]
     file = SettingsFile(folder, dialect.settings_file)
     launcher = next(iter(_launchers(file.hooks)), "")
     wanted = _entries(dialect, launcher, watches_loops=watches_loops)
+
     for key, value in dialect.header.items():
         if key not in file.data:
             file.add([], key, value)
@@ -27,6 +29,7 @@ def install(folder: Path, dialect: Dialect, *, watches_loops: bool) -> list[str]
     for event, entry in wanted.items():
         if not any(_does_the_same(entry, present) for present in file.hooks.get(event, [])):
             file.add_hook(event, entry)
+
     lines = [f"{file.label}: {'added the hooks' if file.save() else 'has the hooks already'}"]
     if not launcher and not shutil.which("gates"):
         lines.append("`gates` is not on PATH here, and the agent will look for it there.")
@@ -40,6 +43,8 @@ def uninstall(folder: Path, dialect: Dialect) -> str:
     _remove_ours(file, keeping={})
     if not file.data["hooks"]:
         file.remove(["hooks"])
+
+    # A file that held only our hooks goes, and so does its folder if that is then empty.
     if file.data == dialect.header and not file.has_comments and not file.path.is_symlink():
         file.path.unlink()
         with suppress(OSError):
@@ -89,6 +94,7 @@ def _does_the_same(wanted: Json, present: Any) -> bool:
 
 
 def _calls(entry: Json) -> list[object]:
+    """What an entry runs. A handler that is no object is compared as it is."""
     return [
         (handler.get("type"), handler.get("command")) if isinstance(handler, dict) else handler
         for handler in _handlers(entry)
@@ -96,6 +102,7 @@ def _calls(entry: Json) -> list[object]:
 
 
 def _remove_from_entry(file: SettingsFile, path: list[str | int], entry: Any) -> None:
+    """Take out our handlers, and the whole entry if it has no others."""
     handlers = _handlers(entry)
     ours = [position for position, handler in enumerate(handlers) if _as_ours(handler)]
     if ours and len(ours) == len(handlers):
@@ -107,9 +114,12 @@ def _remove_from_entry(file: SettingsFile, path: list[str | int], entry: Any) ->
 
 def _launchers(hooks: dict[str, list[Any]]) -> list[str]:
     """What stands before `gates` in each of our commands."""
-    entries = [entry for of_event in hooks.values() for entry in of_event]
-    matches = [_as_ours(handler) for entry in entries for handler in _handlers(entry)]
-    return [match[1] for match in matches if match]
+    launchers = []
+    for entry in chain.from_iterable(hooks.values()):
+        for handler in _handlers(entry):
+            if command := _as_ours(handler):
+                launchers.append(command[1])
+    return launchers
 
 
 def _handlers(entry: Any) -> list[Any]:

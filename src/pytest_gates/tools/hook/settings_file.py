@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pytest_gates.core.documents.json_reader import parse_json
 from pytest_gates.core.errors import GatesError, Problem
@@ -21,6 +21,14 @@ _STRING_OR_COMMENT = re.compile(rf"({_STRING}|/\*(?!.*?\*/).*)|//[^\r\n]*|/\*.*?
 _STRING_OR_TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*[]}}])")
 _GAP = re.compile(r"[\s,:]*")
 _DECODER = json.JSONDecoder()
+
+
+class _Member(NamedTuple):
+    """Where a member of an object, or an item of a list, stands in the text."""
+
+    start: int
+    value_start: int
+    end: int
 
 
 class SettingsFile:
@@ -70,27 +78,37 @@ class SettingsFile:
         opening = self._start_of(way)
         members, closing = self._members(opening)
         lines = json.dumps(value, indent=self._indent).split("\n")
-        lines[0] = f"{json.dumps(key)}: {lines[0]}" if key else lines[0]
+        if key:
+            lines[0] = f"{json.dumps(key)}: {lines[0]}"
         margin = self._stored.newline + self._indent * len(way)
         added = "".join(margin + self._indent + line for line in lines)
+
         # After any comment on the last member, which would otherwise end up beside ours.
         end = len(self._text[:closing].rstrip())
-        self._splice(end, end if members else closing, added if members else added + margin)
-        last_end = max((member_end for _, _, member_end in members.values()), default=0)
-        if members and "," not in self._bare[last_end:end]:
+        if not members:
+            self._splice(end, closing, added + margin)
+            return
+        self._splice(end, end, added)
+        last_end = max(member.end for member in members.values())
+        if "," not in self._bare[last_end:end]:
             self._splice(last_end, last_end, ",")
 
     def remove(self, way: Way) -> None:
+        """Take out a member with the blanks before it and one comma. Comments stay."""
         opening = self._start_of(way[:-1])
         members, closing = self._members(opening)
         start, _, end = members[way[-1]]
         bare = self._bare
         is_last = not bare[end:closing].strip()
         comma = bare.rfind(",", opening, start) if is_last else bare.index(",", end)
-        gap_start = len(self._text[:start].rstrip())
-        if len(members) == 1 and not self._text[opening + 1 : start].strip():
-            end = closing if not self._text[end:closing].strip() else end
-        cuts = [(gap_start, end), (comma, comma + 1)] if comma >= 0 else [(gap_start, end)]
+
+        # Brackets that would hold only blanks close up.
+        if not (self._text[opening + 1 : start] + self._text[end:closing]).strip():
+            end = closing
+        cuts = [(len(self._text[:start].rstrip()), end)]
+        if comma >= 0:
+            cuts.append((comma, comma + 1))
+        # The later cut first, so that the other's position stays true.
         for cut in sorted(cuts, reverse=True):
             self._splice(*cut, "")
 
@@ -113,13 +131,13 @@ class SettingsFile:
         start = self._bare.index("{")
         for step in way:
             members, _ = self._members(start)
-            _, start, _ = members[step]
+            start = members[step].value_start
         return start
 
-    def _members(self, opening: int) -> tuple[dict[str | int, tuple[int, int, int]], int]:
-        """The start, the value's start and the end of each member; and the closing bracket."""
+    def _members(self, opening: int) -> tuple[dict[str | int, _Member], int]:
+        """The members inside a bracket, by key or position; and where the bracket closes."""
         bare = _STRING_OR_TRAILING_COMMA.sub(lambda found: found[1] or " ", self._bare)
-        members: dict[str | int, tuple[int, int, int]] = {}
+        members: dict[str | int, _Member] = {}
         start = _past_gap(bare, opening + 1)
         while bare[start] not in "]}":
             key, value_start = len(members), start
@@ -127,7 +145,7 @@ class SettingsFile:
                 key, key_end = _DECODER.raw_decode(bare, start)
                 value_start = _past_gap(bare, key_end)
             _, end = _DECODER.raw_decode(bare, value_start)
-            members[key] = start, value_start, end
+            members[key] = _Member(start, value_start, end)
             start = _past_gap(bare, end)
         return members, start
 

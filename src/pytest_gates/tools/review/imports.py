@@ -22,10 +22,9 @@ def imported_among(
         source = read(importer) or b""
         # Parsing every file again would double the time of a review.
         if any(name in source for name in names):
-            files = _files_imported(importer, source, folders)
-            reached = {path for path in files if path in wanted} - found
+            reached = set(_files_imported(importer, source, folders)).intersection(wanted)
+            pending += reached - found
             found |= reached
-            pending += reached
     return found
 
 
@@ -34,6 +33,7 @@ def _module_name(path: str) -> str:
 
 
 def _files_imported(importer: str, source: bytes, folders: set[str]) -> Iterator[str]:
+    """Every path that its imports could mean. An absolute one may start in any of `folders`."""
     own_folder = posixpath.dirname(importer)
     for level, module in _modules(source):
         starts = {*folders, own_folder}
@@ -48,19 +48,19 @@ def _modules(source: bytes) -> Iterator[tuple[int, str]]:
     """Each name that may be a module, with its count of leading dots."""
     tree = python_in(source)
     for node in ast.walk(tree) if tree else ():
-        if isinstance(node, ast.Import):
-            yield from ((0, alias.name) for alias in node.names)
-        elif isinstance(node, ast.Call):
-            yield from _imported_by_call(node)
-        elif isinstance(node, ast.ImportFrom):
-            package = node.module or ""
-            yield node.level, package
-            yield from ((node.level, f"{package}.{alias.name}") for alias in node.names)
-
-
-def _imported_by_call(call: ast.Call) -> Iterator[tuple[int, str]]:
-    callee = getattr(call.func, "attr", None) or getattr(call.func, "id", None)
-    match call.args:
-        case [ast.Constant(str(name)), *_] if callee in ("import_module", "__import__"):
-            module = name.lstrip(".")
-            yield len(name) - len(module), module
+        match node:
+            case ast.Import():
+                for alias in node.names:
+                    yield 0, alias.name
+            case ast.ImportFrom():
+                package = node.module or ""
+                yield node.level, package
+                # Only the files tell whether an imported name is a module too.
+                for alias in node.names:
+                    yield node.level, f"{package}.{alias.name}"
+            case ast.Call(
+                func=ast.Name(id=callee) | ast.Attribute(attr=callee),
+                args=[ast.Constant(str(name)), *_],
+            ) if callee in ("import_module", "__import__"):
+                module = name.lstrip(".")
+                yield len(name) - len(module), module

@@ -5,11 +5,12 @@ import json
 import posixpath
 from collections.abc import Iterator
 from dataclasses import replace
-from fnmatch import fnmatchcase
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from pytest_gates.code.scan.cache import FOLDER as CACHE_FOLDER
+from pytest_gates.core.config.loading import Config
 from pytest_gates.core.verdict import Place
 from pytest_gates.loop.traces.checks import trace_files
 from pytest_gates.replay.baseline import is_baseline
@@ -17,8 +18,6 @@ from pytest_gates.spec.checks import spec_files
 from pytest_gates.tools.review.change import Change, python_in
 from pytest_gates.tools.review.results import Loosening
 
-# By the pattern of a file's name. To have another kind reviewed, add it here.
-PINNED_FILES = {"*.score": "pinned score"}
 # For each table that makes a gate of every file: what it calls one, and what lists them.
 _GATED_FILES = {"spec": ("spec", spec_files), "traces": ("trace", trace_files)}
 _HOOKS = ("pytest_gates_metrics", "pytest_gates_entries", "pytest_gates_trace_formats")
@@ -26,14 +25,21 @@ _HOOKS = ("pytest_gates_metrics", "pytest_gates_entries", "pytest_gates_trace_fo
 
 def pinned_loosenings(change: Change) -> Iterator[Loosening]:
     paths = [path for path in change.paths if not path.startswith("../")]
-    for pattern, noun in PINNED_FILES.items():
-        files = [path for path in paths if fnmatchcase(posixpath.basename(path).lower(), pattern)]
-        yield from _rewritten(change, files, noun)
+    scores = [path for path in paths if path.lower().endswith(".score")]
+    conftests = [path for path in paths if posixpath.basename(path) == "conftest.py"]
+
+    yield from _rewritten(change, scores, "pinned score")
     yield from _rewritten(change, _baselines(change, paths), "baseline")
-    for path in paths:
-        if posixpath.basename(path) == "conftest.py":
-            yield from _edited_hooks(change, path, paths)
-    yield from _committed_cache(change, paths)
+    yield from _edited_hooks(change, conftests)
+
+    # Also a link or a submodule of that name, in a case that some disks take for the same.
+    tracked = {path.partition("/")[0].lower() for path in paths if path in change.modes}
+    if CACHE_FOLDER in tracked:
+        message = (
+            f"{CACHE_FOLDER} is committed, and `pytest` would believe what it says of the code"
+        )
+        yield Loosening("pinned", message, Place(CACHE_FOLDER))
+
     for table in _GATED_FILES:
         if table in change.old.tables & change.new.tables:
             yield from _lost_files(change, paths, table)
@@ -45,16 +51,6 @@ def _baselines(change: Change, paths: list[str]) -> list[str]:
     if not at_base:
         return []
     return [path for path in paths if path in at_base or is_baseline(change.after(path), path)]
-
-
-def _committed_cache(change: Change, paths: list[str]) -> Iterator[Loosening]:
-    """Also a link or a submodule of that name, in a case that some disks take for the same."""
-    tracked = [path for path in paths if path in change.modes]
-    if any(path.partition("/")[0].lower() == CACHE_FOLDER for path in tracked):
-        message = (
-            f"{CACHE_FOLDER} is committed, and `pytest` would believe what it says of the code"
-        )
-        yield Loosening("pinned", message, Place(CACHE_FOLDER))
 
 
 def _rewritten(change: Change, paths: list[str], noun: str) -> Iterator[Loosening]:
@@ -77,12 +73,13 @@ def _meaning(content: bytes | None) -> object:
         return content.splitlines()
 
 
-def _edited_hooks(change: Change, path: str, paths: list[str]) -> Iterator[Loosening]:
+def _edited_hooks(change: Change, conftests: list[str]) -> Iterator[Loosening]:
     """The base's hooks are never run, so what they gave cannot be compared."""
-    conftests = [other for other in paths if posixpath.basename(other) == "conftest.py"]
-    for hook in _HOOKS:
+    for path, hook in product(conftests, _HOOKS):
         before = _definition(change.before(path), hook)
-        if before and all(before != _definition(change.after(other), hook) for other in conftests):
+        # A hook may move to another conftest.py, if it stays as it was.
+        today = (_definition(change.after(other), hook) for other in conftests)
+        if before and before not in today:
             message = f"the hook {hook}, or code that it uses, was edited"
             yield Loosening("pinned", message, Place(path))
 
@@ -95,7 +92,7 @@ def _definition(source: bytes | None, hook: str) -> set[str]:
     found: list[ast.stmt] = []
     while more := [node for node in statements if node not in found and _binds(node) & wanted]:
         found += more
-        wanted |= {name for statement in more for name in _names_in(statement)}
+        wanted.update(*map(_names_in, more))
     return set(map(ast.dump, found))
 
 
@@ -115,22 +112,21 @@ def _names_in(statement: ast.stmt, use: type[ast.expr_context] = ast.Load) -> se
 def _lost_files(change: Change, paths: list[str], table: str) -> Iterator[Loosening]:
     """Each spec or trace is a gate. One that only moved has kept its name or its content."""
     noun, list_files = _GATED_FILES[table]
+
+    def gated_by(config: Config) -> list[str]:
+        files, _ = list_files(config)
+        return [config.label(file) for file in files]
+
     deleted = [path for path in paths if not (change.new.root / path).exists()]
-    gated = [change.new.label(file) for file in list_files(change.new)[0]]
-    added = [path for path in gated if path in paths and change.before(path) is None]
-    kept = {*map(posixpath.basename, added), *map(change.after, added)}
-    for path in _gated_among(deleted, change, table):
-        if kept.isdisjoint({posixpath.basename(path), change.before(path)}):
-            yield Loosening("pinned", f"the {noun} {path} is no longer gated", Place(path), table)
-
-
-def _gated_among(deleted: list[str], change: Change, table: str) -> list[str]:
-    _, list_files = _GATED_FILES[table]
     with TemporaryDirectory() as folder:
         # Empty stand-ins, so that the patterns are matched by the code that always does.
-        stand_in = replace(change.old, root=Path(folder))
         for path in deleted:
             Path(folder, path).parent.mkdir(parents=True, exist_ok=True)
             Path(folder, path).touch()
-        gated = [stand_in.label(file) for file in list_files(stand_in)[0]]
-    return [path for path in gated if path in deleted]
+        was_gated = gated_by(replace(change.old, root=Path(folder)))
+
+    added = [path for path in gated_by(change.new) if path in paths and change.before(path) is None]
+    kept = {*map(posixpath.basename, added), *map(change.after, added)}
+    for path in was_gated:
+        if path in deleted and kept.isdisjoint({posixpath.basename(path), change.before(path)}):
+            yield Loosening("pinned", f"the {noun} {path} is no longer gated", Place(path), table)

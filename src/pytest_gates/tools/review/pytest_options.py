@@ -45,13 +45,16 @@ def pytest_loosenings(change: Change) -> Iterator[Loosening]:
     for folder in sorted(set(map(posixpath.dirname, paths))):
         is_above = set(folder.split("/")) == {".."}
         if is_above or not folder.startswith("../"):
-            old, new = (_options_in(folder, read) for read in (change.before, change.after))
+            old = _options_in(folder, change.before)
+            new = _options_in(folder, change.after)
             yield from _compare(old, new, change)
 
 
 def _compare(old: _Folder, new: _Folder, change: Change) -> Iterator[Loosening]:
     """An option that moved to another file is not new, unless it only now takes effect."""
-    old_first, new_first = (next(iter(side), "") for side in (old, new))
+    # pytest reads only the first file that has a section for it.
+    old_first = next(iter(old), "")
+    new_first = next(iter(new), "")
     in_effect = old.get(old_first, set())
     for path, options in new.items():
         known = in_effect if path == new_first else in_effect | old.get(path, set())
@@ -69,6 +72,7 @@ def _options_in(folder: str, read: Callable[[str], bytes | None]) -> _Folder:
         data = read(path)
         if data is None:
             continue
+        # pytest's own files count even when they are empty, and so hide the later ones.
         is_own_file = name.lstrip(".").startswith("pytest.")
         words = _addopts(decode(data, path).text, path, sections)
         if words is not None or is_own_file:
@@ -78,10 +82,12 @@ def _options_in(folder: str, read: Callable[[str], bytes | None]) -> _Folder:
 
 def _addopts(text: str, path: str, sections: tuple[str, ...]) -> list[str] | None:
     """None if the file has no section for pytest."""
+    # TOML can spell a key with escapes.
     if "pytest" not in text and "\\" not in text:
         return None
     try:
-        value = (_from_toml if path.endswith(".toml") else _from_ini)(text, path, sections)
+        read = _from_toml if path.endswith(".toml") else _from_ini
+        value = read(text, path, sections)
         if isinstance(value, list):
             return list(map(str, value))
         return None if value is None else shlex.split(str(value))
@@ -107,15 +113,19 @@ def _from_ini(text: str, path: str, sections: tuple[str, ...]) -> object:
     parser = configparser.ConfigParser(interpolation=None, strict=False, allow_no_value=True)
     parser.read_string(text, path)
     [section] = sections
-    return parser[section].get("addopts") or "" if parser.has_section(section) else None
+    if not parser.has_section(section):
+        return None
+    return parser[section].get("addopts") or ""
 
 
 def _bearing_on_gates(words: list[str]) -> Iterator[str]:
     """Each such option in one spelling, with its value."""
     remaining = iter(words)
     for word in remaining:
-        short = _SHORT_OPTION.fullmatch(word)
-        flag, _, value = (f"-{short[1]}", "", short[2]) if short else word.partition("=")
+        flag, _, value = word.partition("=")
+        if short := _SHORT_OPTION.fullmatch(word):
+            flag, value = f"-{short[1]}", short[2]
+
         if flag in _NARROWING_WITH_VALUE:
             value = (value or next(remaining, "")).strip()
             if _narrows(flag, value):
@@ -141,5 +151,7 @@ def _names_tests(word: str) -> bool:
 
 
 def _line_of_addopts(data: bytes | None) -> int | None:
-    lines = enumerate((data or b"").splitlines(), 1)
-    return next((number for number, line in lines if b"addopts" in line), None)
+    for number, line in enumerate((data or b"").splitlines(), 1):
+        if b"addopts" in line:
+            return number
+    return None

@@ -68,13 +68,15 @@ def _entries(change: Change, old: _OldFiles) -> Iterator[Loosening]:
         if not entry.enabled:
             continue
         now = registry.get(gate_id)
-        phrases = _lowered(entry, now, old) if now else ["was removed"]
-        for phrase in phrases:
-            place = now._place if now else whole_file
-            yield Loosening("registry", f"{gate_id} {phrase}", place, gate_id)
+        if not now:
+            yield Loosening("registry", f"{gate_id} was removed", whole_file, gate_id)
+            continue
+        for phrase in _lowered(entry, now, old):
+            yield Loosening("registry", f"{gate_id} {phrase}", now._place, gate_id)
 
 
 def _lowered(before: GateEntry, now: GateEntry, old: _OldFiles) -> Iterator[str]:
+    """Each way in which an entry asks for less, as the words after its id."""
     if not now.enabled:
         yield "was disabled"
         return
@@ -84,6 +86,7 @@ def _lowered(before: GateEntry, now: GateEntry, old: _OldFiles) -> Iterator[str]
         was, threshold = getattr(before, key), getattr(now, key)
         if threshold < was:
             yield f"{key} went from {limit_figure(was)} to {limit_figure(threshold)}"
+
     cases = now._cases()
     try:
         old_cases = old.cases(before)
@@ -97,6 +100,7 @@ def _lowered(before: GateEntry, now: GateEntry, old: _OldFiles) -> Iterator[str]
 def _lost_cases(
     side: str, before: tuple[Case, ...], now: tuple[Case, ...], opposite: tuple[Case, ...]
 ) -> Iterator[str]:
+    """A case that now stands on the opposite side is flipped, and not merely lost."""
     lost = {case.spelling for case in before} - {case.spelling for case in now}
     flipped = lost.intersection(case.spelling for case in opposite)
     for verb, cases in (("flipped", flipped), ("lost", lost - flipped)):

@@ -83,19 +83,23 @@ class Unscanned:
 
     def _moved(self) -> Iterator[Loosening]:
         """The files outside the scan that gained functions which the scan lost."""
-        lost = self._lost()
+        at_base = self._change.base.scan.with_lambdas
+        old_file_of: dict[object, str] = {}
+        for name in self._change.comparison.lost:
+            for unit in at_base.find(name):
+                old_file_of |= dict.fromkeys(_marks(unit), unit.path)
+
         for path, units in self._fresh.items():
-            sources = {unit: lost[mark] for unit in units for mark in _marks(unit) if mark in lost}
+            sources = {
+                unit: old_file_of[mark]
+                for unit in units
+                for mark in _marks(unit)
+                if mark in old_file_of
+            }
             if sources:
                 origin = min(sources.values())
                 what = f"took {count(len(sources), 'function')} out of the scan, from {origin}"
                 yield self._hidden(path, what, self._shown(list(sources)))
-
-    def _lost(self) -> dict[object, str]:
-        """The marks of the functions that were scanned and are not, each with its old file."""
-        at_base = self._change.base.scan.with_lambdas
-        lost = [unit for name in self._change.comparison.lost for unit in at_base.find(name)]
-        return {mark: unit.path for unit in lost for mark in _marks(unit)}
 
     def _born(self) -> Iterator[Loosening]:
         """The files outside the scan whose new code the base's rules would fail."""
@@ -109,13 +113,13 @@ class Unscanned:
                 for path in _answerable(functions, scrutiny):
                     code.setdefault(path, []).append(finding(self._change, judged, gate, functions))
         for path, findings in code.items():
-            is_imported = " is imported by scanned code, and" if path in self._imported else ""
-            what = (
-                f"{is_imported} has {count(len(findings), 'new finding')} out of the gates' sight"
-            )
-            yield self._hidden(path, what.strip(), tuple(findings))
+            what = f"has {count(len(findings), 'new finding')} out of the gates' sight"
+            if path in self._imported:
+                what = f"is imported by scanned code, and {what}"
+            yield self._hidden(path, what, tuple(findings))
 
     def _scrutiny(self) -> dict[str, Scrutiny]:
+        """The unscanned files whose new code is worth a look, and how close a look."""
         scan = self._change.old_rules.scan
         scrutiny: dict[str, Scrutiny] = {}
         for path in self._fresh:
@@ -155,10 +159,12 @@ class Unscanned:
 
     @cached_property
     def _edited(self) -> list[str]:
+        """The changed files that are not scanned."""
         return [path for path in self._change.paths if self._is_hidden(path)]
 
     @cached_property
     def _imported(self) -> set[str]:
+        """The unscanned files that scanned code imports, where the file or the import is new."""
         wanted = {path for path in self._edited if path.endswith(".py")}
         change = self._change
         # Their own folders too, which the importer may put on sys.path.
@@ -168,6 +174,7 @@ class Unscanned:
 
     @cached_property
     def _newly_imported(self) -> set[str]:
+        """The unscanned files, changed or not, that only now are imported by scanned code."""
         change = self._change
         modules = {path for path in change.modes if path.endswith(".py")} - self._judged
         edited = self._judged.intersection(change.paths)
@@ -189,9 +196,9 @@ class Unscanned:
         return {os.path.realpath(self._root / path) for path in self._judged}
 
     def _shown(self, units: list[Unit]) -> tuple[Excused, ...]:
-        functions = sorted(
-            (unit for unit in units if unit.is_function), key=lambda unit: -unit.size
-        )
+        """The evidence for a reviewer: the functions, with the largest first."""
+        functions = [unit for unit in units if unit.is_function]
+        functions.sort(key=lambda unit: -unit.size)
         summary = count(len(functions), "function")
         return (plain_code(self._change, summary, functions),) if functions else ()
 
@@ -234,7 +241,8 @@ def _scrutiny_of(path: str, source: bytes, scan: Scan, *, is_new: bool) -> Scrut
         if b"assert" in source:
             return Scrutiny.COPIES_OF_SCANNED_CODE
     # Tools repeat themselves, and a team that excluded a folder knows what it holds.
-    is_expected = scan.skipped.get(path) == "migrations" or _is_excluded(path, scan.config)
+    is_excluded = path in PathPatterns(scan.config.exclude)
+    is_expected = is_excluded or scan.skipped.get(path) == "migrations"
     return Scrutiny.ALL if is_new and not is_expected else Scrutiny.COPIES_OF_SCANNED_CODE
 
 
@@ -243,14 +251,15 @@ def _why_unscanned(path: str, scan: Scan) -> str:
         return "findings in it only advise"
     if scan.skipped.get(path) in _SKIPPED_AS:
         return _SKIPPED_AS[scan.skipped[path]]
-    causes = {
-        "it is outside `paths`": not is_in_tree(path, scan.config),
-        "it is excluded": _is_excluded(path, scan.config),
-        "it counts as a test": _counts_as_test(path, scan),
-        "its name is not that of a Python file": not path.endswith(".py"),
-    }
-    holding = [cause for cause, holds in causes.items() if holds]
-    return holding[0] if holding else _why_not_entered(path, scan.config)
+    if not is_in_tree(path, scan.config):
+        return "it is outside `paths`"
+    if path in PathPatterns(scan.config.exclude):
+        return "it is excluded"
+    if _counts_as_test(path, scan):
+        return "it counts as a test"
+    if not path.endswith(".py"):
+        return "its name is not that of a Python file"
+    return _why_not_entered(path, scan.config)
 
 
 def _why_not_entered(path: str, config: Config) -> str:
@@ -268,7 +277,3 @@ def _counts_as_test(path: str, scan: Scan) -> bool:
     *folders, name = path.split("/")
     is_named_so = "tests" in folders or bool(TEST_FILE.fullmatch(name))
     return is_named_so or scan.skipped.get(path) == "tests"
-
-
-def _is_excluded(path: str, config: Config) -> bool:
-    return path in PathPatterns(config.exclude)
