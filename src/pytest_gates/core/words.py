@@ -5,6 +5,9 @@ import shlex
 import sys
 import unicodedata
 from collections.abc import Iterable, Sequence
+from typing import TypeVar
+
+_Item = TypeVar("_Item")
 
 # Stands for the reason in a suggested `gates allow --all`.
 ALL_BLANK = "<why all of these must stay>"
@@ -53,6 +56,16 @@ def some(items: Sequence[str], limit: int = 5) -> str:
     """List the first items, and count the rest."""
     rest = f" and {len(items) - limit:,} more" if len(items) > limit else ""
     return ", ".join(items[:limit]) + rest
+
+
+def shared_start(sequences: Iterable[Sequence[_Item]]) -> list[_Item]:
+    """The items with which all the sequences begin."""
+    start = []
+    for items in zip(*sequences, strict=False):
+        if len(set(items)) > 1:
+            break
+        start.append(items[0])
+    return start
 
 
 def table(rows: Sequence[Sequence[str]]) -> list[str]:

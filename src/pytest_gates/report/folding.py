@@ -10,7 +10,7 @@ from itertools import starmap
 from typing import NamedTuple
 
 from pytest_gates.core.verdict import Place, Remark
-from pytest_gates.core.words import count, some
+from pytest_gates.core.words import count, shared_start, some
 
 _MIN_FOLDED = 3
 _MAX_ROWS = 12
@@ -67,7 +67,7 @@ def _homes(places: Sequence[Place]) -> dict[Place, Place]:
     if len({place.path for place in places}) > 1:
         return {place: Place(place.path) for place in places}
     names = [place.name.split(".") for place in places]
-    depth = len(_shared_start(names)) + 1
+    depth = len(shared_start(names)) + 1
     if min(map(len, names)) <= depth:
         return {}
     return {
@@ -115,18 +115,8 @@ def _what_repeats(parts: Sequence[Remark], places: Sequence[Place]) -> str:
 
 def _title(home: Place, places: set[Place]) -> str:
     """A class's name. Or a file's path, and the class that holds all of its places, if one does."""
-    owner = ".".join(_shared_start([place.name.split(".")[:-1] for place in places]))
+    owner = ".".join(shared_start([place.name.split(".")[:-1] for place in places]))
     return home.name or (f"{home.path}::{owner}" if owner else home.path)
-
-
-def _shared_start(names: list[list[str]]) -> list[str]:
-    """The leading parts that all of these dotted names have."""
-    shared = []
-    for parts in zip(*names, strict=False):
-        if len(set(parts)) > 1:
-            break
-        shared.append(parts[0])
-    return shared
 
 
 def _tally(parts: Sequence[Remark]) -> str:

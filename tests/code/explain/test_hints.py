@@ -178,4 +178,6 @@ def test_a_long_chain_that_lost_its_last_branch(tree):
         branches = "".join(f"elif a.x{n} == {n}:\n    return g{n}(a)\n" for n in range(length))
         return inside("def f(a, b):", GUARD + branches)
 
+    # With a limit that neither reaches they are in no finding, and so are compared whole.
+    tree.write({"gates.toml": "[originality]\nmin_nodes = 100000\n"})
     assert summary(tree, {"a.py": chain(300), "b.py": chain(299)}) == "differs in 1 extra statement"

@@ -1,6 +1,6 @@
 """Lining up the clauses of any number of members, so that what they share stands in one row."""
 
-from bisect import bisect_left
+from bisect import bisect_left, insort
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
@@ -59,13 +59,7 @@ def _pair(
     known: Sequence[Clause], clauses: Sequence[Clause]
 ) -> tuple[dict[int, int], dict[int, int]]:
     """From positions in `clauses` to those in `known`: the pairs in order, and the others."""
-    in_order = []
-    matcher = SequenceMatcher(None, [c.key for c in clauses], [c.key for c in known])
-    for start, known_start, length in matcher.get_matching_blocks():
-        # One equal clause alone may be chance, like an `else`.
-        if length > 1 or start == known_start == 0:
-            in_order += [(start + step, known_start + step) for step in range(length)]
-
+    in_order = _equal_runs(known, clauses)
     paired = {position for position, _ in in_order}
     taken = {partner for _, partner in in_order}
     left = [(at, clause) for at, clause in enumerate(clauses) if at not in paired]
@@ -74,10 +68,8 @@ def _pair(
     for *_, position, partner, likeness in sorted(_candidates(left, right)):
         if position in paired or partner in taken:
             continue
-        slot = bisect_left(in_order, (position, partner))
-        around = [*in_order[max(slot - 1, 0) : slot], (position, partner), *in_order[slot:][:1]]
-        if around == sorted(around, key=lambda pair: pair[1]):
-            in_order.insert(slot, (position, partner))
+        if _keeps_order(in_order, position, partner):
+            insort(in_order, (position, partner))
         elif likeness >= _ALIKE_IF_MOVED:
             moved[position] = partner
         else:
@@ -85,6 +77,25 @@ def _pair(
         paired.add(position)
         taken.add(partner)
     return dict(in_order), moved
+
+
+def _equal_runs(known: Sequence[Clause], clauses: Sequence[Clause]) -> list[tuple[int, int]]:
+    """The pairs that a plain diff finds. They leave few clauses to be measured."""
+    pairs = []
+    matcher = SequenceMatcher(None, [c.key for c in clauses], [c.key for c in known])
+    for start, known_start, length in matcher.get_matching_blocks():
+        # One equal clause alone may be chance, like an `else`.
+        if length > 1 or start == known_start == 0:
+            pairs += [(start + step, known_start + step) for step in range(length)]
+    return pairs
+
+
+def _keeps_order(pairs: list[tuple[int, int]], position: int, partner: int) -> bool:
+    """Whether one more pair would cross none of these."""
+    slot = bisect_left(pairs, (position, partner))
+    if slot > 0 and pairs[slot - 1][1] > partner:
+        return False
+    return slot == len(pairs) or pairs[slot][1] > partner
 
 
 def _candidates(

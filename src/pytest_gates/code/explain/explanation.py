@@ -7,11 +7,11 @@ from string import ascii_uppercase
 from typing import NamedTuple
 
 from pytest_gates.code.explain.alignment import Row
-from pytest_gates.code.explain.form import Form, Hole, common_start, on_one_line
+from pytest_gates.code.explain.form import Form, Hole, on_one_line
 from pytest_gates.code.explain.meanings import obstacle
 from pytest_gates.code.parse.unit import Span
 from pytest_gates.code.scan.index import Scan
-from pytest_gates.core.words import count, shorten, some
+from pytest_gates.core.words import count, shared_start, shorten, some
 
 # How a hole stands in a line's code. No source can hold a NUL.
 HOLE = re.compile(r"\0(\d+)\0")
@@ -153,33 +153,38 @@ class Explanation:
     @cached_property
     def _logic(self) -> list[str]:
         """The differences in which statements run, and when."""
-        form = self.form
-        parents = {clause.parent for row in self._renested for clause in row.clauses.values()}
-        enclosing = [row for row in form.extra_rows if parents.intersection(row.clauses.values())]
         items = []
-        for row in enclosing[:1]:
-            head = on_one_line(form.members[min(row.clauses)].text(row.first)).rstrip(": ")
-            items.append(f"an enclosing `{shorten(head, _HINT_WIDTH)}`")
+        extra = {row.first for row in self.form.extra_rows}
+        enclosing = self._enclosing_row()
+        if enclosing:
+            extra.remove(enclosing.first)
+            head = self.form.members[min(enclosing.clauses)].text(enclosing.first)
+            items.append(f"an enclosing `{shorten(on_one_line(head).rstrip(': '), _HINT_WIDTH)}`")
 
-        # A compound statement counts once, with all that is in it.
-        extra = {row.first for row in form.extra_rows if row not in enclosing[:1]}
-        number = sum(clause.parent not in extra for clause in extra)
-        if number:
-            items.append(count(number, "extra statement"))
-        moved = {row.first for row in form.rows if row.moved}
-        if moved:
-            number = sum(clause.parent not in moved for clause in moved)
-            items.append(count(number, "moved statement"))
+        moved = {row.first for row in self.form.rows if row.moved}
+        for clauses, noun in ((extra, "extra statement"), (moved, "moved statement")):
+            # A compound statement counts once, with all that is in it.
+            number = sum(clause.parent not in clauses for clause in clauses)
+            if number:
+                items.append(count(number, noun))
         if not enclosing and not all(row.moved for row in self._renested):
             items.append("nesting")
         return items
+
+    def _enclosing_row(self) -> Row | None:
+        """The first head that only some members have, around a statement that others have too."""
+        parents = {clause.parent for row in self._renested for clause in row.clauses.values()}
+        for row in self.form.extra_rows:
+            if parents.intersection(row.clauses.values()):
+                return row
+        return None
 
     def _in_brief(self, hole: Hole) -> str:
         if _is_async(hole):
             return "async / sync" if "async" in hole.values.values() else "what is awaited"
         values = list(dict.fromkeys(hole.values.values()))
         # Long values that start alike are cut at the front, to keep the place where they part.
-        cut = len(common_start(values)) - _HINT_WIDTH // 4
+        cut = len(shared_start(values)) - _HINT_WIDTH // 4
         if cut > _HINT_WIDTH // 4 and max(map(len, values)) > _HINT_WIDTH:
             values = [f"...{value[cut:]}" for value in values]
         return _alternatives([shorten(value, _HINT_WIDTH) or "nothing" for value in values])
@@ -199,7 +204,7 @@ class Explanation:
                 code += " "
             code += f"{before}\0{hole.number}\0{after}"
             start = max(start, where[1])
-            if is_bare and member.excerpt.text(start, end)[:1] not in ")]}":
+            if is_bare and member.excerpt.text(start, end)[:1] not in " )]}":
                 code += " "
         code += member.excerpt.text(start, end)
 

@@ -12,6 +12,7 @@ from pytest_gates.code.explain.excerpts import Excerpt, Range
 from pytest_gates.code.parse.syntax import deep_recursion
 from pytest_gates.code.parse.unit import Span
 from pytest_gates.code.scan.tree import Tree
+from pytest_gates.core.words import shared_start
 
 _BREAK_AT_BRACKET = re.compile(r"(?<=[(\[{])\n\s*|,?\n\s*(?=[)\]}])")
 _WORD_OR_SIGN = re.compile(r"[\w-]+|\\?.")
@@ -121,22 +122,23 @@ class Form:
 
     def _compare(self, terms: _Terms) -> list[_Gap]:
         """The smallest gaps that hold all in which the terms differ."""
-        first, *others = all_terms = list(terms.values())
-        if all(term.kind == "Name" for term in all_terms) and self._is_one_name(terms):
-            gaps: list[_Gap] = []
-        elif first.kind == "Name" or any(
-            (term.kind, term.detail) != (first.kind, first.detail) for term in others
-        ):
-            return [self._whole(terms, is_value=all(term.is_value for term in all_terms))]
-        elif all(len(term.parts) == len(first.parts) for term in others):
-            gaps = self._compare_parts(terms, range(len(first.parts)))
+        first = next(iter(terms.values()))
+        is_value = all(term.is_value for term in terms.values())
+        kinds = {term.kind for term in terms.values()}
+        if kinds == {"Name"}:
+            if not self._is_one_name(terms):
+                return [self._whole(terms, is_value=is_value)]
+        elif len({(term.kind, term.detail) for term in terms.values()}) > 1:
+            return [self._whole(terms, is_value=is_value)]
+
+        gaps = self._keyword_gaps(terms)
+        if len({len(term.parts) for term in terms.values()}) == 1:
+            gaps += self._compare_parts(terms, range(len(first.parts)))
         elif first.kind in LISTS and first.where != NOWHERE:
-            gaps = self._compare_lists(terms)
+            gaps += self._compare_lists(terms, is_value=is_value)
         else:
             return [self._whole(terms, is_value=False)]
 
-        if any(term.is_async != first.is_async for term in others):
-            gaps.insert(0, self._keyword_gap(terms))
         if any(gap.where == NOWHERE for gap in gaps):
             return [self._whole(terms, is_value=all(gap.hole.is_value for gap in gaps))]
         return gaps
@@ -147,23 +149,9 @@ class Form:
             gaps += self._compare({member: term.parts[index] for member, term in terms.items()})
         return gaps
 
-    def _compare_lists(self, terms: _Terms) -> list[_Gap]:
+    def _compare_lists(self, terms: _Terms, *, is_value: bool) -> list[_Gap]:
         """Lists of unlike lengths: their ends are compared, and what lies between is one gap."""
-
-        def agree(index: int) -> bool:
-            parts = [term.parts[index] for term in terms.values()]
-            return len({(p.kind, p.is_local or p.detail, len(p.parts)) for p in parts}) == 1
-
-        first = next(iter(terms.values()))
-        shortest = min(len(term.parts) for term in terms.values())
-        # The callee, or a field's name and type, is no item of the list.
-        head = {"Call": 1, "AnnAssign": 2}.get(first.kind, 0)
-        tail = 0
-        while head < shortest and agree(head):
-            head += 1
-        while head + tail < shortest and agree(-1 - tail):
-            tail += 1
-
+        head, tail = _common_ends(list(terms.values()))
         middles = {}
         for member, term in terms.items():
             places = [part.where for part in term.parts]
@@ -173,7 +161,7 @@ class Form:
             else:
                 point = places[-tail][0] if tail else self._end_of_list(member, term)
                 middles[member] = point, point
-        between = self._gap(middles, is_value=all(term.is_value for term in terms.values()))
+        between = self._gap(middles, is_value=is_value)
         before = self._compare_parts(terms, range(head))
         return [*before, between, *self._compare_parts(terms, range(-tail, 0))]
 
@@ -210,14 +198,16 @@ class Form:
         self._variable_of.update(dict.fromkeys(names.items(), variable))
         return True
 
-    def _keyword_gap(self, terms: _Terms) -> _Gap:
-        """The `await` or `async` that only some have."""
+    def _keyword_gaps(self, terms: _Terms) -> list[_Gap]:
+        """A gap for an `await` or an `async`, if only some have it."""
+        if len({term.is_async for term in terms.values()}) == 1:
+            return []
         places = {}
         for member, term in terms.items():
             (line, column), _ = term.where
             length = len("await") if term.is_async and term.where != NOWHERE else 0
             places[member] = (line, column), (line, column + length)
-        return self._gap(places, is_value=False)
+        return [self._gap(places, is_value=False)]
 
     def _whole(self, terms: _Terms, *, is_value: bool) -> _Gap:
         """A gap for all of each term. One with no place makes the caller take a wider one."""
@@ -242,21 +232,23 @@ def on_one_line(code: str) -> str:
     return _LINE_BREAK.sub(" ", _BREAK_AT_BRACKET.sub("", code))
 
 
-def common_start(sequences: Iterable[Sequence[str]]) -> list[str]:
-    start = []
-    for items in zip(*sequences, strict=False):
-        if len(set(items)) > 1:
-            break
-        start.append(items[0])
-    return start
+def _common_ends(lists: list[Term]) -> tuple[int, int]:
+    """How many parts are alike at the start of all the lists, and how many at their end."""
+    outlines = []
+    for term in lists:
+        outlines.append([(p.kind, p.is_local or p.detail, len(p.parts)) for p in term.parts])
+    # The callee, or a field's name and type, is no item of the list.
+    head = {"Call": 1, "AnnAssign": 2}.get(lists[0].kind, 0)
+    head += len(shared_start(outline[head:] for outline in outlines))
+    return head, len(shared_start(outline[head:][::-1] for outline in outlines))
 
 
 def _narrowed(gap: _Gap) -> _Gap:
     """The words in which some sentences differ, so that one swap in many messages is one hole."""
     texts = {member: _WORD_OR_SIGN.findall(text) for member, text in gap.hole.values.items()}
-    before = common_start(texts.values())
+    before = shared_start(texts.values())
     rests = {member: words[len(before) :] for member, words in texts.items()}
-    after = common_start(words[::-1] for words in rests.values())[::-1]
+    after = shared_start(words[::-1] for words in rests.values())[::-1]
     values = {}
     for member, words in rests.items():
         middle = "".join(words[: len(words) - len(after)])

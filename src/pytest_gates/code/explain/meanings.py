@@ -7,10 +7,11 @@ import ast
 import builtins
 import re
 from functools import lru_cache
-from pathlib import PurePosixPath
+from posixpath import dirname
 
+from pytest_gates.code.explain.clauses import Term
 from pytest_gates.code.explain.form import Form
-from pytest_gates.code.parse.syntax import FunctionNode, parameters, parse
+from pytest_gates.code.parse.syntax import FunctionNode, parse
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.scan.index import Scan
 from pytest_gates.core.words import some
@@ -18,6 +19,7 @@ from pytest_gates.core.words import some
 _MAX_NAMED = 3
 # `__name__` and its like are among the builtins, but each module has its own.
 _BUILTINS = frozenset(name for name in vars(builtins) if not name.startswith("_"))
+_RECEIVERS = frozenset({"self", "cls", "super", "__class__"})
 _GLOBAL = re.compile(r"\bglobal ([\w, ]+)")
 
 
@@ -31,32 +33,50 @@ def obstacle(form: Form, scan: Scan) -> str:
     if nested:
         return f"{'each' if nested == units else 'one'} is inside another function"
 
-    function = form.members[0].excerpt.node
-    terms = [term for clause in form.members[0].clauses for term in clause.term.walk()]
-    names = {term.detail for term in terms if term.kind == "Name"}
-    outer = {term.detail for term in terms if term.kind == "Name" and not term.is_local}
-    if any(owner for _, owner in homes):
-        receivers = {*parameters(function.args)[:1]} & names & {"self", "cls"}
-        private = {term.detail for term in terms if re.fullmatch(r"__\w+(?<!__)", term.detail)}
-        tied = receivers | private | (names & {"super", "__class__"})
-        if tied:
-            return _clause(tied, "each class's own")
+    # They have the same code, so the first speaks for all.
+    member = form.members[0]
+    terms = []
+    for clause in member.clauses:
+        terms += clause.term.walk()
+    tied = _tied_to_a_class(terms)
+    if tied and any(owner for _, owner in homes):
+        return _clause(tied, "each class's own")
 
     paths = {unit.path for unit in units}
-    is_relative = any(getattr(node, "level", 0) for node in ast.walk(function))
-    if is_relative and len({PurePosixPath(path).parent for path in paths}) > 1:
+    if _has_relative_import(member.excerpt.node) and len(set(map(dirname, paths))) > 1:
         return "a relative import starts from another package in each"
-    meanings: dict[str, set[frozenset[str]]] = {name: set() for name in outer}
+    apart = _globals_apart(terms, paths, scan)
+    return _clause(apart, "each module's own") if apart else ""
+
+
+def _tied_to_a_class(terms: list[Term]) -> set[str]:
+    tied = set()
+    for term in terms:
+        # Python puts the class's name before a private name.
+        is_private = re.fullmatch(r"__\w+(?<!__)", term.detail)
+        if is_private or (term.kind == "Name" and term.detail in _RECEIVERS):
+            tied.add(term.detail)
+    return tied
+
+
+def _globals_apart(terms: list[Term], paths: set[str], scan: Scan) -> set[str]:
+    """The names from outside a function that are not the same thing in all these files."""
+    names = {term.detail for term in terms if term.kind == "Name" and not term.is_local}
+    first: dict[str, set[str]] = {}
+    apart = set()
     for path in paths:
         origins = _origins("\n".join(scan.tree.lines(path)), path)
-        for name in outer:
-            places = origins.get(name, set())
-            if not places and name not in _BUILTINS:
-                places = {f"{_module(path)}.{name}"}
+        for name in names:
+            unbound = set() if name in _BUILTINS else {f"{_module(path)}.{name}"}
             # A star import may bring in any name.
-            meanings[name].add(frozenset(places | origins.get("*", set())))
-    apart = {name for name in outer if len(meanings[name]) > 1}
-    return _clause(apart, "each module's own") if apart else ""
+            places = origins.get(name, unbound) | origins.get("*", set())
+            if first.setdefault(name, places) != places:
+                apart.add(name)
+    return apart
+
+
+def _has_relative_import(function: FunctionNode) -> bool:
+    return any(isinstance(node, ast.ImportFrom) and node.level for node in ast.walk(function))
 
 
 def _is_nested(unit: Unit, scan: Scan) -> bool:
@@ -112,4 +132,4 @@ def _module(path: str) -> str:
 
 
 def _dotted(path: str) -> list[str]:
-    return list(PurePosixPath(path.removeprefix("src/").removesuffix(".py")).parts)
+    return path.removeprefix("src/").removesuffix(".py").split("/")
