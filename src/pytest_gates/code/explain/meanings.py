@@ -29,15 +29,13 @@ def obstacle(form: Form, scan: Scan) -> str:
     homes = {(unit.path, unit.name.rpartition(".")[0]) for unit in units}
     if len(homes) == 1:
         return ""
-    nested = [unit for unit in units if _is_nested(unit, scan)]
-    if nested:
-        return f"{'each' if nested == units else 'one'} is inside another function"
+    nested = [_is_nested(unit, scan) for unit in units]
+    if any(nested):
+        return f"{'each' if all(nested) else 'one'} is inside another function"
 
     # They have the same code, so the first speaks for all.
     member = form.members[0]
-    terms = []
-    for clause in member.clauses:
-        terms += clause.term.walk()
+    terms = Term("function", parts=[clause.term for clause in member.clauses]).walk()
     tied = _tied_to_a_class(terms)
     if tied and any(owner for _, owner in homes):
         return _clause(tied, "each class's own")
