@@ -35,7 +35,6 @@ PROJECTS = {
     "pip": Project(exclude=("_vendor",)),
     # Scripts for a container image, which its own type check leaves out.
     "inspect_ai": Project(exclude=("_resources",)),
-    "software-agent-sdk": Project(exclude=("examples",)),
 }
 
 
