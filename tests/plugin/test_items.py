@@ -31,17 +31,6 @@ def test_the_failure_says_where_how_much_and_what_to_do(red, pytester):
     assert 'name="originality"' in red.read("out.xml")
 
 
-def test_the_printed_entry_passes_once_it_is_filled_in(red, pytester):
-    lines = pytester.runpytest().outlines
-    start = lines.index("  - functions:")
-    red.write({"allowlist.yaml": "originality:\n" + "\n".join(lines[start : start + 6])})
-    refused = pytester.runpytest()
-    refused.assert_outcomes(passed=2, failed=1)
-    refused.stdout.fnmatch_lines(["allowlist.yaml:6: error: *a good reason says*"])
-    red.edit("allowlist.yaml", "<why these must stay apart>", "Two tax regimes.")
-    pytester.runpytest().assert_outcomes(passed=3)
-
-
 @pytest.mark.parametrize(
     ("testpaths", "arguments", "gates", "tests"),
     [

@@ -10,6 +10,8 @@ from pytest_gates.spec import load_spec
 from pytest_gates.tools.hook.dialects import DIALECTS
 
 STORED = Path(__file__).with_name("stored_2")
+# The changelog says that these are now part of `findings`.
+MERGED_LISTS = (".gates[].edited", ".gates[].blocks")
 # The runs and the steps of each.
 TRACES = {
     "atif.json": "2 runs stuck; 4 steps",
@@ -96,7 +98,8 @@ def test_a_json_report_keeps_its_keys(stored, name):
     report = stored.gates(*REPORTS[name].split(), "--format=json").json
     sample = json.loads(stored.read(f"reports/{name}.json"))
     assert report["version"] == sample["version"]
-    assert set(keys_in(sample)) <= set(keys_in(report))
+    kept = {key for key in keys_in(sample) if not key[0].startswith(MERGED_LISTS)}
+    assert kept <= set(keys_in(report))
 
 
 def keys_in(value, way=""):
