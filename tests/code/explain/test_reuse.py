@@ -3,6 +3,7 @@
 import pytest
 
 SOURCE = """#!/usr/bin/env python
+from acme.cloud import client
 
 def total():
     def inner(): ...
@@ -31,6 +32,7 @@ def statement(tree, path, name="total", others=()):
         ("shop/tools/cart.py", [], "shop.tools.cart"),
         ("shop/lib/cart.py", ["shop/__init__.py"], "shop.lib.cart"),
         ("backend/shop/cart.py", ["backend/shop/__init__.py"], "shop.cart"),
+        ("acme/cloud/cart.py", ["acme/cloud/__init__.py"], "acme.cloud.cart"),
         ("apps/my-shop/shop/cart.py", ["apps/my-shop/pyproject.toml"], "shop.cart"),
     ],
 )

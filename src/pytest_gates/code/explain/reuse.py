@@ -1,5 +1,6 @@
 """How other code would import a function."""
 
+import re
 from keyword import iskeyword
 from pathlib import Path
 
@@ -21,14 +22,15 @@ def import_statement(unit: Unit, scan: Scan) -> str | None:
     for other in scan.files.get(unit.path, ()):
         if other.is_function and other.line < unit.line <= other.end_line:
             return None
-    parts = _module_parts(scan.tree.root / unit.path, scan.tree)
+    parts = _module_parts(unit.path, scan.tree)
     if not parts or parts[-1] == "__main__" or not all(map(_is_name, parts)):
         return None
     return f"from {'.'.join(parts)} import {unit.qualified_name.partition('.')[0]}"
 
 
-def _module_parts(file: Path, tree: Tree) -> list[str]:
+def _module_parts(path: str, tree: Tree) -> list[str]:
     """The module's name, from a source folder, or else from the outermost package."""
+    file = tree.root / path
     parts = [] if file.stem == "__init__" else [file.stem]
     from_package = None
     for folder in file.parents:
@@ -38,8 +40,16 @@ def _module_parts(file: Path, tree: Tree) -> list[str]:
             return parts
         elif tree.root not in folder.parents or _is_project(folder, tree):
             break
+        elif from_package and _imports_from(f"{folder.name}.{parts[0]}", tree.lines(path)):
+            # A plain folder above a package is a namespace if the file's own imports say so.
+            from_package = [folder.name, *parts]
         parts.insert(0, folder.name)
     return from_package or parts
+
+
+def _imports_from(package: str, lines: list[str]) -> bool:
+    statement = re.compile(rf"\s*(?:from|import)\s+{re.escape(package)}\b")
+    return any(statement.match(line) for line in lines)
 
 
 def _is_package(folder: Path, tree: Tree) -> bool:
