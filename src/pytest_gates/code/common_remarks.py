@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from pytest_gates.code.allowlist.ids import path_of
 from pytest_gates.code.allowlist.resolving import Listing, unexpired
 from pytest_gates.code.gate import Findings
+from pytest_gates.code.ids import path_of
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.scan.index import Scan
 from pytest_gates.core.config.tables import CodeGateOptions
@@ -138,7 +138,7 @@ def _move_remarks(listing: Listing, places: tuple[Place], key: str) -> Iterator[
         yield Remark("warn", "moved-entry", message, places, key=key)
     if listing.parts:
         parts = some([part.id for part in listing.parts], 3)
-        message = f"code of {key} is now in {parts}; `gates tidy` would pin the parts"
+        message = f"code of {key} is now in {parts}; `gates tidy` would update the entry"
         yield Remark("warn", "moved-entry", message, places, key=f"{key} parts")
 
 

@@ -1,11 +1,13 @@
 """`compare`: what is new or worse in one run, against an earlier one."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations_with_replacement
 from typing import NamedTuple
 
-from pytest_gates.code.allowlist.ids import path_of
-from pytest_gates.code.identity import Identity, match
+from pytest_gates.code.fates import forerunners
+from pytest_gates.code.identity import Identity
+from pytest_gates.code.ids import path_of
+from pytest_gates.code.scan.index import Scan
 from pytest_gates.core.verdict import Level
 
 _LEVELS = ("info", "warn", "fail", "error")
@@ -30,11 +32,35 @@ class Debt(NamedTuple):
 
 
 class Snapshot(NamedTuple):
-    """A run's functions by id, and its debts. Nothing is known of the `unread` files."""
+    """A run's functions by id, and its debts. Nothing is known of the `unread` files.
+
+    One that was stored has no `scan`, and can only be the earlier of two.
+    """
 
     functions: Mapping[str, Identity]
     debts: Sequence[Debt] = ()
     unread: Sequence[str] = ()
+    scan: Scan | None = None
+
+    @classmethod
+    def of(cls, scan: Scan, debts: Sequence[Debt]) -> "Snapshot":
+        functions = {unit.id: Identity.unsketched(unit) for unit in scan.with_lambdas.units}
+        unread = [problem.path for problem in scan.problems if problem.path]
+        return cls(functions, debts, unread, scan.with_lambdas)
+
+    def sketched(self, ids: Iterable[str]) -> dict[str, Identity]:
+        """Its functions, with all that it takes to follow these through an edit."""
+        functions = dict(self.functions)
+        if self.scan:
+            for function_id in ids:
+                for unit in self.scan.find(function_id):
+                    functions[function_id] = Identity.of(unit, self.scan)
+        return functions
+
+    def to_store(self) -> "Snapshot":
+        """In plain values. Sketches take time, so only the members of a debt have one."""
+        members = {member for debt in self.debts for member in debt.members}
+        return self._replace(functions=self.sketched(members), scan=None)
 
 
 class Comparison(NamedTuple):
@@ -55,12 +81,13 @@ class Comparison(NamedTuple):
         return function_id not in self.forerunners
 
     def is_untouched(self, function_id: str) -> bool:
-        return self.before.functions.get(function_id) == self.after.functions.get(function_id)
+        old = self.before.functions.get(function_id)
+        return old is not None and old.equals(self.after.functions.get(function_id))
 
 
 def compare(before: Snapshot, after: Snapshot) -> Comparison:
     """A debt stays the same one when its functions are edited, moved or renamed."""
-    forerunners = match(before.functions, after.functions)
+    old_id_of = _old_ids(before, after)
     holding: dict[tuple[str, str], list[Debt]] = {}
     for debt in before.debts:
         for member in debt.members or [debt.key]:
@@ -70,12 +97,21 @@ def compare(before: Snapshot, after: Snapshot) -> Comparison:
     for debt in after.debts:
         if any(path_of(member) in before.unread for member in debt.members):
             continue
-        old_ids = [forerunners.get(member, "") for member in debt.members] or [debt.key]
+        old_ids = [old_id_of.get(member, "") for member in debt.members] or [debt.key]
         earlier = [_as_grave(holding.get((debt.gate, old_id), []), debt) for old_id in old_ids]
         # Every two of its members must have stood in one debt before.
         if not all(one & other for one, other in combinations_with_replacement(set(earlier), 2)):
             new.append(debt)
-    return Comparison(before, after, forerunners, new)
+    return Comparison(before, after, old_id_of, new)
+
+
+def _old_ids(before: Snapshot, after: Snapshot) -> dict[str, str]:
+    if after.scan is None:
+        return {name: name for name in after.functions}
+    today = after.functions
+    touched = [name for name, code in before.functions.items() if not code.equals(today.get(name))]
+    known = before.sketched(touched)
+    return {unit.id: old_id for unit, old_id in forerunners(known, after.scan).items()}
 
 
 def _as_grave(earlier: list[Debt], debt: Debt) -> frozenset[int]:

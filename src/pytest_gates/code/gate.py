@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import Generic, Protocol, TypeVar
 
+from pytest_gates.code.allowlist.base import Base
 from pytest_gates.code.allowlist.entries import Allowlist, Entry, Section
-from pytest_gates.code.allowlist.plan import Revision
 from pytest_gates.code.allowlist.reasons import INHERITED_REASON
 from pytest_gates.code.allowlist.resolving import Listing
 from pytest_gates.code.compare import Debt
@@ -45,7 +45,7 @@ class CodeGate(ABC, Generic[F]):
         return self.section.name
 
     @abstractmethod
-    def find(self, scan: Scan, allowlist: Allowlist) -> F:
+    def find(self, scan: Scan, allowlist: Allowlist, base: Base | None) -> F:
         """Units to findings, with the entries resolved and their moves followed."""
 
     @abstractmethod
@@ -77,8 +77,8 @@ class CodeGate(ABC, Generic[F]):
         return set()
 
     @abstractmethod
-    def tighten(self, findings: F, listing: Listing) -> Revision:
-        """What `gates tidy` does to an entry. It never accepts more than the entry did."""
+    def needs(self, findings: F, listing: Listing) -> dict[Unit, int | None]:
+        """The functions that an entry should still name, each with the tightest limit for it."""
 
     @abstractmethod
     def describe_entry(self, entry: Entry) -> str:

@@ -1,14 +1,13 @@
 """The justification log: each entry with its score then and now, and what changed in it."""
 
 import datetime
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 from pytest_gates.code.allowlist.entries import Allowlist, Entry
 from pytest_gates.code.allowlist.reasons import holds_reason
 from pytest_gates.code.allowlist.resolving import Listing
-from pytest_gates.code.compare import compare
 from pytest_gates.code.run import Run
 from pytest_gates.core.config.directions import LooserSetting, looser_settings
 from pytest_gates.core.words import count
@@ -35,30 +34,11 @@ def changed_entries(before: Run, after: Run, old_rules: Run) -> list[LogLine]:
     `old_rules` judges today's code by the entries of `before`. An entry that was only tightened,
     or that followed its code, is left out.
     """
-    old_entries, new_entries = set(before.allowlist.entries), set(after.allowlist.entries)
-    edited = {entry.section.name for entry in old_entries ^ new_entries}
-    if not edited:
-        return []
-    forerunners = compare(before.snapshot([]), after.snapshot([])).forerunners
+    edited = set(before.allowlist.entries) ^ set(after.allowlist.entries)
+    sections = {entry.section.name for entry in edited}
     changes = []
-    for gate in filter(edited.__contains__, after.gates):
-        olds = _old_grants(gate, before, old_rules, forerunners)
-        removed = {old.entry for old in olds} - new_entries
-        for listing in after.findings(gate).listings:
-            if listing.entry in old_entries:
-                continue
-            new = _Grant.of(listing)
-            kin = [old for old in olds if old.is_akin_to(new)]
-            removed -= {old.entry for old in kin}
-            line = _line(after, listing)
-            if not kin:
-                changes.append(line._replace(change="added"))
-            elif gains := min((list(_gains(old, new)) for old in _with_union(kin)), key=len):
-                changes.append(line._replace(change="loosened", notes=(*gains, *line.notes)))
-        for old in olds:
-            if old.entry in removed:
-                scores = after.gates[gate].score_then(old.entry)
-                changes.append(LogLine(old.entry, scores, change="removed"))
+    for gate in filter(sections.__contains__, after.gates):
+        changes += _changes_in(gate, after, _old_grants(gate, before, old_rules))
     return changes
 
 
@@ -90,7 +70,7 @@ class _Grant(NamedTuple):
 
     @classmethod
     def of(cls, listing: Listing) -> "_Grant":
-        ids = [function.id for function in listing.found.values()]
+        ids = [function.id for function in listing.names]
         names = [*ids, *listing.matched, *listing.gone, *listing.unseen]
         return cls(listing.entry, frozenset(names))
 
@@ -104,28 +84,38 @@ class _Grant(NamedTuple):
         return is_nested or old.inherited or holds_reason(new.entry.reason, old.reason)
 
 
-def _old_grants(
-    gate: str, before: Run, old_rules: Run, forerunners: Mapping[str, str]
-) -> list[_Grant]:
+def _old_grants(gate: str, before: Run, old_rules: Run) -> list[_Grant]:
+    """The entries as they were written, each with what its code has become."""
     if gate not in before.gates:
         return []
-    successors = {old_id: new_id for new_id, old_id in forerunners.items()}
-    grants = []
-    listings = zip(before.findings(gate).listings, old_rules.findings(gate).listings, strict=True)
-    for then, now in listings:
-        names = {successors.get(name, name) for name in _Grant.of(then).names}
-        names |= _Grant.of(now).names | {part.id for part in now.parts}
-        grants.append(_Grant(then.entry, frozenset(names)))
-    return grants
+    written = before.allowlist.entries_in(before.gates[gate].section)
+    listings = old_rules.findings(gate).listings
+    return [
+        _Grant.of(now)._replace(entry=entry) for entry, now in zip(written, listings, strict=True)
+    ]
 
 
-def _with_union(kin: list[_Grant]) -> list[_Grant]:
-    """Groups around one shared function accept each other's members, so `tidy` may fold them."""
-    names = [old.names for old in kin]
-    if not kin[0].entry.section.holds_groups or not frozenset.intersection(*names):
-        return kin
-    first_to_end = min((old.entry for old in kin), key=lambda entry: entry.last_day)
-    return [*kin, _Grant(first_to_end, frozenset.union(*names))]
+def _changes_in(gate: str, run: Run, olds: list[_Grant]) -> Iterator[LogLine]:
+    old_entries = {old.entry for old in olds}
+    removed = old_entries.difference(run.allowlist.entries)
+    for listing in run.findings(gate).listings:
+        if listing.entry not in old_entries:
+            new = _Grant.of(listing)
+            kin = [old for old in olds if old.is_akin_to(new)]
+            removed -= {old.entry for old in kin}
+            yield from _change_in(run, listing, kin)
+    for old in olds:
+        if old.entry in removed:
+            yield LogLine(old.entry, run.gates[gate].score_then(old.entry), change="removed")
+
+
+def _change_in(run: Run, listing: Listing, kin: list[_Grant]) -> list[LogLine]:
+    """A line for an entry that is new, or that accepts more than each of the old ones like it."""
+    line = _line(run, listing)
+    if not kin:
+        return [line._replace(change="added")]
+    gains = min((list(_gains(old, _Grant.of(listing))) for old in kin), key=len)
+    return [line._replace(change="loosened", notes=(*gains, *line.notes))] if gains else []
 
 
 def _gains(old: _Grant, new: _Grant) -> Iterator[str]:

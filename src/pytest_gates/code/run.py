@@ -4,13 +4,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
+from pytest_gates.code.allowlist.base import Base
 from pytest_gates.code.allowlist.entries import Allowlist
 from pytest_gates.code.allowlist.file import load_allowlist
-from pytest_gates.code.allowlist.ids import path_of
 from pytest_gates.code.compare import Snapshot, compare
 from pytest_gates.code.gate import Failures, Findings
 from pytest_gates.code.gates import code_gates, sections_of
-from pytest_gates.code.identity import identities
+from pytest_gates.code.ids import path_of
+from pytest_gates.code.past import base_at
 from pytest_gates.code.rules import Rules, past_allowlist, rules_in
 from pytest_gates.code.scan.index import Scan
 from pytest_gates.code.scan.scanner import Scanner
@@ -31,34 +32,47 @@ def check(
     scanner: Scanner | None = None,
     paths: Sequence[str] = (),
     since: str | None = None,
+    base: str | None = "HEAD",
 ) -> "Run":
-    """Only what touches `paths`, or has changed `since` a git ref, is reported."""
+    """Only what touches `paths`, or has changed `since` a git ref, is reported.
+
+    An entry allows no more than was there at the commit `base`, or where the branch left `since`.
+    """
     selection = select(tree, rules.config, paths)
     if since is not None:
         from pytest_gates.core.git.changes import ChangedFiles  # Most runs start no process.
 
-        selection = selection._replace(changed=ChangedFiles(tree.root, since), since=since)
-    return Run(tree, rules, scanner or Scanner(), selection)
+        changed = ChangedFiles(tree.root, since)
+        selection, base = selection._replace(changed=changed, since=since), changed.base
+    return Run(tree, rules, scanner or Scanner(), selection, None if tree.is_past else base)
 
 
 class Run:
     """One check. Each step is taken when it is first needed, and kept for the next gate."""
 
-    def __init__(self, tree: Tree, rules: Rules, scanner: Scanner, selection: Selection) -> None:
+    def __init__(
+        self,
+        tree: Tree,
+        rules: Rules,
+        scanner: Scanner,
+        selection: Selection,
+        base_ref: str | None = None,
+    ) -> None:
         self.tree = tree
         self.config = rules.config
         self.gates = code_gates(self.config)
         self.scanner = scanner
         self._allowlist = rules.allowlist
         self._selection = selection
+        self._base_ref = base_ref
         self._findings: dict[str, Findings] = {}
 
     @classmethod
-    def of(cls, scan: Scan, allowlist: Allowlist) -> "Run":
+    def of(cls, scan: Scan, allowlist: Allowlist, base: Base | None = None) -> "Run":
         """A run on a scan that is at hand."""
         rules = Rules(scan.config, allowlist)
         run = cls(scan.tree, rules, Scanner(cache=scan.cache), scan.selection)
-        run.scan = scan
+        run.scan, run.base = scan, base
         return run
 
     @property
@@ -82,13 +96,26 @@ class Run:
             return scan
         return replace(scan, selection=self._with_newly_failing(scan))
 
+    @cached_property
+    def base(self) -> Base | None:
+        if not self._base_ref or not self.allowlist.entries:
+            return None
+        return base_at(self._base_ref, self.scan, self.allowlist, self.gates)
+
+    def with_allowlist(self, allowlist: Allowlist) -> "Run":
+        """The same check by other entries, such as those that a writer has read under its lock."""
+        rules = Rules(self.config, allowlist)
+        run = Run(self.tree, rules, self.scanner, self._selection, self._base_ref)
+        run.scan, run.gates = self.scan, self.gates
+        return run
+
     def report_only(self, paths: Iterable[str]) -> None:
         """Before the first step: report on just these files, and scan no more than ever."""
         self._selection = self._selection._replace(changed=frozenset(paths))
 
     def findings(self, gate: str) -> Findings:
         if gate not in self._findings:
-            self._findings[gate] = self.gates[gate].find(self.scan, self.allowlist)
+            self._findings[gate] = self.gates[gate].find(self.scan, self.allowlist, self.base)
         return self._findings[gate]
 
     def failures(self, gate: str) -> Failures:
@@ -103,8 +130,7 @@ class Run:
     def snapshot(self, gates: Iterable[str]) -> Snapshot:
         """What `compare` needs of it: its functions, and the debts that those gates find."""
         debts = [debt for name in gates for debt in self.gates[name].debts(self.findings(name))]
-        unread = [problem.path for problem in self.scan.problems if problem.path]
-        return Snapshot(identities(self.scan.with_lambdas.units), debts, unread)
+        return Snapshot.of(self.scan, debts)
 
     def _with_newly_failing(self, scan: Scan) -> Selection:
         """A change of the rules can make a file fail that did not change itself."""
@@ -149,9 +175,10 @@ def by_old_rules(before: Run, after: Run) -> Run:
         paths += new_roots  # A folder that was renamed gives way to today's.
     config = replace(before.config, root=root, paths=tuple(dict.fromkeys(paths)))
     allowlist = _with_full_ids(before)
-    if config == replace(after.config, paths=new_roots):
-        return Run.of(after.scan, allowlist)
-    return check(after.tree, Rules(config, allowlist), before.scanner)
+    scan = after.scan
+    if config != replace(after.config, paths=new_roots):
+        scan = check(after.tree, Rules(config), before.scanner).scan
+    return Run.of(scan, allowlist, Base.of(scan, before.scan, allowlist.entries))
 
 
 def _with_full_ids(run: Run) -> Allowlist:
@@ -163,8 +190,9 @@ def _with_full_ids(run: Run) -> Allowlist:
         matches = run.scan.with_lambdas.find(name)
         return matches[0].id if matches else f"?::{name}"
 
-    entries = [
-        replace(entry, functions=tuple(map(full_id, entry.functions)))
-        for entry in run.allowlist.entries
-    ]
+    entries = []
+    for entry in run.allowlist.entries:
+        digests = frozenset((full_id(name), digest) for name, digest in entry.digests)
+        functions = tuple(map(full_id, entry.functions))
+        entries.append(replace(entry, functions=functions, digests=digests))
     return run.allowlist._replace(entries=tuple(entries))

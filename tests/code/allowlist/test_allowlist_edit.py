@@ -10,9 +10,9 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pytest_gates.code.allowlist.editing import edited_text
 from pytest_gates.code.allowlist.entries import Entry
 from pytest_gates.code.allowlist.file import parse_allowlist
+from pytest_gates.code.allowlist.layout import edited_text
 from pytest_gates.code.allowlist.plan import Plan, Revision
 from pytest_gates.code.originality.gate import OriginalityGate
 from pytest_gates.code.ratchet.metric import COMPLEXITY

@@ -9,7 +9,6 @@ from radon.visitors import ComplexityVisitor
 from pytest_gates.code import check_complexity
 from pytest_gates.code.parse.functions import walk_functions
 from pytest_gates.code.parse.unit import functions_in
-from pytest_gates.code.ratchet.sketch import shape_hint
 
 from helpers import BOTH_GATES, LOW_LIMITS, branchy
 
@@ -155,8 +154,3 @@ def test_a_pin_on_a_repeated_name_stays_with_that_name_after_an_edit(tree, elsew
     )
     found = [(each["status"], each["functions"][0]["id"]) for each in verdict.data["findings"]]
     assert found == [*(("fail", each) for each in failing), ("allowed", "a.py::f")]
-
-
-def test_the_shape_hints_in_existing_allowlists_stay_valid():
-    (function,) = functions_in("def f(a):\n" + "    if a.x: a[0] = g(key=a)\n" * 3)
-    assert shape_hint(function) == "s42ab1e752c-4751872f9d22dd4df5b014a3"

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
-from pytest_gates.code.allowlist.ids import path_of, qualified_name
+from pytest_gates.code.ids import path_of, qualified_name
 from pytest_gates.code.scan.index import Scan
 from pytest_gates.code.scan.submodules import absent_submodules
 from pytest_gates.core.errors import GatesError
@@ -29,13 +29,14 @@ class Absence:
             return not self._may_be_unscanned(parts)
         if path in self._scanned_paths:
             return True
-        if path.startswith(self._absent_submodules):
+        if path.startswith(self._absent_submodules) or path in self._not_checked_out:
             return False
         return self._scan.tree.is_deleted(path) and self._scan.selection.covers(path)
 
     def _may_be_unscanned(self, parts: list[str]) -> bool:
         """Whether a bare name may be that of a function in a file that the scan did not see."""
-        if any(map(self._scan.selection.covers, self._absent_submodules)):
+        absent = [*self._absent_submodules, *self._not_checked_out]
+        if any(map(self._scan.selection.covers, absent)):
             return True
         return any(names.may_hold(parts) for names in self._in_skipped_files)
 
@@ -43,6 +44,17 @@ class Absence:
     def _absent_submodules(self) -> tuple[str, ...]:
         tree = self._scan.tree
         return tuple(f"{folder}/" for folder in absent_submodules(tree.root, tree.disk))
+
+    @cached_property
+    def _not_checked_out(self) -> set[str]:
+        """The modules that a sparse checkout leaves out."""
+        from pytest_gates.core.git.queries import sparse_files
+
+        tree = self._scan.tree
+        if tree.is_past:
+            return set()
+        modules = (path for path in sparse_files(tree.root) if path.endswith(".py"))
+        return {composed(path) for path in modules if path not in self._scan.files}
 
     @cached_property
     def _scanned_paths(self) -> set[str]:

@@ -1,12 +1,21 @@
 """What an allowlist holds: a section for each code gate, and dated entries in each."""
 
 import datetime
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import NamedTuple
 
+from pytest_gates.code.identity import Identity
+from pytest_gates.code.parse.unit import Unit
+from pytest_gates.code.scan.index import Scan
 from pytest_gates.core.documents.nodes import Node
 from pytest_gates.core.files.reading import TextFile
+
+# Holds the place of a name that has no digest, such as a pattern.
+NO_DIGEST = "none"
+# The key of the batches: entries of one line each, under one date and reason.
+INHERITED = "inherited"
 
 
 class Section(NamedTuple):
@@ -29,7 +38,11 @@ class Section(NamedTuple):
 
 @dataclass(frozen=True)
 class Entry:
-    """One accepted finding. `node` is where it stands in the file."""
+    """One accepted finding.
+
+    `digests` pairs each name with a digest of the code that was accepted, if one is known.
+    `node` is where the entry stands in the file, and `siblings` the list that it is in.
+    """
 
     section: Section
     functions: tuple[str, ...]
@@ -39,8 +52,9 @@ class Entry:
     limit: int | None = None
     expires: datetime.date | None = None
     inherited: bool = False
-    shape: str | None = None
+    digests: frozenset[tuple[str, str]] = frozenset()
     node: Node | None = field(default=None, compare=False, repr=False)
+    siblings: Node | None = field(default=None, compare=False, repr=False)
 
     @property
     def line(self) -> int | None:
@@ -49,6 +63,11 @@ class Entry:
     @property
     def last_day(self) -> datetime.date:
         return self.expires or datetime.date.max
+
+    def for_code(self, units: Mapping[str, Unit], scan: Scan) -> "Entry":
+        """The same decision for these functions, by their names, as they are today."""
+        digests = {(name, Identity.of(unit, scan).digest) for name, unit in units.items()}
+        return replace(self, functions=tuple(units), digests=frozenset(digests))
 
     def is_expired(self, today: datetime.date) -> bool:
         return self.expires is not None and self.expires < today

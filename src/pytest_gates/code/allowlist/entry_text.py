@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from pytest_gates.code.allowlist.entries import Entry, Section
+from pytest_gates.code.allowlist.entries import INHERITED, NO_DIGEST, Entry, Section
 from pytest_gates.core.documents.yaml_edit import scalar
 from pytest_gates.core.exact import limit_figure
 from pytest_gates.core.words import shell_path
@@ -16,10 +16,17 @@ def entry_lines(entry: Entry) -> list[str]:
     return [f"- {lines[0]}", *(f"  {line}" for line in lines[1:])]
 
 
-def entry_flow(entry: Entry) -> str:
-    """An entry in braces, for a list that the user keeps in brackets."""
-    fields = ", ".join(f"{key}: {value}" for key, value in _fields(entry, '"').items())
-    return "{" + fields + "}"
+def entry_flow(entry: Entry, *, in_batch: bool = False) -> str:
+    """An entry on one line: for a batch, or for a list that the user keeps in brackets."""
+    left_out = ("date", "reason", INHERITED) if in_batch else ()
+    fields = _fields(entry, '"').items()
+    return "{" + ", ".join(f"{key}: {value}" for key, value in fields if key not in left_out) + "}"
+
+
+def shape_text(entry: Entry) -> str:
+    """The digests in the order of the names, or "" if there is none."""
+    digests = dict(entry.digests)
+    return " ".join(digests.get(name, NO_DIGEST) for name in entry.functions) if digests else ""
 
 
 def allow_command(section: Section, ids: Sequence[str], *flags: str) -> tuple[str, ...]:
@@ -38,7 +45,7 @@ def _fields(entry: Entry, quote: str) -> dict[str, object]:
         "reason": scalar(entry.reason, quote=quote),
         "score": None if entry.score is None else limit_figure(entry.score),
         "expires": entry.expires,
-        "inherited": "true" if entry.inherited else None,
-        "shape": entry.shape,
+        INHERITED: "true" if entry.inherited else None,
+        "shape": shape_text(entry),
     }
     return {key: value for key, value in fields.items() if value}

@@ -2,12 +2,12 @@
 
 import datetime
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import astuple, replace
 
-from pytest_gates.code.allowlist.entries import Allowlist, Entry, Section
-from pytest_gates.code.allowlist.ids import parse_id
+from pytest_gates.code.allowlist.entries import INHERITED, NO_DIGEST, Allowlist, Entry, Section
 from pytest_gates.code.allowlist.reasons import is_placeholder
+from pytest_gates.code.ids import parse_id
 from pytest_gates.code.parse.record import content_key
 from pytest_gates.code.scan.cache import Cache
 from pytest_gates.core.config.loading import Config
@@ -18,7 +18,8 @@ from pytest_gates.core.documents.nodes import Node, as_rows, from_rows
 from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.files.reading import TextFile, decode, read_bytes
 
-VERSION = 1
+VERSION = 2
+_Decision = tuple[datetime.date, str]
 # A missing reason has a message of its own.
 _REQUIRED_KEYS = frozenset({"functions", "function", "limit", "date"})
 _CONFLICT_MARKER = re.compile(r"^[<|=>]{7}(?!\S)", re.MULTILINE)
@@ -100,12 +101,21 @@ def _read_allowlist(
     reader = Fields(label)
     reader.version(root, VERSION)
     names = [section.name for section in sections]
-    found = reader.mapping(root, "the allowlist", ["version", *names])
-    entries = [
-        _read_entry(section, node, reader, today, reason_parser)
-        for section in sections
-        for node in reader.items(found.get(section.name), section.name)
-    ]
+    found = reader.mapping(root, "the allowlist", ["version", *names, INHERITED])
+    entries = []
+    for section in sections:
+        for node in reader.items(found.get(section.name), section.name):
+            what = f"this {section.name} entry"
+            fields = reader.mapping(node, what, section.keys, required=_required(section.keys))
+            decision = _read_decision(node, fields, reader, today, reason_parser)
+            entry = _read_entry(section, fields, reader, decision)
+            entries.append(replace(entry, node=node, siblings=found[section.name]))
+    for batch in reader.items(found.get(INHERITED), INHERITED):
+        keys = ["date", "reason", *names]
+        fields = reader.mapping(batch, "this batch of inherited entries", keys, required=["date"])
+        decision = _read_decision(batch, fields, reader, today, reason_parser)
+        for section in sections:
+            entries += _read_lines(section, fields.get(section.name), reader, decision)
     reader.finish()
     return Allowlist(label, file, root, tuple(sections), tuple(entries), today)
 
@@ -116,47 +126,61 @@ def _any_reason(value: object) -> str:
     return value
 
 
+def _required(keys: Sequence[str]) -> list[str]:
+    return [key for key in keys if key in _REQUIRED_KEYS]
+
+
+def _read_lines(
+    section: Section, lines: Node | None, reader: Fields, decision: _Decision
+) -> Iterator[Entry]:
+    """The entries of one gate in a batch."""
+    keys = [key for key in section.keys if key not in ("date", "reason", INHERITED)]
+    for node in reader.items(lines, section.name):
+        fields = reader.mapping(node, f"this {section.name} entry", keys, required=_required(keys))
+        entry = _read_entry(section, fields, reader, decision)
+        yield replace(entry, inherited=True, node=node, siblings=lines)
+
+
 def _read_entry(
-    section: Section,
-    node: Node,
-    reader: Fields,
-    today: datetime.date,
-    reason_parser: Callable[[object], str],
+    section: Section, fields: dict[str, Node], reader: Fields, decision: _Decision
 ) -> Entry:
-    required = [key for key in section.keys if key in _REQUIRED_KEYS]
-    found = reader.mapping(node, f"this {section.name} entry", section.keys, required=required)
-    date = reader.get(found, "date", parse_date, today)
-    # One day is allowed for, since the writer may be in a time zone ahead of this one.
-    if (date - today).days > 1:
-        message = f"date is {date}: that is in the future (today is {today})"
-        reader.complain(found["date"].line, message)
     functions: tuple[str, ...]
     if section.holds_groups:
-        functions = reader.get(found, "functions", _parse_group, ())
+        functions = reader.get(fields, "functions", _parse_group, ())
     else:
-        functions = (reader.get(found, "function", parse_id, ""),)
+        functions = (reader.get(fields, "function", parse_id, ""),)
+    digests = reader.get(fields, "shape", values.text, "").split()
+    # After a name was added or removed by hand, nobody can say which digest is whose.
+    named = zip(functions, digests, strict=True) if len(digests) == len(functions) else ()
     return Entry(
         section,
         functions,
-        date,
-        reason=_read_reason(node, found.get("reason"), reader, reason_parser),
-        score=reader.get(found, "score", values.ratio, None),
-        limit=reader.get(found, "limit", _parse_limit, None),
-        expires=reader.get(found, "expires", parse_date, None),
-        inherited=reader.get(found, "inherited", values.flag, False),
-        shape=reader.get(found, "shape", values.text, None),
-        node=node,
+        *decision,
+        score=reader.get(fields, "score", values.ratio, None),
+        limit=reader.get(fields, "limit", _parse_limit, None),
+        expires=reader.get(fields, "expires", parse_date, None),
+        inherited=reader.get(fields, INHERITED, values.flag, False),
+        digests=frozenset((name, digest) for name, digest in named if digest != NO_DIGEST),
     )
 
 
-def _read_reason(
-    entry: Node, node: Node | None, reader: Fields, parser: Callable[[object], str]
-) -> str:
-    if node is None:
-        if isinstance(entry.value, dict):
-            reader.complain(entry.line, "this entry needs 'reason': say why it is acceptable")
-        return ""
-    return reader.parse(node.as_prose, "reason", parser, "")
+def _read_decision(
+    node: Node,
+    fields: dict[str, Node],
+    reader: Fields,
+    today: datetime.date,
+    reason_parser: Callable[[object], str],
+) -> _Decision:
+    date = reader.get(fields, "date", parse_date, today)
+    # One day is allowed for, since the writer may be in a time zone ahead of this one.
+    if (date - today).days > 1:
+        message = f"date is {date}: that is in the future (today is {today})"
+        reader.complain(fields["date"].line, message)
+    if "reason" in fields:
+        return date, reader.parse(fields["reason"].as_prose, "reason", reason_parser, "")
+    if isinstance(node.value, dict):
+        reader.complain(node.line, "this entry needs 'reason': say why it is acceptable")
+    return date, ""
 
 
 def _parse_group(value: object) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, lru_cache
 
-from pytest_gates.code.allowlist.ids import path_of, qualified_name
+from pytest_gates.code.ids import path_of, qualified_name
 from pytest_gates.code.parse.unit import Unit, in_source_order
 from pytest_gates.code.scan.index import Scan
 from pytest_gates.core.errors import GatesError

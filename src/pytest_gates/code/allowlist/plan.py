@@ -1,36 +1,16 @@
 """Changes to the allowlist, as values that can be shown before they are made."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from types import MappingProxyType
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from pytest_gates.code.allowlist.entries import Entry, Section
+from pytest_gates.code.allowlist.entries import Allowlist, Entry, Section
 
 
 class Revision(NamedTuple):
-    """A change to one entry. `names` maps a member to its new id, or to None to remove it."""
+    """A change to one entry. With nothing `revised`, the entry goes."""
 
     entry: Entry
-    drop: bool = False
-    names: Mapping[str, str | None] = MappingProxyType({})
-    limit: int | None = None
-    shape: str | None = None
-    reason: str | None = None
-    # New entries, for the functions that were split off this one's.
-    parts: Sequence[Entry] = ()
-
-    @property
-    def revised(self) -> Entry:
-        entry = self.entry
-        renamed = (self.names.get(name, name) for name in entry.functions)
-        return replace(
-            entry,
-            functions=tuple(name for name in renamed if name),
-            limit=self.limit or entry.limit,
-            shape=self.shape or entry.shape,
-            reason=self.reason or entry.reason,
-        )
+    revised: Entry | None = None
 
 
 class Plan(NamedTuple):
@@ -44,6 +24,11 @@ class Plan(NamedTuple):
     revisions: Sequence[Revision] = ()
     create: bool = False
     sections: Sequence[Section] = ()
+
+    def entries_after(self, allowlist: Allowlist) -> list[Entry]:
+        revised = {revision.entry.node: revision.revised for revision in self.revisions}
+        staying = (revised.get(entry.node, entry) for entry in allowlist.entries)
+        return [*filter(None, staying), *self.additions]
 
 
 def combined(plans: Sequence[Plan]) -> Plan:

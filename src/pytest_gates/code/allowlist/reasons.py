@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 
+from pytest_gates.code.allowlist.entries import Entry
 from pytest_gates.core.words import ALL_BLANK
 
 INHERITED_REASON = "Already here when the gate was adopted; not reviewed yet."
@@ -30,6 +32,17 @@ def joined_reasons(reasons: Iterable[str]) -> str:
     """Each distinct reason once, in the order given."""
     parts = [part for reason in reasons for part in reasons_in(reason)]
     return _SEPARATOR.join(dict.fromkeys(parts))
+
+
+def with_reasons_of(earlier: list[Entry], new: Entry) -> Entry:
+    """The new entry, with the reasons that someone wrote for the earlier ones before its own."""
+    unwritten = (INHERITED_REASON, new.reason.strip())
+    oldest_first = sorted(earlier, key=lambda entry: entry.date)
+    parts = [part for old in oldest_first for part in reasons_in(old.reason)]
+    written = [part for part in parts if part not in unwritten]
+    if not written:
+        return new
+    return replace(new, reason=joined_reasons([*written, new.reason]))
 
 
 def reasons_in(reason: str) -> list[str]:

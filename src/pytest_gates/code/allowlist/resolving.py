@@ -1,13 +1,16 @@
 """Allowlist entries set against the scan: which functions they name, and which are gone."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from itertools import chain
-from typing import Protocol
+from operator import attrgetter
 
 from pytest_gates.code.allowlist.absence import Absence
+from pytest_gates.code.allowlist.base import Base
 from pytest_gates.code.allowlist.entries import Allowlist, Entry, Section
-from pytest_gates.code.allowlist.ids import ambiguity, parse_id
 from pytest_gates.code.allowlist.patterns import Patterns
+from pytest_gates.code.fates import Fate, match
+from pytest_gates.code.identity import Identity
+from pytest_gates.code.ids import ambiguity, parse_id
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.scan.index import Scan
 from pytest_gates.core.errors import GatesError, Problem
@@ -17,7 +20,8 @@ class Listing:
     """An entry's names, sorted by what became of them.
 
     `unseen` ones may be in a file that was not scanned. `moved` ones are in `found` too.
-    `matched` has the functions of each pattern, and `parts` those split off a pinned one.
+    `matched` has the functions of each pattern, and `parts` those split off a listed one.
+    The entry allows no more than its `base` held. A gate marks it `is_outgrown` if that decided.
     """
 
     def __init__(self, entry: Entry) -> None:
@@ -28,39 +32,53 @@ class Listing:
         self.unseen: list[str] = []
         self.moved: list[str] = []
         self.parts: list[Unit] = []
+        self.base: Base | None = None
+        self.is_outgrown = False
 
     @property
     def functions(self) -> list[Unit]:
-        return list(dict.fromkeys(chain(self.found.values(), *self.matched.values())))
+        return list(dict.fromkeys(chain(self.found.values(), self.parts, *self.matched.values())))
 
     @property
-    def new_ids(self) -> dict[str, str | None]:
-        """Today's id for each name that has moved."""
-        return {name: parse_id(self.found[name].id) for name in self.moved}
+    def names(self) -> dict[Unit, str]:
+        """How the entry should spell each function. A name that still leads to it stays."""
+        names = {part: parse_id(part.id) for part in self.parts}
+        for name, unit in self.found.items():
+            names.setdefault(unit, parse_id(unit.id) if name in self.moved else name)
+        return names
+
+    def take(self, name: str, fate: Fate, suspects: Set[Unit]) -> None:
+        """Follow a name. Code that the base did not have is new, whatever it looks like."""
+        if fate.unit is not self.found.get(name):
+            if not self._is_old(fate.unit):
+                return
+            self.moved.append(name)
+            self.found[name] = fate.unit
+            self.gone = [other for other in self.gone if other != name]
+        parts = (part for part in fate.parts if part in suspects and part not in self.parts)
+        self.parts += list(filter(self._is_old, parts))
+
+    def _is_old(self, unit: Unit) -> bool:
+        return self.base is None or self.base.forerunner(unit) is not None
 
 
-class Tracker(Protocol):
-    """How a gate recognises its listed functions."""
-
-    def doubts(self, listing: Listing, function: Unit) -> bool:
-        """Whether `function` is unlike what the entry accepted."""
-
-    def follow(self, listings: list[Listing]) -> dict[str, Unit]:
-        """What some of the names that are gone have become."""
-
-
-def resolve(scan: Scan, allowlist: Allowlist, section: Section, tracker: Tracker) -> list[Listing]:
-    """A listing for each entry of the section, with the moves that `tracker` can follow."""
+def resolve(
+    scan: Scan, allowlist: Allowlist, section: Section, suspects: Set[Unit], base: Base | None
+) -> list[Listing]:
+    """A listing for each entry of the section. `suspects` would fail with no entry."""
     patterns = Patterns(scan)
     absence = Absence(scan)
     listings = _look_up(scan, allowlist, section, patterns, absence)
-    renumbered = _set_aside_renumbered(scan, listings, tracker)
-    moves = tracker.follow(listings) if any(listing.gone for listing in listings) else {}
-    for name, holder in renumbered.items():
-        if name not in moves or not _are_namesakes(moves[name], holder):
-            moves[name] = holder
+    old_entries = base.old_among(allowlist.entries_in(section)) if base else set()
+    named = {name: unit for listing in listings for name, unit in listing.found.items()}
+    fates = match(_accepted_code(listings, scan), named, scan, suspects)
     for listing in listings:
-        _apply(listing, moves, renumbered)
+        # A pattern is meant for code that is still to come.
+        if listing.entry in old_entries and not listing.matched:
+            listing.base = base
+        for name in [*listing.found, *listing.gone]:
+            if name in fates:
+                listing.take(name, fates[name], suspects)
         # Only now, as a pattern cannot move.
         _sort_unmatched(listing, patterns, absence)
     return listings
@@ -131,28 +149,15 @@ def _sort_unmatched(listing: Listing, patterns: Patterns, absence: Absence) -> N
             listing.unseen.append(name)
 
 
-def _set_aside_renumbered(scan: Scan, listings: list[Listing], tracker: Tracker) -> dict[str, Unit]:
-    """A new overload shifts the `#2` of those after it, and an id then names a stranger."""
-    doubted = [
-        (listing, name)
-        for listing in listings
-        for name, function in listing.found.items()
-        if scan.find(f"{function.path}::{function.qualified_name}#2")
-        and tracker.doubts(listing, function)
-    ]
-    holders = {}
-    for listing, name in doubted:
-        listing.gone.append(name)
-        holders[name] = listing.found.pop(name)
-    return holders
-
-
-def _are_namesakes(one: Unit, other: Unit) -> bool:
-    return one.path == other.path and one.qualified_name == other.qualified_name
-
-
-def _apply(listing: Listing, moves: dict[str, Unit], renumbered: dict[str, Unit]) -> None:
-    followed = {name: moves[name] for name in listing.gone if name in moves}
-    listing.moved = [name for name in followed if followed[name] is not renumbered.get(name)]
-    listing.found.update(followed)
-    listing.gone = [name for name in listing.gone if name not in followed]
+def _accepted_code(listings: list[Listing], scan: Scan) -> dict[str, Identity | None]:
+    """What is known of each name's code. Of two entries, the later knows it better."""
+    known: dict[str, Identity | None] = {}
+    for listing in sorted(listings, key=attrgetter("entry.date")):
+        digests = dict(listing.entry.digests)
+        for name in [*listing.found, *listing.gone]:
+            code = Identity.read(digests.get(name, ""))
+            # In an entry without digests, a copy that is left shows what the others were like.
+            if not code and name in listing.gone and listing.found:
+                code = known.get(name) or Identity.of(next(iter(listing.found.values())), scan)
+            known[name] = code or known.get(name)
+    return known

@@ -5,11 +5,12 @@ from fractions import Fraction
 from operator import attrgetter
 from typing import Literal, NamedTuple
 
+from pytest_gates.code.allowlist.base import Base
 from pytest_gates.code.allowlist.entries import Allowlist
-from pytest_gates.code.allowlist.resolving import Listing, unexpired
+from pytest_gates.code.allowlist.resolving import Listing, resolve, unexpired
 from pytest_gates.code.matching.jaccard import jaccard
 from pytest_gates.code.matching.pairs import find_pairs
-from pytest_gates.code.originality.cover import Cover
+from pytest_gates.code.originality.cover import SECTION, Cover
 from pytest_gates.code.originality.findings import Finding, families, merged
 from pytest_gates.code.originality.levels import Copy, judged
 from pytest_gates.code.parse.unit import Unit
@@ -73,14 +74,13 @@ def large_enough(scan: Scan) -> list[Unit]:
     return [unit for unit in scan.units if unit.size >= scan.min_nodes.get(unit.path, least)]
 
 
-def set_against(
-    scan: Scan, allowlist: Allowlist, listings: list[Listing], copies: list[Copy]
-) -> Copies:
+def set_against(scan: Scan, allowlist: Allowlist, base: Base | None, copies: list[Copy]) -> Copies:
     failing = [copy for copy in copies if copy.level == "fail"]
+    suspects = {span.unit for copy in failing for span in (copy.one, copy.other)}
+    listings = resolve(scan, allowlist, SECTION, suspects, base)
     cover = Cover(unexpired(listings, allowlist), failing)
     judged_copies = [
-        copy._replace(level="allowed") if cover.accepts(copy.one.unit, copy.other.unit) else copy
-        for copy in copies
+        copy._replace(level="allowed") if cover.accepts(copy) else copy for copy in copies
     ]
     compared = [unit for unit in large_enough(scan) if unit.comparable]
     return Copies(scan, allowlist, listings, cover, compared, families(judged_copies), failing)

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from fractions import Fraction
+from operator import attrgetter
 
+from pytest_gates.code.allowlist.base import Base
 from pytest_gates.code.allowlist.entries import Allowlist, Entry
-from pytest_gates.code.allowlist.ids import parse_id, path_of
-from pytest_gates.code.allowlist.plan import Revision
-from pytest_gates.code.allowlist.resolving import Listing, resolve
+from pytest_gates.code.allowlist.resolving import Listing
 from pytest_gates.code.compare import Debt
 from pytest_gates.code.gate import CodeGate, Failures
+from pytest_gates.code.ids import parse_id
 from pytest_gates.code.originality.copies import (
     Copies,
     View,
@@ -16,8 +18,7 @@ from pytest_gates.code.originality.copies import (
     find_copies,
     set_against,
 )
-from pytest_gates.code.originality.moves import CopyTracker
-from pytest_gates.code.originality.section import SECTION, copies_entry
+from pytest_gates.code.originality.cover import SECTION
 from pytest_gates.code.originality.verdict import verdict_on
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.scan.by_path import ByPath, seen_by
@@ -38,11 +39,9 @@ class OriginalityGate(CodeGate[Copies]):
         self.view = view or View()
         self._by_path = ByPath(config, self.name, self.options)
 
-    def find(self, scan: Scan, allowlist: Allowlist) -> Copies:
+    def find(self, scan: Scan, allowlist: Allowlist, base: Base | None) -> Copies:
         scan = self._by_its_own_settings(scan)
-        copies = find_copies(scan, self.view)
-        listings = resolve(scan, allowlist, self.section, CopyTracker(scan, copies))
-        return set_against(scan, allowlist, listings, copies)
+        return set_against(scan, allowlist, base, find_copies(scan, self.view))
 
     def judge(self, findings: Copies) -> Verdict:
         verdict = verdict_on(findings, self.view)
@@ -59,12 +58,14 @@ class OriginalityGate(CodeGate[Copies]):
                 yield Debt(self.name, self.options.capped(found.level), tuple(ids))
 
     def new_entry(self, findings: Copies, functions: Sequence[Unit], reason: str) -> Entry:
-        ids = [parse_id(function.id) for function in functions]
-        today = findings.allowlist.today
-        return copies_entry(ids, closest_score(functions), reason, today, self.options)
+        # Rounded so that it stays on its side of the line.
+        score = Fraction(figure(closest_score(functions), self.options.fail, 1, digits=3))
+        named = {parse_id(unit.id): unit for unit in sorted(functions, key=attrgetter("id"))}
+        entry = Entry(SECTION, (), findings.allowlist.today, reason, score)
+        return entry.for_code(named, findings.scan)
 
     def covering_entries(self, findings: Copies, functions: Sequence[Unit]) -> list[Entry]:
-        listings = findings.cover.listings_of(functions[0])
+        listings = [one for one in findings.cover.listings_of(functions[0]) if not one.is_outgrown]
         return [listing.entry for listing in listings if set(functions) <= set(listing.functions)]
 
     def alike(self, findings: Copies, functions: Sequence[Unit]) -> set[Unit]:
@@ -72,23 +73,13 @@ class OriginalityGate(CodeGate[Copies]):
         shared = [named.intersection(found.functions) for found in findings.findings]
         return {function for members in shared if len(members) > 1 for function in members}
 
-    def tighten(self, findings: Copies, listing: Listing) -> Revision:
-        leaving = list(listing.gone)
-        is_skipped = all(path_of(name) in findings.scan.skipped for name in listing.unseen)
-        if listing.entry.inherited and is_skipped:
-            leaving += listing.unseen
-            members = listing.functions
-            needed = {
-                one
-                for one in members
-                if any(findings.cover.is_copy_of(one, other) for other in members)
-            }
-            leaving += [name for name, unit in listing.found.items() if unit not in needed]
-        staying = [name for name in listing.entry.functions if name not in leaving]
-        distinct = {listing.found.get(name, name) for name in staying}
-        names = listing.new_ids | dict.fromkeys(leaving)
-        is_needed = len(distinct) > 1 or not distinct.isdisjoint(listing.matched)
-        return Revision(listing.entry, drop=not is_needed, names=names)
+    def needs(self, findings: Copies, listing: Listing) -> dict[Unit, int | None]:
+        """Someone may list a pair on purpose that does not fail. Nobody chose an inherited one."""
+        members = set(listing.functions)
+        is_chosen = not listing.entry.inherited or listing.unseen
+        chosen = set(listing.found.values()) if is_chosen else set()
+        copies_of = findings.cover.copies_of
+        return {unit: None for unit in listing.names if unit in chosen or members & copies_of[unit]}
 
     def describe_entry(self, entry: Entry) -> str:
         score = f"score {limit_figure(entry.score or 0)}"

@@ -8,10 +8,10 @@ from pathlib import Path
 from pytest_gates.code.allowlist.entry_text import allow_command
 from pytest_gates.code.explain.hints import Hints
 from pytest_gates.code.originality.copies import Copies
+from pytest_gates.code.originality.cover import SECTION
 from pytest_gates.code.originality.findings import Finding
 from pytest_gates.code.originality.levels import NEAR_COPY
 from pytest_gates.code.originality.newcomers import Ages
-from pytest_gates.code.originality.section import SECTION
 from pytest_gates.code.parse.unit import Span
 from pytest_gates.core.config.loading import relative
 from pytest_gates.core.exact import figure, limit_figure

@@ -18,10 +18,10 @@ from pytest_gates.code.common_remarks import (
 )
 from pytest_gates.code.explain.hints import Hints
 from pytest_gates.code.originality.copies import Copies, View
+from pytest_gates.code.originality.cover import SECTION
 from pytest_gates.code.originality.findings import Finding
 from pytest_gates.code.originality.levels import NEAR_COPY
 from pytest_gates.code.originality.remarks import NEW, CopyRemarks
-from pytest_gates.code.originality.section import SECTION
 from pytest_gates.code.parse.unit import Span
 from pytest_gates.core.config.tables import OriginalityOptions
 from pytest_gates.core.verdict import MAX_FINDINGS, Level, Remark, Verdict, place_json

@@ -1,22 +1,27 @@
 """The functions that are over a gate's maximum or have a pin."""
 
-from dataclasses import replace
+from operator import attrgetter
 from typing import NamedTuple
 
+from pytest_gates.code.allowlist.base import Base
 from pytest_gates.code.allowlist.entries import Allowlist, Entry
-from pytest_gates.code.allowlist.resolving import Listing, unexpired
+from pytest_gates.code.allowlist.resolving import Listing, resolve, unexpired
 from pytest_gates.code.parse.unit import Unit, in_source_order
 from pytest_gates.code.ratchet.metric import Metric
 from pytest_gates.code.scan.by_path import ByPath
 from pytest_gates.code.scan.index import Scan
-from pytest_gates.core.config.tables import RatchetOptions
+from pytest_gates.core.config.tables import RatchetOptions, Slack
 from pytest_gates.core.verdict import Level
+
+# What a split adds for each part: a path of its own, and a test of what it returns.
+_PART_ALLOWANCE = 2
 
 
 class Held(NamedTuple):
     """A function, its score and its limit: that of its pin, or else the gate's maximum.
 
-    Within `slack` points over the limit it only warns.
+    Within `slack` points over the limit it only warns. If it `is_outgrown`, the limit is what
+    the base held, which is less than the pin.
     """
 
     function: Unit
@@ -26,6 +31,7 @@ class Held(NamedTuple):
     pin: Entry | None
     advises_only: bool
     maximum: int
+    is_outgrown: bool = False
 
     @property
     def status(self) -> Level:
@@ -50,44 +56,60 @@ class RatchetFindings(NamedTuple):
 def find_held(
     scan: Scan,
     allowlist: Allowlist,
-    listings: list[Listing],
+    base: Base | None,
     metric: Metric,
     by_path: ByPath[RatchetOptions],
 ) -> RatchetFindings:
+    def unpinned(function: Unit) -> Held:
+        maximum = by_path.at(function.path).max
+        advises_only = scan.advises_only(function.path) or by_path.only_warns(function.path)
+        return Held(function, metric.score(function), maximum, 0, None, advises_only, maximum)
+
     lowest = by_path.strictest.max
-    high = [function for function in metric.scored(scan) if metric.score(function) > lowest]
-    over = [unit for unit in high if metric.score(unit) > by_path.at(unit.path).max]
-    pins = _pins(unexpired(listings, allowlist), set(over))
-    for listing in listings:
-        for part in listing.parts:
-            pins[part] = replace(listing.entry, limit=metric.score(part))
-    held = [
-        _held(function, metric.score(function), pins.get(function), scan, by_path)
-        for function in dict.fromkeys([*pins, *over])
-    ]
-    return RatchetFindings(scan, allowlist, listings, sorted(held, key=_rank))
+    high = [unpinned(unit) for unit in metric.scored(scan) if metric.score(unit) > lowest]
+    held = {one.function: one for one in high if one.score > one.maximum}
+    over = set(held)
+    listings = resolve(scan, allowlist, metric.section, over, base)
 
-
-def _held(
-    function: Unit, score: int, pin: Entry | None, scan: Scan, by_path: ByPath[RatchetOptions]
-) -> Held:
-    options = by_path.at(function.path)
-    limit = pin.limit if pin and pin.limit else options.max
-    slack = options.slack.over(limit) if pin else 0
-    advises_only = scan.advises_only(function.path) or by_path.only_warns(function.path)
-    return Held(function, score, limit, slack, pin, advises_only, options.max)
-
-
-def _pins(listings: list[Listing], over: set[Unit]) -> dict[Unit, Entry]:
-    """A raised limit is a new entry beside the old one, so the highest counts, then the latest."""
-    rising = sorted(listings, key=lambda listing: (listing.entry.limit, listing.entry.date))
-    pins = {}
+    # A raised limit is a new entry beside the old one, so the highest counts, then the latest.
+    rising = sorted(unexpired(listings, allowlist), key=attrgetter("entry.limit", "entry.date"))
     for listing in rising:
-        for function in listing.functions:
-            # A pattern holds only those of its family that need it.
-            if function in over or not listing.matched:
-                pins[function] = listing.entry
-    return pins
+        for function, limit in _limits(listing, over, metric).items():
+            slack = by_path.at(function.path).slack
+            pinned = unpinned(function)._replace(pin=listing.entry)
+            pinned = pinned._replace(limit=limit, slack=slack.over(limit))
+            bounded = _bounded(pinned, listing.base, metric, slack)
+            listing.is_outgrown |= bounded != pinned
+            if bounded == pinned or held[function].status == "fail":
+                held[function] = bounded
+    return RatchetFindings(scan, allowlist, listings, sorted(held.values(), key=_rank))
+
+
+def _limits(listing: Listing, over: set[Unit], metric: Metric) -> dict[Unit, int]:
+    """What an entry allows each of its functions."""
+    limit = listing.entry.limit or 0
+    if listing.matched:  # A pattern holds only those of its family that need it.
+        return {function: limit for function in listing.functions if function in over}
+    limits = dict.fromkeys(listing.found.values(), limit)
+    # The parts of a split function share its limit.
+    if sum(map(metric.score, listing.functions)) <= limit + _PART_ALLOWANCE * len(listing.parts):
+        return limits | {part: min(metric.score(part), limit) for part in listing.parts}
+    listing.parts.clear()
+    return limits
+
+
+def _bounded(held: Held, base: Base | None, metric: Metric, slack: Slack) -> Held:
+    """A function that has fallen below its pin cannot grow back to it."""
+    if base is None or held.score <= held.maximum or not base.has_changed(held.function):
+        return held
+    earlier = base.forerunner(held.function)
+    metric.prepare(base.earlier)
+    score_then = metric.score(earlier) if earlier else 0
+    bounded = held._replace(limit=held.maximum, slack=0, is_outgrown=True)
+    if score_then > held.maximum:
+        bounded = bounded._replace(limit=score_then, slack=slack.over(score_then))
+    is_stricter = score_then < held.limit and held.score > bounded.limit + bounded.slack
+    return bounded if is_stricter else held
 
 
 def _rank(held: Held) -> tuple[bool, int, tuple[str, int, str]]:

@@ -1,20 +1,16 @@
 """A ratchet gate: no function is over the maximum, or over the limit that is pinned for it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
+from pytest_gates.code.allowlist.base import Base
 from pytest_gates.code.allowlist.entries import Allowlist, Entry
-from pytest_gates.code.allowlist.ids import parse_id, path_of
-from pytest_gates.code.allowlist.plan import Revision
-from pytest_gates.code.allowlist.resolving import Listing, resolve, unexpired
+from pytest_gates.code.allowlist.resolving import Listing
 from pytest_gates.code.compare import Debt
 from pytest_gates.code.gate import CodeGate
+from pytest_gates.code.ids import parse_id
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.ratchet.findings import RatchetFindings, find_held
 from pytest_gates.code.ratchet.metric import Metric
-from pytest_gates.code.ratchet.moves import PinTracker
-from pytest_gates.code.ratchet.sketch import shape_hint
-from pytest_gates.code.ratchet.splits import follow_splits
 from pytest_gates.code.ratchet.verdict import verdict_on
 from pytest_gates.code.scan.by_path import ByPath, seen_by
 from pytest_gates.code.scan.index import Scan
@@ -34,16 +30,12 @@ class RatchetGate(CodeGate[RatchetFindings]):
         self.options = config.ratchet(metric.name)
         self._by_path = ByPath(config, metric.name, self.options)
 
-    def find(self, scan: Scan, allowlist: Allowlist) -> RatchetFindings:
+    def find(self, scan: Scan, allowlist: Allowlist, base: Base | None) -> RatchetFindings:
         scan = seen_by(self.options, scan)
-        strictest = self._by_path.strictest
         if self.metric.scores_lambdas:
             scan = scan.with_lambdas
         self.metric.prepare(scan)
-        tracker = PinTracker(scan, strictest.max, self.metric)
-        listings = resolve(scan, allowlist, self.section, tracker)
-        follow_splits(scan, unexpired(listings, allowlist), self.metric, strictest)
-        return find_held(scan, allowlist, listings, self.metric, self._by_path)
+        return find_held(scan, allowlist, base, self.metric, self._by_path)
 
     def judge(self, findings: RatchetFindings) -> Verdict:
         return verdict_on(findings, self.metric, self._by_path)
@@ -59,14 +51,9 @@ class RatchetGate(CodeGate[RatchetFindings]):
 
     def new_entry(self, findings: RatchetFindings, functions: Sequence[Unit], reason: str) -> Entry:
         [function] = functions
-        return Entry(
-            self.section,
-            (parse_id(function.id),),
-            findings.allowlist.today,
-            reason,
-            limit=self.metric.score(function),
-            shape=shape_hint(function),
-        )
+        limit = self.metric.score(function)
+        entry = Entry(self.section, (), findings.allowlist.today, reason, limit=limit)
+        return entry.for_code({parse_id(function.id): function}, findings.scan)
 
     def inherited_reason(self, findings: RatchetFindings, functions: Sequence[Unit]) -> str:
         # Only adoption needs the tokenizer.
@@ -87,28 +74,14 @@ class RatchetGate(CodeGate[RatchetFindings]):
             f"within the limit of {maximum}. To accept copies, name two or more functions."
         )
 
-    def tighten(self, findings: RatchetFindings, listing: Listing) -> Revision:
-        pin = listing.entry
-        if not listing.found:
-            is_skipped = path_of(pin.functions[0]) in findings.scan.skipped
-            return Revision(pin, drop=bool(listing.gone) or (pin.inherited and is_skipped))
-        [function] = listing.functions
-        parts = [self._pin_of_part(pin, part) for part in listing.parts]
-        maximum = self._by_path.at(function.path).max
-        if pin.inherited and self.metric.score(function) <= maximum:
-            return Revision(pin, drop=True, parts=parts)
-        tightest = max(self.metric.score(function), maximum)
-        return Revision(
-            pin,
-            names=listing.new_ids,
-            limit=tightest if tightest < (pin.limit or 0) else None,
-            shape=shape_hint(function) if pin.shape else None,
-            parts=parts,
-        )
-
-    def _pin_of_part(self, pin: Entry, part: Unit) -> Entry:
-        ids, limit = (parse_id(part.id),), self.metric.score(part)
-        return replace(pin, functions=ids, limit=limit, shape=shape_hint(part), node=None)
+    def needs(self, findings: RatchetFindings, listing: Listing) -> dict[Unit, int | None]:
+        """Someone's reason is kept for a function that is simple now, at the gate's maximum."""
+        limits: dict[Unit, int | None] = {}
+        for function in listing.names:
+            score, maximum = self.metric.score(function), self._by_path.at(function.path).max
+            if score > maximum or not listing.entry.inherited:
+                limits[function] = min(max(score, maximum), listing.entry.limit or 0)
+        return limits
 
     def describe_entry(self, entry: Entry) -> str:
         return f"{self.name} {entry.limit}"

@@ -56,6 +56,9 @@ def _remarks(held: Held, metric: Metric) -> Iterator[Remark]:
 
     if held.status != "allowed":
         excess = f"{score}, over {limit}{_slack(held)}"
+        if pin and held.is_outgrown:
+            lapse = f"it had fallen below its pin of {pin.limit} before this change"
+            excess = f"{score}, over the limit of {held.limit}{_slack(held)}; {lapse}"
         yield Remark(
             held.status,
             metric.rule,

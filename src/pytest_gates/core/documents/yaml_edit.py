@@ -94,10 +94,39 @@ class YamlEditor:
             else:
                 self._remove_in_block(item)
 
-    def insert(self, parent: Node, index: int, lines: Sequence[str], flow: str) -> None:
-        """Add an item before item `index`: as `lines` in a block list, as `flow` in brackets."""
+    def has_comment(self, item: Node) -> bool:
+        """Whether a comment stands in an item of a block list, or on the line above it."""
+        start = self._item_start(item)
+        end_above = max(start - len(self.newline), 0)
+        line_above = self.text[end_above - self._column(end_above) : start]
+        inside = self._comments(item, start, self._line_end(item.end))
+        return line_above.lstrip().startswith("#") or any(inside)
+
+    def is_in_brackets(self, node: Node) -> bool:
+        """Whether what is added to a list or mapping must be written in one line with the rest."""
+        return bool(self.root.flow or (node.flow and node.value))
+
+    def add_key(self, parent: Node, lines: Sequence[str], flow: str) -> None:
+        """Add to the end of a mapping: as `lines` in a block, as `flow` in braces."""
+        if parent.is_null:
+            self._add_lines(len(self.text), lines)
+        elif parent.flow:
+            self._splice(parent.start + 1, parent.start + 1, f"{flow}, ")
+        else:
+            first, *_ = parent.value.values()
+            margin = " " * self._column(first.key.start)
+            end = self._skip_comments(self._line_end(parent.end), len(margin))
+            self._add_lines(end, [margin + line for line in lines])
+
+    def insert(
+        self, parent: Node, index: int, lines: Sequence[str], flow: str, below: int = 0
+    ) -> None:
+        """Add an item before item `index`: as `lines` in a block list, as `flow` in brackets.
+
+        Among comments, it goes no higher than the position `below`.
+        """
         items = parent.value if isinstance(parent.value, list) else []
-        if self.root.flow or (parent.flow and items):
+        if self.is_in_brackets(parent):
             self._insert_in_flow(parent, index, flow)
             return
         assert parent.key
@@ -110,18 +139,7 @@ class YamlEditor:
             self._clear(parent)
             indent = self._column(parent.key.start) + 2
             after = self._line_end(parent.end)
-        self._add_lines(after, [" " * indent + line for line in lines])
-
-    def append_to_root(self, lines: Sequence[str], flow: str) -> None:
-        """Add keys at the end of the top-level mapping."""
-        if self.root.flow:
-            self._splice(self.root.start + 1, self.root.start + 1, f"{flow}, ")
-        elif self.root.is_null:
-            self._add_lines(len(self.text), lines)
-        else:
-            margin = " " * self._column(self.root.start)
-            end = self._skip_comments(self._line_end(self.root.end), len(margin))
-            self._add_lines(end, [margin + line for line in lines])
+        self._add_lines(max(after, below), [" " * indent + line for line in lines])
 
     def _splice(self, start: int, end: int, new: str) -> None:
         self._splices.append(_Splice(start, end, new))

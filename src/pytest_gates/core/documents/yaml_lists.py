@@ -30,7 +30,7 @@ def append_items(
     lines = [f"{key}:", *_indented(block)]
     if not top_node(editor.root, "version"):
         lines.insert(0, f"version: {version}")
-    editor.append_to_root(lines, f'"{key}": [{flow}]')
+    editor.add_key(editor.root, lines, f'"{key}": [{flow}]')
 
 
 def top_node(root: Node, key: str) -> Node | None:

@@ -5,7 +5,7 @@ import re
 import stat
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from pytest_gates.core.errors import GatesError, Problem
@@ -45,20 +45,30 @@ def replace_file(path: Path, chunks: Iterable[bytes | memoryview], *, durable: b
 @contextmanager
 def locked(path: Path, label: str) -> Iterator[None]:
     """Keep other writers of `path` waiting. The system frees the lock when its holder dies."""
-    from filelock import FileLock
-
     target = Path(os.path.realpath(path))
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(_lock_file(target))
-        lock.acquire(poll_interval=0.005)
-    except OSError as error:
-        message = f"cannot be locked for writing: {error.strerror or error}"
-        raise GatesError(Problem(message, label)) from error
-    try:
+    with ExitStack() as held:
+        try:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            _take_lock(target, held)
+        except OSError as error:
+            message = f"cannot be locked for writing: {error.strerror or error}"
+            raise GatesError(Problem(message, label)) from error
         yield
-    finally:
-        lock.release()
+
+
+def _take_lock(target: Path, held: ExitStack) -> None:
+    """The lock is beside the file, so that all writers meet there, and it leaves nothing behind."""
+    if sys.platform == "win32":
+        from filelock import FileLock
+
+        held.enter_context(FileLock(target.with_name(f".{target.name}.lock")))
+    else:
+        import fcntl
+
+        # On the folder, since a writer replaces the file itself.
+        folder = os.open(target.parent, os.O_RDONLY)
+        held.callback(os.close, folder)
+        fcntl.flock(folder, fcntl.LOCK_EX)
 
 
 def _replace_and_clear_drafts(target: Path, data: bytes) -> None:
@@ -78,15 +88,3 @@ def _replace_and_clear_drafts(target: Path, data: bytes) -> None:
     with suppress(OSError):
         for name in filter(draft_name.fullmatch, os.listdir(target.parent)):
             target.with_name(name).unlink(missing_ok=True)
-
-
-def _lock_file(target: Path) -> Path:
-    """A file in the temporary folder, since one beside the target would litter the project."""
-    from hashlib import sha256
-    from tempfile import gettempdir
-
-    # Users who share a temporary folder cannot open each other's files in it.
-    user = "" if sys.platform == "win32" else os.getuid()
-    # Case is folded for the file systems that ignore it.
-    digest = sha256(os.fsencode(f"{user}:{target}".casefold())).hexdigest()
-    return Path(gettempdir(), f"pytest-gates-{digest[:32]}.lock")

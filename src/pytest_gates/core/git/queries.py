@@ -94,6 +94,15 @@ def tracked_modes(top: Path) -> dict[str, int]:
     return modes
 
 
+def sparse_files(folder: Path) -> list[str]:
+    """The files below a folder that git tracks and has not checked out. Outside git, none."""
+    try:
+        listed = git_names(folder, "git cannot list the files", "ls-files", "-t")
+    except GatesError:
+        return []
+    return [line.removeprefix("S ") for line in listed if line.startswith("S ")]
+
+
 def is_shallow(folder: Path) -> bool:
     question = "rev-parse", "--is-shallow-repository"
     return git_answer(folder, "this needs a git repository", *question) == "true"

@@ -1,6 +1,7 @@
 """`gates sweep`: replay an agent over a scenario's tiers, and write the CSV and the plots."""
 
 import argparse
+import os
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -50,7 +51,8 @@ def run(arguments: argparse.Namespace) -> int:
         # What can stop the writing comes out before any call is paid for.
         plots = not arguments.no_plots and _can_plot()
         with locked(Path(arguments.output_dir, "sweep.csv"), arguments.output_dir):
-            pass  # Taking the lock fails where the folder cannot be written to.
+            if not os.access(arguments.output_dir, os.W_OK):
+                raise GatesError(Problem("cannot be written to", arguments.output_dir))
         settings = _settings(scenario, arguments)
         with console.prints_to_stderr():
             sweep = sweep_scenario(scenario, settings)

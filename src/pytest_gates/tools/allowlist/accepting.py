@@ -6,18 +6,17 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from pytest_gates.code.allowlist.entries import Entry
-from pytest_gates.code.allowlist.plan import Plan, Revision
+from pytest_gates.code.allowlist.plan import Plan, Revision, combined
 from pytest_gates.code.allowlist.reasons import (
-    INHERITED_REASON,
     holds_reason,
-    joined_reasons,
-    reasons_in,
+    with_reasons_of,
 )
 from pytest_gates.code.allowlist.resolving import Listing, by_function, unexpired
 from pytest_gates.code.gate import CodeGate, Findings
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.words import count, some
+from pytest_gates.tools.allowlist.tidy import plan_revision
 
 
 class Decision(NamedTuple):
@@ -42,15 +41,21 @@ class Acceptance:
         self._accepted: set[Unit] = set()
         self._messages: list[str] = []
         self._additions: list[Entry] = []
-        self._revisions: dict[Listing, Revision] = {}
+        self._replaced: dict[Listing, Entry] = {}
+        self._stale: set[Listing] = set()
 
     def plan(self) -> Plan:
-        revisions = dict(self._revisions)
-        # A move is followed only to a function that no entry names, so it is written down now.
+        plans = [
+            Plan(self._messages, self._additions, list(map(Revision, self._replaced.values())))
+        ]
         for listing in self.findings.listings:
-            if listing.moved and not self._accepted.isdisjoint(listing.functions):
-                revisions.setdefault(listing, Revision(listing.entry, names=listing.new_ids))
-        return Plan(self._messages, self._additions, list(revisions.values()))
+            # A move is followed only to a function that no entry names, so it is written down now.
+            is_followed = listing.moved or listing.parts
+            is_touched = is_followed and not self._accepted.isdisjoint(listing.functions)
+            is_due = listing in self._stale or (is_touched and not listing.is_outgrown)
+            if is_due and listing not in self._replaced:
+                plans.append(plan_revision(self.gate, self.findings, listing)._replace(messages=[]))
+        return combined(plans)
 
     def accept(self, functions: Sequence[Unit]) -> None:
         """Add one entry for the functions, unless this very decision is there already."""
@@ -66,7 +71,10 @@ class Acceptance:
         """Add one entry for names with patterns, at the score of `scored`. They cover `size`."""
         entry = self.gate.new_entry(self.findings, scored, self._decision.reason)
         entry = replace(
-            entry, functions=tuple(sorted(names)), expires=self._decision.expires, shape=None
+            entry,
+            functions=tuple(sorted(names)),
+            expires=self._decision.expires,
+            digests=frozenset(),
         )
         superseded = [listing for listing in self._named(names) if _gives_way(listing.entry, entry)]
         self._add(entry, superseded, f"; covers {count(size, 'function')}")
@@ -84,17 +92,17 @@ class Acceptance:
 
     def clear_stale(self, listing: Listing) -> None:
         """Take out the names that are gone, as `gates tidy` would."""
-        if listing in self._revisions:
+        if listing in self._replaced:
             return
-        self._revisions[listing] = self.gate.tighten(self.findings, listing)
+        self._stale.add(listing)
         label = self.findings.allowlist.label
         self._messages.append(f"Removed from {label}: {some(listing.gone)} (stale).")
 
     def _add(self, entry: Entry, superseded: list[Listing], note: str = "") -> None:
         for listing in superseded:
-            self._revisions[listing] = Revision(listing.entry, drop=True)
+            self._replaced[listing] = listing.entry
         earlier = [listing.entry for listing in superseded]
-        self._additions.append(_with_reasons_of(earlier, entry))
+        self._additions.append(with_reasons_of(earlier, entry))
         facts = self.gate.describe_entry(entry) + note
         message = f"Added to {self.findings.allowlist.label}: {some(entry.functions)} ({facts})"
         if earlier:
@@ -115,6 +123,8 @@ class Acceptance:
             and not listing.matched
             and set(listing.functions) == members
             and _gives_way(listing.entry, new)
+            # The same words again must show in the file, or they would be no new decision.
+            and listing.entry != with_reasons_of([listing.entry], new)
         ]
 
 
@@ -125,14 +135,3 @@ def _gives_way(old: Entry, new: Entry) -> bool:
         return True
     # When a raise expires, the pin below it counts again.
     return not old.section.holds_groups and old.last_day <= new.last_day
-
-
-def _with_reasons_of(earlier: list[Entry], new: Entry) -> Entry:
-    """The new entry, with the reasons that someone wrote for the earlier ones before its own."""
-    unwritten = (INHERITED_REASON, new.reason.strip())
-    oldest_first = sorted(earlier, key=lambda entry: entry.date)
-    parts = [part for old in oldest_first for part in reasons_in(old.reason)]
-    written = [part for part in parts if part not in unwritten]
-    if not written:
-        return new
-    return replace(new, reason=joined_reasons([*written, new.reason]))

@@ -5,23 +5,25 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from pytest_gates.code.allowlist.entries import Allowlist
-from pytest_gates.code.allowlist.ids import path_of
 from pytest_gates.code.allowlist.plan import Plan, combined
 from pytest_gates.code.allowlist.resolving import by_function
-from pytest_gates.code.gate import CodeGate, Findings
+from pytest_gates.code.gate import CodeGate, Failures, Findings
+from pytest_gates.code.ids import path_of
 from pytest_gates.code.originality.copies import closest_score
 from pytest_gates.code.parse.unit import Unit
-from pytest_gates.code.scan.index import Scan
+from pytest_gates.code.run import Run
 from pytest_gates.core.errors import GatesError
 from pytest_gates.tools.allowlist.accepting import Acceptance, Decision
-from pytest_gates.tools.allowlist.new_failures import Failures
 
 # Gates, each with what it found.
 Found = Iterable[tuple[CodeGate[Any], Findings]]
 
 # Below this score, nobody would list two functions as copies.
 _UNALIKE = Fraction(1, 2)
+
+
+def found_by(gates: Iterable[CodeGate[Any]], run: Run) -> Found:
+    return [(gate, run.findings(gate.name)) for gate in gates]
 
 
 def plan_allow_all(
@@ -72,13 +74,14 @@ def plan_allow(found: Found, functions: Sequence[Unit], decision: Decision) -> P
     return combined([*map(Acceptance.plan, acceptances), Plan(notes)])
 
 
-def plan_adoption(gates: Sequence[CodeGate[Any]], scan: Scan, allowlist: Allowlist) -> Plan:
+def plan_adoption(run: Run, names: Sequence[str]) -> Plan:
     """Pin what fails today in the given gates."""
+    gates = [run.gates[name] for name in names]
     entries = []
     messages = []
     for gate in gates:
-        findings = gate.find(scan, allowlist)
-        failures = gate.failures(findings)
+        findings = run.findings(gate.name)
+        failures = _outermost(gate.failures(findings))
         for functions in failures:
             entry = gate.new_entry(findings, functions, gate.inherited_reason(findings, functions))
             entries.append(replace(entry, inherited=True))

@@ -11,7 +11,7 @@ from pytest_gates.code.allowlist.entries import Allowlist
 from pytest_gates.code.allowlist.file import parse_reason
 from pytest_gates.code.allowlist.plan import Plan
 from pytest_gates.code.flags import add_scan_flags, name_if_below, paths_to_find, run_from
-from pytest_gates.code.gate import CodeGate
+from pytest_gates.code.gate import CodeGate, Failures
 from pytest_gates.code.gates import sections_of
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.run import Run
@@ -22,10 +22,14 @@ from pytest_gates.core.documents.dates import parse_date
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.words import some
 from pytest_gates.tools.allowlist.accepting import Decision
-from pytest_gates.tools.allowlist.allow import plan_allow, plan_allow_all, plan_allow_group
+from pytest_gates.tools.allowlist.allow import (
+    found_by,
+    plan_allow,
+    plan_allow_all,
+    plan_allow_group,
+)
 from pytest_gates.tools.allowlist.allow_patterns import Family, plan_allow_family
 from pytest_gates.tools.allowlist.lookup import find_family, find_function
-from pytest_gates.tools.allowlist.new_failures import Failures
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -104,7 +108,7 @@ def _for_all(code: Run, decision: Decision) -> Planner:
     scan = code.scan
 
     def plan(allowlist: Allowlist) -> Plan:
-        found = [(gate, gate.find(scan, allowlist)) for gate in gates]
+        found = found_by(gates, code.with_allowlist(allowlist))
         return plan_allow_all(found, decision, scan.selection.reports)
 
     return plan
@@ -125,13 +129,14 @@ def _for_ids(code: Run, ids: list[str], decision: Decision, *, is_group: bool) -
         gates.append(code.gates["complexity"])
 
     def plan(allowlist: Allowlist) -> Plan:
+        run = code.with_allowlist(allowlist)
         if is_group:
-            return plan_allow_group(copies, copies.find(scan, allowlist), named[0], decision)
-        found = [(gate, gate.find(scan, allowlist)) for gate in gates]
+            return plan_allow_group(copies, run.findings(copies.name), named[0], decision)
+        found = found_by(gates, run)
         try:
             return plan_allow(found, named, decision)
         except GatesError:
-            _refuse_lone_copy(named, copies.failures(copies.find(scan, allowlist)))
+            _refuse_lone_copy(named, copies.failures(run.findings(copies.name)))
             raise
 
     return plan
@@ -151,7 +156,7 @@ def _for_family(code: Run, family: Family, decision: Decision) -> Planner:
     gates = dict.fromkeys([code.gates["originality"], *_configured(code)])
 
     def plan(allowlist: Allowlist) -> Plan:
-        found = [(gate, gate.find(code.scan, allowlist)) for gate in gates]
+        found = found_by(gates, code.with_allowlist(allowlist))
         return plan_allow_family(found, family, decision)
 
     return plan

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from pytest_gates.code.allowlist.ids import ambiguity, parse_id, path_of
 from pytest_gates.code.allowlist.patterns import Patterns
+from pytest_gates.code.ids import ambiguity, parse_id, path_of
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.scan.index import Scan
 from pytest_gates.core.errors import GatesError

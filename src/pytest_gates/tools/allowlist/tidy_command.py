@@ -1,11 +1,12 @@
 """`gates tidy`."""
 
 import argparse
-from functools import partial
 from pathlib import Path
 
 from pytest_gates.code.allowlist.editing import edit_allowlist
+from pytest_gates.code.allowlist.entries import Allowlist
 from pytest_gates.code.allowlist.file import load_allowlist
+from pytest_gates.code.allowlist.plan import Plan
 from pytest_gates.code.flags import add_scan_flags, name_if_below, run_from
 from pytest_gates.code.gates import sections_of
 from pytest_gates.code.scan.monorepo import configs_at
@@ -34,7 +35,10 @@ def _tidy(config: Config, arguments: argparse.Namespace) -> None:
     code = run_from(config, arguments)
     scan = code.scan
     sections = sections_of(code.gates)
-    planner = partial(plan_tidy, code.gates, scan)
+
+    def planner(allowlist: Allowlist) -> Plan:
+        return plan_tidy(code.with_allowlist(allowlist))
+
     if arguments.dry_run:
         plan, verb = planner(load_allowlist(config, sections)), "Would change"
     else:

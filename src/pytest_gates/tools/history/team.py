@@ -4,6 +4,7 @@ import datetime
 from dataclasses import replace
 from typing import cast
 
+from pytest_gates.code.allowlist.base import Base
 from pytest_gates.code.allowlist.entries import Allowlist
 from pytest_gates.code.allowlist.plan import Plan
 from pytest_gates.code.compare import Comparison, compare
@@ -17,7 +18,7 @@ from pytest_gates.core.files.reading import TextFile
 from pytest_gates.core.git.log import Commit
 from pytest_gates.core.verdict import said_once
 from pytest_gates.tools.allowlist.accepting import Decision
-from pytest_gates.tools.allowlist.allow import plan_adoption, plan_allow_all
+from pytest_gates.tools.allowlist.allow import found_by, plan_adoption, plan_allow_all
 from pytest_gates.tools.allowlist.tidy import plan_tidy
 from pytest_gates.tools.history.results import Debt, Failure, Outcome
 
@@ -40,11 +41,12 @@ class Team:
 
     def adopt(self, scan: Scan) -> None:
         """Pin what fails, as `gates init` does."""
-        self._carry_out(plan_adoption(list(self._gates.values()), scan, self._empty))
+        self._carry_out(plan_adoption(self._run(scan, self._empty), list(self._gates)))
 
     def meet(self, commit: Commit, scan: Scan, earlier: Scan) -> Outcome:
         """Check a commit, and if it is red, make it green."""
-        run = self._run(scan, self.allowlist)
+        base = Base.of(scan, earlier, self.allowlist.entries)
+        run = self._run(scan, self.allowlist, base)
         failures = remaining = _failures(run)
         if not failures:
             return Outcome(commit)
@@ -52,13 +54,13 @@ class Team:
         commands: list[str] = []
         while remaining and len(commands) < _MAX_COMMANDS:
             if all(failure.is_stale_entry for failure in remaining):
-                command, plan = TIDY, plan_tidy(self._gates, scan, self.allowlist)
+                command, plan = TIDY, plan_tidy(run)
             else:
-                found = [(gate, run.findings(name)) for name, gate in self._gates.items()]
+                found = found_by(self._gates.values(), run)
                 command, plan = ALLOW, plan_allow_all(found, _DECISION)
             commands.append(command)
             self._carry_out(plan)
-            run = self._run(scan, self.allowlist)
+            run = self._run(scan, self.allowlist, base)
             remaining = _failures(run)
         marked = tuple(_with_newcomers(failure, comparison) for failure in failures)
         return Outcome(commit, marked, tuple(commands), is_cleared=not remaining)
@@ -74,22 +76,14 @@ class Team:
             share = float(cast(Copies, run.findings("originality")).duplicated_share)
         return Debt(commit, len(scan.functions), by_gate, share)
 
-    def _run(self, scan: Scan, allowlist: Allowlist) -> Run:
-        run = Run.of(scan, allowlist)
+    def _run(self, scan: Scan, allowlist: Allowlist, base: Base | None = None) -> Run:
+        run = Run.of(scan, allowlist, base)
         run.gates = self._gates  # A project's own metric keeps the scores of unchanged files.
         return run
 
     def _carry_out(self, plan: Plan) -> None:
-        revisions = {revision.entry.node: revision for revision in plan.revisions}
-        entries = []
-        for entry in self.allowlist.entries:
-            revision = revisions.get(entry.node)
-            if revision is None:
-                entries.append(entry)
-            elif not revision.drop:
-                entries.append(revision.revised)
         # An entry is known by its node and ordered by its line, as in a file.
-        numbered = enumerate([*entries, *plan.additions], 1)
+        numbered = enumerate(plan.entries_after(self.allowlist), 1)
         placed = tuple(replace(entry, node=Node(None, line)) for line, entry in numbered)
         self.allowlist = self.allowlist._replace(entries=placed)
 

@@ -10,7 +10,7 @@ from pytest_gates.code.rules import Rules
 from pytest_gates.code.run import check
 from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.config.loading import Config
-from pytest_gates.core.verdict import Place, Remark
+from pytest_gates.core.verdict import Place, Remark, Verdict
 from pytest_gates.tools.check.project import Project
 
 
@@ -32,8 +32,10 @@ class Addition(NamedTuple):
 class Survey:
     """All of a project's gates, run once. With `paths`, only the code gates, on those files."""
 
-    def __init__(self, tree: Tree, config: Config, paths: Sequence[str] = ()) -> None:
-        self.run = check(tree, Rules(config))
+    def __init__(
+        self, tree: Tree, config: Config, paths: Sequence[str] = (), base: str = ""
+    ) -> None:
+        self.run = check(tree, Rules(config), base=base)
         project = Project(self.run)
         if paths:
             self.run.report_only(paths)
@@ -44,17 +46,7 @@ class Survey:
         checked = [one.gate for one in verdicts if one.gate in self.run.gates and one.data]
         self.scan = self.run.scan if checked else None
         code = self.run.snapshot(checked) if checked else Snapshot({})
-        by_key = {(debt.gate, debt.level, " ".join(debt.members)): debt for debt in code.debts}
-        self.remarks: list[tuple[Remark, Debt]] = []
-        for verdict in verdicts:
-            for remark in verdict.remarks:
-                if remark.level == "allowed":
-                    continue
-                key = f"{remark.rule} {remark.key or remark.message}"
-                other = Debt(verdict.gate, remark.level, (), key=key)
-                is_in_code = any(place.name for place in remark.places)
-                debt = by_key.get((verdict.gate, remark.level, remark.key)) if is_in_code else None
-                self.remarks.append((remark, debt or other))
+        self.remarks = list(_with_debts(verdicts, code.debts))
         others = [debt for _, debt in self.remarks if not debt.members]
         self.snapshot = code._replace(debts=[*code.debts, *others])
 
@@ -90,6 +82,14 @@ class Survey:
         return Addition(root, remark, debt, newest, oldest, import_line)
 
 
-def has_loose_entries(snapshot: Snapshot) -> bool:
-    """Whether an entry has lost a function, whose place another could take."""
-    return any(debt.key.startswith(("stale-entry", "moved-entry")) for debt in snapshot.debts)
+def _with_debts(verdicts: list[Verdict], debts: Sequence[Debt]) -> Iterator[tuple[Remark, Debt]]:
+    """Each remark with its debt in the code, or else with one that is known by its words."""
+    by_key = {(debt.gate, debt.level, " ".join(debt.members)): debt for debt in debts}
+    for verdict in verdicts:
+        for remark in verdict.remarks:
+            key = (verdict.gate, remark.level, remark.key)
+            if key in by_key and any(place.name for place in remark.places):
+                yield remark, by_key[key]
+            elif remark.level != "allowed":
+                words = f"{remark.rule} {remark.key or remark.message}"
+                yield remark, Debt(verdict.gate, remark.level, (), key=words)

@@ -1,11 +1,13 @@
 """The replies at the start of a turn, after an edit, and at its end."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from pytest_gates.code.allowlist.ids import path_of
 from pytest_gates.code.compare import Snapshot, compare
 from pytest_gates.code.flags import collect_seldom
+from pytest_gates.code.identity import Identity
+from pytest_gates.code.ids import path_of
 from pytest_gates.code.scan.commits import tree_at
 from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.config.finding import find_config
@@ -72,7 +74,7 @@ def _after_edit(event: Event, files: list[Path]) -> Reply:
 def _not_told_yet(turn: Turn, config: Config, files: list[Path]) -> list[Addition]:
     """The turn's findings in these files that the agent has not heard of. Adds them to `told`."""
     paths = [config.label(file) for file in files]
-    survey = Survey(Tree(config.root), config, paths)
+    survey = Survey(Tree(config.root), config, paths, turn.base)
     additions = []
     for found in survey.additions(start_of(turn, config)):
         remark = found.remark
@@ -80,6 +82,13 @@ def _not_told_yet(turn: Turn, config: Config, files: list[Path]) -> list[Additio
         is_here = remark.rule != "loose-pin" and any(place.path in paths for place in remark.places)
         if is_here or (remark.level == "error" and not survey.scan):
             additions.append(found)
+    return _tell_once(additions, turn, config, paths)
+
+
+def _tell_once(
+    additions: list[Addition], turn: Turn, config: Config, paths: Sequence[str]
+) -> list[Addition]:
+    """Those that the agent has not heard of. They are noted in the turn."""
     told = turn.told.get(str(config.root), [])
     debts = [found.debt for found in additions if not found.is_unchecked]
     # A failure that was mended is forgotten, so that it is told again if it comes back.
@@ -87,7 +96,7 @@ def _not_told_yet(turn: Turn, config: Config, files: list[Path]) -> list[Additio
         debt for debt in told if not debt.fails or set(paths).isdisjoint(map(path_of, debt.members))
     ]
     turn.told[str(config.root)] = list(dict.fromkeys(kept + debts))
-    functions = survey.snapshot.functions
+    functions = {member: Identity("") for debt in debts for member in debt.members}
     news = compare(Snapshot(functions, told), Snapshot(functions, debts)).new
     return [found for found in additions if found.is_unchecked or found.debt in news]
 

@@ -69,7 +69,7 @@ class Store:
         with suppress(OSError, ValueError, TypeError, LookupError):
             stored = json.loads(self.file.read_bytes())
             turn = Turn(**stored["turn"])
-            for root, (functions, debts, unread) in turn.began_with.items():
+            for root, (functions, debts, unread, _) in turn.began_with.items():
                 identities = {name: Identity(*code) for name, code in functions.items()}
                 turn.began_with[root] = Snapshot(identities, list(map(_stored, debts)), unread)
             turn.told = {root: list(map(_stored, debts)) for root, debts in turn.told.items()}

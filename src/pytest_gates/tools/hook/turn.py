@@ -16,7 +16,7 @@ from pytest_gates.core.config.loading import Config, read_config, relative
 from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.git.queries import head_of
 from pytest_gates.core.git.snapshot import arrival_since, paths_between, snapshot
-from pytest_gates.tools.hook.findings import Addition, Survey, has_loose_entries
+from pytest_gates.tools.hook.findings import Addition, Survey
 from pytest_gates.tools.hook.store import Store, Turn
 from pytest_gates.tools.review.results import Loosening
 
@@ -43,7 +43,7 @@ def begin(store: Store, here: Path, before_edit: Mapping[Path, bytes] = {}) -> T
             config = read_config(file)
             inside = [file for file in before_edit if file.is_relative_to(config.root)]
             tree = Tree(config.root, {config.label(file): before_edit[file] for file in inside})
-            turn.began_with[str(config.root)] = Survey(tree, config).snapshot
+            turn.began_with[str(config.root)] = Survey(tree, config).snapshot.to_store()
             turn.rules |= checksums([file, config.root / config.allowlist])
     store.drop_old_sessions()
     return turn
@@ -69,9 +69,9 @@ def start_of(turn: Turn, config: Config) -> Snapshot:
 def snapshot_at(commit: str, config: Config) -> Snapshot:
     """With no commit, that of the work tree."""
     if not commit:
-        return Survey(Tree(config.root), config).snapshot
+        return Survey(Tree(config.root), config).snapshot.to_store()
     with tree_at(commit, config.root) as tree:
-        return Survey(tree, config).snapshot
+        return Survey(tree, config).snapshot.to_store()
 
 
 def checksums(files: Iterable[Path]) -> dict[str, int]:
@@ -139,7 +139,7 @@ class Ending:
         earlier = [start_of(self._turn, config)]
         if self._arrival:
             earlier.append(snapshot_at(self._arrival, config))
-        survey = Survey(Tree(config.root), config)
+        survey = Survey(Tree(config.root), config, base=self._arrival or self._turn.base)
         self._surveys.append(survey)
         self.additions += [found for found in survey.additions(*earlier) if found.remark.is_failure]
 
@@ -147,8 +147,7 @@ class Ending:
         """A review scans twice, and most turns change only code that the gates have just judged."""
         changed = {file for file in self._changed if file.suffix not in _PROSE}
         for survey in self._surveys:
-            snapshots = start_of(self._turn, survey.run.config), survey.snapshot
-            if any(map(has_loose_entries, snapshots)) or not survey.has_only_code_gates:
+            if not survey.has_only_code_gates:
                 return bool(self._changed)
             changed = {file for file in changed if not survey.has_judged(file)}
         return bool(changed)

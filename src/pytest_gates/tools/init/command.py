@@ -100,9 +100,10 @@ def _pin(config: Config, names: Sequence[str], scanner: Scanner) -> list[str]:
     if scan.problems:
         advice = "nothing was written; fix these, or skip them with --exclude PATTERN"
         raise GatesError(*scan.problems, advice)
-    gates = [code.gates[name] for name in names]
     plan = edit_allowlist(
-        config, sections_of(code.gates), lambda allowlist: plan_adoption(gates, scan, allowlist)
+        config,
+        sections_of(code.gates),
+        lambda allowlist: plan_adoption(code.with_allowlist(allowlist), names),
     )
     scanned = f"Scanned {count(len(scan.files), 'file')} in {', '.join(scan.selection.roots)}"
     return [scanned, *plan.messages]

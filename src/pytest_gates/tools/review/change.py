@@ -94,12 +94,12 @@ class Change:
 
     @cached_property
     def today(self) -> Run:
-        """A placeholder for a reason is a verdict here, and no error."""
+        """With no base, as CI will check it. A placeholder for a reason is no error here."""
         label, gates = self.new.label(self.new.allowlist), code_gates(self.new)
         data = None if self.new.tables.isdisjoint(gates) else self.after(self.new.allowlist)
         file, day = decode(data or b"", label), datetime.date.today()
         allowlist = parse_allowlist(file, label, sections_of(gates), day, takes_placeholders=True)
-        return check(Tree(self.new.root), Rules(self.new, allowlist), self._scanner)
+        return check(Tree(self.new.root), Rules(self.new, allowlist), self._scanner, base=None)
 
     @cached_property
     def old_rules(self) -> Run:

@@ -1,6 +1,6 @@
 """What a change lets past the code gates: by an entry, or by a setting."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from pytest_gates.code.allowlist.entries import Entry
 from pytest_gates.code.allowlist.reasons import INHERITED_REASON, is_placeholder, reasons_in
@@ -24,35 +24,27 @@ def gate_loosenings(change: Change) -> Iterator[Loosening]:
     base, today = change.base, change.today
     log = changed_entries(base, today, change.old_rules) if today.gates_on else []
     lines = {line.entry: line for line in log if line.change != "removed"}
-    old_entries = set(base.allowlist.entries)
     for gate in dict.fromkeys(base.gates_on + today.gates_on):
-        unexplained = let_in = _let_in(change, gate) if gate in base.gates_on else []
-        is_edited = gate in today.gates_on and not old_entries.issuperset(today.allowlist.entries)
-        shown = set()
-        for listing in today.findings(gate).listings if is_edited else ():
-            if listing.entry in old_entries:
-                continue
+        yield from _in_gate(change, gate, lines)
+
+
+def _in_gate(change: Change, gate: str, lines: Mapping[Entry, LogLine]) -> Iterator[Loosening]:
+    # What fails by the base's rules, and passes by today's.
+    let_in: Failures = []
+    if gate in change.base.gates_on:
+        let_in = _new_failures(change.today, change.old_rules, gate)
+    unexplained = let_in
+    for listing in change.today.findings(gate).listings if gate in change.today.gates_on else ():
+        if listing.entry in lines:
             ids = {function.id for function in listing.functions}
             excused = [found for found in let_in if _names_a_part(ids, found)]
             unexplained = [found for found in unexplained if found not in excused]
-            if listing.entry in lines:
-                shown.add(listing.entry)
-                yield _new_entry(change, listing, lines[listing.entry], excused)
-        if gate in base.gates_on and gate in today.gates_on:
-            yield from _takeovers(change, gate, shown)
-        if unexplained:
-            code = tuple(finding(change, change.old_rules, gate, found) for found in unexplained)
-            findings = count(len(code), f"{gate} finding")
-            message = f"{findings} would fail by the base's rules, and today's let that pass"
-            yield Loosening("finding", message, Place(change.config_name), gate, code=code)
-
-
-def _let_in(change: Change, gate: str) -> Failures:
-    """What fails by the base's rules and passes by today's."""
-    old_rules, today = change.old_rules, change.today
-    if old_rules.scan is today.scan and change.base.allowlist.entries == today.allowlist.entries:
-        return []
-    return _new_failures(today, old_rules, gate)
+            yield _new_entry(change, listing, lines[listing.entry], excused)
+    if unexplained:
+        code = tuple(finding(change, change.old_rules, gate, found) for found in unexplained)
+        findings = count(len(code), f"{gate} finding")
+        message = f"{findings} would fail by the base's rules, and today's let that pass"
+        yield Loosening("finding", message, Place(change.config_name), gate, code=code)
 
 
 def _new_failures(before: Run, after: Run, gate: str) -> Failures:
@@ -105,28 +97,3 @@ def _refusal(change: Change, listing: Listing, excused: Failures) -> str:
     if excused and set(excused) & set(_new_failures(change.base, change.old_rules, gate)):
         return f"it is marked inherited, but this code did not fail at the base; {advice}"
     return ""
-
-
-def _takeovers(change: Change, gate: str, shown: set[Entry]) -> Iterator[Loosening]:
-    """An entry follows moves, so a paste can pass for the return of a name that it had lost."""
-    forerunners = change.comparison.forerunners
-    for position, now in enumerate(change.old_rules.findings(gate).listings):
-        # This spares most reviews a search of the base.
-        if not now.moved and all(
-            forerunners.get(unit.id) == unit.id for unit in now.found.values()
-        ):
-            continue
-        held = {unit.id for unit in change.base.findings(gate).listings[position].functions}
-        was_stale = change.base.findings(gate).listings[position].gone
-        strangers = {
-            unit.id
-            for name, unit in now.found.items()
-            if name in was_stale or (unit.id in forerunners and forerunners[unit.id] not in held)
-        }
-        for holder in change.today.findings(gate).listings:
-            if holder.entry not in shown and any(unit.id in strangers for unit in holder.functions):
-                message = f"{gate} entry now covers other code: {some(sorted(strangers), 4)}"
-                place = Place(change.today.allowlist.label, holder.entry.line)
-                code = finding(change, change.old_rules, gate, now.functions)
-                yield Loosening("entry", message, place, gate, holder.entry.reason, (code,))
-                break

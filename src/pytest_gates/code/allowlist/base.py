@@ -1,0 +1,69 @@
+"""What the code held before the change at hand. An old entry allows no more than that.
+
+The tree alone cannot tell a copy that has moved from a new one in the place of a deleted one, or
+a function that was always complex from one that has grown back. A base can.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence, Set
+from dataclasses import replace
+from functools import cached_property
+
+from pytest_gates.code.allowlist.entries import Entry
+from pytest_gates.code.fates import forerunners
+from pytest_gates.code.identity import Identity
+from pytest_gates.code.parse.unit import Unit
+from pytest_gates.code.scan.index import Scan
+
+
+class Base:
+    """An `earlier` scan and the entries that it had, set against today's `scan`."""
+
+    def __init__(
+        self, scan: Scan, earlier: Callable[[], Scan], entries: Iterable[Entry], changed: Set[str]
+    ) -> None:
+        """Only the files in `changed` differ, so the earlier scan is made only if one matters."""
+        self._scan = scan
+        self._make_earlier = earlier
+        self._entries = Counter(entries)
+        self._changed = changed
+
+    @classmethod
+    def of(cls, scan: Scan, earlier: Scan, entries: Iterable[Entry]) -> "Base":
+        """From a scan that is at hand."""
+        paths = scan.files.keys() | earlier.files.keys()
+        changed = {path for path in paths if scan.files.get(path) is not earlier.files.get(path)}
+        return cls(scan, lambda: earlier, entries, changed)
+
+    @cached_property
+    def earlier(self) -> Scan:
+        return self._make_earlier().with_lambdas
+
+    def old_among(self, entries: Sequence[Entry]) -> set[Entry]:
+        """Any other is a new decision, and counts in full. So is an entry that was repeated."""
+        return set(entries).difference(Counter(entries) - self._entries)
+
+    def has_changed(self, unit: Unit) -> bool:
+        """Whether its file has. Nothing is known of one that could not be read then."""
+        if unit.path not in self._changed:
+            return False
+        return all(problem.path != unit.path for problem in self.earlier.problems)
+
+    def forerunner(self, unit: Unit) -> Unit | None:
+        """What the unit was, or was a part of. None is for new code."""
+        return self._forerunners.get(unit) if self.has_changed(unit) else unit
+
+    @cached_property
+    def _forerunners(self) -> dict[Unit, Unit]:
+        before, after = self._changed_in(self.earlier), self._changed_in(self._scan)
+        today = {unit.id: Identity.unsketched(unit) for unit in after.units}
+        old_units = {unit.id: unit for unit in before.units}
+        known = {}
+        for name, unit in old_units.items():
+            code = Identity.unsketched(unit)
+            known[name] = code if code.equals(today.get(name)) else Identity.of(unit, before)
+        return {unit: old_units[name] for unit, name in forerunners(known, after).items()}
+
+    def _changed_in(self, scan: Scan) -> Scan:
+        files = {path: units for path, units in scan.files.items() if path in self._changed}
+        return replace(scan, files=files).with_lambdas

@@ -1,0 +1,58 @@
+"""A commit as the base of a check of the work tree."""
+
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from pytest_gates.code.allowlist.base import Base
+from pytest_gates.code.allowlist.entries import Allowlist
+from pytest_gates.code.gates import Gates
+from pytest_gates.code.rules import past_allowlist
+from pytest_gates.code.scan.cache import Cache
+from pytest_gates.code.scan.index import Scan
+from pytest_gates.code.scan.scanner import Scanner
+from pytest_gates.code.scan.tree import Tree
+from pytest_gates.core.errors import GatesError
+
+
+def base_at(ref: str, scan: Scan, allowlist: Allowlist, gates: Gates) -> Base | None:
+    """None if nothing differs, or if git knows no such commit, as outside a repository."""
+    # Most runs of the advisory report have no entry, and start no process.
+    from pytest_gates.core.git.queries import differing_files, top_of
+
+    config = scan.config
+    try:
+        top = top_of(config.root)
+        changed = {config.label(top / path) for path in differing_files(top, ref)}
+        if changed.isdisjoint(scan.files):
+            return None
+        entries = allowlist.entries
+        if allowlist.label in changed:
+            with _tree_at(ref, config.root) as tree:
+                entries = past_allowlist(tree, config, gates).entries
+    except GatesError:
+        return None
+    return Base(scan, partial(_changed_files_at, ref, scan, changed), entries, changed)
+
+
+def _tree_at(ref: str, root: Path) -> AbstractContextManager[Tree]:
+    from pytest_gates.code.scan.commits import tree_at
+    from pytest_gates.core.git.queries import commit_of
+
+    return tree_at(commit_of(root, ref), root)
+
+
+def _changed_files_at(ref: str, scan: Scan, changed: set[str]) -> Scan:
+    """A scan of the files that were edited or deleted, as the commit has them."""
+    texts = {}
+    with _tree_at(ref, scan.tree.root) as tree:
+        for path in changed:
+            is_code = path in scan.files or (path.endswith(".py") and scan.tree.is_deleted(path))
+            if is_code and (content := tree.content(path)) is not None:
+                texts[path] = content
+    unchanged = {path: units for path, units in scan.files.items() if path not in changed}
+    old_tree = Tree(scan.tree.root, texts, hidden=changed - texts.keys())
+    if not texts:
+        return replace(scan, files=unchanged, problems=[])
+    return Scanner(cache=Cache(None)).scan(scan.config, scan.selection, old_tree, unchanged)
