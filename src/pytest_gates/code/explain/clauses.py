@@ -102,7 +102,7 @@ class Member:
     def _add_suite(self, suite: list[ast.stmt], depth: int, parent: Clause | None) -> None:
         for node in suite:
             is_note = isinstance(node, ast.AnnAssign) and not (node.value or self._has_fields)
-            if is_note or is_bare_string(node):
+            if is_note or is_bare_string(node) or self._is_outside(node):
                 continue
             for decorator in getattr(node, "decorator_list", ()):
                 (line, column), end = self.excerpt.span(decorator)
@@ -111,6 +111,12 @@ class Member:
             head = self._add(self._statement(node), self._head_of(node), depth, parent)
             for name in _SUITES:
                 self._add_branch(name, getattr(node, name, []), head)
+
+    def _is_outside(self, node: ast.AST) -> bool:
+        if isinstance(node, ast.match_case):  # The parser gives it no place.
+            return False
+        _, (end_line, _) = self.excerpt.span(node)
+        return end_line < self.span.line or self._start_of(node)[0] > self.span.end_line
 
     def _add_branch(self, name: str, suite: list[ast.stmt], head: Clause) -> None:
         """One suite of a compound statement, by the name of its field."""

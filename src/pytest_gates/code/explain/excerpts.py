@@ -4,7 +4,7 @@ import ast
 from contextlib import suppress
 from functools import lru_cache
 
-from pytest_gates.code.parse.functions import MODULE_NAME, is_code
+from pytest_gates.code.parse.functions import MODULE_NAME, SUITE_FIELDS, is_code
 from pytest_gates.code.parse.syntax import (
     FunctionNode,
     UnparsableError,
@@ -62,19 +62,20 @@ class Excerpt:
         for lines, shift in attempts:
             key = (MODULE_NAME, 0) if unit.name == MODULE_NAME else (kind, unit.line - shift)
             with suppress(UnparsableError, KeyError):
-                return _units_in("\n".join(lines))[key], shift
+                return _units_in("\n".join(lines), unit.is_lambda)[key], shift
         cause = "changed while it was being checked; run again"
         raise GatesError(Problem(cause, unit.path, unit.line))
 
 
 @lru_cache(maxsize=2)  # The members of a finding often follow one another in a file.
-def _units_in(source: str) -> dict[tuple[str, int], FunctionNode]:
+def _units_in(source: str, with_lambdas: bool) -> dict[tuple[str, int], FunctionNode]:
     """The tree of each unit, by its kind and its first line."""
     with parsing():
         module = parse(source)
     units: dict[tuple[str, int], FunctionNode] = {}
     units[MODULE_NAME, 0] = as_function(list(filter(is_code, module.body)))
-    for node in ast.walk(module):
+    # Only a lambda stands in an expression, and most nodes are in those.
+    for node in ast.walk(module) if with_lambdas else _statements_in(module):
         if isinstance(node, FunctionNode):
             units["def", node.lineno] = node
         elif isinstance(node, ast.Lambda):
@@ -87,3 +88,12 @@ def _units_in(source: str) -> dict[tuple[str, int], FunctionNode]:
             for statement in body.body:
                 units["class", statement.lineno] = body
     return units
+
+
+def _statements_in(module: ast.Module) -> list[ast.AST]:
+    """At any depth, the outer ones first."""
+    nodes: list[ast.AST] = [module]
+    for node in nodes:
+        for name in SUITE_FIELDS:
+            nodes += getattr(node, name, ())
+    return nodes

@@ -23,6 +23,8 @@ def bulk_join(
     """The matches of each shape from `start` on with those before it, in rising order of size."""
     smallest = bounds.smallest_partner(ordered[start].size)
     first = bisect_left(ordered, smallest, key=lambda unit: unit.size)
+    # How many more matches each shape may have. One that has had its fill is not counted again.
+    room = [0] * start + [most] * (len(ordered) - start)
     for offset in range(first, len(ordered), _BATCH):
         batch = _Batch(bounds, known)
         for position in range(offset, len(ordered)):
@@ -30,9 +32,10 @@ def bulk_join(
             joins_batch = position < offset + _BATCH
             if not joins_batch and not batch.reaches(unit):
                 break
-            members = numbered(unit.fingerprints)
-            if position >= start:
-                yield from islice(batch.matches(unit, members), most)
+            members = numbered(unit.fingerprints) if joins_batch or room[position] else []
+            matches = list(islice(batch.matches(unit, members), room[position]))
+            room[position] -= len(matches)
+            yield from matches
             if joins_batch:
                 batch.add(unit, members)
 
@@ -69,11 +72,13 @@ class _Batch:
             return
         holding = list(filter(None, map(self._holders.get, members)))
         *surplus_digits, overflowed = _added(self._head_start(unit.size), holding)
-        for place in _set_bits(overflowed & wanted):
-            bit = 1 << place
+        matching = overflowed & wanted
+        weights = [(1 << at, digit) for at, digit in enumerate(surplus_digits) if digit & matching]
+        for place in _set_bits(matching):
             other = self._units[place]
-            surplus = sum(1 << power for power, digit in enumerate(surplus_digits) if digit & bit)
-            shared = self._bounds.least_overlap(unit.size + other.size) + surplus
+            shared = self._bounds.least_overlap(unit.size + other.size)
+            for weight, digit in weights:
+                shared += weight * (digit >> place & 1)
             yield Match.of(other, unit, shared)
 
     def _head_start(self, size: int) -> list[int]:

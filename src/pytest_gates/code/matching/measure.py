@@ -7,6 +7,7 @@ nodes that only one has. It is what a shared function would save, net of what it
 import re
 import sys
 from functools import cached_property
+from itertools import product
 
 from rapidfuzz.distance.LCSseq import similarity as common_length
 
@@ -67,10 +68,11 @@ def measure(one: Code, other: Code) -> Likeness:
 
 
 def _shared(one: str, other: str) -> int:
+    """The common length, less what each has beyond it."""
     if one == other:
         return len(one)
     common: int = common_length(one, other)
-    return common - (len(one) - common) - (len(other) - common)
+    return 3 * common - len(one) - len(other)
 
 
 def _shared_but_for_a_swap(one: str, other: str) -> int:
@@ -86,15 +88,16 @@ def _shared_but_for_a_swap(one: str, other: str) -> int:
 def _best_run(one: Code, other: Code) -> tuple[int, ...]:
     """The most that a run of clauses shares, with its first and last clause on each side."""
     starts = []
-    for left, outline in enumerate(one.outlines):
-        for right in other.by_outline.get(outline, ())[:_MOST_PARTNERS]:
+    for outline in one.by_outline.keys() & other.by_outline.keys():
+        partners = other.by_outline[outline][:_MOST_PARTNERS]
+        for left, right in product(one.by_outline[outline], partners):
             if one is not other or left < right:
                 starts.append((_shared(one.clauses[left], other.clauses[right]), left, right))
     starts.sort(reverse=True)
 
     runs: list[tuple[int, ...]] = []
     for shared, left, right in starts[:_MOST_STARTS]:
-        if any(run[1] <= left <= run[2] and run[3] <= right <= run[4] for run in runs):
+        if _is_in_a_run(left, right, runs):
             continue
         # Within one unit, the two places must not run into each other.
         ahead = one.clauses[left + 1 : right if one is other else None]
@@ -106,20 +109,29 @@ def _best_run(one: Code, other: Code) -> tuple[int, ...]:
     return max(runs, default=())
 
 
+def _is_in_a_run(left: int, right: int, runs: list[tuple[int, ...]]) -> bool:
+    for _, left_first, left_last, right_first, right_last in runs:
+        if left_first <= left <= left_last and right_first <= right <= right_last:
+            return True
+    return False
+
+
 def _extension(ones: list[str], others: list[str]) -> tuple[int, int, int]:
     """How much more is shared by following both lists, and how many clauses of each that takes."""
     best = (0, 0, 0)
     total = left = right = 0
-    while True:
+    left_end, right_end = len(ones), len(others)
+    while left < left_end and right < right_end:
         for left_step, right_step in _STEPS:
-            if left + left_step > len(ones) or right + right_step > len(others):
+            if left + left_step > left_end or right + right_step > right_end:
                 continue
             shared = _shared(ones[left + left_step - 1], others[right + right_step - 1])
             if shared > 0:
                 break
         else:
-            return best
+            break
         total += shared - _GAP_COST * (max(left_step, right_step) - 1)
         left, right = left + left_step, right + right_step
         if total >= best[0]:
             best = (total, left, right)
+    return best

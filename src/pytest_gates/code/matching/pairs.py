@@ -4,15 +4,18 @@ from array import array
 from collections.abc import Iterable, Set
 from fractions import Fraction
 from hashlib import sha256
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from pytest_gates.code.matching.proposals import propose
+from pytest_gates.code.matching.proposals import Proposal, propose
 from pytest_gates.code.parse.tokens import Memo
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.scan.cache import Cache
 
 # A pair that shares fewer nodes than this is of interest only for its score.
 LEAST_SHARED = 20
+
+# Likenesses, by the keys of the two units and whether those are one.
+_Rows = dict[tuple[int, int, bool], tuple[int, ...]]
 
 
 class Likeness(NamedTuple):
@@ -53,7 +56,7 @@ class Pair(NamedTuple):
 
 def pair_of(one: Unit, other: Unit) -> Pair:
     """Any two units, however unlike."""
-    [pair] = _measured([(one, other)], {})
+    [pair], _ = _measured([(one, other)], {})
     return pair
 
 
@@ -70,11 +73,11 @@ def find_pairs(
         return [Pair(units[one], units[other], Likeness(*row)) for one, other, row in stored[key]]
 
     known = cache.load("likeness", name)
-    pairs = _measured(propose(units, lowest, cache, name, focus), known)
+    pairs, measured = _measured(propose(units, lowest, cache, name, focus), known)
     found = [pair for pair in pairs if _is_of_interest(pair.likeness, lowest)]
     if focus is None:
-        measured = {(_key(one), _key(other), one is other): (*row,) for one, other, row in pairs}
-        cache.save(measured, "likeness", name)
+        if measured.keys() != known.keys():
+            cache.save(measured, "likeness", name)
         position = {unit: number for number, unit in enumerate(units)}
         rows = [(position[one], position[other], (*row,)) for one, other, row in found]
         cache.save({key: rows}, "pairs", name, lowest)
@@ -86,22 +89,23 @@ def _is_of_interest(likeness: Likeness, lowest: Fraction) -> bool:
     return likeness.shared >= LEAST_SHARED // 2 or likeness.reaches(lowest)
 
 
-def _measured(proposed: Iterable[tuple[Unit, Unit]], known: dict[Any, Any]) -> list[Pair]:
-    """`known` has the likeness of the pairs that were measured before, and gains the others."""
+def _measured(proposed: Iterable[Proposal], known: _Rows) -> tuple[list[Pair], _Rows]:
+    """The pairs, and their likenesses as they are cached. Those `known` are not measured again."""
     # A cached run measures nothing, and so does not load the library that compares texts.
     from pytest_gates.code.matching.measure import Code, measure
 
-    codes = Memo(Code)
+    codes, keys = Memo(Code), Memo(_key)
     pairs = []
+    rows: _Rows = {}
     for one, other in proposed:
         # The order goes by the code, so that no name or path has a say in the result.
-        if _key(one) > _key(other):
+        if keys[one] > keys[other]:
             one, other = other, one
-        key = _key(one), _key(other), one is other
-        if key not in known:
-            known[key] = measure(codes[one], codes[other])
-        pairs.append(Pair(one, other, Likeness(*known[key])))
-    return pairs
+        key = keys[one], keys[other], one is other
+        row = known.get(key) or rows.get(key) or tuple(measure(codes[one], codes[other]))
+        rows[key] = row
+        pairs.append(Pair(one, other, Likeness._make(row)))
+    return pairs, rows
 
 
 def _key(unit: Unit) -> int:

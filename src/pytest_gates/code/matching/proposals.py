@@ -1,11 +1,11 @@
 """The searches. They only propose pairs, and leave it to the measure to judge them.
 
-Generated code has thousands of units that are all alike, and so millions of pairs. In such a crowd
-each unit is paired only with its neighbours, which still makes one family of them.
+Thousands of units that are all alike, as in a client for a web API, make millions of pairs. In such
+a crowd each unit is paired only with its neighbours, which still makes one family of them.
 """
 
 from array import array
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence, Set
 from fractions import Fraction
 from itertools import chain, combinations
@@ -36,7 +36,8 @@ def propose(
     distinct = set()
     for one, other in proposed:
         if focus is None or one in focus or other in focus:
-            distinct.add(tuple(sorted((position[one], position[other]))))
+            first, second = position[one], position[other]
+            distinct.add((first, second) if first < second else (second, first))
     return [(units[one], units[other]) for one, other in sorted(distinct)]
 
 
@@ -66,12 +67,11 @@ def _matching_shapes(
     known = shapes.intersection(array("Q", stored.get("shapes", b"")))
     if len(shapes - known) > _FEW_NEW_SHAPES:
         known = set()
-    smaller_of: dict[int, list[int]] = {}
-    for smaller, larger in stored.get("matches", ()):
-        if smaller in known and larger in known:
-            smaller_of.setdefault(larger, []).append(smaller)
-    for match in join(units, lowest, _CROWD + 1, known):
-        smaller_of.setdefault(match.second, []).append(match.first)
+    smaller_of: dict[int, list[int]] = defaultdict(list)
+    for smaller, larger in filter(known.issuperset, stored.get("matches", ())):
+        smaller_of[larger].append(smaller)
+    for smaller, larger, _, _ in join(units, lowest, _CROWD + 1, known):
+        smaller_of[larger].append(smaller)
 
     has_crowd = any(len(partners) > _CROWD for partners in smaller_of.values())
     if has_crowd and known:  # Who the neighbours are must not depend on the cache.
@@ -94,10 +94,10 @@ def _by_seeds(units: list[Unit], focus: Set[Unit] | None) -> Iterator[Proposal]:
         wanted = {seed for seed, number in counts.items() if number > 1}
     else:
         wanted = set(chain.from_iterable(unit.seeds for unit in focus))
-    holders: dict[int, list[Unit]] = {}
+    holders: dict[int, list[Unit]] = defaultdict(list)
     for unit in units:
         for seed in wanted.intersection(unit.seeds):
-            holders.setdefault(seed, []).append(unit)
+            holders[seed].append(unit)
 
     # The seeds of one copy mostly have the same holders.
     shared: Counter[Proposal] = Counter()

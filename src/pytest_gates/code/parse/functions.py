@@ -21,7 +21,7 @@ from pytest_gates.code.parse.walk import Walk
 
 # The commonest statements that hold no others. Passing over them saves looking for their suites.
 _SIMPLE_STATEMENTS = frozenset({ast.Assign, ast.AnnAssign, ast.Expr, ast.Import, ast.ImportFrom})
-_SUITE_FIELDS = ("body", "orelse", "finalbody", "handlers", "cases")
+SUITE_FIELDS = ("body", "orelse", "finalbody", "handlers", "cases")
 
 _UNNAMED = "<lambda>"
 
@@ -187,7 +187,7 @@ def _definitions_in(statements: list[ast.stmt]) -> Iterator[Definition]:
         if isinstance(node, Definition):
             yield node
         elif type(node) not in _SIMPLE_STATEMENTS:
-            for field in _SUITE_FIELDS:
+            for field in SUITE_FIELDS:
                 pending += getattr(node, field, ())
 
 

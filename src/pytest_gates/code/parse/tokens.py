@@ -34,6 +34,7 @@ _COMMON_VALUES = frozenset({None, ..., 0, 1, 2, "", b""})
 _SMALL_NUMBERS = 1000
 _PIECE = re.compile(rb"[A-Z]?[a-z]+|[A-Z]+|[^A-Za-z]+")
 _LONGEST_IN_PIECES = 80
+_LONGEST_KEPT = 24
 
 
 class Memo(dict[Any, T]):
@@ -70,7 +71,8 @@ def vocabulary_of(tokens: Iterable[int]) -> list[int]:
 
 def literal_token(value: object) -> int:
     if type(value) is str and value:
-        return _word(value)
+        # Short strings are mostly keys and names, which recur.
+        return WORDS[value] if len(value) <= _LONGEST_KEPT else _word(value)
     if type(value) is int and value < _SMALL_NUMBERS:
         return _SMALL_NUMBER_TOKENS[value]
     return _token_of_a_value(value)
