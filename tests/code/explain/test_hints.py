@@ -90,6 +90,49 @@ def test_methods_of_two_classes(tree, header, value, tied):
     assert summary(tree, files, "A.f", "B.f") == expected
 
 
+@pytest.mark.parametrize(
+    ("decorators", "expected"),
+    [
+        ("", "same code, but this is each class's own"),
+        ("@classmethod\n", "same code, but this is each class's own"),
+        ("@staticmethod\n@cache\n", CAN_CALL),
+    ],
+)
+def test_a_receiver_may_have_any_name(tree, decorators, expected):
+    method = f"{decorators}def f(this, x):\n    return this.size + x"
+    files = {"a.py": inside("class A:", method) + inside("class B:", method)}
+    assert summary(tree, files, "A.f", "B.f") == expected
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("return [RATES for RATES in x], RATES", OWN),
+        ("return {RATES: 1 for RATES in RATES}", OWN),
+        ("return (lambda RATES: RATES), RATES", OWN),
+        ("return lambda RATES=RATES: RATES", OWN),
+        ("def g(RATES):\n    return RATES\nreturn g(RATES)", OWN),
+        ("return [RATES for RATES in x]", CAN_CALL),
+        ("return [RATES := row for row in x], RATES", CAN_CALL),
+        ("RATES = x\ndef g():\n    nonlocal RATES\n    RATES += 1\nreturn g", CAN_CALL),
+    ],
+)
+def test_an_inner_variable_hides_a_global_only_inside(tree, body, expected):
+    source = "RATES = {}\n" + inside("def f(x):", body)
+    assert summary(tree, {"a.py": source, "b.py": source}) == expected
+
+
+def test_two_globals_are_not_one_variable_for_being_shadowed(tree):
+    source = "def f(x):\n    return [LOW for LOW in x], LOW\n"
+    files = {"a.py": source + source.replace("LOW", "HIGH")}
+    assert summary(tree, files, "a.py::f", "a.py::f#2") == "differs only in LOW / HIGH"
+
+
+def test_the_hint_of_a_crowd_says_how_many_it_read(tree):
+    tree.write({f"m{n}.py": copy().replace("* rate", f"* RATE_{n}") for n in range(101)})
+    assert "; among the first 100, differs only in RATE_" in tree.report().out
+
+
 def test_the_cached_hint_follows_the_imports_and_parses_nothing(tree, monkeypatch):
     source = copy().replace("* rate", "* RATES")
     tree.write(dict.fromkeys(("a.py", "b.py"), f"from money import RATES\n{source}"))

@@ -149,6 +149,15 @@ def close_ticket(desk, ticket_id):
 """
 
 
+def test_a_long_chain_less_its_last_branch_is_a_copy_and_no_block(tree):
+    for name, length in (("a", 300), ("b", 299)):
+        branches = [f"    elif job.is_{n}:\n        pool.put(job, {n})\n" for n in range(length)]
+        tree.write({f"{name}.py": function(name, "    if job.idle:\n        return\n", *branches)})
+    out = tree.report().out
+    assert "fail: 2 similar functions" in out
+    assert "differs in 1 extra statement" in out
+
+
 def test_one_word_swapped_throughout_fails(tree):
     swapped = ARCHIVE.replace("ticket", "incident").replace("Ticket", "Incident")
     assert level(tree.write({"a.py": ARCHIVE, "b.py": swapped})) == "fail"

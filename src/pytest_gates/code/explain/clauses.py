@@ -10,7 +10,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from pytest_gates.code.explain.excerpts import Excerpt, Position, Range
-from pytest_gates.code.parse.syntax import FunctionNode, formatted_parts, is_bare_string, parameters
+from pytest_gates.code.parse.syntax import (
+    Definition,
+    FunctionNode,
+    formatted_parts,
+    is_bare_string,
+    parameters,
+)
 from pytest_gates.code.parse.unit import Span, numbered
 
 # Their parts are a list, of which one member may have more than another.
@@ -24,6 +30,8 @@ _KEYWORDS = {"orelse": "else", "finalbody": "finally"}
 _IGNORED_FIELDS = frozenset({"ctx", "type_comment", "annotation", "simple", "is_lazy"})
 _OPERATORS = ast.operator | ast.unaryop | ast.boolop | ast.cmpop
 _BINDERS = ast.ExceptHandler | ast.MatchAs | ast.MatchStar | FunctionNode | ast.ClassDef
+_COMPREHENSIONS = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
+_SCOPES = _COMPREHENSIONS | ast.Lambda
 _TRAILING_COMMENTS = re.compile(r"(\n[ \t]*(#.*)?)+\Z")
 
 
@@ -79,7 +87,11 @@ class Member:
         self.clauses: list[Clause] = []
         function = excerpt.node
         # The names in a class or a module are seen from outside, so a rename there is a change.
-        self._locals = _locals_of(function, span) if span.unit.is_function else set()
+        self._locals: set[str] = set()
+        if span.unit.is_function:
+            # A function calls itself by its own name, but a method does not.
+            own_name = set() if "." in span.unit.name else {function.name}
+            self._locals = _locals_in(function, own_name)
         # In a function an annotation is only a note, but in a class it declares a field.
         self._has_fields = not span.unit.is_function or any(
             isinstance(node, ast.ClassDef) for node in function.body
@@ -108,9 +120,13 @@ class Member:
                 (line, column), end = self.excerpt.span(decorator)
                 term = Term("decorator", parts=[self._term(decorator)])
                 self._add(term, ((line, max(column - 1, 0)), end), depth, parent)
+            outer = self._locals
+            if isinstance(node, Definition):
+                self._locals = _locals_in(node, outer)
             head = self._add(self._statement(node), self._head_of(node), depth, parent)
             for name in _SUITES:
                 self._add_branch(name, getattr(node, name, []), head)
+            self._locals = outer
 
     def _is_outside(self, node: ast.AST) -> bool:
         if isinstance(node, ast.match_case):  # The parser gives it no place.
@@ -233,7 +249,22 @@ class Member:
                 for term in Term("", parts=parts).walk():
                     term.where = NOWHERE
                 return "", parts
-        return self._fields(node)
+        return self._scoped_fields(node) if isinstance(node, _SCOPES) else self._fields(node)
+
+    def _scoped_fields(self, node: ast.expr) -> tuple[str, list[Term]]:
+        """The variables of a comprehension or a lambda are locals inside it, and nowhere else."""
+        outer = self._locals
+        self._locals = _locals_in(node, outer)
+        detail, parts = self._fields(node)
+        self._locals = outer
+        # The first iterable and the defaults are evaluated outside.
+        if isinstance(node, ast.Lambda):
+            defaults = [*filter(None, node.args.kw_defaults), *node.args.defaults]
+            if defaults:
+                parts[0].parts[-len(defaults) :] = map(self._term, defaults)
+        elif isinstance(node, _COMPREHENSIONS):
+            parts[-len(node.generators)].parts[1] = self._term(node.generators[0].iter)
+        return detail, parts
 
     def _fields(self, node: ast.AST) -> tuple[str, list[Term]]:
         words, parts = [], []
@@ -256,19 +287,35 @@ class Member:
         return " ".join(words), parts
 
 
-def _locals_of(function: FunctionNode, span: Span) -> set[str]:
-    """The names that a rename inside the function could change."""
-    bound, declared = set(), set()
-    for node in ast.walk(function):
-        if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
-            bound.add(node.id)
-        elif isinstance(node, ast.arg):
-            bound.add(node.arg)
-        elif isinstance(node, ast.alias):
-            bound.add(node.asname or node.name.partition(".")[0])
-        elif isinstance(node, ast.Global | ast.Nonlocal):
-            declared.update(node.names)
-        # A function calls itself by its own name, but a method does not.
-        elif isinstance(node, _BINDERS) and (node is not function or "." not in span.unit.name):
-            bound.add(node.name or "")
+def _locals_in(scope: ast.AST, outer: set[str]) -> set[str]:
+    """The names that a rename could change inside a scope, given those around it."""
+    if isinstance(scope, _COMPREHENSIONS):
+        nodes: list[ast.AST] = [clause.target for clause in scope.generators]
+    else:
+        nodes = list(ast.iter_child_nodes(scope))
+    bound, declared = set(outer), set()
+    for node in nodes:
+        match node:
+            case ast.Name(name, context):
+                if not isinstance(context, ast.Load):
+                    bound.add(name)
+            case ast.arg(name) | ast.MatchStar(str(name)):
+                bound.add(name)
+            case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
+                bound.add(name)
+            case ast.alias(name, alias):
+                bound.add(alias or name.partition(".")[0])
+            case ast.Global(names):
+                declared.update(names)
+            case ast.Nonlocal(names):
+                declared.update(set(names) - outer)
+            case ast.comprehension(_, source, conditions):
+                nodes += source, *conditions  # Only a `:=` in these binds a name out here.
+            case ast.ExceptHandler(name=str(name)) | ast.MatchAs(name=str(name)):
+                bound.add(name)
+                nodes += ast.iter_child_nodes(node)
+            case ast.Lambda() | ast.Constant():
+                pass
+            case _:
+                nodes += ast.iter_child_nodes(node)
     return bound - declared

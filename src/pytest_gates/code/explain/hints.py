@@ -9,6 +9,8 @@ from pytest_gates.code.parse.unit import Span
 from pytest_gates.code.scan.index import Scan
 
 _MAX_KEPT = 5000
+# A family with more distinct members is a generator's work, and its first few tell its story.
+_MAX_READ = 100
 
 
 class Hint(NamedTuple):
@@ -43,6 +45,9 @@ class Hints:
         # A cached run parses nothing, and so does not load the parser.
         from pytest_gates.code.explain.explanation import Explanation
 
-        explanation = Explanation(self._scan, spans)
+        is_crowd = len({span.unit.text_hash for span in spans}) > _MAX_READ
+        explanation = Explanation(self._scan, spans[:_MAX_READ] if is_crowd else spans)
         text = explanation.hint.encode(errors="backslashreplace").decode()
+        if is_crowd:  # An unread member may have a statement that all of these lack.
+            return f"among the first {_MAX_READ}, {text}", ()
         return text, tuple(explanation.form.complete)

@@ -6,10 +6,11 @@ Whatever cannot be told from a function and the top level of its file counts as 
 import ast
 import builtins
 import re
+from collections.abc import Set
 from functools import lru_cache
 from posixpath import dirname
 
-from pytest_gates.code.explain.clauses import Term
+from pytest_gates.code.explain.clauses import Member, Term
 from pytest_gates.code.explain.form import Form
 from pytest_gates.code.parse.syntax import FunctionNode, parse
 from pytest_gates.code.parse.unit import Unit
@@ -36,7 +37,7 @@ def obstacle(form: Form, scan: Scan) -> str:
     # They have the same code, so the first speaks for all.
     member = form.members[0]
     terms = Term("function", parts=[clause.term for clause in member.clauses]).walk()
-    tied = _tied_to_a_class(terms)
+    tied = _tied_to_a_class(terms, _RECEIVERS | _receiver_of(member, scan))
     if tied and any(owner for _, owner in homes):
         return _clause(tied, "each class's own")
 
@@ -47,12 +48,26 @@ def obstacle(form: Form, scan: Scan) -> str:
     return _clause(apart, "each module's own") if apart else ""
 
 
-def _tied_to_a_class(terms: list[Term]) -> set[str]:
+def _receiver_of(member: Member, scan: Scan) -> set[str]:
+    """The first parameter of a method, whatever it is called. A static method has none."""
+    unit = member.span.unit
+    if "." not in unit.name:
+        return set()
+    for line in reversed(scan.tree.lines(unit.path)[: unit.line - 1]):
+        if line.split("#")[0].strip() == "@staticmethod":
+            return set()
+        if not line.lstrip().startswith(("@", "#")):
+            break
+    arguments = member.excerpt.node.args
+    return {first.arg for first in (arguments.posonlyargs + arguments.args)[:1]}
+
+
+def _tied_to_a_class(terms: list[Term], receivers: Set[str]) -> set[str]:
     tied = set()
     for term in terms:
         # Python puts the class's name before a private name.
         is_private = re.fullmatch(r"__\w+(?<!__)", term.detail)
-        if is_private or (term.kind == "Name" and term.detail in _RECEIVERS):
+        if is_private or (term.kind == "Name" and term.detail in receivers):
             tied.add(term.detail)
     return tied
 

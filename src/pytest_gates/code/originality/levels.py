@@ -13,6 +13,7 @@ NEAR_COPY, EDITED_COPY, PASTED_BLOCK = "near-copy", "edited-copy", "pasted-block
 # From the mildest. A pair that is "off" is no finding.
 _RISING = ("off", "info", "warn", "fail")
 _OFF, _INFO, _WARN, _FAIL = range(len(_RISING))
+_NEARLY_ALL = 0.9
 
 
 class Copy(NamedTuple):
@@ -68,7 +69,9 @@ def _rank(pair: Pair, options: OriginalityOptions, lowest: Fraction) -> tuple[in
     rank = max(by_score, as_whole, as_part)
     if rank == by_score:
         return rank, NEAR_COPY
-    if (as_whole, likeness.whole) >= (as_part, likeness.part):
+    # A run that stops short of an edit at either end always shares a little more than the whole.
+    # Where that is all that it gains, the two are copies, and the edit is what a reader must see.
+    if (as_whole, likeness.whole) >= (as_part, likeness.part * _NEARLY_ALL):
         return rank, EDITED_COPY
     return rank, PASTED_BLOCK
 

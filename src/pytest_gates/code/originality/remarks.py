@@ -59,7 +59,7 @@ class CopyRemarks:
         )
         if finding.level != "fail":
             return remark
-        complete = [spans[position] for position in hint.complete] if hint else []
+        complete = {spans[position] for position in hint.complete} if hint else set()
         return self._advised(remark, marks, complete)
 
     def _by_age(self, marks: dict[Span, str]) -> dict[Span, str]:
@@ -85,7 +85,7 @@ class CopyRemarks:
         score = figure(closest.score, options.fail, options.warn_line, 1)
         return f"score {score} ({why}limit {limit_figure(options.fail)})"
 
-    def _advised(self, remark: Remark, marks: dict[Span, str], complete: list[Span]) -> Remark:
+    def _advised(self, remark: Remark, marks: dict[Span, str], complete: set[Span]) -> Remark:
         """Only a member that lacks no statement of another may be the one to keep."""
         # Where git tells none apart, the first is taken for the copy.
         originals = [span for span, mark in marks.items() if mark != NEW]

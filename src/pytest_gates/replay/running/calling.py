@@ -73,10 +73,13 @@ class Schedule:
 
     def run_on_threads(self, concurrency: int) -> None:
         threads = ThreadPoolExecutor(concurrency, "pytest-gates-replay")
+
+        def submit(*work: Any) -> Future[Any]:
+            in_context: Callable[..., Any] = copy_context().run
+            return threads.submit(in_context, *work)
+
         try:
-            self.run_on_executor(
-                lambda *work: threads.submit(copy_context().run, *work), concurrency
-            )
+            self.run_on_executor(submit, concurrency)
             threads.shutdown()
         finally:
             threads.shutdown(wait=False, cancel_futures=True)
