@@ -36,7 +36,7 @@ def changed_entries(before: Run, after: Run, old_rules: Run) -> list[LogLine]:
     """
     edited = set(before.allowlist.entries) ^ set(after.allowlist.entries)
     sections = {entry.section.name for entry in edited}
-    changes = []
+    changes: list[LogLine] = []
     for gate in filter(sections.__contains__, after.gates):
         changes += _changes_in(gate, after, _old_grants(gate, before, old_rules))
     return changes
