@@ -226,6 +226,15 @@ def test_a_crowd_is_one_finding_whatever_the_cache_holds(tree, callee):
     assert findings(tree, "--no-cache") == [found]
 
 
+@pytest.mark.parametrize("kept", [slice(None), slice(1, None), slice(0, None, 5)])
+def test_an_edit_beside_or_in_a_crowd_gives_what_a_cold_run_does(tree, kept):
+    crowd = [calls(f"f{number}", 30, [f"other{number}"]) for number in range(150)]
+    findings(tree.write({"a.py": "".join(crowd)}))
+    tree.write({"a.py": "".join(crowd[kept]), "b.py": copy("one") + copy("two")})
+    assert findings(tree) == findings(tree, "--no-cache")
+    assert sorted(len(found["functions"]) for found in findings(tree)) == [2, len(crowd[kept])]
+
+
 def test_the_summary_gives_the_share_of_lines_that_are_duplicated(tree):
     tree.write({"a.py": copy("one") + copy("two") + calls("f", 10)}).gates("init")
     assert "50.0% of lines duplicated" in tree.gates("check").out

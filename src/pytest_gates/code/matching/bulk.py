@@ -20,19 +20,21 @@ _BATCH = 4096
 def bulk_join(
     ordered: list[Unit], start: int, bounds: Bounds, known: Collection[int], most: int
 ) -> Iterator[Match]:
-    """The matches of each shape from `start` on with those before it, in rising order of size."""
+    """The matches of each shape from `start` on with those before it, the nearest first."""
     smallest = bounds.smallest_partner(ordered[start].size)
     first = bisect_left(ordered, smallest, key=lambda unit: unit.size)
     # How many more matches each shape may have. One that has had its fill is not counted again.
     room = [0] * start + [most] * (len(ordered) - start)
-    for offset in range(first, len(ordered), _BATCH):
+    for offset in reversed(range(first, len(ordered), _BATCH)):
         batch = _Batch(bounds, known)
         for position in range(offset, len(ordered)):
             unit = ordered[position]
             joins_batch = position < offset + _BATCH
             if not joins_batch and not batch.reaches(unit):
                 break
-            members = numbered(unit.fingerprints) if joins_batch or room[position] else []
+            if not joins_batch and not room[position]:
+                continue
+            members = numbered(unit.fingerprints)
             matches = list(islice(batch.matches(unit, members), room[position]))
             room[position] -= len(matches)
             yield from matches
@@ -74,7 +76,9 @@ class _Batch:
         *surplus_digits, overflowed = _added(self._head_start(unit.size), holding)
         matching = overflowed & wanted
         weights = [(1 << at, digit) for at, digit in enumerate(surplus_digits) if digit & matching]
-        for place in _set_bits(matching):
+        while matching:
+            place = matching.bit_length() - 1
+            matching ^= 1 << place
             other = self._units[place]
             shared = self._bounds.least_overlap(unit.size + other.size)
             for weight, digit in weights:
@@ -133,11 +137,3 @@ def _added(digits: list[int], addends: list[int]) -> list[int]:
         sums.append(total)
         addends = carries
     return sums
-
-
-def _set_bits(bits: int) -> Iterator[int]:
-    """The places of the bits that are set, the highest first."""
-    while bits:
-        place = bits.bit_length() - 1
-        bits ^= 1 << place
-        yield place

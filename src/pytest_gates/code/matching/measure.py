@@ -63,7 +63,7 @@ def measure(one: Code, other: Code) -> Likeness:
         total = left.size + right.size - common
     whole = _shared(one.text, other.text)
     if one.outlines == other.outlines:
-        whole = max(whole, _shared_but_for_a_swap(one.text, other.text))
+        whole = max(whole, _shared_but_for_a_swap(one, other))
     return Likeness(common, total, whole, *_best_run(one, other))
 
 
@@ -75,14 +75,19 @@ def _shared(one: str, other: str) -> int:
     return 3 * common - len(one) - len(other)
 
 
-def _shared_but_for_a_swap(one: str, other: str) -> int:
-    """For texts of one outline. A word's token is a sum, so a swap moves each by one amount."""
-    moves: dict[int, dict[int, int]] = {}
-    for old, new in zip(map(ord, one), map(ord, other), strict=True):
-        if old != new:
-            moves.setdefault((new - old) % WORD_COUNT, {})[old] = new
+def _shared_but_for_a_swap(one: Code, other: Code) -> int:
+    """For code of one outline. A word's token is a sum, so a swap moves each by one amount."""
+    moves: dict[int, dict[int, str]] = {}
+    for before, after in zip(one.clauses, other.clauses, strict=True):
+        if before == after:
+            continue
+        for old, new in zip(before, after, strict=True):
+            if old != new:
+                moves.setdefault((ord(new) - ord(old)) % WORD_COUNT, {})[ord(old)] = new
     swap = max(moves.values(), key=len, default={})
-    return _shared(one.translate(swap), other) - 1 if len(swap) >= _SWAPPED_WORDS else 0
+    if len(swap) < _SWAPPED_WORDS:
+        return 0
+    return _shared(one.text.translate(swap), other.text) - 1
 
 
 def _best_run(one: Code, other: Code) -> tuple[int, ...]:

@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Iterable, Set
 from fractions import Fraction
+from functools import lru_cache
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -13,6 +14,9 @@ from pytest_gates.code.scan.cache import Cache
 
 # A pair that shares fewer nodes than this is of interest only for its score.
 LEAST_SHARED = 20
+
+# A fraction is slow to build and to compare, and the pairs of a large family have the same few.
+_fraction = lru_cache(maxsize=1024)(Fraction)
 
 # Likenesses, by the keys of the two units and whether those are one.
 _Rows = dict[tuple[int, int, bool], tuple[int, ...]]
@@ -36,14 +40,15 @@ class Likeness(NamedTuple):
 
     @property
     def score(self) -> Fraction:
-        return Fraction(self.common, self.total)
+        return _fraction(self.common, self.total)
 
     @property
     def shared(self) -> int:
         return max(self.whole, self.part, 0)
 
     def reaches(self, score: Fraction) -> bool:
-        return self.common * score.denominator >= score.numerator * self.total
+        top, bottom = score.as_integer_ratio()
+        return self.common * bottom >= top * self.total
 
 
 class Pair(NamedTuple):

@@ -59,30 +59,33 @@ def _by_shape(
 
 
 def _matching_shapes(
-    units: list[Unit], lowest: Fraction, cache: Cache, name: object
+    units: list[Unit], lowest: Fraction, cache: Cache, name: object, *, afresh: bool = False
 ) -> list[tuple[int, int]]:
     """A match is a fact about its two shapes, so an edit needs a search only for the new ones."""
     shapes = {unit.shape for unit in units}
-    stored = cache.load("shapes", name, lowest)
+    stored = {} if afresh else cache.load("shapes", name, lowest)
     known = shapes.intersection(array("Q", stored.get("shapes", b"")))
-    if len(shapes - known) > _FEW_NEW_SHAPES:
-        known = set()
+    # Only some matches of a crowd are stored, so a change to one takes a fresh search.
+    crowded = set(array("Q", stored.get("crowded", b"")))
+    if len(shapes - known) > _FEW_NEW_SHAPES or not crowded <= shapes:
+        known, crowded = set(), set()
     smaller_of: dict[int, list[int]] = defaultdict(list)
     for smaller, larger in filter(known.issuperset, stored.get("matches", ())):
         smaller_of[larger].append(smaller)
     for smaller, larger, _, _ in join(units, lowest, _CROWD + 1, known):
         smaller_of[larger].append(smaller)
+        if known and (larger in crowded or len(smaller_of[larger]) > _CROWD):
+            return _matching_shapes(units, lowest, cache, name, afresh=True)
 
-    has_crowd = any(len(partners) > _CROWD for partners in smaller_of.values())
-    if has_crowd and known:  # Who the neighbours are must not depend on the cache.
-        return _matching_shapes(units, lowest, Cache(None), name)
     matches = []
     for larger, partners in smaller_of.items():
-        kept = partners[:_NEIGHBOURS] if len(partners) > _CROWD else partners
-        matches += [(smaller, larger) for smaller in kept]
-    if not has_crowd and known != shapes:
-        saved = {"shapes": array("Q", shapes).tobytes(), "matches": matches}
-        cache.save(saved, "shapes", name, lowest)
+        if len(partners) > _CROWD:
+            crowded.update(partners, [larger])
+            del partners[_NEIGHBOURS:]
+        matches += [(smaller, larger) for smaller in partners]
+    if known != shapes:
+        packed = {"shapes": array("Q", shapes).tobytes(), "crowded": array("Q", crowded).tobytes()}
+        cache.save({**packed, "matches": matches}, "shapes", name, lowest)
     return matches
 
 

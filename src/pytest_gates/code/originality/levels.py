@@ -64,6 +64,8 @@ def _rank(pair: Pair, options: OriginalityOptions, lowest: Fraction) -> tuple[in
     """The highest that any kind of likeness gives, and that kind."""
     likeness = pair.likeness
     by_score = _by_score(pair, options, lowest)
+    if by_score == _FAIL:
+        return _FAIL, NEAR_COPY
     as_whole = min(_by_amount(likeness.whole, options), _RISING.index(options.edited))
     as_part = min(_by_amount(likeness.part, options), _RISING.index(options.blocks))
     rank = max(by_score, as_whole, as_part)
