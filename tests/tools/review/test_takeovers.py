@@ -18,14 +18,13 @@ def accepted(project):
 
 
 @pytest.mark.parametrize("is_tidied", [False, True])
-def test_an_entry_that_comes_to_cover_other_code_is_shown(accepted, review, is_tidied):
+def test_an_entry_does_not_come_to_cover_other_code(accepted, review, is_tidied):
     accepted.write({"src/a.py": "", "src/b.py": copy("load_b")})
     if is_tidied:
         accepted.gates("tidy")
-    assert accepted.gates("check").code == 0
-    code, text = review()
-    assert code == 1
-    assert "now covers other code: src/orders.py::total" in text
+    assert accepted.gates("check").code == 1
+    # Once it is committed, a check has no base. Then it fails still, or else the review shows it.
+    assert review()[0] == 1 or accepted.commit().gates("check").code == 1
 
 
 @pytest.mark.parametrize("path", ["src/b.py", "src/c.py"])
@@ -34,7 +33,7 @@ def test_a_paste_that_fills_a_stale_entry_is_shown(accepted, review, path):
     accepted.write({path: LOADER.format("load_b")})
     code, text = review()
     assert code == 1
-    assert f"now covers other code: {path}::load_b" in text
+    assert "allowlist.yaml: an old entry now covers 1 originality finding" in text
 
 
 def test_moving_one_copy_needs_nobody(accepted, review):

@@ -53,6 +53,11 @@ class Base:
         """What the unit was, or was a part of. None is for new code."""
         return self._forerunners.get(unit) if self.has_changed(unit) else unit
 
+    def identity(self, name: str) -> Identity | None:
+        """The code that a name led to, if it did."""
+        units = self.earlier.find(name)
+        return Identity.of(units[0], self.earlier) if len(units) == 1 else None
+
     @cached_property
     def _forerunners(self) -> dict[Unit, Unit]:
         before, after = self._changed_in(self.earlier), self._changed_in(self._scan)

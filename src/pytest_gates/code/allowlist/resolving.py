@@ -71,7 +71,7 @@ def resolve(
     listings = _look_up(scan, allowlist, section, patterns, absence)
     old_entries = base.old_among(allowlist.entries_in(section)) if base else set()
     named = {name: unit for listing in listings for name, unit in listing.found.items()}
-    fates = match(_accepted_code(listings, scan), named, scan, suspects)
+    fates = match(_accepted_code(listings, scan, base), named, scan, suspects)
     for listing in listings:
         # A pattern is meant for code that is still to come.
         if listing.entry in old_entries and not listing.matched:
@@ -149,13 +149,17 @@ def _sort_unmatched(listing: Listing, patterns: Patterns, absence: Absence) -> N
             listing.unseen.append(name)
 
 
-def _accepted_code(listings: list[Listing], scan: Scan) -> dict[str, Identity | None]:
+def _accepted_code(
+    listings: list[Listing], scan: Scan, base: Base | None
+) -> dict[str, Identity | None]:
     """What is known of each name's code. Of two entries, the later knows it better."""
     known: dict[str, Identity | None] = {}
     for listing in sorted(listings, key=attrgetter("entry.date")):
         digests = dict(listing.entry.digests)
         for name in [*listing.found, *listing.gone]:
             code = Identity.read(digests.get(name, ""))
+            if not code and base and name in listing.gone:
+                code = base.identity(name)
             # In an entry without digests, a copy that is left shows what the others were like.
             if not code and name in listing.gone and listing.found:
                 code = known.get(name) or Identity.of(next(iter(listing.found.values())), scan)

@@ -2,6 +2,7 @@
 
 import ast
 import math
+from collections import ChainMap
 from collections.abc import Callable
 from numbers import Real
 from typing import Any
@@ -26,7 +27,7 @@ def own_metric(name: str, function: Callable[[Any], Any]) -> Metric:
 
 
 class _Scores:
-    """The scores of the latest scan. A rescan keeps the units of most files, and so the scores.
+    """The scores of a scan and its base. A rescan keeps the units of most files, and so the scores.
 
     None is cached on disk, as the function may read anything.
     """
@@ -34,12 +35,15 @@ class _Scores:
     def __init__(self, name: str, function: Callable[[Any], Any]) -> None:
         self._name = name
         self._function = function
-        self._scores: dict[Unit, int] = {}
+        self._scores: ChainMap[Unit, int] = ChainMap()
+        self._scans: list[dict[str, list[Unit]]] = []
 
     def of(self, unit: Unit) -> int:
         return self._scores[unit] if unit.is_function else 0
 
     def prepare(self, scan: Scan) -> None:
+        if any(scan.files is files for files in self._scans):
+            return
         scores = {}
         unscored: dict[str, list[Unit]] = {}
         for unit in scan.functions:
@@ -53,7 +57,8 @@ class _Scores:
                 if unit.line not in nodes:
                     raise GatesError(Problem("changed while it was checked; run again", path))
                 scores[unit] = self._score(nodes[unit.line], unit)
-        self._scores = scores
+        self._scans = [scan.files, *self._scans[:1]]
+        self._scores = ChainMap(scores, self._scores.maps[0])
 
     def _score(self, node: ast.AST, unit: Unit) -> int:
         try:

@@ -44,7 +44,11 @@ def _in_gate(change: Change, gate: str, lines: Mapping[Entry, LogLine]) -> Itera
         code = tuple(finding(change, change.old_rules, gate, found) for found in unexplained)
         findings = count(len(code), f"{gate} finding")
         message = f"{findings} would fail by the base's rules, and today's let that pass"
-        yield Loosening("finding", message, Place(change.config_name), gate, code=code)
+        place = Place(change.config_name)
+        if change.old_rules.scan is change.today.scan:  # The settings are the same.
+            message = f"an old entry now covers {findings} that the base did not have"
+            place = Place(change.today.allowlist.label)
+        yield Loosening("finding", message, place, gate, code=code)
 
 
 def _new_failures(before: Run, after: Run, gate: str) -> Failures:
