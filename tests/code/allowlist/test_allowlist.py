@@ -89,7 +89,7 @@ def test_a_typed_reason_is_read_whole(reason):
         ),
         ("    reason", "<<<<<<< HEAD\n    reason", "list:5: unresolved merge conflict"),
         ("Two on purpose.", "Legacy: keep", "list:5: .*in quotes"),
-        ("version: 1", "version: 2\nnew: key", "list:1: .*upgrade pytest-gates"),
+        ("version: 1", "version: 3\nnew: key", "list:1: .*upgrade pytest-gates"),
     ],
 )
 def test_a_mistake_is_named_with_its_line(old, new, message):

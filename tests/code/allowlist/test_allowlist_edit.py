@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 import yaml
@@ -48,8 +49,36 @@ complexity:
   date: 2026-01-05
   reason: Long.
 # end"""
+REWRITTEN = BLOCK.replace("version: 1", "version: 2")
+BATCHES = """\
+version: 2
+complexity:
+  # from b
+  - {function: g, limit: 14, date: 2026-01-05, reason: Old., inherited: true}
+  - function: h  # kept
+    limit: 14
+    date: 2026-01-05
+    reason: Old.
+    inherited: true
+inherited:
+  # first
+  - date: 2026-01-05  # day
+    reason: Old.
+    originality:
+      - {functions: ["b::f", "b::g", "b::h"], shape: none none none}  # line
+    complexity:
+      # pins
+      - {function: b, limit: 14}
+      - function: d
+        limit: 14
+  - {date: 2026-01-04, reason: Older., complexity: [{function: f, limit: 14}]}
+"""
 LAYOUTS = [
     BLOCK,
+    BATCHES,
+    BATCHES.replace("\n", "\r\n").rstrip(),
+    "{}",
+    "inherited: []",
     BLOCK.replace("\n", "\r\n"),
     BLOCK.replace("\n", "\r"),
     "".join(f"  {line}\n" for line in BLOCK.splitlines()),
@@ -82,19 +111,27 @@ def parsed(text):
 def revisions(draw, entry):
     change = draw(st.sampled_from(["drop", "rename", "shrink"]))
     name = draw(st.sampled_from(entry.functions))
+    if change == "drop":
+        return Revision(entry)
     if change == "shrink" and len(entry.functions) > 2:
-        return Revision(entry, names={name: None})
-    return Revision(entry, change == "drop", {name: "né w,.py::f#2"}, entry.limit and 12)
+        names = [other for other in entry.functions if other != name]
+    else:
+        names = ["né w,.py::f#2" if other == name else other for other in entry.functions]
+    digested = draw(st.sets(st.sampled_from(names)))
+    digests = frozenset((name, "0123abcd-22-a_b_c_d_e_f_g_h_") for name in digested)
+    limit = entry.limit and 12
+    return Revision(entry, replace(entry, functions=tuple(names), limit=limit, digests=digests))
 
 
 @settings(max_examples=300)
 @given(st.sampled_from(LAYOUTS), st.data())
 def test_an_edit_does_what_was_planned_and_loses_no_comment(text, data):
     before = parsed(text)
-    if before.entries and data.draw(st.booleans()):
+    plan = Plan([])
+    if before.entries:
         chosen = data.draw(st.lists(st.sampled_from(before.entries), unique=True))
         plan = Plan([], revisions=[data.draw(revisions(entry)) for entry in chosen])
-    else:
+    if data.draw(st.booleans()):
         copies = st.builds(
             lambda f, why: Entry(COPIES, (f"{f}::a", f"{f}::b"), DAY, why),
             st.sampled_from("ace"),
@@ -105,10 +142,11 @@ def test_an_edit_does_what_was_planned_and_loses_no_comment(text, data):
             st.sampled_from("ace"),
             reasons,
         )
-        plan = Plan([], data.draw(st.lists(copies | pins, max_size=3)))
+        inherited = (copies | pins).map(lambda new: replace(new, reason="Old.", inherited=True))
+        plan = plan._replace(additions=data.draw(st.lists(copies | pins | inherited, max_size=3)))
     after = edited_text(before, plan)
 
-    revised = {each.entry: None if each.drop else each.revised for each in plan.revisions}
+    revised = {each.entry: each.revised for each in plan.revisions}
     expected = [
         *filter(None, (revised.get(entry, entry) for entry in before.entries)),
         *plan.additions,
@@ -125,15 +163,15 @@ def test_a_new_entry_goes_in_at_a_sorted_place_and_nothing_else_moves():
     new = (
         "  - functions:\n      - c.py::f\n      - c.py::g\n    date: 2026-01-05\n    reason: New.\n"
     )
-    assert after == BLOCK.replace("  - {functions", new + "  - {functions")
+    assert after == REWRITTEN.replace("  - {functions", new + "  - {functions")
 
 
 def test_a_rewritten_name_keeps_its_quotes():
     before = parsed(BLOCK)
-    after = edited_text(
-        before, Plan([], revisions=[Revision(before.entries[0], names={"b.py::f": "x.py::f"})])
-    )
-    assert after == BLOCK.replace("'b.py::f'", "'x.py::f'")
+    entry = before.entries[0]
+    renamed = replace(entry, functions=("x.py::f", *entry.functions[1:]))
+    after = edited_text(before, Plan([], revisions=[Revision(entry, renamed)]))
+    assert after == REWRITTEN.replace("'b.py::f'", "'x.py::f'")
 
 
 @pytest.fixture

@@ -68,7 +68,7 @@ def test_a_batch_typed_without_digests_counts_and_tidy_fills_them_in(project):
     assert project.gates("tidy").code == 0
     [batch] = loaded(project)["inherited"]
     assert len(batch["originality"][0]["shape"].split()) == 2
-    assert all(line["shape"] for line in batch["complexity"])
+    assert all(list(line) == ["function", "limit", "shape"] for line in batch["complexity"])
     assert project.read(FILE).count("\n") == BATCH.count("\n")
     assert "Nothing to tidy" in project.gates("tidy").out
 
@@ -138,13 +138,15 @@ def test_tidy_moves_version_1_into_a_batch_and_keeps_each_comment(project, newli
 def test_allow_takes_a_line_out_of_its_batch(project):
     project.write({FILE: BATCH}).gates("allow", "one", "--reason", "One table of rules.")
     found = loaded(project)
-    assert [pin["reason"] for pin in found["complexity"]] == ["One table of rules."]
+    [pin] = found["complexity"]
+    assert pin["reason"] == "Here before the gates. | One table of rules."
     assert [pin["function"] for pin in found["inherited"][0]["complexity"]] == ["src/r.py::two"]
 
 
 def test_a_batch_goes_with_its_last_line(project):
     project.write({FILE: BATCH, "src/r.py": ""}).gates("tidy")
-    assert list(loaded(project)["inherited"][0]) == ["date", "reason", "originality"]
+    [batch] = loaded(project)["inherited"]
+    assert (len(batch["originality"]), batch["complexity"]) == (1, None)
     project.write({"src/b.py": ""}).gates("tidy")
     assert not loaded(project)["inherited"]
     assert project.gates("check").code == 0

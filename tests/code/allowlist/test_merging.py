@@ -43,8 +43,8 @@ def test_two_accepted_copies_of_one_function_are_accepted_together(project):
     project.write(COPIES | {"allowlist.yaml": allowlist("ab", "ac")}).commit()
     assert originality(project) == 0
     project.gates("tidy")
-    [entry] = entries(project, "originality")
-    assert (len(entry["functions"]), originality(project)) == (3, 0)
+    groups = [entry["functions"] for entry in entries(project, "originality")]
+    assert (groups, originality(project)) == ([["a", "b"], ["a", "c"]], 0)
     assert originality(project.write({"src/d.py": copy("d")})) == 1
 
 
@@ -114,4 +114,7 @@ def test_folding_does_not_outlive_an_expiry(project):
     text = pins(pin("one", 11, "For good."), pin("one", 12, "For now.", ending))
     text += allowlist("ab", "ac").removeprefix("version: 1\n") + ending
     project.write(COPIES | {"allowlist.yaml": text}).gates("tidy")
-    assert project.read("allowlist.yaml") == text
+    for section in ("complexity", "originality"):
+        kept = entries(project, section)
+        assert all(entry.pop("shape") for entry in kept)
+        assert kept == yaml.safe_load(text)[section]

@@ -10,9 +10,9 @@ ALL_ON = {"originality": {}, "complexity": {}, "cognitive": {}}
 
 
 def pins(tree, section):
-    entries = yaml.safe_load(tree.read("allowlist.yaml")).get(section) or []
-    assert all(entry["inherited"] for entry in entries)
-    return len(entries)
+    written = yaml.safe_load(tree.read("allowlist.yaml"))
+    assert not written.get(section)
+    return sum(len(batch.get(section, [])) for batch in written["inherited"])
 
 
 def test_it_writes_only_what_is_particular_to_the_project(tree):

@@ -52,6 +52,8 @@ class _Edit:
         self._editor = YamlEditor(allowlist.file.text, allowlist.file.newline, self._root)
         self._keys = _children(self._root)
         self._going: dict[Node, list[Node]] = {}
+        self._growing: set[Node] = set()
+        self._new_keys: list[tuple[list[str], str]] = []
         if "version" in self._keys:
             self._editor.replace(self._keys["version"], VERSION)
         elif self._root.is_null:
@@ -59,8 +61,12 @@ class _Edit:
             self._editor.add_key(self._root, [*header, f"version: {VERSION}"], "")
 
     def result(self) -> str:
+        self._drop_emptied_batches()
         for siblings, nodes in self._going.items():
             self._editor.remove(siblings, nodes)
+        # Last, or they would come between the file's last list and what was added to it.
+        for lines, flow in self._new_keys:
+            self._editor.add_key(self._root, lines, flow)
         return self._editor.result()
 
     def belongs_in_a_batch(self, entry: Entry) -> bool:
@@ -102,6 +108,22 @@ class _Edit:
         batches = [list(batch) for _, batch in groupby(inherited, _decision)]
         self._add_batches([batch for batch in batches if not self._join_batch(batch)])
 
+    def _drop_emptied_batches(self) -> None:
+        """A date and a reason go with the last line that they stood for."""
+        batches = self._keys.get(INHERITED)
+        if batches is None:
+            return
+        for batch in batches.value or ():
+            lists = [node for node in batch.value.values() if isinstance(node.value, list)]
+            if any(map(self._keeps_a_line, lists)):
+                continue
+            for lines in lists:
+                self._going.pop(lines, None)
+            self._going.setdefault(batches, []).append(batch)
+
+    def _keeps_a_line(self, lines: Node) -> bool:
+        return lines in self._growing or len(lines.value) > len(self._going.get(lines, ()))
+
     def _rename(self, names: Node, wanted: Sequence[str]) -> tuple[str, ...]:
         """A new name takes the place of one that goes. Returns the names in their new order."""
         members = names.value if isinstance(names.value, list) else [names]
@@ -128,7 +150,7 @@ class _Edit:
             lines = [line for entry in reviewed for line in entry_lines(entry)]
             lines += [f"# from {path}" for path in dividers]
             flow = f"{section.name}: [{', '.join(map(entry_flow, reviewed))}]"
-            self._editor.add_key(self._root, [f"{section.name}:", *_indented(lines)], flow)
+            self._new_keys.append(([f"{section.name}:", *_indented(lines)], flow))
             return
 
         if not self._dividers_in(node) and not self._editor.is_in_brackets(node):
@@ -174,6 +196,7 @@ class _Edit:
             return False
         for entry in entries:
             siblings, line = lines[entry.section], entry_flow(entry, in_batch=True)
+            self._growing.add(siblings)
             self._editor.insert(
                 siblings, self._place(siblings, _sort_key(entry)), [f"- {line}"], line
             )
@@ -188,7 +211,7 @@ class _Edit:
         elif texts:
             lines = [f"{INHERITED}:", *_indented([line for lines, _ in texts for line in lines])]
             flow = f"{INHERITED}: [{', '.join(flow for _, flow in texts)}]"
-            self._editor.add_key(self._root, lines, flow)
+            self._new_keys.append((lines, flow))
 
 
 def _batch_text(entries: list[Entry], sections: Sequence[Section]) -> tuple[list[str], str]:

@@ -110,6 +110,9 @@ class YamlEditor:
         """Add to the end of a mapping: as `lines` in a block, as `flow` in braces."""
         if parent.is_null:
             self._add_lines(len(self.text), lines)
+        elif parent.flow and parent.value:
+            *_, last = parent.value.values()
+            self._splice(last.end, last.end, f", {flow}")
         elif parent.flow:
             self._splice(parent.start + 1, parent.start + 1, f"{flow}, ")
         else:
