@@ -30,11 +30,14 @@ def match(
     named: Mapping[str, Unit],
     scan: Scan,
     suspects: Set[Unit],
+    *,
+    trusts_calls: bool = False,
 ) -> dict[str, Fate]:
     """What became of each known id. One that has no fate is gone.
 
     `named` has the units that still have their ids. A function that has left its name and its
     file behind is looked for only among the `suspects`. No function stands in for two.
+    If it `trusts_calls`, the parts of a function with no sketch are the suspects that it calls.
     """
     search = _Search(known, scan, suspects)
     # A new overload shifts the `#2` of those after it, and an id then names a stranger.
@@ -45,7 +48,7 @@ def match(
     search.follow_renumbered({name: named[name] for name in sorted(doubted)})
     search.follow_moves()
     search.follow_edits()
-    return search.fates()
+    return search.fates(trusts_calls=trusts_calls)
 
 
 def forerunners(known: Mapping[str, Identity], scan: Scan) -> dict[Unit, str]:
@@ -102,8 +105,11 @@ class _Search:
         for name, unit in doubted.items():
             code = self._known[name] or Identity("")
             for namesake in self._scan.by_name[unit.qualified_name]:
-                if namesake.path == unit.path:
-                    share = code.share_in(self._sketches[namesake])
+                if namesake.path != unit.path:
+                    continue
+                share = code.share_in(self._sketches[namesake])
+                # A faint likeness is no reason to leave the name.
+                if namesake is unit or code.is_of(namesake) or share >= _ALIKE:
                     claims.append(((code.is_of(namesake), share, namesake is unit), name, namesake))
         self._grant(claims)
 
@@ -136,17 +142,23 @@ class _Search:
                     claims.append(((share, _file_name(name) == _file_name(unit.id)), name, unit))
         self._grant(claims)
 
-    def fates(self) -> dict[str, Fate]:
+    def fates(self, *, trusts_calls: bool) -> dict[str, Fate]:
         fates = {name: Fate(unit) for name, unit in self._found.items()}
         # A part matters only if it needs what its function had.
         if self._suspects <= self._taken:
             return fates
         for name, code in self._known.items():
             unit = self._found.get(name)
-            if code and code.sketch and not (unit and self._is_whole(code, unit)):
-                pieces = self._pieces(code, [unit] if unit else [])
-                if pieces:
-                    fates[name] = Fate(pieces[0], tuple(pieces[1:]))
+            if code and unit and self._is_whole(code, unit):
+                continue
+            pieces = [unit] if unit else []
+            if code and code.sketch:
+                pieces = self._pieces(code, pieces)
+            elif trusts_calls:
+                called = (self._called_by(pieces) & self._suspects) - self._taken
+                pieces += sorted(called, key=in_source_order)
+            if pieces:
+                fates[name] = Fate(pieces[0], tuple(pieces[1:]))
         return fates
 
     def _lost(self) -> dict[str, Identity]:
@@ -211,7 +223,8 @@ class _Search:
         before = code.slots_in(sketch_of(held))
         gain = code.slots_in(sketch_of(held | own.subtrees)) - before
         # A small part may have no slot. It then shows by the room that it left.
-        if is_called and gain >= 0 and 2 * room >= own.size and 2 * before >= SLOTS:
+        fits = 2 * room >= own.size and 2 * before >= SLOTS
+        if is_called and unit in self._suspects and gain >= 0 and fits:
             return gain
         is_other_code = 2 * len(own.subtrees & held) < len(own.subtrees)
         return gain if is_other_code and gain >= (1 if is_called else _SLOTS_OF_A_PART) else None

@@ -1,5 +1,6 @@
 """Entries follow functions that move, and never come to cover more than they did."""
 
+import re
 from textwrap import indent
 
 import pytest
@@ -67,35 +68,26 @@ def test_a_moved_folder_whose_copies_share_a_name(tree):
 
 
 def test_a_renamed_class_that_holds_both_copies(tree):
-    assert follows(
-        adopted(tree, {"a.py": "class A:" + indent(copy() + copy("b"), "    ")}).edit(
-            "a.py", "A:", "B:"
-        )
-    )
+    source = "class A:\n" + indent(calls("f", 20) + calls("g", 20), "    ")
+    assert follows(adopted(tree, {"a.py": source}).edit("a.py", "A:", "B:"))
 
 
-def test_a_renamed_pair_below_the_line(tree):
+@pytest.fixture
+def below_the_line(tree):
+    """An entry typed with no digests, for a pair that does not fail."""
     listed = allowlist(("a.py::f", "a.py::g"), extra="    score: 0.8\n")
-    tree.write(
-        {
-            "pyproject.toml": BOTH_GATES,
-            "a.py": calls("f", 8, "x") + calls("h", 8, "y"),
-            "allowlist.yaml": listed,
-        }
-    )
-    assert follows(tree)
+    source = calls("f", 8, "x") + calls("g", 8, "y")
+    return tree.write({"pyproject.toml": BOTH_GATES, "a.py": source, "allowlist.yaml": listed})
 
 
-def test_an_entry_below_the_line_does_not_pass_to_a_true_copy(tree):
-    listed = allowlist(("a.py::f", "a.py::g"), extra="    score: 0.8\n")
-    tree.write(
-        {
-            "pyproject.toml": BOTH_GATES,
-            "a.py": calls("f", 8, "x") + calls("h", 8, "x"),
-            "allowlist.yaml": listed,
-        }
-    )
-    assert tree.gates("check").code == 1
+def test_a_renamed_pair_below_the_line(below_the_line):
+    assert follows(below_the_line.commit().edit("a.py", "def g", "def h"))
+
+
+def test_an_entry_below_the_line_does_not_pass_to_a_true_copy(below_the_line):
+    below_the_line.write({"a.py": calls("f", 8, "x")}).commit()
+    below_the_line.write({"a.py": calls("f", 8, "x") + calls("h", 8, "x")})
+    assert below_the_line.gates("check").code == 1
 
 
 @pytest.mark.parametrize("names", [("other", "other"), ("other", "third"), ("second", "third")])
@@ -167,7 +159,9 @@ def test_the_hint_is_never_a_key(pinned):
 
 
 def test_a_pin_without_a_hint_follows_a_moved_file(pinned):
-    pinned.edit("allowlist.yaml", "shape:", "# shape:").move("a.py", "b.py")
+    undigested = re.sub(r", shape: [\w-]+", "", pinned.read("allowlist.yaml"))
+    assert "shape" not in undigested
+    pinned.write({"allowlist.yaml": undigested}).move("a.py", "b.py")
     assert follows(pinned)
 
 
@@ -204,3 +198,8 @@ def test_following_moves_never_accepts_more_copies(tree, places):
     assert tree.gates("check", "originality").code == 1
     tree.gates("tidy")
     assert tree.gates("check", "originality").code == 1
+
+
+def test_the_stored_digest_is_the_same_on_every_python(pinned):
+    """Users' files hold it, so another value would lose them every function that moves."""
+    assert "shape: a51a6998-67-__Js2MJS4_2BrVl3}" in pinned.read("allowlist.yaml")

@@ -27,7 +27,9 @@ def project(tree):
 
 
 def limits(tree):
-    return [pin["limit"] for pin in yaml.safe_load(tree.read("allowlist.yaml"))["length"] or []]
+    listed = yaml.safe_load(tree.read("allowlist.yaml"))
+    holders = [listed, *listed.get("inherited", [])]
+    return [pin["limit"] for holder in holders for pin in holder.get("length") or []]
 
 
 def test_the_example_goes_from_a_failure_to_a_pin_with_slack_and_is_tightened(tree):

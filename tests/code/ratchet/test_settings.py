@@ -130,6 +130,7 @@ def test_init_says_which_pins_had_a_noqa(tree, signature, is_marked):
     source = branchy("route", 60).replace("def route(x):", signature)
     tree.write({"src/a.py": source}).gates("init")
     for gate in ("complexity", "cognitive"):
-        [pin] = allowlist_of(tree)[gate]
-        assert ("`# noqa: C901`" in pin["reason"]) == is_marked
+        [batch] = [batch for batch in allowlist_of(tree)["inherited"] if gate in batch]
+        assert len(batch[gate]) == 1
+        assert ("`# noqa: C901`" in batch["reason"]) == is_marked
     assert tree.gates("check").code == 0

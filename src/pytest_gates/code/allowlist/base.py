@@ -53,10 +53,12 @@ class Base:
         """What the unit was, or was a part of. None is for new code."""
         return self._forerunners.get(unit) if self.has_changed(unit) else unit
 
-    def identity(self, name: str) -> Identity | None:
-        """The code that a name led to, if it did."""
-        units = self.earlier.find(name)
-        return Identity.of(units[0], self.earlier) if len(units) == 1 else None
+    def code_of(self, name: str, unit: Unit | None) -> Identity | None:
+        """What a name meant, if its file has changed. `unit` is what it means today."""
+        if unit and unit.path not in self._changed:
+            return None
+        meant = self.earlier.find(name)
+        return Identity.of(meant[0], self.earlier) if len(meant) == 1 else None
 
     @cached_property
     def _forerunners(self) -> dict[Unit, Unit]:

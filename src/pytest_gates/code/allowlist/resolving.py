@@ -21,6 +21,7 @@ class Listing:
 
     `unseen` ones may be in a file that was not scanned. `moved` ones are in `found` too.
     `matched` has the functions of each pattern, and `parts` those split off a listed one.
+    `small_parts` were split off too, but need no entry.
     The entry allows no more than its `base` held. A gate marks it `is_outgrown` if that decided.
     """
 
@@ -32,6 +33,7 @@ class Listing:
         self.unseen: list[str] = []
         self.moved: list[str] = []
         self.parts: list[Unit] = []
+        self.small_parts: list[Unit] = []
         self.base: Base | None = None
         self.is_outgrown = False
 
@@ -57,6 +59,7 @@ class Listing:
             self.gone = [other for other in self.gone if other != name]
         parts = (part for part in fate.parts if part in suspects and part not in self.parts)
         self.parts += list(filter(self._is_old, parts))
+        self.small_parts += [part for part in fate.parts if part not in suspects]
 
     def _is_old(self, unit: Unit) -> bool:
         return self.base is None or self.base.forerunner(unit) is not None
@@ -71,7 +74,9 @@ def resolve(
     listings = _look_up(scan, allowlist, section, patterns, absence)
     old_entries = base.old_among(allowlist.entries_in(section)) if base else set()
     named = {name: unit for listing in listings for name, unit in listing.found.items()}
-    fates = match(_accepted_code(listings, scan, base), named, scan, suspects)
+    known = _accepted_code(listings, scan, base)
+    # A pin's parts share its limit, so a wrong guess at one gives nothing away.
+    fates = match(known, named, scan, suspects, trusts_calls=not section.holds_groups)
     for listing in listings:
         # A pattern is meant for code that is still to come.
         if listing.entry in old_entries and not listing.matched:
@@ -158,8 +163,8 @@ def _accepted_code(
         digests = dict(listing.entry.digests)
         for name in [*listing.found, *listing.gone]:
             code = Identity.read(digests.get(name, ""))
-            if not code and base and name in listing.gone:
-                code = base.identity(name)
+            if base and not (code and code.sketch):
+                code = base.code_of(name, listing.found.get(name)) or code
             # In an entry without digests, a copy that is left shows what the others were like.
             if not code and name in listing.gone and listing.found:
                 code = known.get(name) or Identity.of(next(iter(listing.found.values())), scan)

@@ -92,7 +92,8 @@ def _limits(listing: Listing, over: set[Unit], metric: Metric) -> dict[Unit, int
         return {function: limit for function in listing.functions if function in over}
     limits = dict.fromkeys(listing.found.values(), limit)
     # The parts of a split function share its limit.
-    if sum(map(metric.score, listing.functions)) <= limit + _PART_ALLOWANCE * len(listing.parts):
+    total = sum(map(metric.score, [*listing.functions, *listing.small_parts]))
+    if total <= limit + _PART_ALLOWANCE * len(listing.parts + listing.small_parts):
         return limits | {part: min(metric.score(part), limit) for part in listing.parts}
     listing.parts.clear()
     return limits
