@@ -28,9 +28,18 @@ def _remark(folder: str, remark: Remark) -> Remark:
         remark,
         places=tuple(place.below(folder) for place in remark.places),
         original=remark.original and remark.original.below(folder),
+        comparison=remark.comparison and _shared_form(folder, remark.comparison),
         folder=folder,
         key=remark.key and f"{folder} {remark.key}",
     )
+
+
+def _shared_form(folder: str, form: Mapping[str, Any]) -> dict[str, Any]:
+    members = []
+    for letter, caption in form["members"]:
+        # A last row may count those left out, and has neither a letter nor a path.
+        members.append((letter, f"{folder}/{caption}" if letter.isalnum() else caption))
+    return {**form, "members": members}
 
 
 def _data(folder: str, value: Any, key: str = "") -> Any:
