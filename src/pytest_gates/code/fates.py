@@ -134,12 +134,14 @@ class _Search:
         candidates = [
             unit for unit in free if unit in self._suspects or own_name(unit.name) in own_names
         ]
+        inlined = self._with_helpers(candidates, free)
         claims = []
         for name, code in lost.items():
             for unit in candidates:
-                share = self._likeness(name, code, unit)
-                if share:
-                    claims.append(((share, _file_name(name) == _file_name(unit.id)), name, unit))
+                if share := self._likeness(name, code, unit, inlined[unit]):
+                    is_namesake = own_name(name) == own_name(unit.name)
+                    is_in_place = _file_name(name) == _file_name(unit.id)
+                    claims.append(((is_namesake, share, is_in_place), name, unit))
         self._grant(claims)
 
     def fates(self, *, trusts_calls: bool) -> dict[str, Fate]:
@@ -174,14 +176,31 @@ class _Search:
             if name not in self._found and unit not in self._taken:
                 self.settle(name, unit)
 
-    def _likeness(self, name: str, code: Identity, unit: Unit) -> float:
+    def _with_helpers(self, units: list[Unit], free: list[Unit]) -> dict[Unit, str]:
+        """A sketch of each unit as it would be if the free functions that it calls were inlined.
+
+        What is left of a function after an extraction has little else to show what it was.
+        """
+        by_word: dict[int, list[Unit]] = {}
+        for unit in free:
+            by_word.setdefault(WORDS[own_name(unit.name)], []).append(unit)
+        sketches = {}
+        for unit in units:
+            subtrees = set(self._codes[unit].subtrees)
+            for word in by_word.keys() & unit.words:
+                if len(by_word[word]) == 1:
+                    subtrees |= self._codes[by_word[word][0]].subtrees
+            sketches[unit] = sketch_of(subtrees)
+        return sketches
+
+    def _likeness(self, name: str, code: Identity, unit: Unit, inlined: str) -> float:
         """How surely the unit is the lost function after an edit. 0 is not at all."""
         if not code.sketch:  # Then only its name is left to go by.
             return unit in self._suspects and qualified_name(name) == unit.qualified_name
         is_namesake = own_name(name) == own_name(unit.name)
         if not is_namesake and unit not in self._suspects:
             return 0
-        share = code.share_in(self._sketches[unit])
+        share = max(code.share_in(self._sketches[unit]), code.share_in(inlined))
         is_vouched_for = unit in self._suspects and (is_namesake or path_of(name) == unit.path)
         return share if share >= (_RELATED if is_vouched_for else _ALIKE) else 0
 
@@ -200,7 +219,8 @@ class _Search:
             ):
                 gain = self._gain(code, held, unit, room, is_called=unit in called)
                 if gain is not None:
-                    gains[unit] = gain
+                    # Of two helpers that are alike, the one that it calls is its own.
+                    gains[unit] = (unit in called, gain)
             if not gains:
                 return pieces
             pieces.append(max(gains, key=gains.__getitem__))
