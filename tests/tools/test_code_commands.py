@@ -1,5 +1,6 @@
 import datetime
 import tomllib
+from unittest.mock import ANY
 
 import pytest
 import yaml
@@ -10,7 +11,14 @@ OLD_CODE = {"src/a.py": copy() + branchy("parse", 14), "src/b.py": copy("other")
 
 
 def listed(tree, section):
-    return yaml.safe_load(tree.read("allowlist.yaml")).get(section) or []
+    """A gate's entries, the inherited ones first and with the date of their batch."""
+    written = yaml.safe_load(tree.read("allowlist.yaml"))
+    inherited = [
+        line | {"date": batch["date"], "inherited": True}
+        for batch in written.get("inherited") or []
+        for line in batch.get(section) or []
+    ]
+    return inherited + (written.get(section) or [])
 
 
 def run_printed_command(tree):
@@ -131,6 +139,7 @@ def test_allow_takes_names_ids_and_lines(configured, names):
             "reason": reason,
             "score": 1.0,
             "expires": datetime.date(2999, 1, 1),
+            "shape": ANY,
         }
     ]
 
@@ -183,7 +192,8 @@ def test_tidy_drops_inherited_debt_that_was_paid_so_that_it_cannot_return(adopte
 def test_tidy_keeps_a_reviewed_entry_below_the_line(configured):
     text = allowlist(("total", "parse"))
     configured.write({"allowlist.yaml": text}).gates("tidy")
-    assert configured.read("allowlist.yaml") == text
+    [entry] = yaml.safe_load(text)["originality"]
+    assert listed(configured, "originality") == [entry | {"shape": ANY}]
 
 
 @pytest.mark.parametrize(("score", "limit"), [(12, 12), (16, 14)])
