@@ -41,6 +41,7 @@ READERS_2 = {
     "lineage/3.json": "spec lineage lineage/2.json lineage/3.json",
     **{f"traces/{path.name}": f"trace traces/{path.name}" for path in STORED_2.glob("traces/*")},
 }
+STORED_3 = Path(__file__).with_name("stored_3")
 EDIT = {"file_path": "src/shop.py", "old_string": "total, 3", "new_string": "total, 4"}
 TOOL_EVENT = {"session_id": "s", "cwd": ".", "tool_name": "Edit", "tool_input": EDIT}
 PAYLOADS = {
@@ -202,6 +203,17 @@ def test_an_edit_keeps_every_comment_or_leaves_the_file_alone(tree, name, comman
     shutil.copytree(STORED, tree.root, dirs_exist_ok=True)
     tree.edit("src/shop.py", "quote_total", "extra_total")
     tree.edit("src/shop.py", " else 0 if x == 0", "")
+    assert edits_of_damage(tree, name, command)
+
+
+@pytest.mark.parametrize("command", ["tidy", "allow first_gap --reason=Meant."])
+def test_so_does_an_edit_of_inherited_batches(tree, command):
+    shutil.copytree(STORED_3, tree.root, dirs_exist_ok=True)
+    tree.edit("src/shop.py", "total_net", "net_total")
+    assert edits_of_damage(tree, "allowlist.yaml", command)
+
+
+def edits_of_damage(tree, name, command):
     lines = tree.read(name).splitlines()
     edits = 0
     for seed in range(ROUNDS):
@@ -217,4 +229,4 @@ def test_an_edit_keeps_every_comment_or_leaves_the_file_alone(tree, name, comman
         if after != before:
             assert outcome.code == 0, outcome.text
             edits += 1
-    assert edits
+    return edits

@@ -78,7 +78,7 @@ def test_every_path_in_the_json_report_starts_at_the_top(top):
 
 def test_the_page_compares_code_under_its_path_from_the_top(top):
     page = top.gates("check", "--format", "html").out
-    assert page.count('<dd><code>b/src/two.py:') == 2
+    assert page.count("<dd><code>b/src/two.py:") == 2
 
 
 def test_many_failures_end_with_one_command_that_accepts_them_from_the_top(top):
