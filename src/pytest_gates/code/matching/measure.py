@@ -130,7 +130,9 @@ def _extension(ones: list[str], others: list[str]) -> tuple[int, int, int]:
         for left_step, right_step in _STEPS:
             if left + left_step > left_end or right + right_step > right_end:
                 continue
-            shared = _shared(ones[left + left_step - 1], others[right + right_step - 1])
+            one, other = ones[left + left_step - 1], others[right + right_step - 1]
+            # This is `_shared`, written out to spare a call in the innermost loop.
+            shared = 3 * common_length(one, other) - len(one) - len(other)
             if shared > 0:
                 break
         else:

@@ -1,7 +1,7 @@
 """The pairs of units that may share code, each with its likeness."""
 
 from array import array
-from collections.abc import Iterable, Set
+from collections.abc import Callable, Iterable, Set
 from fractions import Fraction
 from functools import lru_cache
 from hashlib import sha256
@@ -96,10 +96,8 @@ def _is_of_interest(likeness: Likeness, lowest: Fraction) -> bool:
 
 def _measured(proposed: Iterable[Proposal], known: _Rows) -> tuple[list[Pair], _Rows]:
     """The pairs, and their likenesses as they are cached. Those `known` are not measured again."""
-    # A cached run measures nothing, and so does not load the library that compares texts.
-    from pytest_gates.code.matching.measure import Code, measure
-
-    codes, keys = Memo(Code), Memo(_key)
+    keys = Memo(_key)
+    measure = None
     pairs = []
     rows: _Rows = {}
     for one, other in proposed:
@@ -107,10 +105,21 @@ def _measured(proposed: Iterable[Proposal], known: _Rows) -> tuple[list[Pair], _
         if keys[one] > keys[other]:
             one, other = other, one
         key = keys[one], keys[other], one is other
-        row = known.get(key) or rows.get(key) or tuple(measure(codes[one], codes[other]))
+        row = known.get(key) or rows.get(key)
+        if not row:
+            measure = measure or _measurer()
+            row = tuple(measure(one, other))
         rows[key] = row
         pairs.append(Pair(one, other, Likeness._make(row)))
     return pairs, rows
+
+
+def _measurer() -> Callable[[Unit, Unit], Likeness]:
+    # Most edits leave nothing to measure, and so need not load the library that compares texts.
+    from pytest_gates.code.matching.measure import Code, measure
+
+    codes = Memo(Code)
+    return lambda one, other: measure(codes[one], codes[other])
 
 
 def _key(unit: Unit) -> int:

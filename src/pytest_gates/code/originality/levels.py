@@ -64,8 +64,9 @@ def _rank(pair: Pair, options: OriginalityOptions, lowest: Fraction) -> tuple[in
     """The highest that any kind of likeness gives, and that kind."""
     likeness = pair.likeness
     by_score = _by_score(pair, options, lowest)
-    if by_score == _FAIL:
-        return _FAIL, NEAR_COPY
+    # For most pairs, the amount that they share can add nothing.
+    if by_score == _FAIL or likeness.shared < min(LEAST_SHARED, options.min_block_nodes):
+        return by_score, NEAR_COPY
     as_whole = min(_by_amount(likeness.whole, options), _RISING.index(options.edited))
     as_part = min(_by_amount(likeness.part, options), _RISING.index(options.blocks))
     rank = max(by_score, as_whole, as_part)
