@@ -41,14 +41,21 @@ def _in_gate(change: Change, gate: str, lines: Mapping[Entry, LogLine]) -> Itera
             unexplained = [found for found in unexplained if found not in excused]
             yield _new_entry(change, listing, lines[listing.entry], excused)
     if unexplained:
-        code = tuple(finding(change, change.old_rules, gate, found) for found in unexplained)
-        findings = count(len(code), f"{gate} finding")
+        yield _without_an_entry(change, gate, unexplained)
+
+
+def _without_an_entry(change: Change, gate: str, let_in: Failures) -> Loosening:
+    """Findings that pass though no entry was written for them."""
+    code = tuple(finding(change, change.old_rules, gate, found) for found in let_in)
+    findings = count(len(code), f"{gate} finding")
+
+    if change.old_rules.scan is change.today.scan:  # The settings are the same.
+        message = f"an old entry now covers {findings} that the base did not have"
+        place = Place(change.today.allowlist.label)
+    else:
         message = f"{findings} would fail by the base's rules, and today's let that pass"
         place = Place(change.config_name)
-        if change.old_rules.scan is change.today.scan:  # The settings are the same.
-            message = f"an old entry now covers {findings} that the base did not have"
-            place = Place(change.today.allowlist.label)
-        yield Loosening("finding", message, place, gate, code=code)
+    return Loosening("finding", message, place, gate, code=code)
 
 
 def _new_failures(before: Run, after: Run, gate: str) -> Failures:
