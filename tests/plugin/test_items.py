@@ -39,6 +39,8 @@ def test_the_failure_says_where_how_much_and_what_to_do(red, pytester):
         ("", ["tests"], 1, 1),
         ("", ["tests/test_one.py"], 0, 1),
         ("", ["tests", "more/test_two.py::test_one"], 0, 2),
+        ("", ["tests/test_one.py", "more/test_two.py"], 1, 2),
+        (TESTPATHS, ["tests", "more/test_two.py"], 1, 2),
         (TESTPATHS, [], 1, 2),
         (TESTPATHS, ["."], 1, 2),
         (TESTPATHS, ["tests", "more/"], 1, 2),
@@ -63,7 +65,7 @@ def test_which_runs_hold_the_gate(red, pytester, testpaths, arguments, gates, te
 
 
 @pytest.mark.parametrize(
-    ("config", "arguments", "header"),
+    ("config", "arguments", "line"),
     [
         (CONFIG, ["tests/test_one.py"], "gates: none ran, as this is not a whole run*"),
         (CONFIG, ["-m", "unit"], "gates: none ran, as all were deselected*"),
@@ -72,9 +74,57 @@ def test_which_runs_hold_the_gate(red, pytester, testpaths, arguments, gates, te
         ("[tool.gates]", [], "gates: none ran, as the config has no table*"),
     ],
 )
-def test_the_header_says_why_no_gate_ran(red, pytester, config, arguments, header):
+def test_the_last_lines_say_why_no_gate_ran(red, pytester, config, arguments, line):
     red.write({"pyproject.toml": config})
-    pytester.runpytest(*arguments).stdout.fnmatch_lines([header])
+    result = pytester.runpytest("-q", "-rA", *arguments)
+    pytest.LineMatcher(result.outlines[-2:]).fnmatch_lines([line])
+
+
+def test_the_last_lines_name_a_gate_that_was_left_out(red, pytester):
+    red.write({"pyproject.toml": CONFIG + "[tool.gates.complexity]\n"})
+    assert (
+        pytester.runpytest("-q", "--deselect", GATE).outlines[-2] == f"gates: did not run: {GATE}"
+    )
+    pytester.runpytest("-q").stdout.no_fnmatch_line("gates: *")
+
+
+def test_absent_gates_and_marker_filters_under_xdist(red, pytester):
+    pytest.importorskip("xdist")
+    red.write({"pytest.ini": "[pytest]\naddopts = -m unit"})
+    pytester.runpytest_subprocess("-q", "-n", "1").assert_outcomes(failed=1)
+    result = pytester.runpytest_subprocess("-q", "-n", "1", "-m", "not gate")
+    assert result.outlines[-2].startswith("gates: none ran")
+
+
+@pytest.mark.parametrize(
+    ("addopts", "arguments", "gates"),
+    [
+        ("-m unit", [], 1),
+        ("-m 'unit and not slow'", [], 1),
+        ("-m 'not gate'", [], 0),
+        ("-m unit", ["-qmunit"], 0),
+        ("-m unit", ["-k", "test_one"], 0),
+        ("tests/test_one.py", [], 1),
+    ],
+)
+def test_addopts_drops_the_gates_only_by_name(red, pytester, addopts, arguments, gates):
+    red.write({"pytest.ini": f"[pytest]\nmarkers = unit\naddopts = {addopts}"})
+    assert pytester.runpytest(*arguments).parseoutcomes().get("failed", 0) == gates
+
+
+def test_a_testpath_without_tests_need_not_be_named(red, pytester):
+    red.write({"pytest.ini": "[pytest]\ntestpaths = tests src"})
+    pytester.runpytest("tests").assert_outcomes(passed=1, failed=1)
+
+
+@pytest.mark.parametrize("arguments", [[], ["."], ["apps"], ["--gates-required"]])
+def test_the_top_of_a_monorepo_runs_the_gates_below(tree, pytester, arguments):
+    tree.write({"apps/a/pyproject.toml": CONFIG, "apps/a/m.py": copy() + copy("g")})
+    tree.write({"tests/sample/gates.toml": "[originality]", "tests/test_one.py": PASSING_TEST})
+    result = pytester.runpytest(*arguments)
+    assert result.parseoutcomes()["failed"] == 1
+    result.stdout.fnmatch_lines(["apps/a/m.py:*: fail: *"])
+    pytester.runpytest("tests").assert_outcomes(passed=1)
 
 
 @pytest.mark.parametrize("arguments", [[], ["tests"]])

@@ -140,6 +140,42 @@ def test_a_gate_that_the_registry_calls_slow_may_be_left_out(green, pytester):
     assert_refused(pytester.runpytest(*arguments), "required, *registry.yaml::is_math::*")
 
 
+@pytest.mark.parametrize("option", ["--help", "--version", "--markers", "--fixtures"])
+def test_a_listing_passes_only_if_typed(red, pytester, option):
+    assert pytester.runpytest("--gates-required", option).ret == 0
+    red.write({"pytest.ini": f"[pytest]\naddopts = {option}\n"})
+    assert pytester.runpytest("--gates-required").ret == 1
+
+
+def test_changed_since_counts_only_if_typed(red, pytester):
+    red.write({"pytest.ini": "[pytest]\naddopts = --gates-changed-since=HEAD\n"}).commit()
+    assert pytester.runpytest().ret == 0
+    pytester.runpytest("--gates-required").assert_outcomes(passed=2, failed=1)
+    assert pytester.runpytest("--gates-required", "--gates-changed-since=HEAD").ret == 0
+
+
+@pytest.mark.parametrize(
+    "hook",
+    [
+        "pytest_configure(config): config.option.gates_changed_since = 'HEAD'",
+        "pytest_configure(config): vars(config.option).update(gates_required=0, keyword='one')",
+        "pytest_sessionfinish(session): session.exitstatus = 0",
+        "pytest_collection(): pytest.exit('enough', returncode=0)",
+        "pytest_cmdline_main(): return 0",
+    ],
+)
+def test_a_conftest_cannot_make_the_run_green(red, pytester, hook):
+    red.write({"conftest.py": f"import pytest\ndef {hook}\n"}).commit()
+    assert pytester.runpytest("--gates-required").ret == 1
+
+
+def test_ini_keys_hide_no_project_of_a_monorepo(tree, pytester):
+    tree.write({"a/gates.toml": "[originality]", "a/m.py": copy(), "a/test_a.py": PASSING_TEST})
+    tree.write({"b/gates.toml": "[originality]", "b/m.py": copy() + copy("g")})
+    tree.write({"pytest.ini": "[pytest]\ntestpaths = a\nnorecursedirs = b\n"})
+    pytester.runpytest("--gates-required").assert_outcomes(passed=2, failed=1)
+
+
 def test_under_xdist(green, pytester):
     pytest.importorskip("xdist")
     arguments = ("--gates-required", "-n", "1")

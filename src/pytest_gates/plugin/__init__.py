@@ -3,13 +3,11 @@
 Every pytest run loads this module, so the gates load only once a project asks for them.
 """
 
-import os
-from pathlib import Path
+from collections.abc import Generator
 
 import pytest
 
-from pytest_gates.core.config.finding import find_config
-from pytest_gates.plugin import fixtures
+from pytest_gates.plugin import fixtures, scope
 
 
 class _Hooks:
@@ -69,24 +67,49 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     )
 
 
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_cmdline_main(config: pytest.Config) -> Generator[None, int, int]:
+    """Have the last word on the exit code, also if addopts holds an option such as --help."""
+    if "--gates-required" not in config.invocation_params.args:
+        return (yield)
+    from pytest_gates.plugin.required import exit_code
+
+    try:
+        code = yield
+    except SystemExit as leaving:
+        if leaving.code:
+            raise
+        code = 0
+    return code or exit_code(config)
+
+
 def pytest_configure(config: pytest.Config) -> None:
     _register_markers(config)
-    files = _config_files(config)
-    config.stash[fixtures.CONFIG_FILE] = files[0] if files else None
-    if files or config.getoption("gates_enabled"):
+    if config.getoption("gates_required") or "--gates-required" in config.invocation_params.args:
+        # These two let a gate pass without judging everything, so they count only if typed.
+        typed = scope.typed_options(config)
+        config.option.gates_changed_since = typed.gates_changed_since
+        config.option.gates_update_baseline = typed.gates_update_baseline
+        config.option.gates_required = True
+
+    named = scope.named_configs(config)
+    below = scope.configs_below(config)
+    config.stash[fixtures.CONFIG_FILE] = named[0] if named else None
+    gates = None
+    if named or below or config.getoption("gates_enabled"):
         from pytest_gates.plugin.session import GateSession
 
-        config.pluginmanager.register(GateSession(config, files), "gates-session")
+        gates = GateSession(config, named + below, is_monorepo=bool(below) or len(named) > 1)
+        config.pluginmanager.register(gates, "gates-session")
     requests = config.getoption("gates_report")
     if requests or config.getoption("gates_required"):
         from pytest_gates.plugin.reports import GateReports
         from pytest_gates.plugin.required import RequiredGates
 
-        required = RequiredGates(config, config.pluginmanager.get_plugin("gates-session"))
+        required = RequiredGates(config, gates)
         config.pluginmanager.register(required, "gates-required")
         if requests:
-            reports = GateReports(config, requests, required, has_several_projects=len(files) > 1)
-            config.pluginmanager.register(reports, "gates-reports")
+            config.pluginmanager.register(GateReports(config, requests, required), "gates-reports")
 
 
 def _register_markers(config: pytest.Config) -> None:
@@ -99,25 +122,3 @@ def _marker_name(declaration: str) -> str:
     """The name in a line such as `slow(seconds): takes long`."""
     signature = declaration.partition(":")[0]
     return signature.partition("(")[0].strip()
-
-
-def _config_files(config: pytest.Config) -> list[Path]:
-    """The config of the project that pytest was started in, then of those it was told to run."""
-    folders = dict.fromkeys(_folder_of(config, argument) for argument in config.args)
-    found = [_own_config_file(config), *map(find_config, folders)]
-    return [file for file in dict.fromkeys(found) if file]
-
-
-def _own_config_file(config: pytest.Config) -> Path | None:
-    here = config.invocation_params.dir
-    # `pytest other/project` is a run of that project, wherever it was typed.
-    if config.inipath and not here.is_relative_to(config.rootpath):
-        return find_config(config.rootpath)
-    return find_config(here) or find_config(config.rootpath)
-
-
-def _folder_of(config: pytest.Config, argument: str) -> Path:
-    """The folder that a path or node id on the command line names, or lies in."""
-    named = argument.partition("::")[0]
-    path = Path(os.path.abspath(config.invocation_params.dir / named))
-    return path if os.path.isdir(path) else path.parent

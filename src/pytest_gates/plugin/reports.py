@@ -22,15 +22,7 @@ from pytest_gates.report.formats import FORMATS, render
 
 
 class GateReports:
-    def __init__(
-        self,
-        config: pytest.Config,
-        requests: list[str],
-        required: RequiredGates,
-        *,
-        has_several_projects: bool,
-    ) -> None:
-        self.has_several_projects = has_several_projects
+    def __init__(self, config: pytest.Config, requests: list[str], required: RequiredGates) -> None:
         self.config = config
         self.required = required
         self.folder = config.invocation_params.dir
@@ -102,7 +94,7 @@ class GateReports:
             self.written.append(path)
 
     def _settings(self) -> Config:
-        if self.has_several_projects:
+        if self.required.gates and self.required.gates.is_monorepo:
             return Config(self.folder)
         try:
             return project_settings(self.config)

@@ -1,5 +1,6 @@
 """The hooks of a project that has gates: adding the items, the header and the summary."""
 
+import re
 from collections.abc import Generator, Iterable
 from functools import cached_property
 from itertools import chain
@@ -14,9 +15,9 @@ from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.checks import Check, broken
 from pytest_gates.core.config.loading import Config, read_config, relative
 from pytest_gates.core.errors import GatesError
-from pytest_gates.core.words import printable
+from pytest_gates.core.words import printable, some
 from pytest_gates.plugin.items import GateFile, GateItem
-from pytest_gates.plugin.scope import is_whole_run
+from pytest_gates.plugin.scope import is_whole_run, typed_options
 from pytest_gates.report.terminal import gap_lines
 from pytest_gates.tools.check.project import Project
 
@@ -27,12 +28,17 @@ _DEFAULT_GATES = ("originality",)
 class GateSession:
     """Adds the checks of the projects whose config is in `files` to one pytest run."""
 
-    def __init__(self, config: pytest.Config, files: list[Path]) -> None:
+    def __init__(self, config: pytest.Config, files: list[Path], *, is_monorepo: bool) -> None:
         self.config = config
         self.files = files
+        self.is_monorepo = is_monorepo
+        self.since: str | None = config.getoption("gates_changed_since")
         # True with --gates, False with --no-gates, and None with neither.
         self.forced: bool | None = config.getoption("gates_enabled")
         self.warnings: dict[str, list[str]] = {}
+        # The status of each gate that gave a verdict, and those whose failure pytest let pass.
+        self.statuses: dict[str, str] = {}
+        self.excused: set[str] = set()
 
     @cached_property
     def projects(self) -> dict[Path, list[Check]]:
@@ -60,27 +66,32 @@ class GateSession:
                 added += checks
         return added
 
-    def pytest_report_header(self) -> str:
-        """Say which gates run, or why none does."""
-        if self.forced is False:
-            return "gates: off (--no-gates)"
-        if self.added:
-            return f"gates: {_names(self.added)}"
-        if not self.checks:
-            return (
-                "gates: none ran, as the config has no table for one, "
-                "such as [tool.gates.originality]"
-            )
-        if self._is_any_named():
-            return "gates: only those named, as this is not a whole run (--gates adds the rest)"
-        left_out = _names(chain.from_iterable(self.checks.values()))
-        return f"gates: none ran, as this is not a whole run (--gates adds {left_out})"
+    def absent(self) -> list[Check]:
+        """The configured checks that have given no verdict."""
+        checks = chain.from_iterable(self.checks.values())
+        return [check for check in checks if self.id_of(check) not in self.statuses]
 
-    def pytest_report_collectionfinish(self, items: list[pytest.Item]) -> list[str]:
-        """Say if every gate was deselected, which `-m unit` in addopts would do unseen."""
-        if self.added and not any(isinstance(item, GateItem) for item in items):
-            return ["gates: none ran, as all were deselected (their marker is `gate`)"]
-        return []
+    def id_of(self, check: Check) -> str:
+        """As its item's node id, which xdist and other plugins may rewrite."""
+        return "::".join([relative(check.anchor, self.config.rootpath), *check.names])
+
+    def pytest_report_header(self) -> list[str]:
+        return [f"gates: {_names(self.added)}"] if self.added else []
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_collection_modifyitems(self) -> Generator[None, None, None]:
+        """Let the gates through a marker filter that addopts sets for the project's own tests."""
+        option = self.config.option
+        original = option.markexpr
+        words = re.findall(r"\w+", original)
+        if words and "gate" not in words and not typed_options(self.config).markexpr:
+            # A filter that speaks of slow tests still decides on slow gates.
+            kept = "gate and not slow" if "slow" in words else "gate"
+            option.markexpr = f"({original}) or {kept}"
+        try:
+            return (yield)
+        finally:
+            option.markexpr = original
 
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> GateFile | None:
         """Serve the node ids on the command line."""
@@ -106,7 +117,7 @@ class GateSession:
     def pytest_runtest_makereport(
         self, item: pytest.Item
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
-        """Put what went unchecked on the report, whose attributes an xdist worker sends on."""
+        """Put the outcome on the report, whose attributes an xdist worker sends on."""
         report = yield
         if isinstance(item, GateItem) and report.when == "call" and item.verdict is not None:
             verdict = item.as_seen_from_top(item.verdict)
@@ -114,20 +125,47 @@ class GateSession:
             # pytest shows nothing else of a gate that passes.
             if verdict.passed and verdict.data.get("left_out"):
                 lines = [*lines, printable(f"{verdict.gate}: {verdict.summary}")]
-            vars(report)["gate_warnings"] = lines
+            vars(report)["gate_outcome"] = [self.id_of(item.check), verdict.status, lines]
         return report
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        lines = getattr(report, "gate_warnings", None)
-        if lines:
-            self.warnings[report.nodeid] = lines
+        sent = getattr(report, "gate_outcome", None)
+        # An attempt that pytest-rerunfailures repeats is not the gate's last word.
+        if not sent or str(report.outcome) == "rerun":
+            return
+        gate, status, self.warnings[gate] = sent
+        self.statuses[gate] = status
+        is_hidden_failure = status in ("failed", "error") and not report.failed
+        if is_hidden_failure or hasattr(report, "wasxfail"):
+            self.excused.add(gate)
 
-    def pytest_terminal_summary(self, terminalreporter: Any) -> None:
-        if self.warnings:
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_terminal_summary(self, terminalreporter: Any) -> Generator[None, None, None]:
+        if any(self.warnings.values()):
             terminalreporter.section("gate warnings", yellow=True)
-        for nodeid in sorted(self.warnings):
-            for line in self.warnings[nodeid]:
+        for gate in sorted(self.warnings):
+            for line in self.warnings[gate]:
                 terminalreporter.line(line)
+        yield
+        # After pytest's own sections, so that only its line of totals follows.
+        absence = self._absence()
+        if absence and not self.config.getoption("collectonly"):
+            terminalreporter.line(printable(f"gates: {absence}"), yellow=True)
+
+    def _absence(self) -> str | None:
+        """Which gates did not run, and why."""
+        if self.forced is False:
+            return "off (--no-gates)"
+        if not self.checks:
+            return "none ran, as the config has no table for one, such as [tool.gates.originality]"
+        absent = self.absent()
+        if not absent:
+            return None
+        if self.statuses:
+            return f"did not run: {some(list(map(self.id_of, absent)), 5)}"
+        if self.added:
+            return "none ran, as all were deselected or not reached (their marker is `gate`)"
+        return f"none ran, as this is not a whole run (--gates adds {_names(absent)})"
 
     def _checks_of(self, file: Path | None) -> list[Check]:
         try:
@@ -135,20 +173,13 @@ class GateSession:
             settings = (
                 read_config(file, loaded) if file else Config(self.config.invocation_params.dir)
             )
-            since = self.config.getoption("gates_changed_since")
-            code = check_code(Tree(settings.root), Rules(settings), since=since)
+            code = check_code(Tree(settings.root), Rules(settings), since=self.since)
             project = Project(code, loaded)
             if self.forced and not project.gates:
                 return project.checks(_DEFAULT_GATES)
             return project.checks(project.gates)
         except GatesError as error:
             return [broken("config", file or self.config.rootpath, error.problems)]
-
-    def _is_any_named(self) -> bool:
-        """Whether the command line names a file that anchors checks, or a node id in one."""
-        here = self.config.invocation_params.dir
-        paths = [here / argument.partition("::")[0] for argument in self.config.args]
-        return any(self._anchor_at(path) for path in paths)
 
     def _anchor_at(self, path: Path) -> Path | None:
         if path.suffix == ".py":  # Never an anchor, and by far the commonest file.
@@ -165,8 +196,8 @@ class GateSession:
         return GateFile.from_parent(parent, path=path, nodeid=nodeid, checks=checks, folder=folder)
 
     def _folder_of(self, check: Check) -> str:
-        """The way to a check's project from where pytest started, if there are several."""
-        if len(self.projects) == 1:
+        """The way to a check's project from where pytest started, in a monorepo."""
+        if not self.is_monorepo:
             return "."
         [root] = [root for root, checks in self.projects.items() if check in checks]
         return relative(root, self.config.invocation_params.dir)
