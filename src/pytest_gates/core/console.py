@@ -15,6 +15,7 @@ from typing import Any, NoReturn, TextIO, TypeVar
 
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.files.output import STANDARD_OUTPUT, guard_output, is_stream, write_output
+from pytest_gates.core.masking import mask
 from pytest_gates.core.verdict import Verdict, overall_status
 from pytest_gates.core.words import printable
 
@@ -40,7 +41,9 @@ def run_command(command: Callable[[], int]) -> int:
         return INTERRUPTED
     except Exception:
         # Python's own exit code for a crash is 1, which here means a verdict.
-        sys.excepthook(*sys.exc_info())
+        from traceback import format_exc
+
+        sys.stderr.write(mask(format_exc(), spare_code=True))
         return COULD_NOT_CHECK
 
 
@@ -130,9 +133,7 @@ class Parser(argparse.ArgumentParser):
         super().__init__(allow_abbrev=False, formatter_class=sized_formatter, **settings)
 
     def error(self, message: str) -> NoReturn:
-        from pytest_gates.core.masking import mask
-
-        super().error(printable(mask(message)))
+        super().error(printable(message))
 
 
 def add_command(commands: "argparse._SubParsersAction[Any]", name: str, summary: str) -> Parser:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from pytest_gates.core.masking import mask
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -35,4 +37,4 @@ class GatesError(ValueError):
         )
 
     def __str__(self) -> str:
-        return "\n".join(map(str, self.problems))
+        return mask("\n".join(map(str, self.problems)), spare_code=True)

@@ -7,10 +7,15 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
+from pytest_gates.core.masking import mask
+
 _Item = TypeVar("_Item")
 
 # Stands for the reason in a suggested `gates allow --all`.
 ALL_BLANK = "<why all of these must stay>"
+
+# Far more than any message shows of a text.
+_MOST_MASKED = 20_000
 
 # Control characters, bidirectional overrides and lone surrogates.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -29,13 +34,16 @@ def composed(text: str) -> str:
 
 
 def printable(text: str) -> str:
-    """Spell out every character that could move a terminal's cursor or start a new line."""
+    """Text as it may be shown: no secret, and nothing that moves the cursor or starts a line."""
+    text = mask(text, spare_code=True)
     if text.isprintable():  # Nearly always, and far quicker to tell.
         return text
     return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
 def shorten(text: str, limit: int = 80) -> str:
+    """Cut a text that is to be shown. It is masked first, since half a secret is not recognised."""
+    text = mask(text[:_MOST_MASKED], spare_code=True)
     return text if len(text) <= limit else text[: limit - 3] + "..."
 
 
@@ -45,11 +53,8 @@ def quoted(value: object) -> str:
 
 
 def excerpt(text: str, limit: int = 80) -> str:
-    """A user's text in a message: masked first, since half a secret is not recognised."""
-    # Imported here, as its patterns take long to compile and most runs quote nothing.
-    from pytest_gates.core.masking import mask
-
-    return shorten(mask(text[:20_000]), limit)
+    """Shorten a user's data, in which even what reads as code may be a password."""
+    return shorten(mask(text[:_MOST_MASKED]), limit)
 
 
 def some(items: Sequence[str], limit: int = 5) -> str:

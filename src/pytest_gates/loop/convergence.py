@@ -7,7 +7,6 @@ from typing import Any
 from pytest_gates.core.config.declaring import override
 from pytest_gates.core.config.tables import ConvergenceOptions
 from pytest_gates.core.errors import GatesError
-from pytest_gates.core.masking import mask
 from pytest_gates.core.words import count, printable, shorten, table
 from pytest_gates.loop.generations import (
     HEADINGS,
@@ -153,7 +152,7 @@ class ConvergenceTracker:
         return generation.action
 
     def _failure(self, *headlines: str) -> str:
-        return "\n".join([*(printable(mask(line)) for line in headlines), self.explain()])
+        return "\n".join([*map(printable, headlines), self.explain()])
 
 
 def _as_child_of(parent: Generation, generation: Generation) -> Generation:

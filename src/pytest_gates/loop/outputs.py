@@ -7,8 +7,8 @@ from typing import Any
 
 from pytest_gates.core.config.tables import StagnationOptions
 from pytest_gates.core.documents.json_reader import as_data, canonical
-from pytest_gates.core.masking import mask, mask_data
-from pytest_gates.core.words import composed, shorten
+from pytest_gates.core.masking import mask_data
+from pytest_gates.core.words import composed, excerpt
 
 Normaliser = Callable[[str], Any]
 
@@ -52,9 +52,7 @@ def plain_text(text: str) -> str:
 def shown(value: Any) -> str:
     """The value on one short line, without secrets."""
     text = value if isinstance(value, str) else canonical(mask_data(value))
-    # Masked before it is shortened, since half a secret is not recognised.
-    masked = mask(text[:20_000])
-    return shorten(" ".join(masked.split()), 100)
+    return excerpt(" ".join(text[:20_000].split()), 100)
 
 
 def messages_in(output: Any) -> list[Any]:

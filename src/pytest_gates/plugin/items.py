@@ -9,6 +9,7 @@ import pytest
 
 from pytest_gates.core.checks import Check
 from pytest_gates.core.verdict import Verdict
+from pytest_gates.core.words import printable
 from pytest_gates.report.terminal import failure_text
 from pytest_gates.tools.check.from_top import from_top
 
@@ -41,7 +42,7 @@ class GateItem(pytest.Item):
         verdict = self.check.run()
         self.verdict = verdict
         if verdict.status == "skipped":
-            pytest.skip(verdict.summary)
+            pytest.skip(printable(verdict.summary))
         if not verdict.passed:
             text = failure_text(self.as_seen_from_top(verdict), self._limit_verdicts(verdict))
             pytest.fail(text, pytrace=False)

@@ -8,6 +8,7 @@ from math import fsum
 from typing import Any, NamedTuple
 
 from pytest_gates.core.documents.json_reader import as_data, canonical
+from pytest_gates.core.masking import mask_data, tagged
 from pytest_gates.core.words import composed
 from pytest_gates.replay.episodes import DEFAULT_GROUP
 
@@ -128,7 +129,8 @@ def label(action: Any) -> str:
     """Text that is equal for equal actions, and short however long they are."""
     if type(action) is int and abs(action) < 2**64:
         return str(action)  # The same text as below, without the cost of the JSON encoder.
-    text = composed(canonical(plain(action)))
+    # Masked as in the log, so that a logged action equals the same one made afresh.
+    text = composed(canonical(mask_data(plain(action), hide=tagged)))
     if len(text) <= _LONGEST_LABEL:
         return text
     return f"{text[:_LONGEST_LABEL]}...{digest(text)}"

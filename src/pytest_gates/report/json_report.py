@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
+from pytest_gates.core.masking import mask_data
 from pytest_gates.core.verdict import Remark, Verdict, overall_status
 
 VERSION = 1
@@ -22,7 +23,8 @@ def gates_report(verdicts: Sequence[Verdict]) -> str:
 
 def to_json(document: dict[str, Any]) -> str:
     """The text of any JSON report, which starts with the format's version."""
-    return json.dumps({"version": VERSION, **document}, indent=2, allow_nan=False) + "\n"
+    shown = mask_data(document, spare_code=True)
+    return json.dumps({"version": VERSION, **shown}, indent=2, allow_nan=False) + "\n"
 
 
 def _gate_data(verdict: Verdict) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from pytest_gates.core.documents.nodes import Node
 from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.exact import exact, figure, limit_figure
 from pytest_gates.core.files.reading import is_markdown
-from pytest_gates.core.masking import find_credentials, is_secret_field, mask
+from pytest_gates.core.masking import find_credentials, is_secret_field
 from pytest_gates.core.verdict import Place, Remark, Verdict, unchecked
 from pytest_gates.core.words import count, excerpt, shell_path, some
 from pytest_gates.loop.ambiguity import assess
@@ -118,7 +118,7 @@ def _judge_dimensions(spec: Spec, scores: Scores, origin: str, config: Config) -
     detail = list(result._table)
     for name, reason in scores.reasons.items():
         if reason:
-            detail.append(f"{name}: {mask(reason)}")
+            detail.append(f"{name}: {reason}")
     remark = _failure(spec, "ambiguity", message, [result._advice], at=origin)
     return Verdict("clarity", summary, (replace(remark, detail=tuple(detail)),), data)
 

@@ -10,8 +10,7 @@ from pytest_gates.core.documents import values
 from pytest_gates.core.documents.fields import fold_key
 from pytest_gates.core.documents.loading import parse_document
 from pytest_gates.core.errors import GatesError
-from pytest_gates.core.masking import mask
-from pytest_gates.core.words import excerpt, shorten
+from pytest_gates.core.words import excerpt
 from pytest_gates.spec.spec_file import dimension_name
 
 _LONGEST_REPLY = 100_000
@@ -70,8 +69,8 @@ def parse_reply(reply: object, wanted: Sequence[str]) -> Scores:
     for name in wanted:
         score, reason = best[name]
         scores.clarity[name] = _share(name, score)
-        words = mask(str(reason or "")).split()
-        scores.reasons[name] = shorten(" ".join(words), _LONGEST_REASON)
+        words = str(reason or "").split()
+        scores.reasons[name] = excerpt(" ".join(words), _LONGEST_REASON)
     return scores
 
 

@@ -152,7 +152,7 @@ class Member:
     def _start_of(self, node: ast.AST) -> Position:
         if isinstance(node, ast.match_case):
             (line, column), _ = self.excerpt.span(node.pattern)
-            return line, max(self.excerpt.text((line, 0), (line, column)).find("case"), 0)
+            return line, max(self.excerpt.columns((line, 0), (line, column)).find("case"), 0)
         for decorator in getattr(node, "decorator_list", ()):
             (line, column), _ = self.excerpt.span(decorator)
             return line, max(column - 1, 0)
@@ -165,7 +165,7 @@ class Member:
             return self.excerpt.span(node)
         is_case = isinstance(node, ast.match_case)
         start = self._start_of(node) if is_case else self.excerpt.span(node)[0]
-        text = _TRAILING_COMMENTS.sub("", self.excerpt.text(start, self._start_of(suite[0])))
+        text = _TRAILING_COMMENTS.sub("", self.excerpt.columns(start, self._start_of(suite[0])))
         *earlier, last = text.encode().split(b"\n")
         return start, (start[0] + len(earlier), len(last) + (0 if earlier else start[1]))
 

@@ -1,8 +1,9 @@
 """A scanned unit's source text and syntax tree, read again for a person to look at."""
 
 import ast
+import re
 from contextlib import suppress
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from pytest_gates.code.parse.functions import MODULE_NAME, SUITE_FIELDS, is_code
 from pytest_gates.code.parse.syntax import (
@@ -15,10 +16,14 @@ from pytest_gates.code.parse.syntax import (
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.errors import GatesError, Problem
+from pytest_gates.core.masking import MASK, mask
 
 # A line of the file, and a column in bytes, as the parser counts them.
 Position = tuple[int, int]
 Range = tuple[Position, Position]
+
+# Stands for each byte of a secret, so that the parser's columns still hold.
+_HIDDEN = "\x1a"
 
 
 class Excerpt:
@@ -42,10 +47,22 @@ class Excerpt:
         return start, (at["end_lineno"] + self._shift, at["end_col_offset"])
 
     def text(self, start: Position, end: Position) -> str:
-        lines = [line.encode() for line in self._file_lines[start[0] - 1 : end[0]]]
+        """A piece to show. It is masked here, as it may lack the name that gives a secret away."""
+        return re.sub(f"{_HIDDEN}+", MASK, self.columns(start, end))
+
+    def columns(self, start: Position, end: Position) -> str:
+        """A piece to measure: it has as many bytes as the source."""
+        lines = [line.encode() for line in self._lines_without_secrets[start[0] - 1 : end[0]]]
         lines[-1] = lines[-1][: end[1]]
         lines[0] = lines[0][start[1] :]
         return b"\n".join(lines).decode(errors="replace")
+
+    @cached_property
+    def _lines_without_secrets(self) -> list[str]:
+        own = mask("\n".join(self.lines), spare_code=True, hide=_hidden)
+        lines = list(self._file_lines)
+        lines[self.line - 1 : self.function.end_line] = own.split("\n")
+        return lines
 
     def _parse(self) -> tuple[FunctionNode, int]:
         unit = self.function
@@ -65,6 +82,10 @@ class Excerpt:
                 return _units_in("\n".join(lines), unit.is_lambda)[key], shift
         cause = "changed while it was being checked; run again"
         raise GatesError(Problem(cause, unit.path, unit.line))
+
+
+def _hidden(secret: str) -> str:
+    return "\n".join(_HIDDEN * len(line.encode()) for line in secret.split("\n"))
 
 
 @lru_cache(maxsize=2)  # The members of a finding often follow one another in a file.

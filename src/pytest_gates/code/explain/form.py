@@ -12,6 +12,7 @@ from pytest_gates.code.explain.excerpts import Excerpt, Range
 from pytest_gates.code.parse.syntax import deep_recursion
 from pytest_gates.code.parse.unit import Span
 from pytest_gates.code.scan.tree import Tree
+from pytest_gates.core.masking import MASK
 from pytest_gates.core.words import shared_start
 
 _BREAK_AT_BRACKET = re.compile(r"(?<=[(\[{])\n\s*|,?\n\s*(?=[)\]}])")
@@ -168,7 +169,7 @@ class Form:
     def _end_of_list(self, member: int, term: Term) -> tuple[int, int]:
         """Where one more item would go: before the closing bracket, if there is one."""
         line, column = term.where[1]
-        text = self.members[member].excerpt.text((line, 0), (line, column))
+        text = self.members[member].excerpt.columns((line, 0), (line, column))
         if term.kind == "FunctionDef":
             return line, len(text[: text.rfind(")")].encode())
         is_closed = term.kind != "AnnAssign" and text.endswith((")", "]", "}"))
@@ -212,6 +213,8 @@ class Form:
     def _whole(self, terms: _Terms, *, is_value: bool) -> _Gap:
         """A gap for all of each term. One with no place makes the caller take a wider one."""
         gap = self._gap({member: term.where for member, term in terms.items()}, is_value=is_value)
+        if any(MASK in value for value in gap.hole.values.values()):
+            return gap  # The parsed strings, below, still hold their secrets.
         for member, term in terms.items():
             # A string has one spelling here, whatever its quotes.
             if term.kind == "Constant" and term.detail.endswith(("'", '"')):

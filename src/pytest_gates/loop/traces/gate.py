@@ -8,7 +8,6 @@ from pytest_gates.core.config.declaring import override
 from pytest_gates.core.config.tables import StagnationOptions
 from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.gc_pause import without_collection
-from pytest_gates.core.masking import mask
 from pytest_gates.core.verdict import Level, Place, Remark, Verdict
 from pytest_gates.core.words import count, some
 from pytest_gates.loop.outputs import Normaliser, shown
@@ -117,7 +116,7 @@ def _names(run: Run) -> dict[str, Any]:
     """The run's task, trial and subagent, as far as the trace gives them."""
     given = {"task": run.task, "trial": run.trial, "subagent": run.agent}
     return {
-        key: value if isinstance(value, int) else mask(str(value))
+        key: value if isinstance(value, int) else str(value)
         for key, value in given.items()
         if value is not None
     }

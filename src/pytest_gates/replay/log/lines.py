@@ -13,6 +13,7 @@ from pytest_gates.core.documents import values
 from pytest_gates.core.documents.fields import fold_key, newer_version
 from pytest_gates.core.documents.json_lines import read_records
 from pytest_gates.core.errors import GatesError, Problem
+from pytest_gates.core.masking import mask_data, tagged
 from pytest_gates.core.words import shorten
 from pytest_gates.loop.traces.eval_archive import is_archive, read_archive
 from pytest_gates.replay.episodes import parse_name
@@ -68,7 +69,7 @@ _NO_ORIGIN = Origin()
 
 
 def line_text(record: ReplayRecord, origin: Origin) -> str:
-    """A record as a line of the log."""
+    """A record as a line of the log, without its secrets."""
     line: dict[str, object] = {"version": LOG_VERSION}
     for name in _ALWAYS_WRITTEN:
         line[name] = getattr(record, name)
@@ -76,6 +77,12 @@ def line_text(record: ReplayRecord, origin: Origin) -> str:
         if (value := getattr(record, field.name)) != field.default:
             line[field.name] = value
     line |= {name: value for name, value in origin._asdict().items() if value}
+    for name in ("actions", "features", "state"):
+        if name in line:
+            line[name] = mask_data(line[name], hide=tagged)
+    if origin.state and plain(line["state"]) != plain(origin.state):
+        # The levers would go on from another state, so this replay must not be reused.
+        line.pop("input_hash", None)
     return _ENCODER.encode(line) + "\n"
 
 

@@ -20,6 +20,7 @@ from pytest_gates.core import console
 from pytest_gates.core.config.loading import Config, load_config
 from pytest_gates.core.documents.dates import parse_date
 from pytest_gates.core.errors import GatesError
+from pytest_gates.core.masking import mask
 from pytest_gates.core.words import some
 from pytest_gates.tools.allowlist.accepting import Decision
 from pytest_gates.tools.allowlist.allow import (
@@ -77,7 +78,7 @@ def _allow(config: Config, arguments: argparse.Namespace) -> None:
         config = replace(config, allowlist=os.path.abspath(arguments.allowlist))
     paths = arguments.ids if arguments.all else paths_to_find(config, arguments.ids)
     code = run_from(config, arguments, paths)
-    decision = Decision(arguments.reason, arguments.expires)
+    decision = Decision(mask(arguments.reason, spare_code=True), arguments.expires)
     if arguments.all:
         planner = _for_all(code, decision)
     elif family := find_family(code.scan, arguments.ids, Path.cwd()):

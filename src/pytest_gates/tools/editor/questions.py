@@ -25,7 +25,7 @@ from pytest_gates.core.verdict import (
     distinct_remarks,
     overall_status,
 )
-from pytest_gates.core.words import excerpt, printable
+from pytest_gates.core.words import printable, shorten
 from pytest_gates.tools.allowlist.lookup import find_function
 from pytest_gates.tools.editor.workspace import Workspace
 from pytest_gates.tools.find.hits import Search, find
@@ -142,7 +142,7 @@ def _answer(workspace: Workspace, verdicts: Sequence[Verdict], scan: Scan) -> st
 
 def quoted_as_data(lines: Iterable[str]) -> str:
     """No text can leave the quotation, since a line break in it is spelt out."""
-    marked = (f"> {printable(excerpt(line, _WIDTH))}".rstrip() for line in lines)
+    marked = (f"> {printable(shorten(line, _WIDTH))}".rstrip() for line in lines)
     return "\n".join([_DATA_NOTICE, *marked])
 
 

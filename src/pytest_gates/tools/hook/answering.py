@@ -8,6 +8,8 @@ from pytest_gates.code.scan.kinds import MODULE_SUFFIXES, NOTEBOOK_SUFFIX, is_sc
 from pytest_gates.core import console
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.files.reading import MEGABYTE
+from pytest_gates.core.masking import mask_data
+from pytest_gates.core.words import shorten
 from pytest_gates.tools.hook.dialects import DIALECTS, EDIT_TOOLS, Dialect, sender_of
 from pytest_gates.tools.hook.events import Event, Json, Reply
 
@@ -27,12 +29,14 @@ def answer(data: bytes, installed_for: str | None, *, watches_loops: bool) -> No
     except GatesError as error:
         reply = Reply(notice=f"gates hook could not check: {error.problems[0]}")
     except (Exception, SystemExit) as error:
-        reply = Reply(notice=f"gates hook crashed, and checked nothing: {error!r:.300}")
+        reply = Reply(
+            notice=f"gates hook crashed, and checked nothing: {shorten(repr(error), 300)}"
+        )
     if reply.notice:
         console.tell(reply.notice)
     output = dialect.write(event, reply)
     if output:
-        console.emit(json.dumps(output) + "\n")
+        console.emit(json.dumps(mask_data(output, spare_code=True)) + "\n")
 
 
 def _payload(data: bytes) -> Json:

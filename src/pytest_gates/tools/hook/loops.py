@@ -11,6 +11,7 @@ from typing import Any
 
 from pytest_gates.core.config.loading import load_config
 from pytest_gates.core.errors import GatesError
+from pytest_gates.core.masking import mask_data, tagged
 from pytest_gates.core.verdict import Remark
 from pytest_gates.loop.traces.gate import trace_verdict
 from pytest_gates.tools.hook import wording
@@ -57,6 +58,7 @@ def _step(call: Call) -> Json:
 
 def _brief(value: Any) -> Any:
     """A long value as its start and a hash, which is equal only where the whole is."""
+    value = mask_data(value, hide=tagged)
     text = json.dumps(value)
     if len(text) <= _MAX_CHARACTERS:
         return value

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pytest_gates.core.config.loading import relative
 from pytest_gates.core.verdict import Place, Remark, said_once
-from pytest_gates.core.words import count, excerpt, printable, some
+from pytest_gates.core.words import count, printable, shorten, some
 from pytest_gates.tools.hook.findings import Addition
 from pytest_gates.tools.review.results import Loosening
 
@@ -88,7 +88,7 @@ def _message(opening: str, items: list[list[str]], closing: list[str]) -> str:
 
 def _quoted(line: str) -> str:
     """One short line, which cannot end the block that holds it."""
-    return printable(excerpt(line, _MAX_LINE)).replace("```", "'''")
+    return printable(shorten(line, _MAX_LINE)).replace("```", "'''")
 
 
 def _item(found: Addition, here: Path) -> list[str]:

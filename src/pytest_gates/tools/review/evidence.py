@@ -9,6 +9,7 @@ from pytest_gates.code.parse.syntax import is_bare_string
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.run import Run
 from pytest_gates.code.scan.tree import Tree
+from pytest_gates.core.masking import mask
 from pytest_gates.core.words import count
 from pytest_gates.tools.review.change import Change
 from pytest_gates.tools.review.results import Excused, Snippet
@@ -43,6 +44,8 @@ def _snippet(tree: Tree, function: Unit, line: int, end_line: int) -> Snippet:
     is_whole = (line, end_line) == (function.line, function.end_line)
     if is_whole and function.is_function and not function.is_lambda and lines[_MAX_LINES:]:
         lines = _with_docstring_folded(Excerpt(tree, function))
+    # Masked as one text, since a private key takes many lines.
+    lines = mask("\n".join(lines), spare_code=True).split("\n")
     shown = dedent("\n".join(lines[:_MAX_LINES]).expandtabs(4)).split("\n")
     return Snippet(function.place_of(line, end_line), tuple(shown), len(lines[_MAX_LINES:]))
 
