@@ -23,7 +23,14 @@ _SKIPPED_KINDS = {
     "tests": "test file",
     "test_folders": "test folder",
     "other_languages": "non-Python notebook",
+    "excluded": "excluded path",
+    "examples": "docs or examples folder",
+    "tool_folders": "tool folder",
+    "projects": "nested project",
+    "submodules": "absent submodule",
 }
+# Nobody can tell from their kind alone which folders these are.
+_NAMED_KINDS = ("examples", "tool_folders", "projects", "submodules")
 
 
 def scan_remarks(scan: Scan) -> Iterator[Remark]:
@@ -69,8 +76,12 @@ def skipped_data(scan: Scan) -> dict[str, int]:
 
 def skipped_summary(scan: Scan) -> str:
     """The end of a gate's summary: what was skipped, or "" if nothing was."""
-    counts = skipped_data(scan)
-    parts = [count(counts[kind], noun) for kind, noun in _SKIPPED_KINDS.items() if counts[kind]]
+    parts = []
+    for kind, noun in _SKIPPED_KINDS.items():
+        paths = sorted(path for path in scan.skipped if scan.skipped[path] == kind)
+        if paths:
+            names = f" ({some(paths, 3)})" if kind in _NAMED_KINDS else ""
+            parts.append(count(len(paths), noun) + names)
     return f"; skipped {', '.join(parts)}" if parts else ""
 
 

@@ -27,7 +27,7 @@ FILES = {
     "app/naïve name.py": copy(),
     "app/broken.py": "def (",
     "app/ignored.py": copy(),
-    "app/local/a.py": copy(),
+    "app/local/b.py": copy(),
     "app/marked.py": copy(),
     "app/made.py": "# @generated\n" + copy(),
     "app/step.py": "revision = 'b'\ndown_revision = 'a'\n",
@@ -70,11 +70,11 @@ def test_a_commit_is_scanned_as_its_checkout_is(tree, folder):
 
     assert summary_at_head(tree, config) == on_disk
     names = {path.rpartition("/")[2] for path in on_disk[0]}
-    assert {"kept.py", "tool", "book.ipynb"} <= names
-    assert names.isdisjoint({"ignored.py", "marked.py", "made.py", "step.py", "a.py"})
+    assert {"kept.py", "ignored.py", "tool", "book.ipynb"} <= names
+    assert names.isdisjoint({"marked.py", "made.py", "step.py", "a.py"})
 
 
-@pytest.mark.parametrize("lost", ["app/kept.py", "app/.gitignore", "app/tool", "app"])
+@pytest.mark.parametrize("lost", ["app/kept.py", ".gitattributes", "app/tool", "app"])
 def test_a_lost_object_is_an_error_and_no_absent_file(tree, lost):
     tree.write(FILES).commit()
     with GitObjects(tree.root) as objects:

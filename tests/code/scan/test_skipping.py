@@ -45,8 +45,9 @@ def test_the_json_counts_each_kind(project):
         "migrations": 1,
         "tests": 3,
         "test_folders": 1,
-        "other_languages": 0,
     }
+    others = "other_languages", "excluded", "examples", "tool_folders", "projects", "submodules"
+    expected |= dict.fromkeys(others, 0)
     gates = project.gates("check", "--format", "json").json["gates"]
     assert [gate["skipped"] for gate in gates] == [expected, expected]
 
@@ -95,15 +96,15 @@ def test_an_entry_for_skipped_code_is_not_stale(project, path, top, is_bare):
     assert project.read("allowlist.yaml") == allowlist(entry)
 
 
-def test_tidy_drops_inherited_entries_for_skipped_code(tree):
+def test_tidy_keeps_inherited_entries_for_skipped_code(tree):
     code = copy("other") + branchy("hard", 12)
     tree.write({"pyproject.toml": BOTH_GATES, "src/app.py": copy(), "src/api.py": code}).gates(
         "init"
     )
-    assert tree.read("allowlist.yaml").count("src/api.py") == 2
+    assert tree.read("allowlist.yaml").count("src/api.py::") == 2
     assert tree.write({"src/api.py": GENERATED + code}).gates("check").code == 0
     tree.gates("tidy")
-    assert "src/api.py" not in tree.read("allowlist.yaml")
+    assert tree.read("allowlist.yaml").count("src/api.py::") == 2
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from pytest_gates.code.scan.disk import Disk, FolderEntry
 from pytest_gates.code.scan.ignore import as_base
 from pytest_gates.code.scan.kinds import has_python_shebang
+from pytest_gates.code.scan.listed import Listed
 from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.files.reading import MAX_FILE_BYTES, MEGABYTE, unreadable
@@ -135,6 +136,9 @@ class CommitDisk(Disk):
             return False
         return self._commits.is_script(entry.object_id, self._name(path))
 
+    def listed(self, folder: str) -> Listed:
+        return _AllTracked(folder, ())
+
     def real_path(self, path: str | Path) -> Path:
         parts, entry = self.find(path)
         return self._commits.top.joinpath(*parts) if entry else Path(path)
@@ -166,6 +170,16 @@ class CommitDisk(Disk):
         if target.startswith("/") or not links_left:
             return _Located((), None)
         return self._locate("/".join((*folder.parts, target)), links_left - 1)
+
+
+class _AllTracked(Listed):
+    """A commit holds nothing that git does not track."""
+
+    def __contains__(self, path: str) -> bool:
+        return True
+
+    def tracks(self, path: str) -> bool:
+        return True
 
 
 class _CommitEntry(NamedTuple):

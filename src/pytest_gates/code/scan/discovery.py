@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +11,6 @@ from pytest_gates.code.scan import attributes
 from pytest_gates.code.scan.disk import DISK, Disk, FolderEntry
 from pytest_gates.code.scan.ignore import (
     as_base,
-    clone_rules,
     exclude_rules,
     file_rules,
     inside_named,
@@ -18,15 +18,19 @@ from pytest_gates.code.scan.ignore import (
     rules_above,
 )
 from pytest_gates.code.scan.kinds import NOTEBOOK_SUFFIX, TEST_FILE
+from pytest_gates.code.scan.listed import Listed
 from pytest_gates.code.scan.patterns import Rule
+from pytest_gates.code.scan.submodules import absent_submodules
 from pytest_gates.core.config.loading import Config
 from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.files.reading import unreadable
 
-_NEVER_SOURCE = frozenset({"node_modules", "__pycache__"})
+_NEVER_SOURCE = frozenset({".git/", "__pycache__/"})
 _ENVIRONMENT_SIGNS = frozenset({"pyvenv.cfg", "conda-meta"})
-_BUILD_OUTPUT = frozenset({"build", "dist"})
-_SUFFIXES = (".py", NOTEBOOK_SUFFIX)
+_BUILD_OUTPUT = frozenset({"build/", "dist/"})
+_EXAMPLES = frozenset({"doc/", "docs/", "docs_src/", "example/", "examples/"})
+_GATES_TABLE = re.compile(rb"(?m)^[ \t]*\[tool\.gates\b")
+_SUFFIXES = (".py", ".pyw", NOTEBOOK_SUFFIX)
 # An editor's lock file, and the metadata that macOS leaves beside a file on other disks.
 _SIDE_FILES = (".#", "._")
 NO_FILES = (
@@ -42,7 +46,7 @@ class Found(NamedTuple):
     problems: list[Problem]
     # The kind of each of `files` that its place alone marks as one to skip.
     set_aside: dict[str, str]
-    # The kind of each test file and test folder that is not in `files`.
+    # The kind of each file and folder with Python that is not in `files`.
     left_out: dict[str, str]
 
 
@@ -58,13 +62,19 @@ def find_files(config: Config, paths: Iterable[str], disk: Disk = DISK) -> Found
         raise GatesError(*(Problem("no such file or folder", label) for label in missing))
 
     finder.walk(labels)
+    for folder in absent_submodules(config.root, disk):
+        if any(is_within(folder, label) for label in labels):
+            finder.left_out[f"{folder}/"] = "submodules"
     problems = finder.problems
     for label in labels:
         if not problems and not finder.has_files_in(label):
             problems.append(Problem(NO_FILES, label))
     if not finder.labels:
         raise GatesError(*problems)
-    return Found(sorted(finder.labels.values()), problems, finder.set_aside, finder.left_out)
+    # What was passed over below one path may have been named by another.
+    named = {*labels, *(f"{label}/" for label in labels)}
+    left_out = {path: kind for path, kind in finder.left_out.items() if path not in named}
+    return Found(sorted(finder.labels.values()), problems, finder.set_aside, left_out)
 
 
 def is_within(path: str, folder: str) -> bool:
@@ -81,6 +91,8 @@ class _Visit(NamedTuple):
     path: str
     # As reports show it. A folder's ends in a slash, and the project root's is "".
     label: str
+    # What git lists there. Only where it cannot be asked do we read its rules ourselves.
+    listed: Listed | None = None
     git_rules: tuple[Rule, ...] = ()
     excludes: tuple[Rule, ...] = ()
     marks: tuple[attributes.Mark, ...] = ()
@@ -92,6 +104,12 @@ class _Visit(NamedTuple):
     @property
     def is_folder(self) -> bool:
         return self.path.endswith("/")
+
+    def is_ignored(self, path: str) -> bool:
+        """Whether git ignores something in this folder."""
+        if self.listed is None:
+            return bool(self.git_rules) and is_ignored(path, self.git_rules)
+        return path not in self.listed
 
 
 class _Finder:
@@ -139,10 +157,13 @@ class _Finder:
         excludes = self._excludes
         if not path.is_relative_to(self._config.root):
             excludes = exclude_rules(self._config.exclude, folder)
+        listed = self._disk.listed(folder)
+        git_rules = () if listed else rules_above(path, self._config.root, self._disk)
         return _Visit(
             folder,
             "" if label == "." else f"{label}/",
-            git_rules=inside_named(folder, rules_above(path, self._config.root, self._disk)),
+            listed,
+            git_rules=inside_named(folder, git_rules),
             excludes=inside_named(folder, excludes),
             marks=attributes.marks_above(path, self._config.root, self._disk),
             is_named=True,
@@ -186,17 +207,19 @@ class _Finder:
         except OSError as error:
             self.problems += unreadable(error, folder.label.rstrip("/") or ".").problems
             return ()
-        if not folder.is_named and not _ENVIRONMENT_SIGNS.isdisjoint(entries):
+        kind = "" if folder.is_named else self._kind_by_contents(folder, entries)
+        if kind:
+            self._leave_out(folder, kind)
             return ()
         self._entered.add(real_folder)
         return self._children(self._with_own_rules(folder, entries), entries)
 
     def _with_own_rules(self, folder: _Visit, names: Collection[str]) -> _Visit:
         """The folder with what its name and its own files say about all below it."""
-        if ".git" in names and not folder.is_named:
-            # The rules of a repository do not reach into another one inside it.
-            folder = folder._replace(git_rules=clone_rules(Path(folder.path), self._disk))
-        if ".gitignore" in names:
+        if (".git" in names or folder.is_link) and not folder.is_named:
+            # What git says of a repository does not reach into a submodule, or through a link.
+            folder = folder._replace(listed=self._disk.listed(folder.path), git_rules=())
+        if ".gitignore" in names and folder.listed is None:
             own_rules = file_rules(folder.path + ".gitignore", folder.path, self._disk)
             folder = folder._replace(git_rules=folder.git_rules + own_rules)
         if attributes.FILE_NAME in names:
@@ -209,45 +232,92 @@ class _Finder:
         return folder._replace(in_tests=True)
 
     def _children(self, folder: _Visit, entries: Mapping[str, FolderEntry]) -> Iterator[_Visit]:
-        git_rules, excludes = folder.git_rules, folder.excludes
-        marks, in_tests = folder.marks, folder.in_tests
-        has_rules = bool(git_rules or excludes)
-        is_project_root = not folder.label or (folder.is_named and "pyproject.toml" in entries)
+        is_project = not folder.label or "pyproject.toml" in entries
+        rules = folder.listed, folder.git_rules, folder.excludes, folder.marks, folder.in_tests
         for entry in entries.values():
-            name = _wanted_name(entry, is_project_root)
-            if name is None:
+            name = _wanted_name(entry)
+            if name is None or folder.is_ignored(folder.path + name):
+                continue
+            # Only a file with no extension is opened.
+            if name[-1] != "/" and "." not in name and not self._disk.is_script(entry.path):
                 continue
             path, label = folder.path + name, folder.label + name
-            if has_rules and (is_ignored(path, git_rules) or is_ignored(path, excludes)):
-                continue
-            if self._admits(entry, name, label):
-                is_link = entry.is_symlink()
-                yield _Visit(path, label, git_rules, excludes, marks, in_tests, is_link=is_link)
+            child = _Visit(path, label, *rules, is_link=entry.is_symlink())
+            if kind := self._kind_by_name(child, name, is_project):
+                self._leave_out(child, kind)
+            else:
+                yield child
 
-    def _admits(self, entry: FolderEntry, name: str, label: str) -> bool:
-        """Whether to take what no rule ignores. Only a file with no extension is opened."""
-        if name[-1] != "/" and "." not in name:
-            return self._disk.is_script(entry.path)
-        if "test" not in name or self._config.include_tests:
+    def _kind_by_name(self, visit: _Visit, name: str, is_in_project_root: bool) -> str:
+        """Why a file or folder is left out, or "" if it is not."""
+        if visit.excludes and is_ignored(visit.path, visit.excludes):
+            return "excluded"
+        if "test" in name and not self._config.include_tests:
+            if name == "tests/":
+                return "test_folders"
+            if TEST_FILE.fullmatch(name):
+                return "tests"
+        if not visit.is_folder:
+            return ""
+        if is_in_project_root and name in _EXAMPLES:
+            return "examples"
+        # Tools fill such folders, and people forget to ignore them. What they commit is theirs.
+        is_a_tools = name.startswith(".") or (is_in_project_root and name in _BUILD_OUTPUT)
+        if name == "node_modules/" or (is_a_tools and not _is_tracked(visit)):
+            return "tool_folders"
+        return ""
+
+    def _kind_by_contents(self, folder: _Visit, names: Collection[str]) -> str:
+        if not _ENVIRONMENT_SIGNS.isdisjoint(names):
+            return "tool_folders"
+        is_a_clone = ".git" in names and folder.listed is not None and not _is_tracked(folder)
+        if is_a_clone or _has_own_gates(folder.path, names, self._disk):
+            return "projects"
+        return ""
+
+    def _leave_out(self, visit: _Visit, kind: str) -> None:
+        """It is counted if there is Python in it that git would take."""
+        if kind == "tool_folders" and visit.listed is None:
+            return
+        if not visit.is_folder or kind == "projects" or self._holds_python(visit, visit.path):
+            self.left_out[visit.label] = kind
+
+    def _holds_python(self, visit: _Visit, folder: str) -> bool:
+        try:
+            entries = self._disk.entries(folder).values()
+        except OSError:
             return True
-        if name == "tests/":
-            self.left_out[label] = "test_folders"
-        elif TEST_FILE.fullmatch(name):
-            self.left_out[label] = "tests"
-        return label not in self.left_out
+        for entry in entries:
+            name = _wanted_name(entry)
+            if name is None or visit.is_ignored(folder + name):
+                continue
+            is_entered = name.endswith("/") and not entry.is_symlink()
+            if name.endswith(_SUFFIXES) or (
+                is_entered and self._holds_python(visit, folder + name)
+            ):
+                return True
+        return False
 
 
-def _wanted_name(entry: FolderEntry, in_project_root: bool) -> str | None:
+def _wanted_name(entry: FolderEntry) -> str | None:
     """An entry's name, with a slash for a folder, or None if it cannot hold the project's code."""
     name = entry.name
     if _is_folder(entry):
-        is_output = in_project_root and name in _BUILD_OUTPUT
-        if is_output or name.startswith(".") or name in _NEVER_SOURCE:
-            return None
-        return f"{name}/"
+        return None if f"{name}/" in _NEVER_SOURCE else f"{name}/"
     if name.endswith(_SUFFIXES):
         return None if name.startswith(_SIDE_FILES) else name
     return None if "." in name else name
+
+
+def _is_tracked(visit: _Visit) -> bool:
+    return visit.listed is not None and visit.listed.tracks(visit.path)
+
+
+def _has_own_gates(folder: str, names: Collection[str], disk: Disk) -> bool:
+    if "pyproject.toml" in names and "gates.toml" not in names:
+        with suppress(GatesError):
+            return bool(_GATES_TABLE.search(disk.read(f"{folder}pyproject.toml", folder)))
+    return "gates.toml" in names
 
 
 def _absolute(config: Config, label: str) -> Path:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Protocol
 
 from pytest_gates.code.scan.kinds import is_script
+from pytest_gates.code.scan.listed import Listed, listed_in
 from pytest_gates.core.config.finding import repository_top
 from pytest_gates.core.files.reading import MAX_FILE_BYTES, read_bytes
 
@@ -58,6 +59,10 @@ class Disk:
     def is_script(self, path: str) -> bool:
         """Whether it is a regular file that starts with a Python shebang."""
         return os.path.isfile(path) and is_script(path)
+
+    def listed(self, folder: str) -> Listed | None:
+        """What git lists in a folder, if it can be asked."""
+        return listed_in(folder)
 
     def real_path(self, path: str | Path) -> Path:
         return Path(os.path.realpath(path))

@@ -30,13 +30,17 @@ _MARK = re.compile(
     """,
     re.VERBOSE | re.MULTILINE,
 )
-# A line that says who made the file. In a docstring, it must be a paragraph of its own.
+# A line that says who made the file. "Generated code is checked here" says what the file is about.
 _CREDIT = re.compile(
-    rf"""^(?:(?:warning|note):[ ])? (?:(?:file|code)[ ])? (?:
-        (?:{_BY_MACHINE}) (?:[ ](?:by|from|with|using|via|on|at|file|code)\b|[ ]?[-.,:;!]|$)
-      | generated[ ](?:by|from|with|using|via|file|code)\b
-    )""",
+    rf"""^(?:(?:warning|note):[ ])? (?:(?:file|code)[ ])?
+    (?: {_BY_MACHINE} | generated(?=[ ]) ) (?:[ ](?:file|code))?
+    (?: [ ](?:by|from|with|using|via|on|at)\b | [ ]?[-.,:;!] | $ )""",
     re.VERBOSE | re.MULTILINE,
+)
+# A docstring is prose, so there a credit must be a paragraph of its own, and speak of a machine.
+_SIGNATURE = re.compile(
+    rf"(?:\A|\n\n)\s*(?:file[ ]|code[ ])?(?:{_BY_MACHINE})(?:[ ]file|[ ]code)?"
+    r"(?:[ ](?:by|from)[ ].*|[.!]?)(?:\n\n|\s*\Z)"
 )
 # These tools make a start, which people then write on.
 _SCAFFOLD = re.compile(
@@ -63,8 +67,7 @@ def says_generated(start: bytes) -> bool:
         return True
     if _SCAFFOLD.search(whole):
         return False
-    is_credited = _CREDIT.search(above) or any(map(_is_credit_alone, docstring.split("\n\n")))
-    return bool(is_credited or _MARK.search(whole))
+    return bool(_CREDIT.search(above) or _SIGNATURE.search(docstring) or _MARK.search(whole))
 
 
 def _header_of(start: bytes) -> tuple[str, str, str]:
@@ -85,11 +88,6 @@ def _without_samples(docstring: str) -> str:
         rest = dedent(rest)
     own_lines = [line for line in rest.split("\n") if not line.startswith(("  ", "\t"))]
     return "\n".join([first, *own_lines])
-
-
-def _is_credit_alone(paragraph: str) -> bool:
-    text = paragraph.strip()
-    return "\n" not in text and bool(_CREDIT.match(text))
 
 
 def _plain(text: str) -> str:

@@ -1,11 +1,10 @@
-"""Patterns in gitignore syntax, from `.gitignore` files and from `exclude`."""
+"""Patterns in gitignore syntax: `exclude`, and `.gitignore` files where git cannot be asked."""
 
 import re
 from collections.abc import Iterable
 from pathlib import Path
 
 from pytest_gates.code.scan.disk import DISK, Disk
-from pytest_gates.code.scan.git_settings import git_settings
 from pytest_gates.code.scan.patterns import Rule, last_match, rules_of
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.files.reading import decode
@@ -30,9 +29,7 @@ class PathPatterns:
 def is_ignored(path: str, rules: tuple[Rule, ...]) -> bool:
     """The last rule that matches decides. The folders above `path` are not looked at."""
     rule = last_match(path, rules)
-    if rule is None or not rule.ignores:
-        return False
-    return not _is_up_to_settings(rule, path) or _git_ignores(path, rule.base)
+    return rule is not None and rule.ignores
 
 
 def inside_named(folder: str, rules: tuple[Rule, ...]) -> tuple[Rule, ...]:
@@ -63,21 +60,7 @@ def file_rules(file: str, base: str, disk: Disk = DISK) -> tuple[Rule, ...]:
         lines = decode(disk.read(file, file), file).text.splitlines()
     except GatesError:
         return ()
-    rules = line_rules(lines, base)
-    settings = rules and git_settings(disk.repository_top(Path(base), Path(base)), disk)
-    if settings and settings.ignores_case:
-        return tuple(rule.with_case(ignored=True) for rule in rules)
-    return rules
-
-
-def clone_rules(top: Path, disk: Disk = DISK) -> tuple[Rule, ...]:
-    """The rules that a work tree has from outside its `.gitignore` files."""
-    settings = git_settings(top, disk)
-    if settings is None:
-        return ()
-    personal = file_rules(settings.excludes_file, as_base(top), disk)
-    shared = file_rules(settings.info_exclude, as_base(top), disk)
-    return (*(rule._replace(is_personal=True) for rule in personal), *shared)
+    return line_rules(lines, base)
 
 
 def line_rules(lines: Iterable[str], base: str) -> tuple[Rule, ...]:
@@ -94,7 +77,7 @@ def line_rules(lines: Iterable[str], base: str) -> tuple[Rule, ...]:
 def rules_above(folder: Path, root: Path, disk: Disk = DISK) -> tuple[Rule, ...]:
     """The rules that bear on `folder` from outside it, up to the repository or project root."""
     top = disk.repository_top(folder, root)
-    rules = clone_rules(top, disk)
+    rules: tuple[Rule, ...] = ()
     for parent in reversed(folder.parents):
         if parent.is_relative_to(top):
             rules += file_rules(str(parent / ".gitignore"), as_base(parent), disk)
@@ -116,23 +99,3 @@ def _not_emptying(folder: str, rules: tuple[Rule, ...]) -> tuple[Rule, ...]:
         if may_be_taken_back or not empties_folder:
             kept.append(rule)
     return tuple(reversed(kept))
-
-
-def _is_up_to_settings(rule: Rule, path: str) -> bool:
-    if rule.is_personal:
-        return True
-    return bool(rule.regex.flags & re.IGNORECASE) and not rule.with_case(ignored=False).matches(
-        path
-    )
-
-
-def _git_ignores(path: str, top: str) -> bool:
-    """git ignores nothing that it tracks, so one user's settings cannot hide the team's code."""
-    from pytest_gates.core.git.queries import run_git
-
-    try:
-        return not run_git(
-            Path(top), "check-ignore", "-q", "./" + path[len(top) :].rstrip("/")
-        ).returncode
-    except GatesError:
-        return False

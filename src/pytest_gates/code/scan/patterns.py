@@ -37,15 +37,10 @@ class Rule(NamedTuple):
     is_for_names: bool
     # It ends in `/**`.
     is_for_contents: bool
-    # It is from a user's `core.excludesFile`.
-    is_personal: bool = False
 
     def matches(self, path: str) -> bool:
         """Whether it matches `path` itself. A folder's path ends in a slash."""
         return last_match(path, (self,)) is not None
-
-    def with_case(self, *, ignored: bool) -> "Rule":
-        return self._replace(regex=re.compile(self.regex.pattern, re.IGNORECASE if ignored else 0))
 
 
 def last_match(path: str, rules: tuple[Rule, ...]) -> Rule | None:

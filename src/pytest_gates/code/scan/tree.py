@@ -63,7 +63,7 @@ class Tree:
     def roots(self, config: Config) -> tuple[str, ...]:
         """The paths to scan. A commit is spared those that it does not have."""
         if not config.paths:
-            return ("src",) if self.disk.is_folder(self.root / "src") else (".",)
+            return (".",)
         paths = tuple(dict.fromkeys(map(config.label, config.paths)))
         present = tuple(path for path in paths if self.disk.exists(self.root / path))
         return present if self.is_past and present else paths

@@ -54,7 +54,7 @@ class Config(Options):
         (),
         values.paths,
         "fewer paths",
-        "The folders and files to scan. Unset: `src` if it exists, else the root",
+        "The folders and files to scan. Unset: the whole project",
     )
     exclude: tuple[str, ...] = setting(
         (), values.texts, "more excluded", "Patterns to skip, in gitignore syntax"
@@ -96,13 +96,6 @@ class Config(Options):
     stagnation: StagnationOptions = field(default_factory=StagnationOptions)
     traces: TracesOptions = field(default_factory=TracesOptions)
     replay: ReplayOptions = field(default_factory=ReplayOptions)
-
-    @property
-    def tree(self) -> tuple[str, ...]:
-        """The paths to scan, relative to the root."""
-        if self.paths:
-            return self.paths
-        return ("src",) if (self.root / "src").is_dir() else (".",)
 
     def ratchet(self, name: str) -> RatchetOptions:
         """The settings of a gate that holds down one number for each function."""

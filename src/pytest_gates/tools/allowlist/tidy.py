@@ -115,7 +115,7 @@ def _plan(listing: Listing, successors: list[Entry]) -> Plan:
         messages.append(
             f"pin {part.functions[0]} at {part.limit}, as a part of {entry.functions[0]}"
         )
-    if not messages and _has_drifted(entry, revised):
+    if not (messages or listing.unseen) and _has_drifted(entry, revised):
         messages = [f"record the code of {some(entry.functions)}"]
     elif not messages and revised.reason == entry.reason:
         return Plan([])

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from pytest_gates.code.scan.discovery import Found, find_files
 from pytest_gates.code.scan.disk import Disk, FolderEntry
+from pytest_gates.code.scan.listed import Listed
 from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.config.loading import Config
 from pytest_gates.core.errors import GatesError
@@ -53,7 +54,16 @@ class Walk(Disk):
 
     def entries(self, folder: str) -> Mapping[str, FolderEntry]:
         self.stamps.watch(folder)
-        return super().entries(folder)
+        entries = super().entries(folder)
+        if ".gitignore" in entries:
+            self.stamps.watch(f"{folder}.gitignore")
+        return entries
+
+    def listed(self, folder: str) -> Listed | None:
+        top = self.repository_top(Path(folder), Path(folder))
+        for name in (".gitignore", ".git/index", ".git/info/exclude"):
+            self.stamps.watch(top / name)
+        return super().listed(folder)
 
     def read(self, path: str, label: str, limit: int = MAX_FILE_BYTES) -> bytes:
         self.stamps.watch(path)
@@ -114,6 +124,9 @@ class _WayTo(Disk):
 
     def __init__(self, file: Path) -> None:
         self._file = file
+
+    def listed(self, folder: str) -> None:
+        """Git lists no file that is not there yet."""
 
     def entries(self, folder: str) -> Mapping[str, FolderEntry]:
         if not self._file.is_relative_to(folder):

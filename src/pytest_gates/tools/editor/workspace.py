@@ -114,9 +114,7 @@ class _State:
         self._allowlist_stamps = Stamps()
 
     def is_outdated(self) -> bool:
-        # With no `paths`, the tree depends on whether there is a `src`.
-        roots = Tree(self.config.root).roots(self.config)
-        return bool(self._config_stamps.changed()) or roots != self._selection.roots
+        return bool(self._config_stamps.changed())
 
     def scan(self, texts: Texts) -> Scan:
         walk = self._walk

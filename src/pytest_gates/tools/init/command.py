@@ -1,14 +1,17 @@
 """`gates init`: turn the code gates on, and pin what they find today."""
 
 import argparse
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
 from pytest_gates.code.allowlist.editing import edit_allowlist
+from pytest_gates.code.common_remarks import skipped_summary
 from pytest_gates.code.flags import absolute, add_scan_flags, scanner_from
 from pytest_gates.code.gates import code_gates, sections_of
 from pytest_gates.code.rules import Rules
 from pytest_gates.code.run import check
+from pytest_gates.code.scan.index import Scan
 from pytest_gates.code.scan.scanner import Scanner
 from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core import console
@@ -29,7 +32,7 @@ _ALREADY_ADOPTED = (
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "paths", nargs="*", metavar="PATH", help="what to scan (default: src/, else the root)"
+        "paths", nargs="*", metavar="PATH", help="what to scan (default: the whole project)"
     )
     parser.add_argument(
         "--exclude",
@@ -105,5 +108,11 @@ def _pin(config: Config, names: Sequence[str], scanner: Scanner) -> list[str]:
         sections_of(code.gates),
         lambda allowlist: plan_adoption(code.with_allowlist(allowlist), names),
     )
-    scanned = f"Scanned {count(len(scan.files), 'file')} in {', '.join(scan.selection.roots)}"
-    return [scanned, *plan.messages]
+    return [_what_was_scanned(scan), *plan.messages]
+
+
+def _what_was_scanned(scan: Scan) -> str:
+    """By top folder, so that one that should not be there stands out."""
+    folders = Counter(path.partition("/")[0] + "/" if "/" in path else "./" for path in scan.files)
+    listed = ", ".join(f"{folder} ({number:,})" for folder, number in sorted(folders.items()))
+    return f"Scanned {count(len(scan.files), 'file')} in {listed}{skipped_summary(scan)}"
