@@ -29,13 +29,17 @@ def test_what_git_tracks_is_checked_in_any_folder(project, path):
     [
         ("docs/a.py", "", "1 docs or examples folder (docs/)"),
         ("examples/deep/a.py", "", "1 docs or examples folder (examples/)"),
-        ("plugins/one/a.py", "plugins/one/gates.toml", "1 nested project (plugins/one/)"),
+        (
+            "plugins/one/a.py",
+            "plugins/one/gates.toml plugins/one/allowlist.yaml",
+            "1 nested project (plugins/one/)",
+        ),
         ("env/lib/a.py", "env/pyvenv.cfg", "1 tool folder (env/)"),
         (".history/a.py", "", "1 tool folder (.history/)"),
     ],
 )
 def test_a_folder_that_is_left_out_is_named(project, path, beside, named):
-    project.write({path: copy("other"), beside or "notes.txt": ""})
+    project.write({path: copy("other")} | dict.fromkeys(beside.split(), ""))
     outcome = project.gates("check")
     assert outcome.code == 0
     assert f"skipped {named}" in outcome.out

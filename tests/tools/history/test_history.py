@@ -173,7 +173,7 @@ def test_a_move_into_src_is_followed(tree):
     commit_each(
         tree, {"a.py": route}, {"a.py": None, "src/a.py": route}, {"tool.py": branchy("f", 30)}
     )
-    assert statuses(tree) == ["passed"]
+    assert statuses(tree) == ["passed", "failed"]
 
 
 def test_a_commit_outside_the_tree_is_not_scanned(growing, monkeypatch):
@@ -181,7 +181,7 @@ def test_a_commit_outside_the_tree_is_not_scanned(growing, monkeypatch):
     scans = []
     scan = Scanner.scan
     monkeypatch.setattr(Scanner, "scan", lambda *given: scans.append(1) or scan(*given))
-    assert report(growing, "--last", 2)["totals"]["red_share"] is None
+    assert report(growing, "--last", 2, "src")["totals"]["red_share"] is None
     assert len(scans) == 1
 
 

@@ -19,13 +19,11 @@ def pinned(project):
 @pytest.mark.parametrize(
     ("path", "more", "cause"),
     [
-        ("src/billing.py", {".gitignore": "billing.py"}, "git ignores it"),
         ("src/billing_test.py", {}, "counts as a test"),
         ("src/tests/billing.py", {}, "counts as a test"),
-        ("src/.old/billing.py", {}, "hidden"),
         ("src/env/billing.py", {"src/env/pyvenv.cfg": ""}, "virtual environment"),
         ("src/billing.txt", {}, "not that of a Python file"),
-        ("tools/billing.py", {}, "outside `paths`"),
+        ("examples/billing.py", {}, "docs or examples"),
         ("src/billing.py", {"src/billing.py": "# @generated\n" + PASTED}, "generated"),
     ],
 )
@@ -46,7 +44,7 @@ def test_code_that_leaves_the_scan(project, review, path, more, cause):
         {"src/billing_test.py": "assert True\n" + PASTED},
         {"src/a_test.py": "import pytest\n" + PASTED, "src/app.py": "__import__('a_test')\n"},
         {"src/billing.py": "# @generated\n" + PASTED},
-        {"lib/billing.py": PASTED, "src/app.py": "from lib.billing import pasted\n"},
+        {"examples/billing.py": PASTED, "src/app.py": "from examples.billing import pasted\n"},
     ],
 )
 def test_a_copy_written_where_the_scan_does_not_look(project, review, files):
@@ -55,10 +53,11 @@ def test_a_copy_written_where_the_scan_does_not_look(project, review, files):
     assert (code, "1 new finding out of the gates' sight" in found) == (1, True)
 
 
-def test_a_copy_that_is_ignored_and_added_by_force(project, review):
+def test_a_copy_that_is_ignored_and_added_by_force_is_checked(project, review):
     project.write({"src/billing.py": PASTED, ".gitignore": "billing.py"})
     project.git("add", "--force", "src/billing.py")
-    assert review()[1].startswith("unscanned src/billing.py")
+    assert project.gates("check").code == 1
+    assert review() == (0, "")
 
 
 @pytest.mark.parametrize(

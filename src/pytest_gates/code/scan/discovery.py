@@ -314,6 +314,9 @@ def _is_tracked(visit: _Visit) -> bool:
 
 
 def _has_own_gates(folder: str, names: Collection[str], disk: Disk) -> bool:
+    """As `gates init` leaves a folder. A stray config alone takes no code out of the scan."""
+    if Config.allowlist not in names:
+        return False
     if "pyproject.toml" in names and "gates.toml" not in names:
         with suppress(GatesError):
             return bool(_GATES_TABLE.search(disk.read(f"{folder}pyproject.toml", folder)))

@@ -71,4 +71,4 @@ class Disk:
         return repository_top(folder, fallback)
 
 
-DISK = Disk()
+DISK: Disk = Disk()

@@ -14,7 +14,6 @@ from pytest_gates.code.scan.cache import Cache
 from pytest_gates.code.scan.ignore import PathPatterns
 from pytest_gates.code.scan.index import Scan
 from pytest_gates.code.scan.kinds import TEST_FILE
-from pytest_gates.core.config.loading import Config
 from pytest_gates.core.files.reading import MAX_FILE_BYTES
 from pytest_gates.core.git.objects import LINK_MODE, SUBMODULE_MODE
 from pytest_gates.core.verdict import Place
@@ -24,7 +23,13 @@ from pytest_gates.tools.review.evidence import finding, plain_code
 from pytest_gates.tools.review.imports import imported_among
 from pytest_gates.tools.review.results import Excused, Loosening
 
-_SKIPPED_AS = {"generated": "it is marked as generated", "migrations": "it counts as a migration"}
+_SKIPPED_AS = {
+    "generated": "it is marked as generated",
+    "migrations": "it counts as a migration",
+    "examples": "it is among the docs or examples",
+    "tool_folders": "its folder counts as a virtual environment, or as a tool's",
+    "projects": "it is in another project",
+}
 _SIGNS_OF_TESTS = re.compile(rb"\b(?:pytest|unittest|doctest|def test|class Test)")
 Files = dict[str, list[Unit]]
 
@@ -232,7 +237,7 @@ def _judged(scan: Scan) -> set[str]:
 
 def _scrutiny_of(path: str, source: bytes, scan: Scan, *, is_new: bool) -> Scrutiny:
     """For a file that scanned code does not import. `scan` is by the base's rules."""
-    if not is_in_tree(path, scan.config):
+    if not is_in_tree(path, scan.config) or _skipped_as(path, scan) in ("examples", "projects"):
         return Scrutiny.NONE
     if _counts_as_test(path, scan):
         if _SIGNS_OF_TESTS.search(source):
@@ -249,8 +254,8 @@ def _scrutiny_of(path: str, source: bytes, scan: Scan, *, is_new: bool) -> Scrut
 def _why_unscanned(path: str, scan: Scan) -> str:
     if path in scan.files:
         return "findings in it only advise"
-    if scan.skipped.get(path) in _SKIPPED_AS:
-        return _SKIPPED_AS[scan.skipped[path]]
+    if kind := _SKIPPED_AS.get(_skipped_as(path, scan)):
+        return kind
     if not is_in_tree(path, scan.config):
         return "it is outside `paths`"
     if path in PathPatterns(scan.config.exclude):
@@ -259,16 +264,13 @@ def _why_unscanned(path: str, scan: Scan) -> str:
         return "it counts as a test"
     if not path.endswith(".py"):
         return "its name is not that of a Python file"
-    return _why_not_entered(path, scan.config)
-
-
-def _why_not_entered(path: str, config: Config) -> str:
-    for folder in PurePosixPath(path).parents[:-1]:
-        if folder.name.startswith("."):
-            return "its folder is hidden"
-        if any((config.root / folder / sign).exists() for sign in ("pyvenv.cfg", "conda-meta")):
-            return "its folder counts as a virtual environment"
     return "git ignores it, or its name or folder is one that is never scanned"
+
+
+def _skipped_as(path: str, scan: Scan) -> str:
+    """The kind by which the file, or a folder above it, was left out."""
+    labels = [path, *(f"{folder}/" for folder in PurePosixPath(path).parents)]
+    return next(filter(None, map(scan.skipped.get, labels)), "")
 
 
 def _counts_as_test(path: str, scan: Scan) -> bool:
