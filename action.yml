@@ -13,6 +13,7 @@ inputs:
   token:
     description: Reads the pull request's reviews, and who may write.
     default: ${{ github.token }}
+# To spare later jobs the parsing, keep ~/.cache/pytest-gates: see docs/code/ci.md.
 runs:
   using: composite
   # Values reach a script through the environment only, so that none can be read as shell.

@@ -14,6 +14,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import pytest_gates
+from pytest_gates.code.scan.cache import cache_folder
 from pytest_gates.core.errors import GatesError
 
 pytest_plugins = ["pytester"]
@@ -59,6 +60,10 @@ class Tree:
 
     root: Path
     capsys: pytest.CaptureFixture
+
+    @property
+    def cache(self):
+        return cache_folder(self.root)
 
     def write(self, files):
         for name, content in files.items():
@@ -122,6 +127,15 @@ class Tree:
         except SystemExit as stop:
             code = stop.code
         return Outcome(code, *self.capsys.readouterr())
+
+
+@pytest.fixture(scope="session", autouse=True)
+def user_cache(tmp_path_factory):
+    """Stands in for the cache folder of whoever runs the tests, also in subprocesses."""
+    folder = tmp_path_factory.mktemp("cache")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(folder))
+        yield folder
 
 
 @pytest.fixture

@@ -15,6 +15,7 @@ from harness import (
     seconds,
 )
 
+from pytest_gates.code.scan.cache import cache_folder
 from pytest_gates.code.scan.discovery import find_files
 from pytest_gates.core.config.loading import Config
 
@@ -92,7 +93,7 @@ def generated_family(work: Path) -> None:
     for methods in FAMILY_SIZES:
         write_family(project, methods)
         _, cold, warm, peak = measure(project)
-        cache = sum(path.stat().st_size for path in (project / ".gates_cache").iterdir()) / 1e6
+        cache = sum(path.stat().st_size for path in cache_folder(project).iterdir()) / 1e6
         first = first or cold
         figures = f"{cold:.2f} s", f"{warm:.2f} s", f"{peak:.0f} MB", f"{cache:.0f} MB"
         print_row(f"{methods:,}", *figures, f"{cold / first:.1f}")

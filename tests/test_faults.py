@@ -78,7 +78,7 @@ def test_a_scan_that_is_hit_at_a_random_moment(project, fault):
     rng = Random(fault)
     hits = 0
     for _ in range(12):
-        for stale in project.root.glob(".gates_cache/*.bin"):
+        for stale in project.cache.glob("*.bin"):
             stale.unlink()
         scan = start(SCAN)
         time.sleep(seconds * rng.uniform(0.2, 1))

@@ -22,9 +22,7 @@ from pytest_gates.report.formats import FORMATS
 
 def add_scan_flags(parser: argparse.ArgumentParser) -> None:
     add_jobs_flag(parser)
-    parser.add_argument(
-        "--no-cache", action="store_true", help="neither read nor write .gates_cache/"
-    )
+    parser.add_argument("--no-cache", action="store_true", help="neither read nor write the cache")
 
 
 def add_jobs_flag(parser: argparse.ArgumentParser) -> None:

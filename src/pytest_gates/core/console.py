@@ -15,6 +15,7 @@ from typing import Any, NoReturn, TextIO, TypeVar
 
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.files.output import STANDARD_OUTPUT, guard_output, is_stream, write_output
+from pytest_gates.core.files.reading import FILES_READ
 from pytest_gates.core.masking import mask
 from pytest_gates.core.verdict import Verdict, overall_status
 from pytest_gates.core.words import printable
@@ -67,6 +68,7 @@ def emit(text: str, output: str | None = None) -> None:
 
 def run_with_output(arguments: argparse.Namespace, command: Callable[[], int]) -> int:
     """Run a command that may have --output. A CI log must not show an exit code and no cause."""
+    FILES_READ.clear()
     _guard_output(arguments)
     code = command()
     output = getattr(arguments, "output", None)

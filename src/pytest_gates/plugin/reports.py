@@ -14,6 +14,7 @@ from pytest_gates.core.checks import Check
 from pytest_gates.core.config.loading import Config
 from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.files.output import guard_output, is_stream, write_output
+from pytest_gates.core.files.reading import FILES_READ
 from pytest_gates.core.verdict import Place, Remark, Verdict, unchecked
 from pytest_gates.plugin.fixtures import project_settings
 from pytest_gates.plugin.items import GateItem
@@ -26,6 +27,7 @@ class GateReports:
         self.config = config
         self.required = required
         self.folder = config.invocation_params.dir
+        FILES_READ.clear()  # Of an earlier session in this process.
         self.requests = [_parse_request(request, self.folder) for request in requests]
         # By the gate's position. A gate that is run again replaces its earlier result.
         self.results: dict[int, Verdict] = {}

@@ -17,6 +17,7 @@ from pytest_gates.core.documents.json_reader import canonical
 from pytest_gates.core.documents.loading import load_document
 from pytest_gates.core.documents.nodes import Node
 from pytest_gates.core.errors import GatesError, Problem
+from pytest_gates.core.files.output import guard_unnamed
 from pytest_gates.core.files.writing import write_file
 from pytest_gates.core.importing import describe
 from pytest_gates.core.masking import mask_data
@@ -165,7 +166,9 @@ def _write_pin(spec: Spec, scores: Scores) -> None:
     }
     text = json.dumps(document, indent=2, ensure_ascii=False) + "\n"
     path = Path(f"{spec._path}{PIN_SUFFIX}")
-    write_file(path, text.encode(errors="replace"), spec._label + PIN_SUFFIX)
+    label = spec._label + PIN_SUFFIX
+    guard_unnamed(path, label, b"spec_hash")
+    write_file(path, text.encode(errors="replace"), label)
 
 
 def _prompt(spec: Spec) -> str:

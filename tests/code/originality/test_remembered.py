@@ -83,7 +83,7 @@ def test_an_edit_leaves_the_records_of_other_files_unwritten(project):
         {f"m{n}.py": calls(f"f{n}", 0, [f"g{n}_{k}" for k in range(40)]) for n in range(9)}
     )
     project.report()
-    [settled] = project.root.glob(".gates_cache/functions-*")
+    [settled] = project.cache.glob("functions-*")
     before = settled.read_bytes()
     project.edit("b.py", "price", "width").report()
     assert settled.read_bytes() == before

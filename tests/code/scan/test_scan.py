@@ -80,12 +80,12 @@ def test_only_changed_content_is_parsed_again_even_in_a_fresh_checkout(
 ):
     pair.report()
     shutil.copytree(pair.root, tmp_path / "clone", copy_function=shutil.copy)
+    shutil.copytree(pair.cache, cache.cache_folder(tmp_path / "clone"), copy_function=shutil.copy)
     monkeypatch.chdir(tmp_path / "clone")
     (tmp_path / "clone/b.py").write_text(copy("third"))
     parsed.clear()
     assert pair.findings() == [("fail", ["a.py::total", "b.py::third"])]
     assert parsed == [copy("third").encode()]
-    assert pair.read(".gates_cache/.gitignore") == "*\n"
 
 
 def test_an_edit_that_keeps_the_size_and_the_time_is_seen(pair):
@@ -129,18 +129,41 @@ def test_an_edit_to_any_file_of_the_scorer_voids_the_cache(pair, parsed, scorer)
 )
 def test_a_damaged_cache_costs_time_only(pair, damage):
     expected = pair.report("--format", "json").out
-    for path in (pair.root / ".gates_cache").glob("*.bin"):
+    for path in pair.cache.glob("*.bin"):
         path.write_bytes(damage(path.read_bytes()))
     assert pair.report("--format", "json").out == expected
 
 
 def test_a_cache_that_cannot_be_written_costs_time_only(pair):
-    assert pair.write({".gates_cache": "a file in the way"}).findings() == PAIR
+    pair.cache.parent.mkdir(exist_ok=True)
+    pair.cache.write_text("a file in the way")
+    assert pair.findings() == PAIR
+
+
+def test_nothing_is_cached_in_the_checkout_even_on_request(pair, monkeypatch):
+    before = set(pair.root.rglob("*"))
+    assert pair.findings() == PAIR
+    monkeypatch.setenv("XDG_CACHE_HOME", str(pair.root / ".cache"))
+    assert pair.findings() == PAIR
+    assert set(pair.root.rglob("*")) == before
+
+
+def test_a_new_project_clears_out_our_old_files_and_no_others(pair):
+    ours = f"functions-{'0' * 16}.bin"
+    gone, shared, live = (pair.cache.with_name(f"project-{digit * 16}") for digit in "123")
+    for file in (gone / ours, shared / ours, shared / "model.bin", live / ours):
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.touch()
+        if file.parent != live:
+            os.utime(file, (0, 0))
+    pair.report()
+    assert not gone.exists()
+    assert (os.listdir(shared), os.listdir(live)) == (["model.bin"], [ours])
 
 
 def test_no_cache_leaves_nothing_behind(pair):
     assert pair.findings("--no-cache") == PAIR
-    assert not (pair.root / ".gates_cache").exists()
+    assert not pair.cache.exists()
 
 
 @pytest.fixture

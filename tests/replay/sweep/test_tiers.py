@@ -60,6 +60,13 @@ def test_one_factor_varies_at_a_time_and_the_same_seed_gives_the_same_bytes(maze
     assert run_sweep("s.yaml").report.episode_count == 18
 
 
+@pytest.mark.parametrize("name", ["sweep/sweep.csv", "sweep/forecaster.json"])
+def test_a_users_file_of_the_same_name_is_left_alone(maze, name):
+    outcome = sweep(maze.write({name: "rate,loss"}))
+    assert "gates did not write it" in outcome.text
+    assert (outcome.code, maze.read(name)) == (2, "rate,loss")
+
+
 def test_levers_are_compared_on_the_page_and_in_json(maze):
     levers = (
         "levers:\n"

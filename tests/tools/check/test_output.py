@@ -75,6 +75,28 @@ def test_a_file_that_the_command_names_is_not_overwritten(tree):
     assert (outcome.code, tree.read("run.json")) == (2, "[]")
 
 
+def test_a_file_found_in_a_named_folder_is_not_overwritten(tree):
+    step = '{"tool": "ls", "arguments": {}, "result": "a"}'
+    outcome = tree.write({"logs/a.json": step}).gates("trace", "logs", "--output", "logs/a.json")
+    assert "this run uses that file" in outcome.err
+    assert (outcome.code, tree.read("logs/a.json")) == (2, step)
+
+
+@pytest.mark.parametrize("script", ["#!/usr/bin/python\nimport os\n", "import os\n"])
+def test_a_scanned_file_with_no_extension_is_not_overwritten(tree, script):
+    tree.write({"gates.toml": 'paths = ["tool"]\n[originality]', "tool": script})
+    assert tree.report("--output", "tool").code == 2
+    assert tree.read("tool") == script
+
+
+@pytest.mark.parametrize("command", [["check"], ["review", "--since", "HEAD"]])
+@pytest.mark.parametrize("name", ["report.json", "src/report"])
+def test_an_earlier_report_is_replaced(red, command, name):
+    red.commit()
+    for _ in range(2):
+        assert "overwritten" not in red.gates(*command, "--format", "json", "--output", name).err
+
+
 def test_a_configured_spec_is_not_overwritten(tree, pytester):
     tree.write({"gates.toml": '[spec]\nfiles = ["spec.json"]', "spec.json": "{}"})
     assert "will not be overwritten" in tree.gates("check", "--output", "spec.json").err

@@ -142,4 +142,4 @@ def test_a_real_client_uses_every_tool(shop, mode):
             assert "one can call the other" in await call("explain", first="total", second="bill")
 
     asyncio.run(session())
-    assert not (shop.root / ".gates_cache").exists()
+    assert not shop.cache.exists()

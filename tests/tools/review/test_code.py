@@ -1,7 +1,5 @@
 import pytest
 
-from pytest_gates.code.scan.cache import Cache
-
 from helpers import BOTH_GATES, CONFIG, PASSING_TEST, allowlist, branchy, copy
 
 PASTED = copy("pasted")
@@ -171,16 +169,9 @@ def test_an_entry_that_lasts_longer(project, review):
     assert "was to expire on 2999-01-01" in review()[1]
 
 
-def test_a_committed_cache_is_reported_and_never_read(project, review, monkeypatch):
-    project.write({"src/billing.py": PASTED, "allowlist.yaml": allowlist(PAIR)}).gates("check")
-    project.git("add", "--force", ".gates_cache")
-    load = Cache.load
-
-    def load_from_no_folder(cache, *name):
-        assert cache._folder is None
-        return load(cache, *name)
-
-    monkeypatch.setattr(Cache, "load", load_from_no_folder)
+def test_a_review_fills_the_cache_and_says_the_same_from_it(project, review):
+    project.write({"src/billing.py": PASTED, "allowlist.yaml": allowlist(PAIR)})
     _, found = review()
-    assert "pinned .gates_cache: .gates_cache is committed" in found
+    assert list(project.cache.glob("functions-*"))
+    assert review()[1] == found
     assert "originality entry added" in found

@@ -1,4 +1,4 @@
-"""`.gates_cache/`: named maps of plain values. Whatever goes wrong with it costs time only."""
+"""A project's cache: named maps of plain values. A fault in it costs time only."""
 
 import marshal
 import os
@@ -13,11 +13,13 @@ from pathlib import Path
 from typing import Any
 
 from pytest_gates import __version__
+from pytest_gates.core.config.finding import repository_top
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.files.reading import MEGABYTE, read_bytes
+from pytest_gates.core.files.user_cache import own_name, prune, user_cache
 from pytest_gates.core.files.writing import replace_file
 
-FOLDER = ".gates_cache"
+_KEPT_DAYS = 30
 _MAX_FILES = 36
 _MAX_BYTES = 2048 * MEGABYTE
 _CHECKSUM_BYTES = 4
@@ -34,7 +36,7 @@ class Cache:
     """
 
     def __init__(self, root: Path | None) -> None:
-        self._folder = root / FOLDER if root else None
+        self._folder = cache_folder(root) if root else None
 
     @property
     def is_on_disk(self) -> bool:
@@ -68,7 +70,7 @@ class Cache:
             return None
         file_name = _file_name(name)
         try:
-            data = memoryview(read_bytes(self._folder / file_name, FOLDER, _MAX_BYTES))
+            data = memoryview(read_bytes(self._folder / file_name, file_name, _MAX_BYTES))
         except GatesError:
             return None
         checksum, body = data[:_CHECKSUM_BYTES], data[_CHECKSUM_BYTES:]
@@ -79,13 +81,13 @@ class Cache:
             return
         file_name = _file_name(name)
         with suppress(OSError):
-            self._folder.mkdir(exist_ok=True)
-            if not (self._folder / ".gitignore").exists():
-                replace_file(self._folder / ".gitignore", [b"*\n"], durable=False)
+            if not self._folder.exists():
+                _drop_unused_projects(self._folder.parent)
+                self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             replace_file(
                 self._folder / file_name, [_checksum(file_name, body), *body], durable=False
             )
-            _prune(self._folder)
+            prune(self._folder, _KEPT_DAYS, _MAX_FILES)
 
 
 class MemoryCache(Cache):
@@ -108,6 +110,15 @@ class MemoryCache(Cache):
         self.save(dict(blobs), *name)
 
 
+def cache_folder(root: Path) -> Path | None:
+    """The project's own folder. None if that lies in the checkout, where a commit could fill it."""
+    shared = user_cache()
+    root = root.resolve()
+    if not shared or Path(os.path.realpath(shared)).is_relative_to(repository_top(root, root)):
+        return None
+    return shared / own_name("project", str(root))
+
+
 @cache
 def scorer_revision() -> str:
     """A hash of the scorer's own source, so that no change to it can forget to void the cache."""
@@ -124,8 +135,7 @@ def scorer_revision() -> str:
 
 
 def _file_name(name: tuple[object, ...]) -> str:
-    settings = sha256(ascii((scorer_revision(), name)).encode())
-    return f"{name[0]}-{settings.hexdigest()[:16]}.bin"
+    return own_name(name[0], scorer_revision(), name) + ".bin"
 
 
 def _checksum(file_name: str, body: list[bytes | memoryview]) -> bytes:
@@ -135,10 +145,9 @@ def _checksum(file_name: str, body: list[bytes | memoryview]) -> bytes:
     return checksum.to_bytes(_CHECKSUM_BYTES)
 
 
-def _prune(folder: Path) -> None:
-    """Drop the oldest files: those of earlier revisions, and the drafts of killed runs."""
-    with os.scandir(folder) as listing:
-        ours = [entry for entry in listing if entry.name.endswith((".bin", ".tmp"))]
-    ours.sort(key=lambda entry: entry.stat().st_mtime)
-    for entry in ours[:-_MAX_FILES]:
-        os.unlink(entry.path)
+def _drop_unused_projects(shared: Path) -> None:
+    """Each new project clears out the old, so that those that have vanished do not pile up."""
+    for folder in shared.glob("project-*"):
+        prune(folder, _KEPT_DAYS)
+        with suppress(OSError):  # It is not empty.
+            folder.rmdir()

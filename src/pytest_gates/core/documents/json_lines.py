@@ -14,6 +14,7 @@ from pytest_gates.core.documents.json_reader import parse_json, split_json
 from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.files.reading import (
     FENCE,
+    FILES_READ,
     HEAD_BYTES,
     MEGABYTE,
     decode,
@@ -176,6 +177,7 @@ def _open_text(path: str | os.PathLike[str], label: str, *, is_log: bool) -> Ite
 def _open_regular_file(path: str | os.PathLike[str], label: str) -> io.BufferedReader:
     if os.path.exists(path) and not os.path.isfile(path):
         raise GatesError(Problem("is not a regular file", label))
+    FILES_READ.add(os.path.abspath(path))
     try:
         return open(path, "rb")
     except OSError as error:

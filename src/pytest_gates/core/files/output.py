@@ -1,4 +1,4 @@
-"""Where a report goes: the one writer and the one guard of `--output` and `--gates-report`."""
+"""The one writer of reports, and the guard of every path that a command writes its results to."""
 
 import os
 import sys
@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from pytest_gates.core.errors import GatesError, Problem
+from pytest_gates.core.files.reading import FILES_READ
 from pytest_gates.core.files.writing import write_file
 
 STANDARD_OUTPUT = "-"
@@ -17,10 +18,7 @@ _INPUT_ENDINGS = (
     *(".toml", ".yaml", ".yml", ".ini", ".cfg", ".gitignore", ".gitattributes"),
     *(".lock", ".score", ".jsonl", ".ndjson", ".csv", ".gz", ".traj"),
 )
-
-
-class OutputRefusedError(GatesError):
-    """The report would replace an input. Unlike other errors, it cannot go into the report."""
+_HEAD_BYTES = 4096
 
 
 def write_output(name: str, text: str, folder: Path = Path()) -> None:
@@ -42,22 +40,48 @@ def write_output(name: str, text: str, folder: Path = Path()) -> None:
 
 
 def guard_output(name: str, folder: Path = Path(), inputs: Iterable[str | Path] = ()) -> None:
-    """Refuse a report that would replace one of `inputs`, or a file of a kind that gates read."""
+    """Refuse a path that the user named, if it is an input or a file of a kind that gates read."""
     if is_stream(name, folder):
         return
     target = os.path.realpath(folder / name)
     has_input_name = any(path.lower().endswith(_INPUT_ENDINGS) for path in (name, target))
-    if has_input_name and os.path.isfile(target):
-        message = "that file exists and is no report, so it will not be overwritten"
-        raise OutputRefusedError(Problem(message, name))
-    if any(os.path.realpath(folder / path) == target for path in inputs):
-        message = "this run uses that file, so it will not be overwritten"
-        raise OutputRefusedError(Problem(message, name))
+    if os.path.isfile(target) and (has_input_name or _head(target).startswith(b"#!")):
+        _refuse(name, "that file exists and is no report")
+    guard_inputs(folder / name, name, [folder / path for path in inputs])
+
+
+def guard_inputs(path: Path, label: str, others: Iterable[Path] = ()) -> None:
+    """Refuse to replace a file that the command has read so far, or one of `others`."""
+    target = os.path.realpath(path)
+    is_used = target in map(os.path.realpath, others)
+    if os.path.isfile(target):
+        # By identity, since some disks take a name in another case for the same file.
+        present = filter(os.path.exists, FILES_READ)
+        is_used |= any(os.path.samefile(file, target) for file in present)
+    if is_used:
+        _refuse(label, "this run uses that file")
+
+
+def guard_unnamed(path: Path, label: str, mark: bytes) -> None:
+    """Refuse to replace a file whose name we chose, unless `mark` shows that we wrote it."""
+    if os.path.isfile(path) and os.path.getsize(path) and mark not in _head(path):
+        _refuse(label, "that file exists and gates did not write it")
 
 
 def is_stream(name: str, folder: Path = Path()) -> bool:
     """Whether the name stands for something that this process already has open."""
     return name == STANDARD_OUTPUT or _descriptor_of(folder / name) is not None
+
+
+def _refuse(label: str, reason: str) -> None:
+    raise GatesError(Problem(f"{reason}, so it will not be overwritten", label))
+
+
+def _head(path: str | Path) -> bytes:
+    """How a file starts, less the NULs with which UTF-16 pads its letters."""
+    with suppress(OSError), open(path, "rb") as file:
+        return file.read(_HEAD_BYTES).replace(b"\0", b"")
+    return b""
 
 
 def _descriptor_of(path: Path) -> int | None:

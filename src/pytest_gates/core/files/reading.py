@@ -30,6 +30,9 @@ _MARKS = {
 # Whole four-byte units, the last ending in two ASCII bytes: no encoding has a character cut there.
 _WHOLE_CHARACTERS = re.compile(rb"(?:.{4})*..[\0-\x7f]{2}", re.DOTALL)
 
+# Every file that the command has opened as input. No output may replace one.
+FILES_READ: set[str] = set()
+
 
 @dataclass(frozen=True)
 class TextFile:
@@ -78,6 +81,7 @@ def read_text(path: str | os.PathLike[str], label: str, limit: int = MAX_FILE_BY
 
 def read_bytes(path: str | os.PathLike[str], label: str, limit: int = MAX_FILE_BYTES) -> bytes:
     """Read a regular file of at most `limit` bytes. `label` is its name in messages."""
+    FILES_READ.add(os.path.abspath(path))
     try:
         status = os.stat(path)
         if not stat.S_ISREG(status.st_mode):

@@ -10,6 +10,7 @@ from pytest_gates.core import console
 from pytest_gates.core.config.loading import load_config
 from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.extras import require_extra
+from pytest_gates.core.files.output import guard_inputs, guard_unnamed
 from pytest_gates.core.files.writing import locked, write_file
 from pytest_gates.core.verdict import Verdict, error_remark, unchecked
 from pytest_gates.replay.command_parts import (
@@ -19,7 +20,7 @@ from pytest_gates.replay.command_parts import (
     given_limits,
 )
 from pytest_gates.replay.metrics.limits import judge_limits
-from pytest_gates.replay.sweep.files import sweep_csv, sweep_png
+from pytest_gates.replay.sweep.files import MARKS, sweep_csv, sweep_png
 from pytest_gates.replay.sweep.scenario import Scenario, load_scenario
 from pytest_gates.replay.sweep.tiers import Sweep, sweep_scenario
 
@@ -53,6 +54,7 @@ def run(arguments: argparse.Namespace) -> int:
         with locked(Path(arguments.output_dir, "sweep.csv"), arguments.output_dir):
             if not os.access(arguments.output_dir, os.W_OK):
                 raise GatesError(Problem("cannot be written to", arguments.output_dir))
+        _guard_files(arguments, plots=plots)
         settings = _settings(scenario, arguments)
         with console.prints_to_stderr():
             sweep = sweep_scenario(scenario, settings)
@@ -69,6 +71,16 @@ def _can_plot() -> bool:
         console.tell(str(error))
         return False
     return True
+
+
+def _guard_files(arguments: argparse.Namespace, *, plots: bool) -> None:
+    """The user names only the folder, and may keep files of their own in it."""
+    named = [Path(name) for name in (arguments.log, arguments.output) if name]
+    for name, mark in MARKS.items():
+        if plots or name != "sweep.png":
+            path = Path(arguments.output_dir, name)
+            guard_inputs(path, str(path), named)
+            guard_unnamed(path, str(path), mark)
 
 
 def _settings(scenario: Scenario, arguments: argparse.Namespace) -> dict[str, Any]:
@@ -90,6 +102,7 @@ def _save_and_judge(sweep: Sweep, arguments: argparse.Namespace, *, plots: bool)
     if sweep.no_forecast:
         problems.append(Problem(f"no forecast: {sweep.no_forecast}", arguments.scenario))
     try:
+        _guard_files(arguments, plots=plots)  # The agent may have read or written one since.
         _write(sweep, Path(arguments.output_dir), plots=plots)
     except GatesError as error:
         problems += error.problems

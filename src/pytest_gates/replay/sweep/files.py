@@ -9,6 +9,12 @@ from pytest_gates.replay.report.dashboard import Chart, scaling_charts
 from pytest_gates.replay.report.formats import METRICS
 from pytest_gates.replay.sweep.tiers import Sweep
 
+# What stands near the start of each file, and tells it from a user's file of the same name.
+MARKS = {
+    "sweep.csv": b"version,scenario,lever,",
+    "sweep.png": b"pytest-gates",
+    "forecaster.json": b'"high_disagreement":',
+}
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 _MARKERS = "os^Dv*"
 _MAX_TICKS = 8
@@ -47,7 +53,7 @@ def sweep_png(sweep: Sweep) -> bytes:
         handles, labels = figure.axes[0].get_legend_handles_labels()
         figure.legend(handles, labels, loc="outside lower center", ncols=len(labels), frameon=False)
     image = io.BytesIO()
-    figure.savefig(image, format="png", dpi=100, metadata={"Software": None})
+    figure.savefig(image, format="png", dpi=100, metadata={"Software": "pytest-gates"})
     return image.getvalue()
 
 

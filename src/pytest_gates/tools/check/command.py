@@ -8,7 +8,6 @@ from pytest_gates.code.scan.monorepo import projects_below
 from pytest_gates.core import console
 from pytest_gates.core.config.loading import Config, load_config, read_config, relative
 from pytest_gates.core.errors import GatesError
-from pytest_gates.core.files.output import OutputRefusedError, guard_output
 from pytest_gates.core.verdict import Verdict, unchecked
 from pytest_gates.report.formats import render
 from pytest_gates.tools.check.project import Project
@@ -47,8 +46,6 @@ def results(arguments: argparse.Namespace) -> tuple[Config, list[Verdict]]:
         else:
             config = load_config(here)
             found = _check(config, arguments)
-    except OutputRefusedError:
-        raise
     except GatesError as error:
         found = [unchecked("config", error.problems)]
     return config, found
@@ -58,8 +55,6 @@ def _check(config: Config, arguments: argparse.Namespace) -> list[Verdict]:
     project = Project(run_from(config, arguments))
     with console.prints_to_stderr():
         checks = project.select(arguments.gates)
-        if arguments.output:
-            guard_output(arguments.output, inputs=[check.anchor for check in checks])
         verdicts = {check: check.run() for check in checks}
     if arguments.format == "html":
         return [check.exhibit(verdict) for check, verdict in verdicts.items()]
@@ -72,8 +67,6 @@ def _check_below(top: Path, file: Path, arguments: argparse.Namespace) -> list[V
 
     try:
         results = _check(read_config(file), arguments)
-    except OutputRefusedError:
-        raise
     except GatesError as error:
         results = [unchecked("config", error.problems)]
     return [from_top(relative(file.parent, top), result) for result in results]

@@ -1,25 +1,23 @@
 """What the hooks of one session hand on to each other, where git tracks none of it."""
 
 import json
-import os
-import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 from pytest_gates.code.compare import Debt, Snapshot
 from pytest_gates.code.identity import Identity
-from pytest_gates.code.scan.cache import FOLDER as CACHE_FOLDER
 from pytest_gates.core.config.finding import find_config, repository_top
+from pytest_gates.core.errors import GatesError
+from pytest_gates.core.files.user_cache import own_name, prune, user_cache
 from pytest_gates.core.files.writing import replace_file
 from pytest_gates.core.git.queries import git_answer
 
 _VERSION = 2
 _FOLDER = "gates-sessions"
-_KEPT_SECONDS = 7 * 24 * 60 * 60
+_KEPT_DAYS = 7
 
 
 @dataclass
@@ -49,20 +47,19 @@ class Turn:
 
 
 class Store:
-    """In git's own folder, which `git clean` spares. With no git, in the cache's."""
+    """In git's own folder, which `git clean` spares. With no git, in the user's cache."""
 
     def __init__(self, here: Path, session: str) -> None:
-        name = sha256(ascii(session).encode()).hexdigest()[:24] + ".json"
         self.top = repository_top(here, here)
         self.git_folder = _git_folder(self.top)
         if self.git_folder:
-            self.file = self.git_folder / _FOLDER / name
+            self.file = self.git_folder / _FOLDER / f"{own_name('session', session)}.json"
             return
-        way = Path(CACHE_FOLDER, _FOLDER, name)
         config = find_config(here)
-        in_use = (folder for folder in (here, *here.parents) if (folder / way).exists())
+        # The agent may have gone down from the folder in which the session began.
+        in_use = (top for top in (here, *here.parents) if _cached_file(top, session).exists())
         self.top = next(in_use, config.parent if config else here)
-        self.file = self.top / way
+        self.file = _cached_file(self.top, session)
 
     def load(self) -> Turn | None:
         """None also for a file that is damaged or of another version: it is only a cache."""
@@ -82,15 +79,17 @@ class Store:
         replace_file(self.file, [data], durable=False)
 
     def make_folder(self) -> None:
-        self.file.parent.mkdir(parents=True, exist_ok=True)
-        if not self.git_folder:
-            (self.file.parent / ".gitignore").write_bytes(b"*\n")
+        self.file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
 
     def drop_old_sessions(self) -> None:
-        with suppress(OSError), os.scandir(self.file.parent) as entries:
-            for entry in entries:
-                if entry.stat().st_mtime < time.time() - _KEPT_SECONDS:
-                    os.unlink(entry.path)
+        prune(self.file.parent, _KEPT_DAYS)
+
+
+def _cached_file(top: Path, session: str) -> Path:
+    shared = user_cache()
+    if not shared:
+        raise GatesError("outside git, the hook needs a cache folder; set XDG_CACHE_HOME")
+    return shared / _FOLDER / f"{own_name('session', session, str(top))}.json"
 
 
 def _git_folder(top: Path) -> Path | None:

@@ -17,7 +17,7 @@ from pytest_gates.code.parse.syntax import UnparsableError, parse
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.rules import Rules, config_in_tree
 from pytest_gates.code.run import Run, by_old_rules, check
-from pytest_gates.code.scan.cache import Cache, MemoryCache
+from pytest_gates.code.scan.cache import Cache
 from pytest_gates.code.scan.commits import CommitDisk, Commits, CommitTree
 from pytest_gates.code.scan.discovery import is_within
 from pytest_gates.code.scan.scanner import Scanner
@@ -88,8 +88,7 @@ class Change:
         self.old = replace(old, paths=old_tree.roots(old))
         self.new = replace(new, paths=new_tree.roots(new))
         self.before, self.after = old_tree.content, new_tree.content
-        # Never the project's cache: the change under review could have written it.
-        self._scanner = scanner._replace(cache=MemoryCache(), takes_nothing=True)
+        self._scanner = scanner._replace(cache=scanner.cache_of(new), takes_nothing=True)
         self.base = check(old_tree, Rules(self.old), self._scanner)
 
     @cached_property

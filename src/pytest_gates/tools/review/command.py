@@ -1,12 +1,13 @@
 """`gates review`."""
 
 import argparse
+import os
 from pathlib import Path
 
-from pytest_gates.code.flags import add_jobs_flag, collect_seldom
-from pytest_gates.code.scan.scanner import Scanner
+from pytest_gates.code.flags import add_scan_flags, scanner_from
 from pytest_gates.core import console
-from pytest_gates.core.git.queries import merge_base, require_whole_clone
+from pytest_gates.core.files.reading import FILES_READ
+from pytest_gates.core.git.queries import Untracked, merge_base, require_whole_clone
 from pytest_gates.tools.review.report import FORMATS, render_review
 from pytest_gates.tools.review.results import Review
 from pytest_gates.tools.review.review import loosenings_since
@@ -22,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--approved", action="store_true", help="a person has approved what was loosened"
     )
-    add_jobs_flag(parser)
+    add_scan_flags(parser)
     console.add_output_flags(parser, FORMATS)
 
 
@@ -30,10 +31,13 @@ def run(arguments: argparse.Namespace) -> int:
     here = Path.cwd()
     require_whole_clone(here)
     base = merge_base(here, arguments.since)
-    collect_seldom()
-    scanner = Scanner(arguments.jobs, progress=console.progress_line("files"))
+    scanner = scanner_from(arguments)
     with console.prints_to_stderr():
         config, loosenings = loosenings_since(here, base, scanner)
     review = Review(arguments.since, base, tuple(loosenings), arguments.approved)
+    # A review glances into every new file, and so into the report of the one before it.
+    output = os.path.abspath(arguments.output or "")
+    if output in FILES_READ and output in Untracked(Path.cwd()):
+        FILES_READ.discard(output)
     console.emit(render_review(review, arguments.format, config), arguments.output)
     return console.PASSED if review.passed else console.FAILED

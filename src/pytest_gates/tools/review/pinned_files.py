@@ -9,7 +9,6 @@ from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from pytest_gates.code.scan.cache import FOLDER as CACHE_FOLDER
 from pytest_gates.core.config.loading import Config
 from pytest_gates.core.verdict import Place
 from pytest_gates.loop.traces.checks import trace_files
@@ -31,14 +30,6 @@ def pinned_loosenings(change: Change) -> Iterator[Loosening]:
     yield from _rewritten(change, scores, "pinned score")
     yield from _rewritten(change, _baselines(change, paths), "baseline")
     yield from _edited_hooks(change, conftests)
-
-    # Also a link or a submodule of that name, in a case that some disks take for the same.
-    tracked = {path.partition("/")[0].lower() for path in paths if path in change.modes}
-    if CACHE_FOLDER in tracked:
-        message = (
-            f"{CACHE_FOLDER} is committed, and `pytest` would believe what it says of the code"
-        )
-        yield Loosening("pinned", message, Place(CACHE_FOLDER))
 
     for table in _GATED_FILES:
         if table in change.old.tables & change.new.tables:
