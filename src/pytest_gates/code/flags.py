@@ -4,7 +4,7 @@ import argparse
 import gc
 import os
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from pytest_gates.code.originality.copies import View
@@ -54,8 +54,13 @@ def collect_seldom() -> None:
 
 
 def run_from(config: Config, arguments: argparse.Namespace, paths: Sequence[str] = ()) -> Run:
-    """The check of the work tree that a command line asks for."""
-    tree = Tree(config.root, hidden=hidden_files(config.root))
+    """The check that a command line asks for. Under pre-commit, it is of what is staged."""
+    tree = Tree(config.root)
+    if os.environ.get("PRE_COMMIT") == "1":
+        from pytest_gates.code.scan.staged import StagedTree
+
+        tree = StagedTree(config.root)
+        config = tree.config(config)
     since = getattr(arguments, "changed_since", None)
     named = [absolute(path) for path in paths]
     run = check(tree, Rules(config), scanner_from(arguments), named, since)
@@ -68,15 +73,6 @@ def name_if_below(config: Config) -> None:
     """At the top of a monorepo, say which project the next lines are about."""
     if Path.cwd() in config.root.parents:
         say(f"{config.root.relative_to(Path.cwd()).as_posix()}:")
-
-
-def hidden_files(root: Path) -> Container[str]:
-    """Under pre-commit, the files that git does not track: they are no part of the commit."""
-    if os.environ.get("PRE_COMMIT") != "1":
-        return ()
-    from pytest_gates.core.git.queries import Untracked
-
-    return Untracked(root)
 
 
 def paths_to_find(config: Config, names: Sequence[str]) -> list[str]:

@@ -87,7 +87,7 @@ class Run:
         if self.tree.is_past:
             return past_allowlist(self.tree, self.config, self.gates)
         cache = self.scanner.cache_of(self.config)
-        return load_allowlist(self.config, sections_of(self.gates), cache)
+        return load_allowlist(self.config, sections_of(self.gates), cache, self.tree.disk)
 
     @cached_property
     def scan(self) -> Scan:

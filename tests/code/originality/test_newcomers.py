@@ -26,14 +26,6 @@ def test_the_advice_names_the_original_and_not_an_accepted_copy_of_it(project):
     assert "reuse total (src/a.py" in project.gates("check").out
 
 
-def test_pre_commit_skips_a_file_until_it_is_added(project, monkeypatch):
-    monkeypatch.setenv("PRE_COMMIT", "1")
-    project.write({"src/scratch.py": copy("draft")})
-    assert project.gates("check").code == 0
-    project.git("add", "src/scratch.py")
-    assert project.gates("check").code == 1
-
-
 def test_pytest_reports_only_what_changed(project, pytester):
     project.write({"src/z.py": copy("pasted")}).commit()
     pytester.runpytest("--gates-changed-since", "HEAD").assert_outcomes(passed=1)

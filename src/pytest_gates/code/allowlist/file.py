@@ -1,6 +1,7 @@
 """Reading `allowlist.yaml`: the pinned state and the dated log of justifications."""
 
 import datetime
+import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import astuple, replace
@@ -10,13 +11,14 @@ from pytest_gates.code.allowlist.reasons import is_placeholder
 from pytest_gates.code.ids import parse_id
 from pytest_gates.code.parse.record import content_key
 from pytest_gates.code.scan.cache import Cache
+from pytest_gates.code.scan.disk import DISK, Disk
 from pytest_gates.core.config.loading import Config
 from pytest_gates.core.documents import values
 from pytest_gates.core.documents.dates import parse_date
 from pytest_gates.core.documents.fields import Fields
 from pytest_gates.core.documents.nodes import Node, as_rows, from_rows
 from pytest_gates.core.errors import GatesError, Problem
-from pytest_gates.core.files.reading import TextFile, decode, read_bytes
+from pytest_gates.core.files.reading import TextFile, decode
 
 VERSION = 2
 _Decision = tuple[datetime.date, str]
@@ -34,15 +36,15 @@ _GOOD_REASON = (
 
 
 def load_allowlist(
-    config: Config, sections: Sequence[Section], cache: Cache | None = None
+    config: Config, sections: Sequence[Section], cache: Cache | None = None, disk: Disk = DISK
 ) -> Allowlist:
     """A project's allowlist as of today. A missing or empty file has no entries."""
-    path = config.root / config.allowlist
+    path = os.path.normpath(config.root / config.allowlist)
     label = config.label(path)
     today = datetime.date.today()
-    if not (path.exists() or path.is_symlink()):
+    if disk.is_absent(path):
         return Allowlist(label, TextFile(), Node(None), tuple(sections), (), today)
-    data = read_bytes(path, label)
+    data = disk.read(path, label)
     if cache and cache.is_on_disk:
         return _through_cache(data, label, sections, today, cache)
     return parse_allowlist(decode(data, label), label, sections, today)

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -40,10 +40,15 @@ def snapshot(top: Path, git_folder: Path, as_staged: Container[Path] = ()) -> st
         with suppress(FileNotFoundError):
             shutil.copy2(git_folder / "index", index)
         update = "--no-split-index", "--add", "--remove", "--replace", "-z", "--stdin"
-        environment = {**os.environ, **_SIGNATURE, "GIT_INDEX_FILE": str(index)}
-        git = partial(git_answer, top, _FAILURE, environment=environment)
-        git("update-index", *update, feed=names)
-        return git("commit-tree", "--no-gpg-sign", git("write-tree"), feed=b"snapshot")
+        environment = {**os.environ, "GIT_INDEX_FILE": str(index)}
+        git_answer(top, _FAILURE, "update-index", *update, feed=names, environment=environment)
+        return staged_commit(top, environment)
+
+
+def staged_commit(top: Path, environment: Mapping[str, str] = os.environ) -> str:
+    """A commit of the index. In a commit hook, git's environment says which index that is."""
+    git = partial(git_answer, top, _FAILURE, environment={**environment, **_SIGNATURE})
+    return git("commit-tree", "--no-gpg-sign", git("write-tree"), feed=b"snapshot")
 
 
 def paths_between(top: Path, old: str, new: str) -> list[Path]:
