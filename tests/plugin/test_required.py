@@ -176,6 +176,12 @@ def test_ini_keys_hide_no_project_of_a_monorepo(tree, pytester):
     pytester.runpytest("--gates-required").assert_outcomes(passed=2, failed=1)
 
 
+def test_junit_xml_holds_the_refusal(green, pytester):
+    pytester.runpytest("--gates-required", "--no-gates", "--junitxml=out.xml")
+    assert 'errors="1"' in green.read("out.xml")
+    assert "required, but deselected or skipped" in green.read("out.xml")
+
+
 def test_under_xdist(green, pytester):
     pytest.importorskip("xdist")
     arguments = ("--gates-required", "-n", "1")

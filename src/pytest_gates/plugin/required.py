@@ -51,7 +51,8 @@ class RequiredGates:
         self.gates = gates
         self.is_required: bool = config.getoption("gates_required")
 
-    @pytest.hookimpl(trylast=True)
+    # Before --junitxml writes its file.
+    @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         if _is_listing(self.config) or hasattr(self.config, "workerinput"):
             return
@@ -78,17 +79,22 @@ class RequiredGates:
             yield f"required, but xfailed or overruled: {some(sorted(gates.excused), _MAX_NAMED)}"
 
     def _show_as_error(self, problems: list[str]) -> None:
-        """Count an error in the terminal's summary, so that its last line is not green.
+        """Count an error in the terminal's summary and in --junitxml, so that neither is green.
 
-        It is not sent through the hooks, where `--lf` would keep it as a test that never passes.
+        It is not sent to every plugin, since `--lf` would keep it as a test that never passes.
         """
-        terminal = self.config.pluginmanager.get_plugin("terminalreporter")
-        if terminal is None:
-            return
         flag = "--gates-required" if self.is_required else "--gates-report"
         lines = [*map(printable, problems), self._advice()]
-        report = pytest.TestReport(flag, (flag, None, flag), {}, "failed", "\n".join(lines), "call")
-        terminal.stats.setdefault("error", []).append(report)
+        report = pytest.TestReport(
+            flag, (flag, None, flag), {}, "failed", "\n".join(lines), "setup"
+        )
+        plugins: set[Any] = self.config.pluginmanager.get_plugins()
+        for plugin in plugins:
+            if type(plugin).__name__ == "LogXML":
+                plugin.pytest_runtest_logreport(report)
+        terminal = self.config.pluginmanager.get_plugin("terminalreporter")
+        if terminal:
+            terminal.stats.setdefault("error", []).append(report)
 
     def _advice(self) -> str:
         if not (self.gates and self.gates.checks):
