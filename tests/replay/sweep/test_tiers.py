@@ -67,6 +67,18 @@ def test_a_users_file_of_the_same_name_is_left_alone(maze, name):
     assert (outcome.code, maze.read(name)) == (2, "rate,loss")
 
 
+def test_the_scenario_cannot_be_the_log(maze):
+    sweep(maze)
+    assert "this run uses that file" in maze.gates("sweep", "s.yaml", "--log", "s.yaml").text
+
+
+def test_a_plot_replaces_only_an_earlier_plot(maze):
+    pytest.importorskip("matplotlib")
+    sweep(maze)
+    assert [maze.gates("sweep", "s.yaml").code for _ in range(2)] == [0, 0]
+    assert maze.write({"sweep/sweep.png": "a photo"}).gates("sweep", "s.yaml").code == 2
+
+
 def test_levers_are_compared_on_the_page_and_in_json(maze):
     levers = (
         "levers:\n"

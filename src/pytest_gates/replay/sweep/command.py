@@ -55,6 +55,8 @@ def run(arguments: argparse.Namespace) -> int:
             if not os.access(arguments.output_dir, os.W_OK):
                 raise GatesError(Problem("cannot be written to", arguments.output_dir))
         _guard_files(arguments, plots=plots)
+        if arguments.log:
+            guard_inputs(Path(arguments.log), arguments.log)
         settings = _settings(scenario, arguments)
         with console.prints_to_stderr():
             sweep = sweep_scenario(scenario, settings)
