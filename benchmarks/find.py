@@ -34,10 +34,10 @@ from pytest_gates.code.scan.commits import Commits
 from pytest_gates.code.scan.index import Scan
 from pytest_gates.code.scan.scanner import Scanner
 from pytest_gates.code.scan.tree import Tree
+from pytest_gates.code.search.query import read_query
+from pytest_gates.code.search.ranking import rank
 from pytest_gates.core.config.loading import Config
 from pytest_gates.core.git.objects import GitObjects
-from pytest_gates.tools.find.query import read_query
-from pytest_gates.tools.find.ranking import rank
 
 PLACES = (1, 5, 10)
 SCANNER = Scanner(jobs=1, cache=Cache(None), takes_nothing=True)

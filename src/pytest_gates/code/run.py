@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from pytest_gates.code.allowlist.base import Base
 from pytest_gates.code.allowlist.entries import Allowlist
@@ -21,6 +22,9 @@ from pytest_gates.core.config.finding import CONFIG_NAMES
 from pytest_gates.core.config.loading import read_config
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.verdict import Verdict
+
+if TYPE_CHECKING:
+    from pytest_gates.code.questions.asking import Question
 
 # Beside the config and the allowlist, these have a say in what is scanned.
 _IGNORE_FILES = (".gitignore", ".gitattributes")
@@ -98,7 +102,7 @@ class Run:
 
     @cached_property
     def base(self) -> Base | None:
-        if not self._base_ref or not self.allowlist.entries:
+        if not self._base_ref:
             return None
         return base_at(self._base_ref, self.scan, self.allowlist, self.gates)
 
@@ -115,7 +119,9 @@ class Run:
 
     def findings(self, gate: str) -> Findings:
         if gate not in self._findings:
-            self._findings[gate] = self.gates[gate].find(self.scan, self.allowlist, self.base)
+            # With no entry to bound, git need not be asked.
+            base = self.base if self.allowlist.entries else None
+            self._findings[gate] = self.gates[gate].find(self.scan, self.allowlist, base)
         return self._findings[gate]
 
     def failures(self, gate: str) -> Failures:
@@ -125,7 +131,27 @@ class Run:
         return self.gates[gate].failures(self.findings(gate))
 
     def verdict(self, gate: str) -> Verdict:
-        return self.gates[gate].judge(self.findings(gate))
+        verdict = self.gates[gate].judge(self.findings(gate))
+        if gate != "originality" or self._selection.since is None:
+            return verdict
+        remarks = (*verdict.remarks, *(question.remark for question in self.questions))
+        data = {**verdict.data, "questions": [question.as_json() for question in self.questions]}
+        return replace(verdict, remarks=remarks, data=data)
+
+    @cached_property
+    def questions(self) -> "list[Question]":
+        """About the change since the base. What fails as a copy is not asked about as well."""
+        from pytest_gates.code.questions.asking import REWRITTEN, questions_about
+
+        if self.base is None:
+            return []
+        failing = [set(functions) for functions in self.failures("originality")]
+        questions = []
+        for question in questions_about(self.scan, self.base):
+            pair = {question.changed.unit, question.other.unit}
+            if question.kind != REWRITTEN or not any(pair <= family for family in failing):
+                questions.append(question)
+        return questions
 
     def snapshot(self, gates: Iterable[str]) -> Snapshot:
         """What `compare` needs of it: its functions, and the debts that those gates find."""

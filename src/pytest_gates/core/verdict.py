@@ -93,6 +93,8 @@ class Remark:
     excess: str = ""
     # In an agent's trace, the tool call and the result of each step that the detail shows.
     calls: tuple[str, ...] = ()
+    # Whether it asks about a change, and claims nothing.
+    is_question: bool = False
     # For the HTML page: the shared form of the places. `Check.exhibit` adds it.
     comparison: Mapping[str, Any] | None = field(default=None, compare=False, repr=False)
 

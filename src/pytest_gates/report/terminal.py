@@ -26,6 +26,7 @@ _COLOURS = {
     "allowed": _GREEN,
     "passed": _GREEN,
     "info": _CYAN,
+    "question": _CYAN,
 }
 # Warnings that something was not checked, or that a setting has no effect. No report hides these.
 _GAP_RULES = ("cannot-check", "passed-over", "subagents-elsewhere", "unlocked", "unused-override")
@@ -73,6 +74,7 @@ def gate_report(verdicts: Sequence[Verdict], *, colour: bool = False, brief: boo
         warnings = gap_lines(remarks, colour) if brief else _warning_lines(remarks, colour)
         if warnings:
             blocks.append("\n".join(warnings))
+        blocks += question_blocks(remarks, colour)
 
     lines = []
     for name, clauses in _by_gate(verdicts).items():
@@ -108,6 +110,12 @@ def failure_text(verdict: Verdict, together: Sequence[Verdict] = ()) -> str:
     if len(listed) > MAX_FINDINGS:
         blocks.append("`gates init` adopts an existing codebase.")
     return "\n\n".join([*blocks, *_all_at_once([verdict])])
+
+
+def question_blocks(remarks: Sequence[Remark], colour: bool = False) -> list[str]:
+    """A question is about the change at hand, so even a green run shows it."""
+    questions = [remark for remark in remarks if remark.is_question]
+    return [_in_full(remark, advice=False, colour=colour) for remark in questions]
 
 
 def gap_lines(remarks: Sequence[Remark], colour: bool = False) -> list[str]:
@@ -159,7 +167,7 @@ def _top(remarks: Sequence[Remark]) -> list[Remark]:
     shown = []
     seen: Counter[bool] = Counter()
     for remark in remarks:
-        if remark.level == "error" or remark.rule in _GAP_RULES:
+        if remark.level == "error" or remark.rule in _GAP_RULES or remark.is_question:
             shown.append(remark)
             continue
         # Remarks on entries come last, and have room of their own so as not to be crowded out.
@@ -233,7 +241,8 @@ def _total(verdict: Verdict) -> str:
 
 
 def _headline(remark: Remark, colour: bool) -> str:
-    headline = f"{_paint(remark.level, colour)}: {printable(remark.message)}"
+    word = "question" if remark.is_question else remark.level
+    headline = f"{_paint(word, colour)}: {printable(remark.message)}"
     if not remark.places:
         return headline
     return f"{printable(str(remark.places[0]))}: {headline}"

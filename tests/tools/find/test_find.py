@@ -5,9 +5,9 @@ import textwrap
 
 import pytest
 
-from pytest_gates.tools.find import terms
-from pytest_gates.tools.find.query import MAX_CHARACTERS
-from pytest_gates.tools.find.terms import stems_of
+from pytest_gates.code.search import terms
+from pytest_gates.code.search.query import MAX_CHARACTERS
+from pytest_gates.code.search.terms import stems_of
 
 from helpers import copy
 

@@ -53,6 +53,23 @@ class Base:
         """What the unit was, or was a part of. None is for new code."""
         return self._forerunners.get(unit) if self.has_changed(unit) else unit
 
+    def is_untouched(self, unit: Unit) -> bool:
+        old = self.forerunner(unit)
+        return old is not None and old.text_hash == unit.text_hash
+
+    def edited(self) -> dict[Unit, Unit]:
+        """Each function whose code differs, and what it was. One that was split off is left out."""
+        return {
+            unit: old
+            for unit, old in self._forerunners.items()
+            if unit.is_function and old.name == unit.name and not self.is_untouched(unit)
+        }
+
+    def added(self) -> list[Unit]:
+        """The functions that are new code."""
+        functions = self._changed_in(self._scan).functions
+        return [unit for unit in functions if unit.is_function and not self.forerunner(unit)]
+
     def code_of(self, name: str, unit: Unit | None) -> Identity | None:
         """What a name meant, if its file has changed. `unit` is what it means today."""
         if unit and unit.path not in self._changed:

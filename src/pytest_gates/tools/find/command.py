@@ -8,13 +8,13 @@ from pytest_gates.code.flags import add_scan_flags, scanner_from
 from pytest_gates.code.rules import Rules
 from pytest_gates.code.run import check
 from pytest_gates.code.scan.tree import Tree
+from pytest_gates.code.search.query import MAX_CHARACTERS, TOO_LONG, read_query
 from pytest_gates.core import console
 from pytest_gates.core.config.loading import load_config
 from pytest_gates.core.documents import values
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.files.reading import decode
 from pytest_gates.tools.find.hits import DEFAULT_LIMIT, find
-from pytest_gates.tools.find.query import MAX_CHARACTERS, TOO_LONG, read_query
 from pytest_gates.tools.find.report import search_json, search_text, search_warnings
 
 _BYTES_PER_CHARACTER = 4

@@ -9,9 +9,9 @@ from pytest_gates.code.explain.reuse import import_statement
 from pytest_gates.code.parse.syntax import FunctionNode
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.scan.index import Scan
+from pytest_gates.code.search.query import Query
+from pytest_gates.code.search.ranking import rank
 from pytest_gates.core.errors import Problem
-from pytest_gates.tools.find.query import Query
-from pytest_gates.tools.find.ranking import rank
 
 DEFAULT_LIMIT = 10
 

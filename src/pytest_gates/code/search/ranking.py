@@ -13,9 +13,9 @@ from typing import TypeVar
 
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.scan.index import Scan
-from pytest_gates.tools.find import terms
-from pytest_gates.tools.find.query import Query
-from pytest_gates.tools.find.terms import spelling_of, stems_of
+from pytest_gates.code.search import terms
+from pytest_gates.code.search.query import Query
+from pytest_gates.code.search.terms import spelling_of, stems_of
 
 # What a word of the purpose counts for in each part of a function. The sum gives ever less.
 _FIELD_WEIGHTS = {

@@ -1,12 +1,12 @@
 """What is looked for: a few words, or a draft of code."""
 
 import re
+from collections.abc import Sequence
 from textwrap import dedent, indent
 from typing import NamedTuple
 
 from pytest_gates.code.parse.unit import Unit, functions_in
-from pytest_gates.core.errors import GatesError
-from pytest_gates.tools.find.terms import (
+from pytest_gates.code.search.terms import (
     NAME,
     SUMMARY,
     Spelling,
@@ -15,6 +15,8 @@ from pytest_gates.tools.find.terms import (
     spelling_of,
     stems_of,
 )
+from pytest_gates.core.errors import GatesError
+from pytest_gates.core.files.user_cache import own_name
 
 MAX_CHARACTERS = 100_000
 TOO_LONG = f"the text to find is over the limit of {MAX_CHARACTERS:,} characters"
@@ -77,7 +79,12 @@ def _draft_query(source: str, names: frozenset[str]) -> Query:
     for function in functions_in(source):
         if not draft or function.line > draft[-1].end_line:
             draft.append(function)
-    lines = source.split("\n")
+    return query_of(draft, source.split("\n"))._replace(names=names)
+
+
+def query_of(draft: Sequence[Unit], lines: list[str]) -> Query:
+    """For functions that are parsed already. `lines` are those of their file."""
+    names = frozenset(own_name(function.name) for function in draft)
     purpose: set[str] = set()
     code: set[str] = set()
     for function in draft:

@@ -1,0 +1,95 @@
+"""A function as a row of statements that can be compared up to the names of its locals."""
+
+import ast
+import re
+from collections.abc import Iterator
+from copy import copy
+from difflib import SequenceMatcher
+from typing import Any, NamedTuple
+
+from pytest_gates.code.explain.excerpts import Excerpt
+
+LOCAL = "_"
+# A string is one token, and an attribute keeps its dot, so that neither is taken for a local.
+_TOKEN = re.compile(r"""\w*'(?:\\.|[^'\\])*'|\w*"(?:\\.|[^"\\])*"|\.?\w+=?(?<!==)(?!=)|\w+|\S""")
+_SUITES = ("body", "handlers", "orelse", "finalbody", "cases")
+_SILENT = (
+    ast.FunctionDef,
+    ast.AsyncFunctionDef,
+    ast.ClassDef,
+    ast.Import,
+    ast.ImportFrom,
+    ast.Pass,
+)
+# From this share of their tokens, two statements are one with a small difference.
+_ALIKE = 0.75
+
+
+class Statement(NamedTuple):
+    """A simple statement, or the head of a compound one. In `tokens`, all locals are the same."""
+
+    tokens: tuple[str, ...]
+    locals: tuple[str, ...]
+    line: int
+    end_line: int
+    # The locals that it assigns.
+    made: frozenset[str]
+
+    @property
+    def size(self) -> int:
+        """Its tokens, with each word of a string as one."""
+        return len(" ".join(self.tokens).split())
+
+    def is_like(self, other: "Statement") -> bool:
+        if self.tokens == other.tokens:
+            return True
+        return SequenceMatcher(None, self.tokens, other.tokens, autojunk=False).ratio() >= _ALIKE
+
+
+def statements_of(excerpt: Excerpt) -> list[Statement]:
+    """In source order, without its docstring, its imports and the functions nested in it."""
+    function = excerpt.node
+    names = _assigned(function)
+
+    statements = []
+    for node, head in _heads(function):
+        words = _TOKEN.findall(ast.unparse(head))
+        (line, _), (end_line, _) = excerpt.span(node)
+        if hasattr(node, "body"):
+            (first_inside, _), _ = excerpt.span(node.body[0])
+            end_line = max(line, first_inside - 1)
+        tokens = tuple(LOCAL if word in names else word for word in words)
+        own = tuple(word for word in words if word in names)
+        statements.append(Statement(tokens, own, line, end_line, _assigned(head)))
+    return statements
+
+
+def _assigned(code: ast.AST) -> frozenset[str]:
+    names = set()
+    for node in ast.walk(code):
+        match node:
+            case ast.arg(arg=name) | ast.Name(id=name, ctx=ast.Store()):
+                names.add(name)
+            case ast.ExceptHandler(name=str(name)):
+                names.add(name)
+    return frozenset(names)
+
+
+def _heads(parent: Any) -> Iterator[tuple[Any, ast.AST]]:
+    """Each statement, and beside it the same without the statements that it holds."""
+    for suite in _SUITES:
+        for node in getattr(parent, suite, ()):
+            is_text = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+            if is_text or isinstance(node, _SILENT):
+                continue
+            if isinstance(node, ast.AnnAssign) and node.value:  # A type changes nothing.
+                yield node, ast.copy_location(ast.Assign([node.target], node.value), node)
+            elif not hasattr(node, "body") and not hasattr(node, "cases"):
+                yield node, node
+            elif isinstance(node, ast.Match | ast.match_case | ast.Try | ast.TryStar):
+                yield from _heads(node)
+            else:
+                head = copy(node)
+                vars(head).update((name, []) for name in _SUITES if hasattr(node, name))
+                yield node, head
+                yield from _heads(node)
