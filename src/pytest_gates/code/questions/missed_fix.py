@@ -55,7 +55,7 @@ class Edit(NamedTuple):
     def _fits(self, twin: Sequence[Statement], start: int) -> bool:
         end = start + len(self.removed)
         held = list(zip(self.removed, twin[start:end], strict=True))
-        if any(own.tokens != theirs.tokens for own, theirs in held):
+        if not _corresponds(held):
             return False
         above = _in_step(self.old[: self.start][::-1], twin[:start][::-1])
         below = _in_step(self.old[self.end :], twin[end:])
@@ -65,22 +65,13 @@ class Edit(NamedTuple):
         has_bottom = below or (self.end == len(self.old) and end == len(twin))
         if not held and not (has_top and has_bottom):
             return False
-        pairs = [*held, *above, *below]
-        if sum(own.size for own, _ in pairs) < _LEAST_TOKENS:
-            return False
-        if held and not _corresponds(held):
+        shared = [own for own, _ in (*held, *above, *below)]
+        if sum(statement.size for statement in shared) < _LEAST_TOKENS:
             return False
 
-        # The twin must have each variable that the new code reads, under some name.
-        has = {name for statement in twin for name in statement.locals}
-        has.update(name for own, _ in pairs for name in own.locals)
-        return self._reads <= has
-
-    @property
-    def _reads(self) -> set[str]:
-        """The variables of the new code, but for those that it makes itself."""
+        # The twin must have each variable that the new code reads, by that name or in its place.
         made = {name for statement in self.added for name in statement.made}
-        return {name for statement in self.added for name in statement.locals} - made
+        return _locals(self.added) - made <= _locals([*twin, *shared])
 
 
 class MissedFix(NamedTuple):
@@ -115,14 +106,16 @@ def _edits(old: list[Statement], new: list[Statement]) -> Iterator[Edit]:
     """The small edits that change what the function does."""
     hunks = _hunks([one.tokens for one in old], [one.tokens for one in new])
     # A slip in the use of locals, such as two swapped, shows only by their names.
-    if not hunks and {name for one in old for name in one.locals} == {
-        name for one in new for name in one.locals
-    }:
+    if not hunks and _locals(old) == _locals(new):
         hunks = _hunks([one[:2] for one in old], [one[:2] for one in new])
     for start, end, at, to in hunks:
         edit = Edit(old, start, end, new[at:to])
         if end - start <= _MOST_REMOVED and 0 < to - at <= _MOST_ADDED and _acts(edit):
             yield edit
+
+
+def _locals(statements: Sequence[Statement]) -> set[str]:
+    return {name for statement in statements for name in statement.locals}
 
 
 def _hunks(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[int, int, int, int]]:
@@ -172,6 +165,8 @@ def _in_step(
 
 def _corresponds(pairs: list[tuple[Statement, Statement]]) -> bool:
     """Whether one renaming of locals turns each statement into its partner."""
+    if any(own.tokens != theirs.tokens for own, theirs in pairs):
+        return False
     renaming = {
         names for own, theirs in pairs for names in zip(own.locals, theirs.locals, strict=True)
     }

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from copy import copy
 from difflib import SequenceMatcher
+from itertools import chain
 from typing import Any, NamedTuple
 
 from pytest_gates.code.explain.excerpts import Excerpt
@@ -21,6 +22,7 @@ _SILENT = (
     ast.ImportFrom,
     ast.Pass,
 )
+_HEADLESS = (ast.Try, ast.TryStar, ast.Match, ast.match_case)
 # From this share of their tokens, two statements are one with a small difference.
 _ALIKE = 0.75
 
@@ -75,21 +77,22 @@ def _assigned(code: ast.AST) -> frozenset[str]:
     return frozenset(names)
 
 
-def _heads(parent: Any) -> Iterator[tuple[Any, ast.AST]]:
+def _heads(parent: ast.AST) -> Iterator[tuple[Any, ast.AST]]:
     """Each statement, and beside it the same without the statements that it holds."""
+    for node in chain.from_iterable(getattr(parent, suite, ()) for suite in _SUITES):
+        is_text = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+        if is_text or isinstance(node, _SILENT):
+            continue
+        if not isinstance(node, _HEADLESS):
+            yield node, _head_of(node)
+        yield from _heads(node)
+
+
+def _head_of(node: ast.AST) -> ast.AST:
+    if isinstance(node, ast.AnnAssign) and node.value:  # A type changes nothing.
+        return ast.copy_location(ast.Assign([node.target], node.value), node)
+    head = copy(node)
     for suite in _SUITES:
-        for node in getattr(parent, suite, ()):
-            is_text = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-            if is_text or isinstance(node, _SILENT):
-                continue
-            if isinstance(node, ast.AnnAssign) and node.value:  # A type changes nothing.
-                yield node, ast.copy_location(ast.Assign([node.target], node.value), node)
-            elif not hasattr(node, "body") and not hasattr(node, "cases"):
-                yield node, node
-            elif isinstance(node, ast.Match | ast.match_case | ast.Try | ast.TryStar):
-                yield from _heads(node)
-            else:
-                head = copy(node)
-                vars(head).update((name, []) for name in _SUITES if hasattr(node, name))
-                yield node, head
-                yield from _heads(node)
+        if hasattr(head, suite):
+            setattr(head, suite, [])
+    return head
