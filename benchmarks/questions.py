@@ -33,7 +33,7 @@ def main() -> None:
     parser.add_argument("--commits", type=int, default=500, help="how many, of each")
     parser.add_argument("--sheet", type=Path, help="write the code of each question here, to label")
     arguments = parser.parse_args()
-    clones = arguments.clones.absolute()
+    clones = arguments.clones.resolve()
     if arguments.rates:
         print_header(
             "Project", "Commits", "Touch code", "Ask of a fix", "New functions", "Asked of"
