@@ -17,7 +17,8 @@ from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.git.log import Commit
 from pytest_gates.core.git.objects import GitObjects
 from pytest_gates.core.git.queries import top_of
-from pytest_gates.tools.history.results import Debt, History, Outcome
+from pytest_gates.tools.history.open_fixes import FixTracker
+from pytest_gates.tools.history.results import Debt, History, OpenFix, Outcome
 from pytest_gates.tools.history.settings import replay_settings
 from pytest_gates.tools.history.team import Team
 
@@ -45,19 +46,21 @@ def replay_history(
         _require_paths(config, repository, commits)
         try:
             scans = _scans(config, repository, commits, jobs, progress)
-            outcomes, trend = _replay(Team(config), scans, ceil(len(commits) / _TREND_POINTS))
+            stride = ceil(len(commits) / _TREND_POINTS)
+            outcomes, trend, fixes = _replay(Team(config), scans, stride)
         finally:
             if progress:
                 progress(len(commits), len(commits))
-    return History(table, origin, tuple(commits), tuple(outcomes), tuple(trend))
+    return History(table, origin, tuple(commits), tuple(outcomes), tuple(trend), tuple(fixes))
 
 
 def _replay(
     team: Team, scans: Iterator[tuple[int, Commit, Scan]], stride: int
-) -> tuple[list[Outcome], list[Debt]]:
+) -> tuple[list[Outcome], list[Debt], list[OpenFix]]:
     """Adopts the gates at the first commit that can be checked, and judges each later one."""
     outcomes: list[Outcome] = []
     trend: list[Debt] = []
+    fixes = FixTracker()
     last: tuple[Commit, Scan] | None = None
     next_point = 0
     for number, commit, scan in scans:
@@ -66,6 +69,7 @@ def _replay(
             continue
         if last:
             outcomes.append(team.meet(commit, scan, last[1]))
+            fixes.meet(commit, scan, last[1])
         else:
             team.adopt(scan)
         last = commit, scan
@@ -77,7 +81,7 @@ def _replay(
         raise GatesError(*outcomes[-1].problems, f"no commit of the range can be checked; {advice}")
     if trend[-1].commit != last[0]:
         trend.append(team.debt(*last))
-    return outcomes, trend
+    return outcomes, trend, fixes.still_open(last[1].tree)
 
 
 def _scans(

@@ -8,7 +8,7 @@ from pytest_gates.core.git.log import Commit
 from pytest_gates.core.verdict import Place, place_json
 from pytest_gates.core.words import count, printable, shorten, some, table
 from pytest_gates.report.json_report import to_json
-from pytest_gates.tools.history.results import Debt, Failure, History, Outcome
+from pytest_gates.tools.history.results import Debt, Failure, History, OpenFix, Outcome
 
 Rows = list[list[str]]
 
@@ -17,13 +17,16 @@ _MAX_LINES_A_COMMIT = 10
 
 
 def history_text(history: History) -> str:
-    """The commits first, and the totals last."""
+    """The commits, the totals, and last what may be a live bug."""
     blocks = [_commit_lines(outcome) for outcome in history.outcomes if outcome.status != "passed"]
     blocks.append([scope(history), settings_line(history)])
     blocks.append(table(trend_rows(history)))
     if history.reds:
         blocks.append(table(cause_rows(history)))
     blocks.append([headline(history)])
+    if history.open_fixes:
+        blocks.append([fixes_headline(history)])
+        blocks += map(_fix_lines, history.open_fixes)
     return "\n\n".join("\n".join(map(printable, block)) for block in blocks) + "\n"
 
 
@@ -46,6 +49,10 @@ def history_json(history: History) -> str:
         ],
         "commits": [_outcome_data(outcome) for outcome in history.outcomes],
         "trend": [_debt_data(debt) for debt in history.trend],
+        "missed_fixes": [
+            {**_commit_data(commit), **question.as_json()}
+            for commit, question in history.open_fixes
+        ],
     }
     return to_json(document)
 
@@ -65,6 +72,11 @@ def headline(history: History) -> str:
     if reds:
         return f"{line} None took more than {count(history.most_commands, 'command')} to clear."
     return line
+
+
+def fixes_headline(history: History) -> str:
+    twins = count(len(history.open_fixes), "edit")
+    return f"Missed fixes: {twins} that a twin still lacks, newest first."
 
 
 def scope(history: History) -> str:
@@ -146,6 +158,15 @@ def _commit_lines(outcome: Outcome) -> list[str]:
         lines.append(clearing(outcome))
     heading = f"{commit.short_id} {commit.date} {label(outcome)}: {shorten(commit.subject)}"
     return [heading, *(f"  {line}" for line in lines)]
+
+
+def _fix_lines(fix: OpenFix) -> list[str]:
+    commit, question = fix
+    return [
+        f"{commit.short_id} {commit.date} {shorten(commit.subject)}",
+        f"  {question.changed.place}: {question.message}",
+        *(f"    {row}" for row in question.detail),
+    ]
 
 
 def _finding_line(failure: Failure) -> str:

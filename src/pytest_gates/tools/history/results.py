@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from pytest_gates.code.questions.asking import Question
 from pytest_gates.core.errors import Problem
 from pytest_gates.core.git.log import Commit
 from pytest_gates.core.verdict import Place, Remark
@@ -85,6 +86,13 @@ class CauseTotal(NamedTuple):
     findings: int
 
 
+class OpenFix(NamedTuple):
+    """A fix that a twin still lacks. The fix has the lines of its commit, and the twin today's."""
+
+    commit: Commit
+    question: Question
+
+
 @dataclass(frozen=True)
 class History:
     """`commits` are the whole range, oldest first. The first of `trend` is the adoption."""
@@ -94,6 +102,7 @@ class History:
     commits: tuple[Commit, ...]
     outcomes: tuple[Outcome, ...]
     trend: tuple[Debt, ...]
+    open_fixes: tuple[OpenFix, ...]
 
     @property
     def adopted_at(self) -> Commit:
