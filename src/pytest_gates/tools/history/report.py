@@ -75,8 +75,7 @@ def headline(history: History) -> str:
 
 
 def fixes_headline(history: History) -> str:
-    twins = count(len(history.open_fixes), "edit")
-    return f"Missed fixes: {twins} that a twin still lacks, newest first."
+    return f"Missed fixes: {len(history.open_fixes):,} still open, newest first."
 
 
 def scope(history: History) -> str:
