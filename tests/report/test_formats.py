@@ -206,7 +206,9 @@ def test_the_page_in_a_browser(project):
         assert (shown.count(), page.locator("mark:visible").count()) == (1, 0)
         page.keyboard.press("Tab")
         page.keyboard.press("Enter")
-        assert page.locator("mark:visible").all_inner_texts()[:2] == ["1", "0"]
+        # A mark is the number of a hole, whose values stand in the table below the code.
+        assert page.locator(".code mark:visible").all_inner_texts() == ["1", "2"]
+        assert set(page.locator(".holes code:visible").all_inner_texts()[:2]) == {"0", "1"}
 
         backgrounds = set()
         for scheme in ("light", "dark"):

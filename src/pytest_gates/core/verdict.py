@@ -103,6 +103,11 @@ class Remark:
         return self.level in ("error", "fail")
 
     @property
+    def tag(self) -> str:
+        """The word that a person reads before the message."""
+        return "question" if self.is_question else self.level
+
+    @property
     def gravity(self) -> int:
         """A sort key that puts the gravest remark first."""
         return LEVELS.index(self.level)

@@ -18,7 +18,7 @@ from pytest_gates.core.errors import GatesError
 from pytest_gates.core.words import printable, some
 from pytest_gates.plugin.items import GateFile, GateItem
 from pytest_gates.plugin.scope import is_whole_run, typed_options
-from pytest_gates.report.terminal import gap_lines
+from pytest_gates.report.terminal import gap_lines, question_blocks
 from pytest_gates.tools.check.project import Project
 
 # What --gates runs in a project whose config turns no gate on.
@@ -121,7 +121,7 @@ class GateSession:
         report = yield
         if isinstance(item, GateItem) and report.when == "call" and item.verdict is not None:
             verdict = item.as_seen_from_top(item.verdict)
-            lines = gap_lines(verdict.remarks)
+            lines = gap_lines(verdict.remarks) + question_blocks(verdict.remarks)
             # pytest shows nothing else of a gate that passes.
             if verdict.passed and verdict.data.get("left_out"):
                 lines = [*lines, printable(f"{verdict.gate}: {verdict.summary}")]
@@ -142,7 +142,8 @@ class GateSession:
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_terminal_summary(self, terminalreporter: Any) -> Generator[None, None, None]:
         if any(self.warnings.values()):
-            terminalreporter.section("gate warnings", yellow=True)
+            title = "gate warnings and questions" if self.since else "gate warnings"
+            terminalreporter.section(title, yellow=True)
         for gate in sorted(self.warnings):
             for line in self.warnings[gate]:
                 terminalreporter.line(line)

@@ -39,7 +39,7 @@ def fold(remarks: Sequence[Remark]) -> list[Item]:
     families: dict[tuple[frozenset[Place], bool], list[int]] = {}
     for index, remark in enumerate(remarks):
         homes = frozenset(_homes(remark.places).values())
-        if len(homes) > 1:
+        if len(homes) > 1 and not remark.is_question:
             # What was accepted is not part of a problem.
             families.setdefault((homes, remark.level == "allowed"), []).append(index)
 

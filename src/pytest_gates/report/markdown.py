@@ -42,7 +42,7 @@ def markdown_report(verdicts: Sequence[Verdict]) -> str:
     room = _MAX_CHARACTERS - sum(map(len, lines))
     for listed, remark in enumerate(remarks):
         places = [code(place.caption, in_table=True) for place in remark.places]
-        status = f"**{remark.level}**" if remark.is_failure else remark.level
+        status = f"**{remark.level}**" if remark.is_failure else remark.tag
         row = _row([str(listed + 1), status, some(places, 4), plain(shorten(remark.message, 300))])
         room -= len(row) + 1
         if room < 0:

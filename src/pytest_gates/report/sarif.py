@@ -44,6 +44,8 @@ _RULES = {
         "A function is hard to follow",
         "Flatten or split it, or justify it with `gates allow`.",
     ),
+    "missed-fix": ("Did the twin need this fix too?", "If so, make the same edit there."),
+    "rewritten": ("Does this helper exist already?", "If so, use the existing function."),
     "stale-entry": ("An allowlist entry names a function that is gone", "Run `gates tidy`."),
     "cannot-check": ("Something could not be checked", "Fix the cause in the message."),
 }
@@ -172,7 +174,8 @@ def _message(remark: Remark, related: dict[int, Place]) -> str:
         # GitHub shows a related location only where the message links to it.
         links = ", ".join(f"[{_label(place)}]({number})" for number, place in related.items())
         headline += f". See {links}."
-        body = remark.next_steps
+        # The links stand for a finding's evidence, but not for a question's lines or import.
+        body = remark.detail if remark.is_question else remark.next_steps
     else:
         body = (*remark.evidence, *remark.next_steps)
     return "\n".join([headline, *map(_literal, body)])

@@ -241,8 +241,7 @@ def _total(verdict: Verdict) -> str:
 
 
 def _headline(remark: Remark, colour: bool) -> str:
-    word = "question" if remark.is_question else remark.level
-    headline = f"{_paint(word, colour)}: {printable(remark.message)}"
+    headline = f"{_paint(remark.tag, colour)}: {printable(remark.message)}"
     if not remark.places:
         return headline
     return f"{printable(str(remark.places[0]))}: {headline}"

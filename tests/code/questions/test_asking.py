@@ -2,6 +2,8 @@
 
 import pytest
 
+from pytest_gates.tools.editor.questions import Questions
+
 from helpers import BOTH_GATES
 
 READER = """
@@ -105,3 +107,58 @@ def test_a_function_that_calls_the_helper_is_not_asked_about(project):
 def test_without_a_change_to_speak_of_there_are_no_questions(project):
     project.edit("src/edges.py", OLD, "float(cells[1] or 0)")
     assert "question" not in project.gates("check").out
+
+
+@pytest.fixture
+def changed(project):
+    """A change that raises one question of each kind."""
+    project.edit("src/edges.py", OLD, "float(cells[1] or 0)")
+    return project.write({"src/pages.py": SLUG_AGAIN})
+
+
+def assert_asks_both(text):
+    assert "belong in read_pairs (src/pairs.py:8) too?" in text
+    assert "pairs.append(Row(cells" in text
+    assert "from text import slugify" in text
+
+
+@pytest.mark.parametrize("name", ["text", "markdown", "github"])
+def test_a_review_asks_and_passes(changed, name):
+    outcome = changed.gates("review", "--since", "HEAD", "--format", name)
+    assert outcome.code == 0
+    assert_asks_both(outcome.out)
+
+
+def test_a_review_has_the_json_of_the_gate(changed):
+    review = changed.gates("review", "--since", "HEAD", "--format", "json").json
+    check = changed.gates("check", "--changed-since", "HEAD", "--format", "json").json
+    assert (review["status"], len(review["questions"])) == ("passed", 2)
+    assert review["questions"] == check["gates"][0]["questions"]
+
+
+@pytest.mark.parametrize(
+    ("name", "tag"), [("sarif", '"note"'), ("github", "::notice"), ("html", ">question<")]
+)
+def test_the_reports_ask(changed, name, tag):
+    outcome = changed.gates("check", "--changed-since", "HEAD", "--format", name)
+    assert (outcome.code, outcome.out.count(tag)) == (0, 2)
+    assert_asks_both(outcome.out)
+
+
+def test_the_markdown_table_calls_them_questions(changed):
+    outcome = changed.gates("check", "--changed-since", "HEAD", "--format", "markdown")
+    assert outcome.out.count("| question |") == 2
+
+
+def test_pytest_asks_in_its_summary(changed, pytester):
+    result = pytester.runpytest("--gates-changed-since", "HEAD")
+    assert result.ret == 0
+    assert_asks_both(result.stdout.str())
+
+
+def test_mcp_asks_about_what_is_uncommitted_or_since_a_ref(changed):
+    tools = Questions(changed.root)
+    assert_asks_both(tools.check_changes("HEAD"))
+    changed.commit()
+    assert tools.check_changes("HEAD") == "Passed."
+    assert_asks_both(tools.check_changes("HEAD~1"))

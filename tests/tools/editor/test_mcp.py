@@ -70,7 +70,7 @@ def test_only_changed_files_are_reported(shop, ask):
     assert "src/shop/bill.py:2: fail" in answer
     assert "old.py" not in answer
     shop.write({"allowlist.yaml": allowlist(["total", "bill"])})
-    assert ask.check_changes("HEAD") == "Passed."
+    assert ask.check_changes("HEAD").startswith("Passed.")
     assert ask.check_changes("no-such-ref").startswith("Could not check.")
 
 

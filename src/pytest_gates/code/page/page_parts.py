@@ -24,7 +24,7 @@ def with_exhibits(
 
 
 def _with_form(remark: Remark, listing: Listing | None) -> Remark:
-    if not listing:
+    if not listing or remark.is_question:
         return remark
     code = [(highlighted(code), note) for code, note in listing.code]
     return replace(remark, comparison=listing._replace(code=code)._asdict())

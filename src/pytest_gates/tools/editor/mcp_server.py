@@ -59,7 +59,11 @@ class _Tools:
             return self._questions.check_draft(code, path)
 
     def check_changes(self, since: str = "HEAD") -> str:
-        """Check the saved files that have changed since a git ref, for copies and complexity."""
+        """Check the saved files that have changed since a git ref, for copies and complexity.
+
+        It also asks whether a fix belongs in a twin of the edited function too, and whether a new
+        helper exists already. A question fails nothing.
+        """
         with self._turn():
             return self._questions.check_changes(since)
 

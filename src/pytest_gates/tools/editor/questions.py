@@ -130,7 +130,7 @@ def _answer(workspace: Workspace, verdicts: Sequence[Verdict], scan: Scan) -> st
     remarks = [
         remark
         for remark in distinct_remarks(verdicts)
-        if remark.level in _LEVELS and remark.rule not in _UPKEEP_RULES
+        if remark.is_question or (remark.level in _LEVELS and remark.rule not in _UPKEEP_RULES)
     ]
     remarks.sort(key=lambda remark: remark.gravity)
     lines = [line for remark in remarks[:MAX_FINDINGS] for line in _finding(remark, scan)]
@@ -148,8 +148,10 @@ def quoted_as_data(lines: Iterable[str]) -> str:
 
 def _finding(remark: Remark, scan: Scan) -> list[str]:
     where = f"{remark.places[0]}: " if remark.places else ""
-    lines = [f"{where}{remark.level}: {remark.message}"]
-    if len(remark.places) > 1:
+    lines = [f"{where}{remark.tag}: {remark.message}"]
+    if remark.is_question:
+        lines += [f"  {line}" for line in remark.detail]
+    elif len(remark.places) > 1:
         for place in remark.places[:_MAX_LISTED]:
             statements = [
                 import_statement(function, scan)

@@ -44,6 +44,7 @@ class Survey:
         # A slow gate may call a model, and the agent would wait for that at every turn.
         verdicts = [one.run() for one in project.checks(gates) if not one.slow]
         checked = [one.gate for one in verdicts if one.gate in self.run.gates and one.data]
+        self._may_ask = "originality" in checked
         self.scan = self.run.scan if checked else None
         code = self.run.snapshot(checked) if checked else Snapshot({})
         self.remarks = list(_with_debts(verdicts, code.debts))
@@ -57,6 +58,16 @@ class Survey:
         for remark, debt in self.remarks:
             if all(debt in comparison.new for comparison in comparisons):
                 yield self._addition(remark, debt, comparisons[0])
+
+    def questions(self) -> list[Addition]:
+        """Those about the change since the base. Each is known by its two functions."""
+        root = self.run.config.root
+        questions = []
+        for question in self.run.questions if self._may_ask else ():
+            remark = question.remark
+            debt = Debt(question.kind, remark.level, (), key=f"{root} {remark.key}")
+            questions.append(Addition(root, remark, debt, remark.places[0], remark.places[1]))
+        return questions
 
     def has_judged(self, file: Path) -> bool:
         """Whether the file is no more than code, in which a finding fails."""

@@ -21,6 +21,8 @@ from pytest_gates.tools.hook.store import Store, Turn
 from pytest_gates.tools.hook.turn import Ending, begin, begin_at_head, config_files, start_of
 
 MAX_TRIES = 3
+# After one edit. The rest wait for the next edit of that file.
+_MAX_QUESTIONS = 3
 
 
 def reply_to(event: Event, edited: list[Path]) -> Reply:
@@ -42,6 +44,8 @@ def _start(event: Event, store: Store, last: Turn | None) -> None:
     if last and last.tries and _may_be_ours(event.prompt):
         return
     turn = begin(store, event.folder)
+    if last:
+        turn.asked = last.asked
     if last and not last.is_over:
         turn.take_over(last)
     store.save(turn)
@@ -62,19 +66,25 @@ def _after_edit(event: Event, files: list[Path]) -> Reply:
     projects: dict[Path | None, list[Path]] = {}
     for file in files:
         projects.setdefault(find_config(file.parent), []).append(file)
-    news = []
+    news, questions = [], []
     for config_file in filter(None, projects):
-        news += _not_told_yet(turn, read_config(config_file), projects[config_file])
+        config = read_config(config_file)
+        paths = [config.label(file) for file in projects[config_file]]
+        survey = Survey(Tree(config.root), config, paths, turn.base)
+        news += _not_told_yet(turn, survey, paths)
+        questions += [one for one in survey.questions() if one.debt.key not in turn.asked]
+    del questions[_MAX_QUESTIONS:]
+    turn.asked += [one.debt.key for one in questions]
     findings, errors = _split(news)
     store.save(turn)
-    feedback = wording.after_edit(findings, event.folder)
+    parts = wording.after_edit(findings, event.folder), wording.asking(questions, event.folder)
+    feedback = "\n\n".join(filter(None, parts))
     return Reply(feedback, wording.not_checked(errors, (), event.folder))
 
 
-def _not_told_yet(turn: Turn, config: Config, files: list[Path]) -> list[Addition]:
+def _not_told_yet(turn: Turn, survey: Survey, paths: list[str]) -> list[Addition]:
     """The turn's findings in these files that the agent has not heard of. Adds them to `told`."""
-    paths = [config.label(file) for file in files]
-    survey = Survey(Tree(config.root), config, paths, turn.base)
+    config = survey.run.config
     additions = []
     for found in survey.additions(start_of(turn, config)):
         remark = found.remark

@@ -26,6 +26,7 @@ class Turn:
 
     `base` is a commit of the work tree as the turn found it, and `head` the one checked out then.
     With no git, `rules` has a checksum of each config and allowlist instead.
+    `asked` names the questions of the whole session.
     """
 
     folder: str
@@ -35,6 +36,7 @@ class Turn:
     rules: dict[str, int] = field(default_factory=dict)
     began_with: dict[str, Snapshot] = field(default_factory=dict)
     told: dict[str, list[Debt]] = field(default_factory=dict)
+    asked: list[str] = field(default_factory=list)
     tries: int = 0
     is_over: bool = False
 

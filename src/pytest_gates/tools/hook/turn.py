@@ -161,8 +161,8 @@ class Ending:
 
 
 def _loosenings(folder: Path, base: str) -> list[Loosening]:
-    from pytest_gates.tools.review.review import loosenings_since
+    from pytest_gates.tools.review.review import review_since
 
-    config, loosenings = loosenings_since(folder, base, Scanner())
+    config, loosenings, _ = review_since(folder, base, Scanner(), asks=False)
     # Adopting the gates pins old debt, and lets nothing new in.
     return [found.below(config.root.as_posix()) for found in loosenings if not found.is_inherited]

@@ -34,6 +34,23 @@ def after_edit(additions: Sequence[Addition], here: Path) -> str:
     return _message(f"gates: this edit added {count(len(items), 'finding')}.", items, closing)
 
 
+def asking(questions: Sequence[Addition], here: Path) -> str:
+    """Each question, with the twin's lines or the import."""
+    if not questions:
+        return ""
+    items = []
+    for found in questions:
+        place, other = (_at(place, found.root, here) for place in found.remark.places)
+        # The agent may stand in another folder than the project's root.
+        message = found.remark.message.replace(f"({found.original})", f"({other})")
+        items.append([f"{place}: {message}", *(f"  {line}" for line in found.remark.detail)])
+    closing = [
+        "Read the other function. If the answer is yes, fix the twin too, or reuse the helper.",
+        "If it is no, carry on: a question fails nothing, and is asked only once.",
+    ]
+    return _message(f"gates: {count(len(items), 'question')} about this edit.", items, closing)
+
+
 def sending_back(
     additions: Sequence[Addition], loosenings: Sequence[Loosening], here: Path, tries: str
 ) -> str:

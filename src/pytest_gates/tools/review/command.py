@@ -10,7 +10,7 @@ from pytest_gates.core.files.reading import FILES_READ
 from pytest_gates.core.git.queries import Untracked, merge_base, require_whole_clone
 from pytest_gates.tools.review.report import FORMATS, render_review
 from pytest_gates.tools.review.results import Review
-from pytest_gates.tools.review.review import loosenings_since
+from pytest_gates.tools.review.review import review_since
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,8 +33,8 @@ def run(arguments: argparse.Namespace) -> int:
     base = merge_base(here, arguments.since)
     scanner = scanner_from(arguments)
     with console.prints_to_stderr():
-        config, loosenings = loosenings_since(here, base, scanner)
-    review = Review(arguments.since, base, tuple(loosenings), arguments.approved)
+        config, loosenings, asked = review_since(here, base, scanner, asks=True)
+    review = Review(arguments.since, base, tuple(loosenings), arguments.approved, tuple(asked))
     # A review glances into every new file, and so into the report of the one before it.
     output = os.path.abspath(arguments.output or "")
     if output in FILES_READ and output in Untracked(Path.cwd()):

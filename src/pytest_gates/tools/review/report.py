@@ -12,6 +12,7 @@ from pytest_gates.core.words import count, printable, shorten, some
 from pytest_gates.report.ci import github_report
 from pytest_gates.report.json_report import to_json
 from pytest_gates.report.markdown import code, plain
+from pytest_gates.report.terminal import question_blocks
 from pytest_gates.tools.review.results import Excused, Loosening, Review, Snippet
 
 FORMATS = ("text", "markdown", "github", "json")
@@ -35,7 +36,7 @@ def render_review(review: Review, name: str, config: Config) -> str:
         case "markdown":
             return _markdown(review)
         case "github":
-            return github_report([_as_verdict(review)], config)
+            return github_report([_as_verdict(review), *review.asked], config)
         case "json":
             return _json(review)
     return _text(review)
@@ -56,6 +57,8 @@ def _text(review: Review) -> str:
             for words, line in zip_longest(left, _code_column(loosening), fillvalue=""):
                 lines.append(f"  {words:<{_REASON_WIDTH}} | {line}")
         lines.append("")
+    for block in question_blocks(review.questions):
+        lines += [*block.split("\n"), ""]
     lines += filter(None, (counted, _conclusion(review)))
     return "".join(printable(line).rstrip() + "\n" for line in lines)
 
@@ -89,7 +92,24 @@ def _markdown(review: Review) -> str:
             blocks.append(f"And {count(len(shown) - number, 'more loosening')}; {_SEE_JSON}.")
             break
         blocks.append(block)
-    return "\n\n".join([*blocks, counted]).rstrip() + "\n"
+    blocks += filter(None, [counted])
+
+    # Questions get the room that the loosenings leave.
+    for number, question in enumerate(review.questions):
+        block = _question(question)
+        used += _size(block)
+        if used > _MAX_BYTES:
+            left = count(len(review.questions) - number, "more question")
+            blocks.append(f"And {left}; {_SEE_JSON}.")
+            break
+        blocks.append(block)
+    return "\n\n".join(blocks) + "\n"
+
+
+def _question(question: Remark) -> str:
+    heading = f"**Question** on {code(str(question.places[0]))}: {plain(question.message)}"
+    lines = "&#10;".join(map(_escaped, question.detail))
+    return f"{heading}\n\n<pre>{lines}</pre>" if lines else heading
 
 
 def _size(block: str) -> int:
@@ -156,6 +176,7 @@ def _json(review: Review) -> str:
         "base": review.base,
         "approved": review.is_approved,
         "loosenings": list(map(_loosening_data, review.loosenings)),
+        "questions": [one for verdict in review.asked for one in verdict.data["questions"]],
     }
     return to_json(document)
 

@@ -4,7 +4,7 @@ import posixpath
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
-from pytest_gates.core.verdict import Place
+from pytest_gates.core.verdict import Place, Remark, Verdict
 
 Kind = Literal["entry", "setting", "finding", "unscanned", "pytest", "registry", "pinned"]
 Status = Literal["passed", "needs-approval", "approved", "refused"]
@@ -65,6 +65,12 @@ class Review:
     base: str
     loosenings: tuple[Loosening, ...]
     is_approved: bool = False
+    # The questions of each project. They have no say in the status.
+    asked: tuple[Verdict, ...] = ()
+
+    @property
+    def questions(self) -> list[Remark]:
+        return [remark for verdict in self.asked for remark in verdict.remarks]
 
     @property
     def status(self) -> Status:

@@ -18,7 +18,8 @@ from pytest_gates.core.errors import GatesError
 from pytest_gates.core.files.reading import read_text
 from pytest_gates.core.git.objects import GitObjects
 from pytest_gates.core.git.queries import top_of
-from pytest_gates.core.verdict import Place
+from pytest_gates.core.verdict import Place, Verdict
+from pytest_gates.tools.check.from_top import from_top
 from pytest_gates.tools.review.change import BaseCommit, Change, is_in_tree
 from pytest_gates.tools.review.entries import gate_loosenings
 from pytest_gates.tools.review.pinned_files import pinned_loosenings
@@ -28,9 +29,12 @@ from pytest_gates.tools.review.results import Loosening
 from pytest_gates.tools.review.unscanned import Unscanned
 
 
-def loosenings_since(here: Path, base: str, scanner: Scanner) -> tuple[Config, list[Loosening]]:
+def review_since(
+    here: Path, base: str, scanner: Scanner, *, asks: bool
+) -> tuple[Config, list[Loosening], list[Verdict]]:
     """What is looser than at a commit, in the project around `here` or in those below it.
 
+    If it `asks`, each project's questions follow, as a verdict.
     The paths start at the root of the config that is returned.
     """
     top = top_of(here)
@@ -39,13 +43,24 @@ def loosenings_since(here: Path, base: str, scanner: Scanner) -> tuple[Config, l
         if not projects.has_gates:
             raise GatesError("no gate is configured here, now or at the base; run `gates init`")
         found = list(projects.loosenings())
+        asked = []
         for change in projects.changes:
             folder = relative(change.new.root, projects.root)
             found += _from_above(folder, change)
+            if asks and "originality" in change.old.tables & change.new.tables:
+                asked.append(from_top(folder, _questions(change)))
     # Each project finds what was loosened in a file above them all.
     found = list(dict.fromkeys(found))
     found.sort(key=lambda loosening: (not loosening.refusal, loosening.is_inherited))
-    return Config(projects.root), found
+    return Config(projects.root), found, asked
+
+
+def _questions(change: Change) -> Verdict:
+    """By the old rules, so a copy that a new entry lets in is a loosening and no question too."""
+    questions = change.old_rules.questions
+    remarks = tuple(question.remark for question in questions)
+    data = {"questions": [question.as_json() for question in questions]}
+    return Verdict("questions", "", remarks, data)
 
 
 def _from_above(folder: str, change: Change) -> list[Loosening]:
