@@ -83,8 +83,9 @@ class StagnationMonitor:
             self._assert_within_steps(options)
             texts = [comparable_text(text, options, normalise) for text in self._outputs]
             # Each output is its own call: otherwise giving up would pass for the end of a wait.
-            steps = [TraceStep("read", text, text, None) for text in texts]
-            if loop := search(steps, replace(options, ignore_tools=())).first_loop:
+            calls = {text: number for number, text in enumerate(texts)}
+            steps = [TraceStep("read", calls[text], text, None) for text in texts]
+            for loop in search(steps, replace(options, ignore_tools=()))[:1]:
                 raise self._stuck(loop.pattern, loop.steps, loop.steps[-1])
 
         needed = max(options.drift_window, options.improvement_window)

@@ -61,7 +61,26 @@ POLL = step("job", "still running", id=7)
 CLICK = step("click", "ok", name="Next")
 GIVE_UP = step("transfer_to_human", "done")
 
+IDS = ["7fQ2", "x91K", "Lm04", "b3Zt", "9Hw5", "c6Vn", "T8sd"]
+TERMS = ["TODO", "pdb", "eval(", "pickle", "md5", "shell=", "mktemp", "assert", "global"]
+APOLOGIES = ["Sorry,", "I regret that", "Alas,"]
+
+
+def lines(first, last):
+    text = "\n".join(f"{number}: total += {number}" for number in range(first, last))
+    return step("Read", text, path="a.py", offset=first, end=last)
+
+
+def failing(number):
+    report = "".join(f"FAILED test_a.py::test_{name} - assert no\n" for name in TERMS[number:])
+    return bash("pytest", f"{report}{9 - number} failed")
+
+
 HEALTHY = {
+    "a checklist": [step("grep", "No matches found", pattern=term, path="a/b/c") for term in TERMS],
+    "tests mended one by one": each(lambda n: [edit(n), failing(n)], 9),
+    "reading on": each(lambda n: [lines(10 * n, 10 * n + 15)], 12),
+    "a queue": each(lambda n: [step("pop", f"Processed order {n} with success")], 12),
     "red check after each edit": each(lambda n: [edit(n), RED]),
     "green check after each edit": each(lambda n: [edit(n), GREEN], 9),
     "edits by shell": each(lambda n: [bash(f"sed -i s/a/{n}/ a.py"), RED]),
@@ -85,6 +104,17 @@ HEALTHY = {
     "new descriptions": each(lambda n: [step("update_ticket", "ok", id=1, description=n)]),
 }
 STUCK = {
+    "fresh ids": [step("get", f"Error: the service is down (request {one})") for one in IDS],
+    "numbered shells": each(lambda n: [bash("make", f"no rule for all\n<shell {n} exit code 2>")]),
+    "a long cycle": [read(number) for number in range(9)] * 2,
+    "the same lines again": [lines(1, 99), *each(lambda n: [lines(20 + n, 50 - n)], 7)],
+    "polite refusals": [
+        step("pay", f"{word} sums so large need a second signature") for word in APOLOGIES
+    ],
+    "edits that leave the failure": each(lambda n: [edit(n), RED], 7),
+    "a search reworded": [
+        step("search", f"No results for 'tax rules {one}'", q=f"tax rules {one}") for one in IDS
+    ],
     "reading between": each(lambda n: [RED, read(n)]),
     "reading by shell between": each(lambda n: [RED, bash(f"cat {n}.py | head 2>&1", f"x{n}")]),
     "viewing between": each(lambda n: [RED, step("edit_tool", f"x{n}", command="view", path=n)]),
@@ -116,12 +146,20 @@ def test_a_run_without_progress_is_stuck(judged, name):
     assert judged(STUCK[name])["runs"][0]["findings"]
 
 
-def test_edits_that_leave_one_failure_and_a_step_cap_only_warn(judged):
+def test_a_step_cap_only_warns(judged):
     remarks = judged(each(lambda n: [edit(n), RED], 5), ended_at_cap=True)["messages"]
-    assert [(remark["level"], remark["rule"]) for remark in remarks] == [
-        ("warn", "futile-edits"),
-        ("warn", "step-cap"),
-    ]
+    assert [(remark["level"], remark["rule"]) for remark in remarks] == [("warn", "step-cap")]
+
+
+def test_an_agent_that_only_repeats_its_message_is_stuck():
+    said = [f"{start} I will change the config and then test it." for start in ("So", "OK", "Now")]
+    messages = [{"role": "assistant", "content": text} for text in said]
+    (remark,) = check_trace(messages).remarks
+    assert "it said the same 3 times, and called no tool" in remark.message
+
+    call = {"role": "assistant", "tool_calls": [{"id": "1", "function": {"name": "ls"}}]}
+    question = {"role": "user", "content": "And then?"}
+    assert check_trace([call, *(turn for message in messages for turn in (message, question))])
 
 
 def test_a_finding_names_its_subagent_and_the_steps_after_it(judged):

@@ -1,6 +1,7 @@
 """The verdict on a recorded trace: which of its runs are stuck, and where."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -11,8 +12,8 @@ from pytest_gates.core.gc_pause import without_collection
 from pytest_gates.core.verdict import Level, Place, Remark, Verdict
 from pytest_gates.core.words import count, some
 from pytest_gates.loop.outputs import Normaliser, shown
-from pytest_gates.loop.patterns import PERSONA_FOR_PATTERN, persona_advice
-from pytest_gates.loop.traces.judging.search import Findings, Loop, search
+from pytest_gates.loop.patterns import PERSONA_FOR_PATTERN, Pattern, persona_advice
+from pytest_gates.loop.traces.judging.search import Loop, repeated_messages, search
 from pytest_gates.loop.traces.reading import file_name, read_trace
 from pytest_gates.loop.traces.trace import Formats, Run
 
@@ -33,36 +34,39 @@ def trace_verdict(
     label = label or file_name(source)
     runs = read_trace(source, formats, label)
     tools = [step.tool for run in runs for step in run.steps]
-    if set(tools).issubset(options.ignore_tools):
+    if tools and set(tools).issubset(options.ignore_tools):
         raise GatesError(Problem("every step is of an ignored tool, so nothing was checked", label))
 
     remarks: list[Remark] = []
     run_data = []
     stuck = 0
     for run in runs:
-        findings = search(run.steps, options, normalise)
-        stuck += bool(findings.loops)
-        remarks += _remarks(label, run, findings, options.max_steps)
-        loops = [_loop_data(run, loop) for loop in findings.loops]
+        found = search(run.steps, options, normalise)
+        remarks += _remarks(label, run, found, options.max_steps)
+        loops = [_loop_data(run, loop) for loop in found]
+        if said := repeated_messages(run.messages, options.repeats):
+            talk = replace(run, steps=run.messages)
+            text = f"is stuck: it said the same {len(said)} times, and called no tool"
+            advice = persona_advice(Pattern.SPINNING)
+            remarks.append(_remark(label, talk, "fail", Pattern.SPINNING, text, said, advice))
+            loops.append(_loop_data(talk, Loop(Pattern.SPINNING, said)))
+        stuck += bool(loops)
         run_data.append({"file": label, **_names(run), "steps": len(run.steps), "findings": loops})
     summary = f"{stuck:,} of {count(len(runs), 'run')} stuck; {count(len(tools), 'step')}"
     return Verdict(label or "stagnation", summary, tuple(remarks), {"runs": run_data})
 
 
 def _remarks(
-    label: str | None, run: Run, findings: Findings, max_steps: int | None
+    label: str | None, run: Run, loops: list[Loop], max_steps: int | None
 ) -> Iterator[Remark]:
     remark = partial(_remark, label, run)
     total = len(run.steps)
-    for pattern, steps in findings.loops:
+    for pattern, steps in loops:
         text = f"is stuck at step {steps[-1]}: {pattern}"
         yield remark("fail", pattern, text, steps, persona_advice(pattern))
     if max_steps is not None and total > max_steps:
         text = f"took {count(total, 'step')}, and max-steps is {max_steps:,}"
         yield remark("fail", "max-steps", text, [max_steps + 1])
-    if checks := findings.futile_checks:
-        text = f"has the same failure {len(checks)} times by step {checks[-1]}, despite edits"
-        yield remark("warn", "futile-edits", text, checks)
     if run.ended_at_cap:
         yield remark("warn", "step-cap", "ended at its step cap", [total] if total else [])
     if run.other_files:
@@ -85,7 +89,8 @@ def _remark(
     for number in numbers:
         step = run.steps[number - 1]
         line, after = step.line, len(run.steps) - number
-        calls.append(f"{shown(step.tool)}({shown(step.arguments)}) -> {shown(step.result)}")
+        call = f"{shown(step.tool)}({shown(step.arguments)}) ->" if step.tool else "says"
+        calls.append(f"{call} {shown(step.result)}")
     if after:
         text += f"; {count(after, 'step')} came after it"
     return Remark(

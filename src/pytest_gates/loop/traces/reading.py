@@ -6,12 +6,14 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from pytest_gates.core.config.tables import StagnationOptions
 from pytest_gates.core.documents.json_lines import read_records
 from pytest_gates.core.documents.json_reader import parse_json
 from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.loop.traces.eval_archive import is_archive, read_archive
 from pytest_gates.loop.traces.formats.table import installed_formats
 from pytest_gates.loop.traces.items import UnknownFormatError
+from pytest_gates.loop.traces.judging.search import repeated_messages
 from pytest_gates.loop.traces.trace import Formats, Run, Trace
 
 # No path starts like this.
@@ -43,10 +45,15 @@ def read_trace(source: Any, formats: Formats = (), label: str | None = None) -> 
         raise GatesError(Problem(message, label, trace.line)) from None
     except GatesError as error:
         raise _placed(error, label, trace.line) from None
-    if not any(run.steps for run in trace.runs):
+    # An agent that goes on talking, with no answer between, can be judged by its words.
+    if not any(run.steps or _talks_on(run) for run in trace.runs):
         message = "the trace holds no tool call, so there is nothing to check"
         raise NoToolCallError(Problem(message, label))
     return trace.runs
+
+
+def _talks_on(run: Run) -> bool:
+    return bool(repeated_messages(run.messages, StagnationOptions.repeats))
 
 
 def _records(source: Any, label: str | None, trace: Trace) -> Iterable[tuple[int | None, Any]]:

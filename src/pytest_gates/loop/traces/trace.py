@@ -52,6 +52,8 @@ class Run:
     # The files that hold its subagents' runs.
     other_files: list[str] = field(default_factory=list)
     steps: list[TraceStep] = field(default_factory=list)
+    # What the agent said, as the results of steps that have no tool.
+    messages: list[TraceStep] = field(default_factory=list)
     turn: int = 0
     _answers: int = 0
     _unanswered: dict[str, list[TraceStep]] = field(default_factory=dict)
@@ -84,6 +86,12 @@ class Run:
 
     def has_call(self, call_id: object) -> bool:
         return str(call_id) in self._unanswered
+
+    def agent_spoke(self, text: str, line: int | None) -> None:
+        """Note a message of the agent's that calls no tool."""
+        if text.strip():
+            message = TraceStep("", None, text, line, turn=self.turn, batch=len(self.steps))
+            self.messages.append(message)
 
     def user_spoke(self) -> None:
         """Start a new turn: a person said something, which no tool's result counts as."""

@@ -235,7 +235,7 @@ class Job:
 
 def _first_loop(runs: Iterable[Any], options: StagnationOptions) -> str:
     for run in runs:
-        if first := search(run.steps, options).first_loop:
+        for first in search(run.steps, options):
             return f"{first.pattern} at step {first.steps[-1]}"
     return ""
 

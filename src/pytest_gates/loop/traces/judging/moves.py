@@ -10,17 +10,20 @@ from pytest_gates.core.documents.json_reader import canonical
 from pytest_gates.core.words import composed
 from pytest_gates.loop.outputs import Normaliser, as_text, comparable_text, plain_text
 from pytest_gates.loop.traces.items import without
+from pytest_gates.loop.traces.judging.likeness import Answers, lines_in, texts_in
 from pytest_gates.loop.traces.judging.signs import (
     LOOKING,
     Effect,
     effect_of,
     says_failed,
     says_no_match,
-    without_noise,
+    says_not_done,
 )
 from pytest_gates.loop.traces.trace import TraceStep
 
 _NOTES = ("explanation", "thought", "reasoning", "justification")
+_MIN_LIKENESS = 0.4
+_MAX_COMPARED = 1_000
 
 
 @dataclass(slots=True)
@@ -36,10 +39,13 @@ class Move:
     arguments: Any
     call: int
     result: int
+    text: str
     effect: Effect
     failed: bool
     news: int = 0
     changes: int = 0
+    # Whether it looked or checked, and saw nothing that the run had not seen.
+    is_in_vain: bool = False
 
     @property
     def kind(self) -> tuple[int, int]:
@@ -64,15 +70,14 @@ def moves_of(
 ) -> list[Move]:
     """The steps that count: those that ran, and are not of an ignored tool."""
     calls: dict[tuple[str, str], int] = {}
-    results: dict[str, int] = {}
+    answers = Answers()
 
     # Agents get the same results again and again, so each is read once.
     @cache
-    def read(text: str, is_marked_failed: bool, may_quote: bool) -> tuple[int, bool]:
+    def read(text: str, is_marked_failed: bool, may_quote: bool) -> tuple[str, bool]:
         # A trace marks no failure where a pipe hid the exit code, or a tool returned its error.
         failed = is_marked_failed or says_failed(plain_text(text), may_quote=may_quote)
-        compared = without_noise(comparable_text(text, options, normalise), failed=failed)
-        return results.setdefault(compared, len(results)), failed
+        return comparable_text(text, options, normalise), failed
 
     moves = []
     for number, step in enumerate(steps, 1):
@@ -82,12 +87,15 @@ def moves_of(
         text = as_text(step.result)
         if effect in (Effect.RUNS, Effect.UNKNOWN) and says_no_match(text):
             effect = Effect.SEARCHES
-        result, failed = read(text, bool(step.failed), effect in LOOKING)
+        text, failed = read(text, bool(step.failed), effect in LOOKING)
         notes = _notes_of(step, effect, failed)
         arguments = without(step.arguments, *notes, *options.ignore_arguments)
         call = calls.setdefault((step.tool, composed(canonical(arguments))), len(calls))
-        moves.append(Move(number, step, arguments, call, result, effect, failed))
+        # The least change in the state of a running job is news.
+        result = answers.number(call, text, failed=failed, is_exact=says_not_done(text))
+        moves.append(Move(number, step, arguments, call, result, text, effect, failed))
     _count_progress(moves, options.window)
+    _mark_the_vain(moves)
     return moves
 
 
@@ -127,3 +135,40 @@ def _may_have_changed(move: Move, new: set[str]) -> bool:
         # A tool that is put to one new use after another may answer "ok" to each.
         return "result" in new or "tool" not in new
     return move.effect in (Effect.EDITS, Effect.PRESSES)
+
+
+def _mark_the_vain(moves: list[Move]) -> None:
+    """A step is in vain if the run has seen all that it brought back.
+
+    After a change or a word from the user, only a failure is still old news.
+    """
+    failures: set[object] = set()
+    sights: set[object] = set()
+    last_with: dict[object, Move] = {}
+    state = (0, 0)
+    for move in moves:
+        if state != (move.changes, move.step.turn):
+            state = move.changes, move.step.turn
+            sights.clear()
+        seen = failures if move.failed else sights
+        lines = frozenset((move.step.tool, line) for line in lines_in(move.text, move.arguments))
+        is_old = move.kind in seen or lines <= seen
+        seen.update(lines, [move.kind])
+
+        # That another thing is not there either is news, and so is the same fault in another place.
+        previous = last_with.get(lines)
+        last_with[lines] = move
+        is_other_question = previous is not None and not _asks_the_same(previous, move)
+        move.is_in_vain = is_old and not is_other_question and move.step.result is not None
+
+
+def _asks_the_same(earlier: Move, move: Move) -> bool:
+    """By the arguments that differ, since a folder or a flag that both share says nothing."""
+    old, new = set(texts_in(earlier.arguments)), set(texts_in(move.arguments))
+    these, those = _trigrams(old - new), _trigrams(new - old)
+    return 2 * len(these & those) >= _MIN_LIKENESS * (len(these) + len(those))
+
+
+def _trigrams(texts: set[str]) -> set[str]:
+    padded = " ".join(sorted(texts))[:_MAX_COMPARED].lower()
+    return {padded[start : start + 3] for start in range(len(padded) - 2)}

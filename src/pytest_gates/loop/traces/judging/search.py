@@ -4,18 +4,15 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from pytest_gates.core.config.tables import StagnationOptions
-from pytest_gates.core.documents.json_reader import canonical
 from pytest_gates.loop.outputs import Normaliser, as_text
 from pytest_gates.loop.patterns import Pattern
+from pytest_gates.loop.traces.judging.likeness import say_the_same, words_in
 from pytest_gates.loop.traces.judging.moves import Move, moves_of
-from pytest_gates.loop.traces.judging.signs import LOOKING, Effect, says_not_done, says_nothing
+from pytest_gates.loop.traces.judging.signs import LOOKING, Effect, says_not_done
 from pytest_gates.loop.traces.trace import TraceStep
 
 # Trying something else is weaker evidence than trying the same, so it takes more than `repeats`.
-_EXTRA_VARIATIONS = 5
-_EXTRA_FUTILE_CHECKS = 2
-_MIN_LIKENESS = 0.4
-_MAX_COMPARED = 1_000
+_EXTRA_TRIES = 3
 
 
 class Loop(NamedTuple):
@@ -25,30 +22,32 @@ class Loop(NamedTuple):
     steps: Sequence[int]
 
 
-class Findings(NamedTuple):
-    """`futile_checks` are steps that failed alike though something was changed before each."""
-
-    loops: Sequence[Loop]
-    futile_checks: Sequence[int]
-
-    @property
-    def first_loop(self) -> Loop | None:
-        return min(self.loops, key=lambda loop: loop.steps[-1], default=None)
-
-
 def search(
     steps: Sequence[TraceStep], options: StagnationOptions, normalise: Normaliser | None = None
-) -> Findings:
-    """The first place at which each pattern holds."""
+) -> list[Loop]:
+    """The first place at which each pattern holds, the earliest first."""
     moves = moves_of(steps, options, normalise)
     hindsight = _Hindsight(moves, options.window)
-    spin = _first_spin(moves, options, hindsight) or _first_variations(
-        moves, options.repeats + _EXTRA_VARIATIONS, options.window
-    )
-    found = {Pattern.SPINNING: spin, Pattern.OSCILLATION: _first_cycle(moves, options, hindsight)}
+    spin = _first_spin(moves, options, hindsight)
+    cycle = _first_cycle(moves, options, hindsight)
+    if not (spin or cycle):
+        spin = _first_stall(moves, options.repeats + _EXTRA_TRIES, hindsight)
+    found = {Pattern.SPINNING: spin, Pattern.OSCILLATION: cycle}
     loops = [Loop(pattern, _numbers(shown)) for pattern, shown in found.items() if shown]
-    futile = _first_futile_checks(moves, options.repeats + _EXTRA_FUTILE_CHECKS)
-    return Findings(loops, _numbers(futile))
+    return sorted(loops, key=lambda loop: loop.steps[-1])
+
+
+def repeated_messages(messages: Sequence[TraceStep], repeats: int) -> list[int]:
+    """The first few messages in a row that say the same, with no step and no user between them."""
+    first = 0
+    for position, message in enumerate(messages):
+        start = messages[first]
+        is_same = say_the_same(words_in(start.result), words_in(message.result), failed=False)
+        if not is_same or (start.batch, start.turn) != (message.batch, message.turn):
+            first = position
+        if position - first + 1 == repeats:
+            return list(range(first + 1, position + 2))
+    return []
 
 
 class _Hindsight:
@@ -106,7 +105,7 @@ def _first_spin(moves: list[Move], options: StagnationOptions, hindsight: _Hinds
 def _first_cycle(
     moves: list[Move], options: StagnationOptions, hindsight: _Hindsight
 ) -> list[Move]:
-    """The cycle that is complete first, whatever its length."""
+    """The cycle that is complete first. A longer one than these is found as a stall."""
     longest = min(options.max_cycle_length, len(moves) // options.cycles)
     cycles = [
         _first_cycle_of(length, moves, options.cycles, hindsight)
@@ -133,65 +132,25 @@ def _first_cycle_of(
     return []
 
 
-def _first_futile_checks(moves: list[Move], times: int) -> list[Move]:
-    checks: dict[int, list[Move]] = {}
+def _first_stall(moves: list[Move], length: int, hindsight: _Hindsight) -> list[Move]:
+    """The first point at which the steps in vain, of any kind, lead the others by so many."""
+    stall: list[Move] = []
+    made: set[int] = set()
     for move in moves:
-        same = checks.setdefault(move.call, [])
-        if same and same[-1].result != move.result:
-            same.clear()
-        is_failed_check = move.failed and move.effect is not Effect.SEARCHES
-        if is_failed_check and (not same or same[-1].changes != move.changes):
-            same.append(move)
-        if len(same) == times:
-            return same
-    return []
-
-
-def _first_variations(moves: list[Move], length: int, window: int) -> list[Move]:
-    """The first string of this length. Calls that were made together are one try."""
-    strings: dict[tuple[str, int], list[Move]] = {}
-    last_position: dict[tuple[str, int], int] = {}
-    for position, move in enumerate(moves):
-        key = move.step.tool, move.result
-        string = strings.setdefault(key, [])
-        if string and move.was_made_with(string[-1]):
+        is_first_time = move.call not in made
+        made.add(move.call)
+        # A thought or a new edit shows its worth only in what is seen next.
+        is_an_edit = move.effect is Effect.EDITS and not move.failed
+        if move.effect is Effect.THINKS or (is_an_edit and is_first_time):
             continue
-        if string and not (position - last_position[key] < window and _varies(string[-1], move)):
-            string.clear()
-        string.append(move)
-        last_position[key] = position
-        # One call over and over is plain spinning, or waiting.
-        if len(string) >= length and len({tried.call for tried in string[-length:]}) > 2:
-            return string[-length:]
+        if not move.is_in_vain:
+            del stall[-1:]  # Not all of it: a loop may stumble on something new.
+        # Calls that were made together are one try.
+        elif not (stall and move.was_made_with(stall[-1])) and not hindsight.was_waiting(move, 1):
+            stall.append(move)
+        if len(stall) == length:
+            return stall
     return []
-
-
-def _varies(earlier: Move, move: Move) -> bool:
-    if move.step.result is None or not move.follows_in_vain(earlier):
-        return False
-    if move.failed:
-        return _are_alike(canonical(earlier.arguments), canonical(move.arguments))
-    # Work on one item after another may well get "ok" or no output each time.
-    is_useless = move.effect is Effect.SEARCHES or (
-        move.effect is Effect.READS and says_nothing(as_text(move.step.result))
-    )
-    return is_useless and _are_alike(_values(earlier), _values(move))
-
-
-def _values(move: Move) -> str:
-    arguments = move.arguments
-    values = arguments.values() if isinstance(arguments, dict) else [arguments]
-    return " ".join(sorted(map(as_text, values)))
-
-
-def _are_alike(one: str, other: str) -> bool:
-    these, those = _trigrams(one), _trigrams(other)
-    return 2 * len(these & those) >= _MIN_LIKENESS * (len(these) + len(those))
-
-
-def _trigrams(text: str) -> set[str]:
-    padded = f" {text[:_MAX_COMPARED].lower()} "
-    return {padded[start : start + 3] for start in range(len(padded) - 2)}
 
 
 def _moved_by_itself(move: Move, later: Move) -> bool:

@@ -81,30 +81,6 @@ _NOT_DONE = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 
-# What agents' own tools add to a result. Each starts with plain text, which is quick to look for.
-_NOISE = (
-    r"Chunk ID: [0-9a-f]+",
-    r"Wall time:? [\d.]+ seconds",
-    r"Original token count: \d+",
-    r"cell ID \d+",
-    r'"(?:duration_seconds|wall_time_seconds|original_token_count)": ?[\d.e-]+',
-    r'"chunk_id": ?"[0-9a-f]{6}"',
-    r"Process Group PGID: \d+",
-    r"<timestamp>[^<]{1,40}</timestamp>",
-)
-# How long a failure took or when it came does not make it another failure.
-_TIMES = (
-    r" in \d+\.\d{2,3}s\b",
-    r"Time: +[\d.]+ ?m?s(?:, estimated \d+ s)?",
-    r"Duration +[\d.]+m?s(?: \([^)]{0,200}\))?",
-    r"Start at +[\d:]{8}",
-    r"\([\d.]{1,12} ?m?s\)",
-    r"\t\d+\.\d{3}s\b",
-    r"-\d\dT\d\d[:_]\d\d[:_]\d\d(?:[._]\d+)?",
-)
-_NOISE_OF_ANY = tuple(map(re.compile, _NOISE))
-_NOISE_OF_FAILURE = tuple(map(re.compile, _NOISE + _TIMES))
-
 
 def effect_of(tool: str, arguments: Any) -> Effect:
     effect = _effect_of_name(tool)
@@ -140,12 +116,6 @@ def says_no_match(text: str) -> bool:
 
 def says_not_done(text: str) -> bool:
     return bool(_NOT_DONE.search(text[:_EDGE]))
-
-
-def without_noise(text: str, *, failed: bool) -> str:
-    for pattern in _NOISE_OF_FAILURE if failed else _NOISE_OF_ANY:
-        text = pattern.sub("", text)
-    return text
 
 
 @lru_cache(maxsize=1024)
