@@ -140,16 +140,17 @@ class Run:
 
     @cached_property
     def questions(self) -> "list[Question]":
-        """About the change since the base. What fails as a copy is not asked about as well."""
+        """About the change since the base. A copy that fails, or was accepted, is settled."""
         from pytest_gates.code.questions.asking import REWRITTEN, questions_about
 
         if self.base is None:
             return []
-        failing = [set(functions) for functions in self.failures("originality")]
+        settled = [set(functions) for functions in self.failures("originality")]
+        settled += [set(listing.functions) for listing in self.findings("originality").listings]
         questions = []
         for question in questions_about(self.scan, self.base):
             pair = {question.changed.unit, question.other.unit}
-            if question.kind != REWRITTEN or not any(pair <= family for family in failing):
+            if question.kind != REWRITTEN or not any(pair <= family for family in settled):
                 questions.append(question)
         return questions
 

@@ -60,7 +60,12 @@ def about_a_fix(fix: MissedFix, tree_of_fix: Tree, tree_of_twin: Tree) -> Questi
     fixed, twin = fix.fixed, fix.twin
     message = f"does this edit of {fixed.unit.name} belong in {twin.place.named} too?"
     columns = zip_longest(_lines(fixed, tree_of_fix), _lines(twin, tree_of_twin), fillvalue="")
-    rows = [("edited to:", "the twin still has:"), *columns]
+    heads = (
+        ("edited to:", "the twin still has:")
+        if fix.edit.removed
+        else ("added:", "its place in the twin:")
+    )
+    rows = [heads, *columns]
     width = max(len(left) for left, _ in rows)
     detail = tuple(f"{left:{width}} | {right}".rstrip() for left, right in rows)
     return Question(MISSED_FIX, fixed, twin, message, detail)

@@ -109,6 +109,9 @@ def _edits(old: list[Statement], new: list[Statement]) -> Iterator[Edit]:
     if not hunks and _locals(old) == _locals(new):
         hunks = _hunks([one[:2] for one in old], [one[:2] for one in new])
     for start, end, at, to in hunks:
+        # An insertion among like statements can be cut in two ways. The later starts at its head.
+        while start == end < len(old) and new[at].tokens == old[start].tokens:
+            start, end, at, to = start + 1, end + 1, at + 1, to + 1
         edit = Edit(old, start, end, new[at:to])
         if end - start <= _MOST_REMOVED and 0 < to - at <= _MOST_ADDED and _acts(edit):
             yield edit

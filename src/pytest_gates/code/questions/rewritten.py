@@ -21,6 +21,7 @@ _MOST_SEARCHES = 40
 _HITS = 8
 # A helper that was written afresh scores low, but the right answer is well ahead of the second.
 _SURE, _LIKELY, _LEAD = 0.8, 0.3, 1.3
+_LEAD_IN_ONE_FILE = 2.5
 _SHARED_STEMS = 2
 
 
@@ -49,11 +50,14 @@ def _doing_its_job(helper: Unit, added: Set[Unit], scan: Scan) -> Unit | None:
     small, large = sorted((helper.size, existing.size))
     if large > _MOST_SIZE_RATIO * small or _are_related(helper, existing):
         return None
+    # In one file, most look-alikes are siblings that their author wrote side by side.
+    if existing.path == helper.path:
+        return existing if score >= max(_SURE, _LEAD_IN_ONE_FILE * runner_up) else None
     if score >= _SURE:
         return existing
 
-    # A weaker likeness must be to a plain function out of the author's sight, of the same purpose.
-    if "." in existing.name or existing.path == helper.path:
+    # A weaker likeness must be to a plain function of the same purpose.
+    if "." in existing.name:
         return None
     purpose = query_of([existing], scan.tree.lines(existing.path)).purpose
     is_ahead = score >= max(_LIKELY, _LEAD * runner_up)
