@@ -61,7 +61,10 @@ REPLIES = {
     "gemini": (nested("AfterTool"), BLOCK),
     "cursor": ({"additional_context": Feedback()}, {"followup_message": Feedback()}),
     "copilot": ({"additionalContext": Feedback()}, BLOCK),
-    "copilot in claude's file": ({"additionalContext": Feedback()}, BLOCK),
+    "copilot in claude's file": (
+        {"additionalContext": Feedback()} | nested("PostToolUse"),
+        BLOCK | {"hookSpecificOutput": {"hookEventName": "Stop", **BLOCK}},
+    ),
 }
 
 
@@ -71,6 +74,33 @@ def test_each_is_answered_in_its_own_dialect(project, send, name):
     assert send(start, "--agent", "claude") == {}
     project.write({"src/billing.py": copy("invoice_total")})
     assert (send(edit, "--agent", "claude"), send(stop, "--agent", "claude")) == REPLIES[name]
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments"),
+    [
+        ("create_file", {"filePath": "src/billing.py"}),
+        ("replace_string_in_file", {"filePath": "src/billing.py"}),
+        ("multi_replace_string_in_file", {"replacements": [{"filePath": "src/billing.py"}]}),
+    ],
+)
+def test_copilot_in_vs_code_hears_of_its_edits(project, send, tool, arguments):
+    start, edit, _ = payloads("copilot in claude's file", project.root)
+    send(start)
+    project.write({"src/billing.py": copy("invoice_total")})
+    reply = send(edit | {"tool_name": tool, "tool_input": arguments}, "--agent", "copilot")
+    assert reply["hookSpecificOutput"]["additionalContext"] == Feedback()
+
+
+def test_cursors_windows_paths_are_read(tree, send):
+    # Elsewhere than on Windows, a drive is a folder like any other.
+    folder = "shop" if tree.root.drive else "c:/shop"
+    root = "/" + ((tree.root / folder).as_posix() if tree.root.drive else folder)
+    start, _, stop = payloads("cursor", tree.root)
+    tree.write({f"{folder}/gates.toml": "[originality]", f"{folder}/src/orders.py": copy()})
+    send(start | {"workspace_roots": [root]})
+    tree.write({f"{folder}/src/billing.py": copy("invoice_total")})
+    assert send(stop | {"workspace_roots": [root]}) == {"followup_message": Feedback()}
 
 
 def test_an_agent_that_runs_two_files_is_answered_once(project, send):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 
 import pytest
@@ -22,7 +23,7 @@ def test_a_second_install_changes_nothing_and_uninstall_leaves_nothing(tree, nam
     hook(tree, "install", name)
     text = tree.read(DIALECTS[name].settings_file)
     assert text == json.dumps(json.loads(text), indent=2) + "\n"
-    assert text.count(f'"gates hook --agent {name} || exit 1"') == 3
+    assert text.count(f'"command": "gates hook --agent {name}') == 3
     hook(tree, "install", name)
     assert tree.read(DIALECTS[name].settings_file) == text
     hook(tree, "uninstall", name)
@@ -65,10 +66,18 @@ def test_a_file_that_cannot_be_understood_is_left(tree, text):
     assert outcome.err.startswith(f"error: {CLAUDE}")
 
 
-@pytest.mark.skipif(os.name == "nt", reason="needs sh")
-def test_a_missing_command_is_only_a_warning(tree):
+@pytest.mark.skipif(os.name == "nt", reason="the stand-in for `gates` is a shell script")
+@pytest.mark.parametrize("shell", ["sh", "bash", "zsh", "pwsh"])
+@pytest.mark.parametrize(("code", "expected"), [(0, 0), (2, 1), (None, 1)])
+def test_a_missing_or_failing_command_is_only_a_warning(tree, shell, code, expected):
+    program = shutil.which(shell) or pytest.skip(f"needs {shell}")
     hook(tree, "install", "gemini")
     [entry] = json.loads(tree.read(".gemini/settings.json"))["hooks"]["AfterAgent"]
     command = entry["hooks"][0]["command"]
-    done = subprocess.run(command, shell=True, env={"PATH": str(tree.root)}, capture_output=True)
-    assert (done.returncode, done.stdout) == (1, b"")
+    assert "||" not in command  # Windows PowerShell 5.1 cannot parse it.
+    if code is not None:
+        tree.write({"gates": f"#!/bin/sh\nexit {code}\n"})
+        (tree.root / "gates").chmod(0o755)
+    environment = os.environ | {"PATH": f"{tree.root}:{os.defpath}"}
+    done = subprocess.run([program, "-c", command], env=environment, capture_output=True)
+    assert (done.returncode, done.stdout) == (expected, b"")

@@ -134,11 +134,101 @@ def test_each_project_of_a_monorepo_has_its_own_gates(tree, agent):
     assert "b/src/billing.py:2" in agent.stop()["reason"]
 
 
-def test_a_half_written_file_goes_to_the_user(project, agent):
+@pytest.mark.parametrize("fields", [{}, {"agent_id": "helper", "turn_id": "t9"}])
+@pytest.mark.parametrize("prompt", ["<task-notification>Done.</task-notification>", "No, wait."])
+def test_a_prompt_in_mid_turn_forgives_nothing(project, agent, prompt, fields):
     agent.start()
-    for reply in agent.write("src/billing.py", "def total(:\n"), agent.stop():
-        assert list(reply) == ["systemMessage"]
-        assert "src/billing.py:1" in reply["systemMessage"]
+    project.write({"src/billing.py": COPY}).commit()
+    agent.event("UserPromptSubmit", prompt=prompt, **fields)
+    assert "invoice_total" in agent.stop()["reason"]
+
+
+def test_what_the_user_changes_between_turns_is_not_the_agents(project, agent):
+    agent.start()
+    assert agent.stop() == {}
+    project.write({"src/billing.py": COPY}).edit("pyproject.toml", "max = 10", "max = 20")
+    agent.start()
+    assert agent.stop() == {}
+
+
+@pytest.mark.parametrize("place", [".claude/worktrees/side", "../{}-side"])
+def test_a_turn_follows_the_agent_into_a_new_worktree(project, agent, place):
+    side = (project.root / place.format(project.root.name)).resolve()
+    project.write({"src/routes.py": branchy("route", 12)}).commit()
+    agent.start()
+    project.write({"src/left.py": branchy("left_behind", 30)})
+    project.git("worktree", "add", "-b", "side", str(side))
+    (side / "src/billing.py").write_text(COPY)
+    project.git("-C", str(side), "add", ".")
+    project.git("-C", str(side), "commit", "-m", "Bill")
+    reason = agent.event("Stop", cwd=str(side))["reason"]
+    assert "fails: src/billing.py:2" in reason
+    assert "left_behind" in reason
+    assert "routes.py" not in reason
+    assert "invoice_total" in agent.stop()["reason"]
+
+
+def test_what_the_user_left_in_another_worktree_is_not_the_agents(project, agent):
+    side = project.root.with_name(f"{project.root.name}-side")
+    project.git("worktree", "add", "-b", "side", str(side))
+    (side / "src/billing.py").write_text(COPY)
+    agent.start()
+    assert agent.event("Stop", cwd=str(side)) == {}
+
+
+FAULTS = {
+    "src/billing.py": "def total(:\n",
+    "pyproject.toml": BOTH_GATES + "[open\n",
+    "allowlist.yaml": "entries: [\n",
+}
+
+
+@pytest.mark.parametrize("has_git", [True, False])
+@pytest.mark.parametrize("path", FAULTS)
+def test_a_fault_holds_only_the_turn_that_made_it(tree, agent, path, has_git):
+    tree.write({"pyproject.toml": BOTH_GATES, "src/orders.py": copy()})
+    if has_git:
+        tree.commit()
+    agent.start()
+    tree.write({path: FAULTS[path]})
+    assert path in agent.stop()["reason"]
+
+    agent.event("UserPromptSubmit", session_id="later")
+    tree.write({path: "\n\n" + FAULTS[path], "src/rates.py": "RATE = 2\n"})
+    assert "decision" not in agent.event("Stop", session_id="later")
+
+
+def test_an_old_syntax_error_hides_no_new_one(project, agent):
+    project.write({"src/old.py": "def total(:\n"})
+    agent.start()
+    project.write({"src/new.py": "def total(:\n"})
+    reason = agent.stop()["reason"]
+    assert "src/new.py:1" in reason
+    assert "old.py" not in reason
+
+
+def test_an_old_syntax_error_may_move(project, agent):
+    project.write({"src/old.py": "def total(:\n"})
+    agent.start()
+    project.move("src/old.py", "src/moved.py")
+    assert "decision" not in agent.stop()
+
+
+def test_a_config_that_was_broken_in_another_project_holds_nothing(tree, agent):
+    for name in "abc":
+        tree.write({f"{name}/pyproject.toml": BOTH_GATES, f"{name}/src/{name}.py": copy()})
+    tree.write({"b/pyproject.toml": FAULTS["pyproject.toml"]}).commit()
+    agent.event("UserPromptSubmit", cwd=str(tree.root / "a"))
+    tree.write({"b/src/rates.py": "RATE = 2\n"})
+    assert list(agent.stop()) == ["systemMessage"]
+    tree.write({"c/pyproject.toml": FAULTS["pyproject.toml"]})
+    assert "cannot be checked: " in agent.stop()["reason"]
+
+
+def test_a_half_written_file_is_told_at_once(project, agent):
+    agent.start()
+    assert "fails: src/billing.py:1" in agent.write("src/billing.py", "def total(:\n")
+    assert agent.stop()["reason"].count("src/billing.py:1") == 1
 
 
 def test_a_crash_goes_to_the_user(project, agent, monkeypatch):

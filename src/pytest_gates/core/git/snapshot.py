@@ -1,6 +1,7 @@
 """A work tree at one moment, as a commit that no branch holds."""
 
 import os
+import re
 import shutil
 from collections.abc import Container, Mapping
 from contextlib import suppress
@@ -25,7 +26,7 @@ _SIGNATURE = {
 _FAILURE = "git cannot record the work tree"
 
 
-def snapshot(top: Path, git_folder: Path, as_staged: Container[Path] = ()) -> str:
+def snapshot(top: Path, as_staged: Container[Path] = ()) -> str:
     """The commit's id. As with `git stash create`, the index and the files stay as they are.
 
     The files in `as_staged` are taken from the index, and not from the work tree.
@@ -38,11 +39,31 @@ def snapshot(top: Path, git_folder: Path, as_staged: Container[Path] = ()) -> st
         index = Path(folder, "index")
         # A new repository has none. The copy keeps its time, by which git tells what to reread.
         with suppress(FileNotFoundError):
-            shutil.copy2(git_folder / "index", index)
+            shutil.copy2(git_folder(top) / "index", index)
         update = "--no-split-index", "--add", "--remove", "--replace", "-z", "--stdin"
         environment = {**os.environ, "GIT_INDEX_FILE": str(index)}
         git_answer(top, _FAILURE, "update-index", *update, feed=names, environment=environment)
         return staged_commit(top, environment)
+
+
+def git_folder(top: Path, *, shared: bool = False) -> Path:
+    """That of this work tree, or the one that all work trees of the repository share."""
+    if (top / ".git").is_dir():
+        return top / ".git"
+    option = "--git-common-dir" if shared else "--git-dir"
+    return top / git_answer(top, "git cannot find its folder", "rev-parse", option)
+
+
+def work_trees(top: Path) -> set[Path]:
+    """The tops of this work tree and of the others that its repository has."""
+    listing = os.fsdecode(run_git(top, "worktree", "list", "--porcelain").stdout)
+    folders = map(Path, re.findall("(?m)^worktree (.*)", listing))
+    return {top, *(folder.resolve() for folder in folders if (folder / ".git").exists())}
+
+
+def fork_from(top: Path, commit: str) -> str:
+    """The last commit that the checked-out branch shares with `commit`, or ""."""
+    return run_git(top, "merge-base", commit, "HEAD").stdout.decode().strip()
 
 
 def staged_commit(top: Path, environment: Mapping[str, str] = os.environ) -> str:

@@ -11,7 +11,7 @@ from pytest_gates.core.files.reading import MEGABYTE
 from pytest_gates.core.masking import mask_data
 from pytest_gates.core.words import shorten
 from pytest_gates.tools.hook.dialects import DIALECTS, EDIT_TOOLS, Dialect, sender_of
-from pytest_gates.tools.hook.events import Event, Json, Reply
+from pytest_gates.tools.hook.events import Event, Json, Reply, native
 
 MAX_EVENT_BYTES = 100 * MEGABYTE
 
@@ -84,7 +84,7 @@ def _edited_code(event: Event) -> list[Path]:
     if not call or call.failed or call.tool not in EDIT_TOOLS:
         return []
     # Unlike `Path.is_file`, this says no to a name that the system cannot hold.
-    named = [event.folder / path for path in call.paths if os.path.isfile(event.folder / path)]
+    named = filter(os.path.isfile, (event.folder / native(path) for path in call.paths))
     return list(filter(_is_code, map(Path.resolve, named)))
 
 

@@ -7,19 +7,20 @@ from pathlib import Path
 
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.words import quoted
-from pytest_gates.tools.hook.events import Call, Event, Json, Kind, Reply
+from pytest_gates.tools.hook.events import Call, Event, Json, Kind, Reply, native
 
 # Enough for a first scan or a review of a large project.
 _TIMEOUT_SECONDS = 120
 
 
-# Copilot sends camelCase for its own file's hooks, and snake_case for those of Claude Code.
-_FROM_CLAUDE = {
-    "UserPromptSubmit": "userPromptSubmitted",
-    "PostToolUse": "postToolUse",
-    "PostToolUseFailure": "postToolUse",
-    "Stop": "agentStop",
-}
+# A missing `gates` exits 127, and a launcher that fails may exit 2. Agents may take either for an
+# order to block, whereas 1 is a warning to all of them. Windows PowerShell has no `||`, so this is
+# `|| exit 1` for it and for sh alike: in sh `$true` is empty, and in PowerShell `$?` is a boolean.
+GUARD = "; exit $((!!($true-$?)))"
+SH_GUARD = " || exit 1"
+
+# Copilot CLI sends camelCase for its own file's hooks. For those of Claude Code, and in VS Code,
+# it uses Claude Code's names.
 _CAMEL_CASE = {
     "sessionId": "session_id",
     "toolName": "tool_name",
@@ -70,10 +71,8 @@ class Dialect:
             name,
             session=str(payload.get("session_id", "")),
             folder=_folder_in(payload),
-            prompt=str(payload.get("prompt") or ""),
             call=_call_in(payload) if kind == "tool" else None,
             is_retry=bool(payload.get("stop_hook_active")),
-            transcript=str(payload.get("transcript_path") or ""),
         )
 
     def write(self, event: Event, reply: Reply) -> Json:
@@ -93,7 +92,8 @@ class Dialect:
 
     def entry(self, command: str) -> Json:
         """One item of an event's list in the settings file."""
-        return {"hooks": [{"type": "command", "command": command, "timeout": _TIMEOUT_SECONDS}]}
+        handler = {"type": "command", "command": command + GUARD, "timeout": _TIMEOUT_SECONDS}
+        return {"hooks": [handler]}
 
 
 class Claude(Dialect):
@@ -111,6 +111,12 @@ class Codex(Dialect):
 
     def is_sender_of(self, payload: Json) -> bool:
         return "turn_id" in payload or payload.get("tool_name") == "apply_patch"
+
+    def entry(self, command: str) -> Json:
+        """Codex has a key for Windows, where the shell may also be `cmd`."""
+        entry = super().entry(command)
+        entry["hooks"][0].update(command=command + SH_GUARD, commandWindows=command)
+        return entry
 
 
 class Cursor(Dialect):
@@ -149,7 +155,7 @@ class Cursor(Dialect):
         return {"additional_context": feedback}
 
     def entry(self, command: str) -> Json:
-        return {"command": command, "timeout": _TIMEOUT_SECONDS}
+        return {"command": command + GUARD, "timeout": _TIMEOUT_SECONDS}
 
 
 class Gemini(Dialect):
@@ -169,14 +175,20 @@ class Gemini(Dialect):
         return super().read(payload)
 
     def entry(self, command: str) -> Json:
-        handler = {"name": "gates", "type": "command", "command": command}
-        return {"hooks": [handler | {"timeout": _TIMEOUT_SECONDS * 1000}]}
+        entry = super().entry(command)
+        entry["hooks"][0].update(name="gates", timeout=_TIMEOUT_SECONDS * 1000)
+        return entry
 
 
 class Copilot(Dialect):
     name = "copilot"
     settings_file = ".github/hooks/gates.json"
-    edit_tools = ("edit", "create", "apply_patch", "str_replace_editor")
+    edit_tools = (
+        *("edit", "create", "apply_patch", "str_replace_editor"),
+        # In VS Code.
+        *("create_file", "replace_string_in_file", "multi_replace_string_in_file"),
+        *("insert_edit_into_file", "edit_notebook_file"),
+    )
     start = "userPromptSubmitted"
     after_tool = "postToolUse"
     stop = "agentStop"
@@ -186,29 +198,33 @@ class Copilot(Dialect):
     def is_sender_of(self, payload: Json) -> bool:
         if "hook_event_name" not in payload:
             return "sessionId" in payload or "toolName" in payload
-        return "timestamp" in payload and payload["hook_event_name"] in _FROM_CLAUDE
+        return "timestamp" in payload and payload["hook_event_name"] in Claude().kinds
+
+    @property
+    def kinds(self) -> dict[str, Kind]:
+        return super().kinds | Claude().kinds
 
     def read(self, payload: Json) -> Event:
+        # A camelCase payload does not name its event, so its fields have to tell.
+        signs = {"toolResult": self.after_tool, "stopReason": self.stop, "prompt": self.start}
+        name = next((name for key, name in signs.items() if key in payload), "")
         renamed = {_CAMEL_CASE.get(key, key): value for key, value in payload.items()}
-        return super().read(renamed | {"hook_event_name": self._event_name(payload)})
+        return super().read({"hook_event_name": name} | renamed)
 
     def write(self, event: Event, reply: Reply) -> Json:
+        output = super().write(event, reply)
         if reply.notice and not reply.feedback:
-            return {"type": "progress", "message": reply.notice}
-        return super().write(event, reply)
+            return {"type": "progress", "message": reply.notice, "systemMessage": reply.notice}
+        # The CLI reads the top level and VS Code the inner one, and their payloads look alike.
+        if output and event.name in Claude().kinds:
+            return output | {"hookSpecificOutput": {"hookEventName": event.name, **output}}
+        return output
 
     def telling(self, event: Event, feedback: str) -> Json:
         return {"additionalContext": feedback}
 
     def entry(self, command: str) -> Json:
-        return {"type": "command", "command": command, "timeoutSec": _TIMEOUT_SECONDS}
-
-    def _event_name(self, payload: Json) -> str:
-        """A camelCase payload does not name its event, so its fields have to tell."""
-        if "hook_event_name" in payload:
-            return _FROM_CLAUDE[payload["hook_event_name"]]
-        signs = {"toolResult": self.after_tool, "stopReason": self.stop, "prompt": self.start}
-        return next((name for key, name in signs.items() if key in payload), "")
+        return {"type": "command", "command": command + GUARD, "timeoutSec": _TIMEOUT_SECONDS}
 
 
 _ALL: tuple[Dialect, ...] = Claude(), Codex(), Cursor(), Gemini(), Copilot()
@@ -229,7 +245,7 @@ def sender_of(payload: Json) -> Dialect:
 def _folder_in(payload: Json) -> Path:
     folder = payload.get("cwd") or "."
     try:
-        return Path(folder).resolve()
+        return Path(native(folder)).resolve()
     except (TypeError, ValueError):
         raise GatesError(f"the event's folder, {quoted(folder)}, is no path") from None
 

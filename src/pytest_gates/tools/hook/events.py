@@ -11,6 +11,11 @@ _PATH_KEYS = ("file_path", "filePath", "notebook_path", "path", "target_file")
 _PATCH_HEADER = r"(?m)^\*\*\* (?:Add File|Update File|Move to): (.*\S)"
 
 
+def native(path: str) -> str:
+    """Cursor spells a Windows path as in a URL, with a slash before the drive."""
+    return re.sub(r"^/(?=[A-Za-z]:[/\\])", "", path)
+
+
 class Call(NamedTuple):
     """One use of a tool."""
 
@@ -23,6 +28,10 @@ class Call(NamedTuple):
     def paths(self) -> list[str]:
         """The files that the arguments name, by themselves or in a patch."""
         fields = self._named
+        # VS Code can replace text in several files at once.
+        edits = fields.get("replacements")
+        if isinstance(edits, list):
+            return [path for edit in edits for path in self._replace(arguments=edit).paths]
         named = [fields[key] for key in _PATH_KEYS if isinstance(fields.get(key), str)]
         texts = (text for text in fields.values() if isinstance(text, str))
         return named[:1] or [path for text in texts for path in re.findall(_PATCH_HEADER, text)]
@@ -47,10 +56,8 @@ class Event(NamedTuple):
     name: str
     session: str
     folder: Path
-    prompt: str = ""
     call: Call | None = None
     is_retry: bool = False
-    transcript: str = ""
 
 
 class Reply(NamedTuple):

@@ -24,10 +24,6 @@ class Addition(NamedTuple):
     original: Place | None = None
     import_line: str | None = None
 
-    @property
-    def is_unchecked(self) -> bool:
-        return self.remark.level == "error" or self.remark.rule == "cannot-check"
-
 
 class Survey:
     """All of a project's gates, run once. With `paths`, only the code gates, on those files."""
@@ -55,7 +51,12 @@ class Survey:
         """What none of the earlier snapshots had."""
         shown = self.snapshot._replace(debts=[debt for _, debt in self.remarks])
         comparisons = [compare(snapshot, shown) for snapshot in earlier]
+        faults = [
+            debt.key for snapshot in earlier for debt in snapshot.debts if debt.level == "error"
+        ]
         for remark, debt in self.remarks:
+            if remark.level == "error" and any(self._is_same(old, debt.key) for old in faults):
+                continue
             if all(debt in comparison.new for comparison in comparisons):
                 yield self._addition(remark, debt, comparisons[0])
 
@@ -75,6 +76,14 @@ class Survey:
         if not self.scan or file.name == "conftest.py" or file.is_symlink():
             return False
         return path in self.scan.files and not self.scan.advises_only(path)
+
+    def _is_same(self, old_fault: str, fault: str) -> bool:
+        """A file that stays broken has one fault, whatever its first error is. It may also move."""
+        old_path, _, old_cause = old_fault.rpartition("\0")
+        path, _, cause = fault.rpartition("\0")
+        if path == old_path:
+            return bool(path) or cause == old_cause
+        return cause == old_cause and not (self.run.config.root / old_path).exists()
 
     def _addition(self, remark: Remark, debt: Debt, comparison: Comparison) -> Addition:
         root = self.run.config.root
@@ -103,4 +112,6 @@ def _with_debts(verdicts: list[Verdict], debts: Sequence[Debt]) -> Iterator[tupl
                 yield remark, by_key[key]
             elif remark.level != "allowed":
                 words = f"{remark.rule} {remark.key or remark.message}"
+                if remark.level == "error" and remark.places:
+                    words = f"{remark.places[0].path}\0{words}"
                 yield remark, Debt(verdict.gate, remark.level, (), key=words)

@@ -30,12 +30,10 @@ def with_loop(reply: Reply, event: Event) -> Reply:
     if not event.call:
         log.write_bytes(b"")  # To repeat a step because the user asks for it is no loop.
         return reply
-    # Where the turn's start went unseen, only the transcript has its earlier steps.
-    transcript = "" if log.exists() else event.transcript
     with log.open("a", encoding="ascii") as file:
         file.write(json.dumps(_step(event.call)) + "\n")
     steps = [json.loads(line) for line in log.read_bytes().splitlines()[-_MAX_STEPS:]]
-    loop = _latest_loop(Path(transcript) if transcript else steps, event.folder)
+    loop = _latest_loop(steps, event.folder)
     if not loop:
         return reply
     # So the agent hears of it again only after as many repeats again.
@@ -43,11 +41,11 @@ def with_loop(reply: Reply, event: Event) -> Reply:
     return reply._replace(feedback=f"{reply.feedback}\n\n{wording.going_round(loop)}".strip())
 
 
-def _latest_loop(trace: Path | list[Json], folder: Path) -> Remark | None:
+def _latest_loop(steps: list[Json], folder: Path) -> Remark | None:
     options = load_config(folder).stagnation
-    # Such as a transcript that is not written yet, or steps that are all of ignored tools.
+    # Such as steps that are all of ignored tools.
     with suppress(GatesError):
-        remarks = trace_verdict(trace, options).remarks
+        remarks = trace_verdict(steps, options).remarks
         return next((remark for remark in reversed(remarks) if remark.advice), None)
     return None
 

@@ -8,12 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from pytest_gates.core.errors import GatesError
-from pytest_gates.tools.hook.dialects import Dialect
+from pytest_gates.tools.hook.dialects import GUARD, SH_GUARD, Dialect
 from pytest_gates.tools.hook.events import Json
 from pytest_gates.tools.hook.settings_file import SettingsFile
 
 # What comes before is the user's way to reach the program, such as `uv run ` or `.venv/bin/`.
-_OUR_COMMAND = re.compile(r"(|[^;&|]*[\s/\\])gates hook(?: --agent \w+| --loops)*( \|\| exit 1)?")
+_OUR_COMMAND = re.compile(
+    r"(?P<launcher>|[^;&|]*[\s/\\])gates hook(?: --agent \w+| --loops)*"
+    rf"({re.escape(GUARD)}|{re.escape(SH_GUARD)})?"
+)
 
 
 def install(folder: Path, dialect: Dialect, *, watches_loops: bool) -> list[str]:
@@ -65,9 +68,7 @@ def is_installed(folder: Path, dialect: Dialect) -> bool:
 
 def _entries(dialect: Dialect, launcher: str, *, watches_loops: bool) -> dict[str, Json]:
     flags = f"--agent {dialect.name} --loops" if watches_loops else f"--agent {dialect.name}"
-    # A missing `gates` exits 127, and one too old to have hooks 2. Agents may take either for an
-    # order to block, whereas 1 is a warning to all of them.
-    entry = dialect.entry(f"{launcher}gates hook {flags} || exit 1")
+    entry = dialect.entry(f"{launcher}gates hook {flags}")
     entries = dict.fromkeys((dialect.start, dialect.after_tool, dialect.stop), entry)
     if not watches_loops:
         entries[dialect.after_tool] = {"matcher": "|".join(dialect.edit_tools), **entry}
@@ -94,11 +95,9 @@ def _does_the_same(wanted: Json, present: Any) -> bool:
 
 
 def _calls(entry: Json) -> list[object]:
-    """What an entry runs. A handler that is no object is compared as it is."""
-    return [
-        (handler.get("type"), handler.get("command")) if isinstance(handler, dict) else handler
-        for handler in _handlers(entry)
-    ]
+    """What an entry runs of ours. Either guard will do, as a change makes agents ask for trust."""
+    commands = map(_as_ours, _handlers(entry))
+    return [command and command[0].replace(SH_GUARD, GUARD) for command in commands]
 
 
 def _remove_from_entry(file: SettingsFile, path: list[str | int], entry: Any) -> None:
@@ -118,7 +117,7 @@ def _launchers(hooks: dict[str, list[Any]]) -> list[str]:
     for entry in chain.from_iterable(hooks.values()):
         for handler in _handlers(entry):
             if command := _as_ours(handler):
-                launchers.append(command[1])
+                launchers.append(command["launcher"])
     return launchers
 
 

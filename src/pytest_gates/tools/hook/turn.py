@@ -1,8 +1,8 @@
 """A turn: what it starts from, and all that it has added to the findings when it ends."""
 
 import time
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from zlib import crc32
 
@@ -12,14 +12,23 @@ from pytest_gates.code.scan.monorepo import may_hold_projects, projects_below
 from pytest_gates.code.scan.scanner import Scanner
 from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.config.finding import find_config
-from pytest_gates.core.config.loading import Config, read_config, relative
+from pytest_gates.core.config.loading import Config, parse_config, read_config, relative
 from pytest_gates.core.errors import GatesError, Problem
+from pytest_gates.core.files.reading import decode
+from pytest_gates.core.files.user_cache import prune
 from pytest_gates.core.git.queries import head_of
-from pytest_gates.core.git.snapshot import arrival_since, paths_between, snapshot
+from pytest_gates.core.git.snapshot import (
+    arrival_since,
+    fork_from,
+    paths_between,
+    snapshot,
+    work_trees,
+)
 from pytest_gates.tools.hook.findings import Addition, Survey
 from pytest_gates.tools.hook.store import Store, Turn
 from pytest_gates.tools.review.results import Loosening
 
+_KEPT_DAYS = 7
 _PROSE = (".md", ".rst")
 
 
@@ -31,38 +40,53 @@ def config_files(here: Path) -> list[Path]:
 
 def begin(store: Store, here: Path, before_edit: Mapping[Path, bytes] = {}) -> Turn:
     """A turn that starts now. If an edit has been made already, `before_edit` has its files."""
-    turn = Turn(str(here), int(time.time()))
-    if store.git_folder:
+    turn = Turn(int(time.time()), folders={str(store.top): str(here)})
+    if store.has_git:
         turn.head = head_of(store.top)
-        # In the midst of a merge git may refuse. The findings can be recorded all the same.
-        with suppress(GatesError):
-            turn.base = snapshot(store.top, store.git_folder, before_edit)
+        # The agent may move into any of them, and what you left there is not its own.
+        for top in work_trees(store.top):
+            turn.starts[str(top)] = "", ""
+            # In the midst of a merge git may refuse. The findings can be recorded all the same.
+            with suppress(GatesError):
+                turn.starts[str(top)] = snapshot(top, before_edit), head_of(top)
     for file in config_files(here):
+        turn.rules |= checksums([file])
         # A broken config is reported when there is something to check.
         with suppress(GatesError):
             config = read_config(file)
             inside = [file for file in before_edit if file.is_relative_to(config.root)]
             tree = Tree(config.root, {config.label(file): before_edit[file] for file in inside})
             turn.began_with[str(config.root)] = Survey(tree, config).snapshot.to_store()
-            turn.rules |= checksums([file, config.root / config.allowlist])
-    store.drop_old_sessions()
+            turn.rules |= checksums([config.root / config.allowlist])
+    prune(store.file.parent, _KEPT_DAYS)
     return turn
 
 
 def begin_at_head(store: Store, here: Path) -> Turn:
     """For a turn of which only the end is seen: all that is uncommitted counts as its own."""
-    head = head_of(store.top) if store.git_folder else ""
+    head = head_of(store.top) if store.has_git else ""
     if not head:
         return begin(store, here)
     # A second on, so that the last commit is surely older than the turn.
-    return Turn(str(here), int(time.time()) + 1, base=head, head=head)
+    return Turn(int(time.time()) + 1, head)
 
 
-def start_of(turn: Turn, config: Config) -> Snapshot:
+def enter(turn: Turn, store: Store, here: Path) -> str:
+    """Note that the agent works in this work tree. Gives the commit that it is compared with."""
+    top = str(store.top)
+    turn.folders.setdefault(top, str(here))
+    if top not in turn.starts:
+        # It was made during the turn, so it began as a commit.
+        fork = turn.head and fork_from(store.top, turn.head)
+        turn.starts[top] = fork, fork
+    return turn.starts[top][0]
+
+
+def start_of(turn: Turn, config: Config, base: str) -> Snapshot:
     """For a project that the turn did not begin in, it is worked out when first needed."""
     root = str(config.root)
     if root not in turn.began_with:
-        turn.began_with[root] = snapshot_at(turn.base, config)
+        turn.began_with[root] = snapshot_at(base, config)
     return turn.began_with[root]
 
 
@@ -79,55 +103,81 @@ def checksums(files: Iterable[Path]) -> dict[str, int]:
 
 
 class Ending:
-    """The paths of `loosenings` are absolute. `problems` are what could not be checked."""
+    """What a turn has done to the work trees that it was in.
 
-    def __init__(self, turn: Turn, store: Store) -> None:
+    `faults` keep a gate from checking, and are the agent's doing. `problems` are not known to be.
+    The paths of `loosenings` are absolute.
+    """
+
+    def __init__(self, turn: Turn) -> None:
         self._turn = turn
-        self._store = store
+        self.additions: list[Addition] = []
+        self.loosenings: list[Loosening] = []
+        self.faults: list[Problem] = []
+        self.problems: list[Problem] = []
+        for top, folder in turn.folders.items():
+            if Path(top).is_dir():
+                self._judge(Path(top), Path(folder))
+
+    def _judge(self, top: Path, folder: Path) -> None:
+        self._top = top
+        self._base, head = self._turn.starts.get(str(top), ("", ""))
         self._changed: list[Path] = []
         # A commit of other people's, whose code and rules are no more the agent's than the base's.
         self._arrival = ""
         self._surveys: list[Survey] = []
-        self.additions: list[Addition] = []
-        self.loosenings: list[Loosening] = []
-        self.problems: list[Problem] = []
-
-    def judge(self) -> None:
-        with self._noting_problems():
-            self._find_changes()
-        folder = Path(self._turn.folder)
-        reached = config_files(folder) if folder.is_dir() else []
-        others = sorted(self._touched_projects() - set(reached))
-        for file in reached + others:
-            with self._noting_problems():
-                self._check(file)
-        if self._may_have_loosened():
-            for start in (folder, *(file.parent for file in others)):
-                with self._noting_problems():
-                    self._review(start)
-
-    @contextmanager
-    def _noting_problems(self) -> Iterator[None]:
-        """One project's error must not keep the others from being checked."""
         try:
-            yield
+            self._find_changes(head)
         except GatesError as error:
             self.problems += error.problems
 
-    def _find_changes(self) -> None:
-        turn, top, git_folder = self._turn, self._store.top, self._store.git_folder
-        if turn.base and git_folder:
-            self._changed = paths_between(top, turn.base, snapshot(top, git_folder))
-            self._arrival = arrival_since(top, turn.head, turn.began)
+        # One project's error must not keep the others from being checked.
+        reached = config_files(folder) if folder.is_dir() else []
+        others = sorted(self._touched_projects() - set(reached))
+        for file in reached + others:
+            try:
+                self._check(file)
+            except GatesError as error:
+                blamed = self.faults if self._was_sound(file) else self.problems
+                blamed += error.problems
+
+        if self._may_have_loosened():
+            for start in (folder, *(file.parent for file in others)):
+                try:
+                    self._review(start)
+                except GatesError as error:
+                    self.problems += error.problems
+
+    def _find_changes(self, head: str) -> None:
+        turn, top = self._turn, self._top
+        if self._base:
+            self._changed = paths_between(top, self._base, snapshot(top))
+            self._arrival = arrival_since(top, head, turn.began)
             return
         for file, checksum in checksums(map(Path, turn.rules)).items():
             if checksum != turn.rules[file]:
                 message = "changed in this turn, and it takes git to tell whether a gate is looser"
                 self.problems.append(Problem(message, relative(file, top)))
 
+    def _was_sound(self, config_file: Path) -> bool:
+        """Whether the project could be checked before the agent changed it."""
+        commits = [self._arrival]
+        if str(config_file.parent) not in self._turn.began_with:
+            if str(config_file) in self._turn.rules:
+                return False  # That was tried when the turn began.
+            commits.append(self._base)
+        try:
+            for commit in filter(None, commits):
+                with tree_at(commit, config_file.parent) as tree:
+                    text = decode(tree.content(config_file.name) or b"", config_file.name).text
+                    Survey(tree, parse_config(text, config_file))
+        except GatesError:
+            return False
+        return True
+
     def _touched_projects(self) -> set[Path]:
         """Their config files. One that lies among tests is a fixture."""
-        top = self._store.top
+        top = self._top
         files = filter(None, map(find_config, {file.parent for file in self._changed}))
         inside = (file for file in files if file.is_relative_to(top))
         return {
@@ -136,10 +186,10 @@ class Ending:
 
     def _check(self, config_file: Path) -> None:
         config = read_config(config_file)
-        earlier = [start_of(self._turn, config)]
+        earlier = [start_of(self._turn, config, self._base)]
         if self._arrival:
             earlier.append(snapshot_at(self._arrival, config))
-        survey = Survey(Tree(config.root), config, base=self._arrival or self._turn.base)
+        survey = Survey(Tree(config.root), config, base=self._arrival or self._base)
         self._surveys.append(survey)
         self.additions += [found for found in survey.additions(*earlier) if found.remark.is_failure]
 
@@ -153,7 +203,7 @@ class Ending:
         return bool(changed)
 
     def _review(self, folder: Path) -> None:
-        found = _loosenings(folder, self._turn.base)
+        found = _loosenings(folder, self._base)
         if found and self._arrival:
             also = {(one.kind, one.place) for one in _loosenings(folder, self._arrival)}
             found = [one for one in found if (one.kind, one.place) in also]
