@@ -7,12 +7,19 @@ import argparse
 import ast
 import json
 import re
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 from harness import print_header, print_row
+from stuck_peers import PEERS
 
-from pytest_gates.loop import check_trace
+from pytest_gates.core.config.tables import StagnationOptions
+from pytest_gates.loop import GatesError
+from pytest_gates.loop.traces.checks import is_trace_file
+from pytest_gates.loop.traces.judging.search import repeated_messages, search
+from pytest_gates.loop.traces.reading import read_trace
+from pytest_gates.loop.traces.trace import Run
 
 AGENTS = ("repairagent", "openhands")
 # A run with so many pairs of actions labelled as repetition is stuck. One with none is a control.
@@ -24,16 +31,49 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("study", type=Path, help="a clone of sola-st/llm-agents-study")
     parser.add_argument("--list", action="store_true", help="name each run that we get wrong")
+    parser.add_argument(
+        "--healthy",
+        type=Path,
+        action="append",
+        default=[],
+        help="a trace, or a folder of them, whose runs mostly went well; each is a column",
+    )
+    parser.add_argument("--peer", choices=PEERS, help="also run this tool, which must be installed")
     arguments = parser.parse_args()
-    runs = list(labelled_runs(arguments.study))
-    stuck = sum(is_stuck for _, is_stuck, _ in runs)
-    print_header("Tool", f"Stuck runs flagged ({stuck})", f"Controls flagged ({len(runs) - stuck})")
-    flagged = [run for run in runs if not check_trace(run[2])]
-    found = sum(is_stuck for _, is_stuck, _ in flagged)
-    print_row("pytest-gates", found, len(flagged) - found)
-    for run in runs if arguments.list else ():
-        if run[1] != (run in flagged):
-            print("missed" if run[1] else "false alarm", run[0])
+
+    labelled = [
+        (name, is_stuck, read_trace(steps)[0])
+        for name, is_stuck, steps in labelled_runs(arguments.study)
+    ]
+    columns = {
+        "Stuck runs": [run for _, is_stuck, run in labelled if is_stuck],
+        "Controls": [run for _, is_stuck, run in labelled if not is_stuck],
+    }
+    for path in arguments.healthy:
+        columns[path.name] = list(runs_in(path))
+
+    print_header("Tool", *(f"{name} flagged ({len(runs)})" for name, runs in columns.items()))
+    peer_rows = PEERS[arguments.peer]() if arguments.peer else ()
+    for tool, flags in [("pytest-gates", we_flag), *peer_rows]:
+        print_row(tool, *(sum(map(flags, runs)) for runs in columns.values()))
+    for name, is_stuck, run in labelled if arguments.list else ():
+        if is_stuck != we_flag(run):
+            print("missed" if is_stuck else "false alarm", name)
+
+
+def we_flag(run: Run) -> bool:
+    """The two searches of `gates trace`, at its defaults."""
+    options = StagnationOptions()
+    return bool(search(run.steps, options) or repeated_messages(run.messages, options.repeats))
+
+
+def runs_in(path: Path) -> Iterator[Run]:
+    """The runs that call a tool. A file that cannot be read is named, and left out."""
+    for file in sorted(filter(is_trace_file, path.rglob("*"))) if path.is_dir() else [path]:
+        try:
+            yield from (run for run in read_trace(file) if run.steps)
+        except GatesError as error:
+            print(f"left out: {error}", file=sys.stderr)
 
 
 def labelled_runs(study: Path) -> Iterator[tuple[str, bool, list[dict]]]:

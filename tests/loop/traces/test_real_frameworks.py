@@ -100,7 +100,7 @@ def graph(paths):
 
     calls = [{"name": "read", "args": {"path": paths[n]}, "id": str(n)} for n in range(len(paths))]
     script = [*(AIMessage("", tool_calls=[call]) for call in calls), AIMessage("done")]
-    model = GenericFakeChatModel(messages=iter(script))
+    model = GenericFakeChatModel(messages=iter(script), disable_streaming=True)
     builder = graphs.StateGraph(graphs.MessagesState)
     builder.add_node("model", lambda state: {"messages": [model.invoke(state["messages"])]})
     builder.add_node("tools", ToolNode([read]))
