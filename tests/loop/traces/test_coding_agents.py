@@ -234,3 +234,42 @@ def test_objects_that_share_a_line_are_all_read(tree):
     assert [step.line for step in read_trace("run.jsonl")[0].steps] == [1, 1, 2]
     with pytest.raises(GatesError, match=r"cut\.jsonl:2: is not valid JSON"):
         check_trace("cut.jsonl")
+
+
+def test_records_of_unknown_type_are_counted_where_all_calls_pair_up():
+    new = [
+        {"type": "call-started", "toolUseId": "a", "toolName": "a", "input": {}},
+        {"type": "hook-ran", "name": "lint", "input": {}},
+        {"type": "note", "metadata": {"provenance": {"type": "tool", "name": "a"}}},
+    ]
+    verdict = check_trace([uses("a"), *new, {"type": "summary"}, gets("a", "ok")])
+    assert verdict.summary == "0 of 1 run stuck; 1 step; 3 records of unknown type"
+
+
+def test_a_new_kind_of_call_is_an_error_though_the_others_pair_up():
+    with pytest.raises(GatesError, match="of the type 'teleport_call'"):
+        check_trace([uses("a"), gets("a", "ok"), {"type": "teleport_call", "call_id": "9"}])
+
+
+TALK = "I will look into it now."
+BLOCKS = [{"type": "text", "text": TALK}]
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        {"type": "ai", "content": BLOCKS},
+        {"kind": "response", "parts": [{"part_kind": "text", "content": TALK}]},
+        {"action": "message", "source": "agent", "args": {"content": TALK}},
+        {"kind": "MessageEvent", "source": "agent", "llm_message": {"content": BLOCKS}},
+        {
+            "type": "response_item",
+            "payload": {"type": "message", "role": "assistant", "content": BLOCKS},
+        },
+        {"type": "item.completed", "item": {"type": "agent_message", "text": TALK}},
+        {"type": "gemini", "content": TALK},
+    ],
+)
+def test_an_agent_that_only_repeats_its_message_is_stuck(message):
+    [remark] = check_trace([message] * 3).remarks
+    assert "said the same 3 times" in remark.message

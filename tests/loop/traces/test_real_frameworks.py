@@ -91,22 +91,38 @@ def test_openinference_spans(paths):
     assert check_trace(spans).passed == (paths is HEALTHY)
 
 
-def graph(paths):
+def graph(paths, *, in_tokens=False, nested=False):
     graphs = pytest.importorskip("langgraph.graph")
     from langchain_core.language_models.fake_chat_models import GenericFakeChatModel
-    from langchain_core.messages import AIMessage
+    from langchain_core.messages import AIMessage, AIMessageChunk
+    from langchain_core.outputs import ChatGenerationChunk
     from langgraph.checkpoint.memory import InMemorySaver
     from langgraph.prebuilt import ToolNode, tools_condition
 
     calls = [{"name": "read", "args": {"path": paths[n]}, "id": str(n)} for n in range(len(paths))]
     script = [*(AIMessage("", tool_calls=[call]) for call in calls), AIMessage("done")]
-    model = GenericFakeChatModel(messages=iter(script), disable_streaming=True)
+
+    class Model(GenericFakeChatModel):
+        def _stream(self, *_, **__):
+            message = next(self.messages)
+            yield ChatGenerationChunk(message=AIMessageChunk(message.content))
+            for call in message.tool_calls:
+                pieces = [{**call, "args": ""}, *({"args": c} for c in json.dumps(call["args"]))]
+                for piece in pieces:
+                    token = AIMessageChunk("", tool_call_chunks=[{**piece, "index": 0}])
+                    yield ChatGenerationChunk(message=token)
+
+    model = Model(messages=iter(script), disable_streaming=not in_tokens)
     builder = graphs.StateGraph(graphs.MessagesState)
     builder.add_node("model", lambda state: {"messages": [model.invoke(state["messages"])]})
     builder.add_node("tools", ToolNode([read]))
     builder.add_edge(graphs.START, "model")
     builder.add_conditional_edges("model", tools_condition)
     builder.add_edge("tools", "model")
+    if nested:
+        inner, builder = builder.compile(), graphs.StateGraph(graphs.MessagesState)
+        builder.add_node("inner", inner)
+        builder.add_edge(graphs.START, "inner")
     return builder.compile(checkpointer=InMemorySaver())
 
 
@@ -124,6 +140,27 @@ def test_langgraph(paths):
     assert_read(paths, list(graph(paths).stream(start, config)))
     assert_read(paths, messages_to_dict(messages), dumps(messages), dumps(state).encode())
     assert_read(paths, graph(paths).invoke(start, config, version="v2"))
+
+
+MODES = ["values", "updates", "messages", "debug", "tasks", "checkpoints"]
+
+
+@pytest.mark.filterwarnings("ignore:.*in beta")
+@pytest.mark.parametrize("mode", [*MODES, MODES], ids=str)
+@pytest.mark.parametrize("version", ["v1", "v2"])
+@pytest.mark.parametrize("subgraphs", [False, True])
+@pytest.mark.parametrize("in_tokens", [False, True])
+def test_langgraph_streams(mode, version, subgraphs, in_tokens):
+    agent = graph(STUCK, in_tokens=in_tokens, nested=subgraphs)
+    from langchain_core.load import dumps
+
+    start, config = {"messages": [("user", "go")]}, {"configurable": {"thread_id": "1"}}
+    options = {"stream_mode": mode, "version": version, "subgraphs": subgraphs}
+    chunks = list(agent.stream(start, config, **options))
+    for trace in (chunks, dumps(chunks)):
+        steps = [step for run in read_trace(trace) for step in run.steps]
+        assert [(step.arguments, step.result) for step in steps] == [({"path": "a"}, read("a"))] * 4
+        assert not check_trace(trace).passed
 
 
 def openai_agent(paths):

@@ -14,7 +14,7 @@ from pytest_gates.core.words import count, some
 from pytest_gates.loop.outputs import Normaliser, shown
 from pytest_gates.loop.patterns import PERSONA_FOR_PATTERN, Pattern, persona_advice
 from pytest_gates.loop.traces.judging.search import Loop, repeated_messages, search
-from pytest_gates.loop.traces.reading import file_name, read_trace
+from pytest_gates.loop.traces.reading import file_name, whole_trace
 from pytest_gates.loop.traces.trace import Formats, Run
 
 
@@ -32,7 +32,8 @@ def trace_verdict(
     normalise: Normaliser | None = None,
 ) -> Verdict:
     label = label or file_name(source)
-    runs = read_trace(source, formats, label)
+    trace = whole_trace(source, formats, label)
+    runs = trace.runs
     tools = [step.tool for run in runs for step in run.steps]
     if tools and set(tools).issubset(options.ignore_tools):
         raise GatesError(Problem("every step is of an ignored tool, so nothing was checked", label))
@@ -53,6 +54,8 @@ def trace_verdict(
         stuck += bool(loops)
         run_data.append({"file": label, **_names(run), "steps": len(run.steps), "findings": loops})
     summary = f"{stuck:,} of {count(len(runs), 'run')} stuck; {count(len(tools), 'step')}"
+    if trace.unknown_records:
+        summary += f"; {count(trace.unknown_records, 'record')} of unknown type"
     return Verdict(label or "stagnation", summary, tuple(remarks), {"runs": run_data})
 
 

@@ -11,13 +11,14 @@ from pytest_gates.core.documents.json_lines import read_records
 from pytest_gates.core.documents.json_reader import parse_json
 from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.loop.traces.eval_archive import is_archive, read_archive
+from pytest_gates.loop.traces.formats.langgraph import as_chunk
 from pytest_gates.loop.traces.formats.table import installed_formats
 from pytest_gates.loop.traces.items import UnknownFormatError
 from pytest_gates.loop.traces.judging.search import repeated_messages
 from pytest_gates.loop.traces.trace import Formats, Run, Trace
 
 # No path starts like this.
-_JSON_START = re.compile(r'\ufeff?\s*(\[\s*)*(\{\s*"|\]\s*$)')
+_JSON_START = re.compile(r'\ufeff?\s*(\[\s*)*(\{\s*"|\]\s*$|\[\s*\[\s*["\]])')
 
 
 class NoToolCallError(GatesError):
@@ -33,11 +34,19 @@ def file_name(source: Any) -> str | None:
 
 def read_trace(source: Any, formats: Formats = (), label: str | None = None) -> list[Run]:
     """The runs in a file, or in data such as a list of messages. Errors call a file `label`."""
+    return whole_trace(source, formats, label).runs
+
+
+def whole_trace(source: Any, formats: Formats, label: str | None) -> Trace:
+    """The runs, and what else was noted while they were read."""
     trace = Trace(formats or installed_formats())
     label = label or file_name(source)
     try:
         for line, record in _records(source, label, trace):
-            trace.read_record(record, line)
+            chunks = as_chunk(record)
+            if isinstance(chunks, list):
+                chunks = list(map(as_chunk, chunks))
+            trace.read_record(chunks, line)
         trace.finish()
     except UnknownFormatError as found:
         known = ", ".join(filter(None, (kind.name for kind in trace.formats)))
@@ -49,7 +58,7 @@ def read_trace(source: Any, formats: Formats = (), label: str | None = None) -> 
     if not any(run.steps or _talks_on(run) for run in trace.runs):
         message = "the trace holds no tool call, so there is nothing to check"
         raise NoToolCallError(Problem(message, label))
-    return trace.runs
+    return trace
 
 
 def _talks_on(run: Run) -> bool:

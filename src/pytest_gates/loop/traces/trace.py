@@ -1,5 +1,6 @@
 """A trace while it is being read: its runs and their steps, and the class that fills them in."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -16,10 +17,18 @@ from pytest_gates.loop.traces.items import (
     require_item,
     result_of,
     tool_of,
+    type_of,
 )
 from pytest_gates.loop.traces.unread_calls import unread_calls
 
 _CALL_IDS = ("call_id", "tool_call_id", "tool_use_id")
+_NAME_KEYS = {"name", "tool_name", "toolname", "function"}
+_ARGUMENT_KEYS = {"arguments", "args", "input", "tool_input", "tool_args", "params"}
+# The types of records and blocks that are known to be no step, and so are not worth a count.
+_NO_STEP = re.compile(
+    r"(\w+_)?(text|thinking|image|audio|file)|image_url|document|reasoning|refusal|system|summary"
+    r"|result|progress|file-history-snapshot|queue-operation|pr-link|turn\.\w+"
+)
 
 
 @dataclass(slots=True)
@@ -84,11 +93,19 @@ class Run:
             return
         step.result, step.failed, step.was_refused = result, failed, was_refused
 
+    def pairs_up(self) -> bool:
+        """Whether each call has its result, and each result its call."""
+        calls_answered = all(step.result is not None for step in self.steps)
+        return calls_answered and self._answers <= len(self.steps)
+
     def has_call(self, call_id: object) -> bool:
         return str(call_id) in self._unanswered
 
-    def agent_spoke(self, text: str, line: int | None) -> None:
-        """Note a message of the agent's that calls no tool."""
+    def agent_spoke(self, content: Any, line: int | None) -> None:
+        """Note a message of the agent's that calls no tool: text, or a list of texts or blocks."""
+        parts = content if isinstance(content, list) else [content]
+        texts = [(as_item(part) or {}).get("text", part) for part in parts]
+        text = " ".join(text for text in texts if isinstance(text, str))
         if text.strip():
             message = TraceStep("", None, text, line, turn=self.turn, batch=len(self.steps))
             self.messages.append(message)
@@ -134,11 +151,13 @@ class Trace:
         self.formats = [kind(self) for kind in formats]
         # In a JSON document, the line of each object by its `id`.
         self.positions: dict[int, int] = {}
+        self.unknown_records = 0
         self._item: Item = {}
         self._entered: Run | None = None
         self._named: dict[object, Run] = {}
         self._is_recognised = False
         self._first_unknown: tuple[Item, int | None] | None = None
+        self._call_shaped: tuple[Item, int | None] | None = None
         self._unread_calls: list[tuple[str, object, int | None]] = []
 
     @property
@@ -204,12 +223,22 @@ class Trace:
     def pass_over(self, item: Item) -> None:
         """Leave out an item that is no step. One that looks like a call after all is an error."""
         for kind, call in unread_calls(item):
-            call_id = _id_in(call, *_CALL_IDS, "toolCallId", "toolcallid", "id")
-            self._unread_calls.append((kind, call_id, self.line))
+            self._unread_calls.append((kind, _call_id_in(call), self.line))
+
+    def pass_over_unknown(self, item: Item) -> None:
+        """Leave out an item that no format reads, and count it if its type is new to us."""
+        self.unknown_records += not _NO_STEP.fullmatch(type_of(item))
+        self.pass_over(item)
+        if item.keys() & _NAME_KEYS and item.keys() & _ARGUMENT_KEYS:
+            self._call_shaped = self._call_shaped or (item, self.line)
 
     def finish(self) -> None:
         for trace_format in self.formats:
             trace_format.finish()
+        # A name and arguments may be mere bookkeeping. They count once a call or result is missing.
+        if self._call_shaped and not all(run.pairs_up() for run in self.runs):
+            item, line = self._call_shaped
+            self._unread_calls.append((type_of(item), _call_id_in(item), line))
         for kind, call_id, line in self._unread_calls:
             # Many programs announce a call in one record and make it in another.
             if not (call_id and any(run.has_call(call_id) for run in self.runs)):
@@ -230,15 +259,20 @@ class Trace:
                 trace_format.read(item)
                 return
         # Between the steps stand typed items such as reasoning, and each release adds some.
-        if "type" not in item:
+        # An only key is a type too: LangGraph names an update for its node.
+        if "type" not in item and len(item) != 1:
             raise _unknown(item)
         self._first_unknown = self._first_unknown or (item, self.line)
-        self.pass_over(item)
+        self.pass_over_unknown(item)
 
 
 def _id_in(item: Item, *keys: str) -> object:
     # Some servers give every call an empty id.
     return next(filter(None, map(item.get, keys)), None)
+
+
+def _call_id_in(call: Item) -> object:
+    return _id_in(require_item(call), *_CALL_IDS, "toolcallid", "tooluseid", "id")
 
 
 def _is_message(value: Any) -> bool:

@@ -6,50 +6,38 @@ from typing import Any
 
 from pytest_gates.loop.traces.items import Item
 
-_CALL_TYPE = re.compile(
+_CALL = re.compile(
     r"(?:^|[_.:-])call$|^tool$|command_execution$"
     r"|(?:tool|function)[_. -]?(?:call|use|invocation|invoke|request|exec|execution|start)"
     r"(?:[_.-]?(?:s|start|started|begin|request|requested|item|event|part))?$",
     re.IGNORECASE,
 )
-_CALL_KEYS = re.compile(r"(?:tool|function)_?(?:call|use|invocation|request)s?", re.IGNORECASE)
-_TYPE_KEYS = ("type", "kind", "part_kind", "event")
-_NAME_KEYS = {"name", "tool", "tool_name", "toolname", "toolName", "function"}
-_ARGUMENT_KEYS = {"arguments", "args", "input", "tool_input", "tool_args", "params"}
 # Deep enough for any envelope. Below that is a tool's own data.
-_MAX_DEPTH = 6
+_MAX_DEPTH = 7
 
 
-def unread_calls(record: Item) -> list[tuple[str, Item]]:
-    """What looks like a call, with its type: the record itself, or anything that it wraps."""
-    if _call_type(record) or (_NAME_KEYS & record.keys() and _ARGUMENT_KEYS & record.keys()):
-        return [(_call_type(record) or str(record.get("type")), record)]
-    return list(_calls_inside(record, 0))
-
-
-def _calls_inside(value: Any, depth: int) -> Iterator[tuple[str, Item]]:
+def unread_calls(value: Any, key: str = "", depth: int = 0) -> Iterator[tuple[str, Item]]:
+    """The objects that are called a call, by their type or by their key, each with that word."""
     if depth > _MAX_DEPTH:
         return
-    for key, child in value.items() if isinstance(value, dict) else enumerate(value):
-        if isinstance(child, dict | list):
-            yield from _calls_under(str(key), child) or _calls_inside(child, depth + 1)
+    if isinstance(value, list):
+        for member in value:
+            yield from unread_calls(member, key, depth + 1)
+    elif isinstance(value, dict):
+        if word := _call_word(value, key):
+            yield word, value
+            return
+        for name, child in value.items():
+            yield from unread_calls(child, str(name), depth + 1)
 
 
-def _calls_under(key: str, child: Item | list[Any]) -> list[tuple[str, Item]]:
-    if _CALL_KEYS.fullmatch(key):
-        members = child if isinstance(child, list) else [child]
-        return [(key, call) for call in members if _is_more_than_a_count(call)]
-    if isinstance(child, dict) and _call_type(child) and len(child) > 1:
-        return [(_call_type(child), child)]
-    return []
-
-
-def _is_more_than_a_count(value: Any) -> bool:
-    return isinstance(value, dict) and not all(isinstance(part, int) for part in value.values())
-
-
-def _call_type(value: Item) -> str:
-    for kind in map(value.get, _TYPE_KEYS):
-        if isinstance(kind, str) and _CALL_TYPE.search(kind):
-            return kind
-    return ""
+def _call_word(value: Item, key: str) -> str | None:
+    # Under a key such as `tool_calls` there may be only counts.
+    if key != "tool" and _CALL.search(key) and not all(isinstance(n, int) for n in value.values()):
+        return key
+    # A type and a name alone say where something came from, and ask for nothing.
+    if value.keys() - {"type", "name"}:
+        for kind in map(value.get, ("type", "kind", "part_kind", "event")):
+            if isinstance(kind, str) and _CALL.search(kind):
+                return kind
+    return None

@@ -60,10 +60,7 @@ class Chat(TraceFormat):
         if word_at(message, "role") == "user" and not holds_results:
             trace.run.user_spoke()
         if word_at(message, "role") == "assistant" and not message.get("tool_calls"):
-            content = message.get("content")
-            texts = [content, *(block.get("text") for block in blocks)]
-            said = " ".join(text for text in texts if isinstance(text, str))
-            trace.run.agent_spoke(said, trace.line)
+            trace.run.agent_spoke(message.get("content"), trace.line)
         trace.read(blocks)
 
     def _pass_over_the_rest(self, message: Item) -> None:

@@ -62,7 +62,7 @@ class ClaudeCode(TraceFormat):
         elif item.get("subtype") == "error_max_turns" or type_of(attachment) == "max_turns_reached":
             self._run_of(agent, item).ended_at_cap = True
         elif not attachment:
-            self.trace.pass_over(item)
+            self.trace.pass_over_unknown(item)
         elif type_of(attachment) == "queued_command" and _is_from_person(
             attachment, attachment.get("prompt")
         ):

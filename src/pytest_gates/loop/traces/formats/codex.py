@@ -54,6 +54,8 @@ class CodexRollout(TraceFormat):
             self.trace.pass_over(payload)
             if payload.get("role") == "user" and not _is_injected(payload):
                 self.trace.run.user_spoke()
+            elif payload.get("role") == "assistant":
+                self.trace.run.agent_spoke(payload.get("content"), self.trace.line)
 
     def _start_session(self, meta: Item) -> None:
         # A fork's own header is followed by that of its parent.
@@ -82,6 +84,8 @@ class CodexExec(TraceFormat):
             self._unfinished.clear()
         elif type_of(inner) in _EXEC_STEPS:
             self._read_step(inner, has_ended=type_of(item) == "item.completed")
+        elif (type_of(item), type_of(inner)) == ("item.completed", "agent_message"):
+            (self._thread or self.trace.run).agent_spoke(inner.get("text"), self.trace.line)
         else:
             self.trace.pass_over(inner)
 

@@ -29,7 +29,7 @@ class GeminiCli(TraceFormat):
     def __init__(self, trace: Trace) -> None:
         super().__init__(trace)
         self._header: Item | None = None
-        # The steps of each message, and None for one of the user's.
+        # The steps of each message, and None for one of the user's. Talk is a step with no tool.
         self._messages: dict[object, list[TraceStep] | None] = {}
 
     def recognises(self, item: Item) -> bool:
@@ -65,7 +65,10 @@ class GeminiCli(TraceFormat):
             if steps is None:
                 run.user_spoke()
             for step in steps or ():
-                run.add(step)
+                if step.tool:
+                    run.add(step)
+                else:
+                    run.agent_spoke(step.result, step.line)
         self._header, self._messages = None, {}
 
     def _replace_messages(self, changes: Item) -> None:
@@ -81,6 +84,8 @@ class GeminiCli(TraceFormat):
             raise GatesError("`toolCalls` is not a list")
         if type_of(message) == "user" and not _responses(message.get("content")):
             self._messages[key] = None
+        elif type_of(message) == "gemini" and not calls:
+            self._messages[key] = [TraceStep("", None, message.get("content"), self.trace.line)]
         else:
             self._messages[key] = [self._step(call, key) for call in calls]
         if not calls:

@@ -1,4 +1,4 @@
-"""LangChain's messages, as objects or as saved, and what a LangGraph graph gives of them."""
+"""LangChain's messages, as objects or as saved."""
 
 from typing import Any
 
@@ -26,13 +26,11 @@ class LangChain(TraceFormat):
     name = "LangChain and LangGraph"
 
     def recognises(self, item: Item) -> bool:
-        return _is_message(item) if "type" in item else bool(_updates_in(item))
+        return is_message(item)
 
     def read(self, item: Item) -> None:
-        kind, message = _kind_of(item), _unwrapped(item)
-        if "type" not in item:
-            self.trace.read(_updates_in(item))
-        elif kind == "human":
+        kind, message = _kind_of(item), unwrapped(item)
+        if kind == "human":
             self.trace.run.user_spoke()
         elif kind == "ai":
             self._read_calls(message)
@@ -54,6 +52,7 @@ class LangChain(TraceFormat):
             self.trace.add_call(call)
         if not calls:
             self.trace.read([{**item_at(message, "additional_kwargs"), "role": "assistant"}])
+            self.trace.run.agent_spoke(message.get("content"), self.trace.line)
 
 
 def content_of(result: Any) -> Any:
@@ -61,15 +60,15 @@ def content_of(result: Any) -> Any:
     if not isinstance(result, str) or '"tool_call_id"' not in result:
         return result
     saved = as_item(decoded(result)) or {}
-    return _unwrapped(item_at(saved, "output") or saved).get("content", result)
+    return unwrapped(item_at(saved, "output") or saved).get("content", result)
 
 
-def _is_message(item: Item) -> bool:
+def is_message(item: Item) -> bool:
     marks = _MARKS.get(_kind_of(item))
-    return marks is not None and "role" not in item and not marks.isdisjoint(_unwrapped(item))
+    return marks is not None and "role" not in item and not marks.isdisjoint(unwrapped(item))
 
 
-def _unwrapped(item: Item) -> Item:
+def unwrapped(item: Item) -> Item:
     """`messages_to_dict` puts a message under `data`, and `dumps` under `kwargs`."""
     return item_at(item, "kwargs" if "lc" in item else "data") or item
 
@@ -78,13 +77,3 @@ def _kind_of(item: Item) -> str:
     path = item.get("id")
     kind = path[-1] if "lc" in item and isinstance(path, list) and path else item.get("type")
     return str(kind).strip().lower().removesuffix("chunk").removesuffix("message")
-
-
-def _updates_in(item: Item) -> list[Any]:
-    """The messages of a saved state, or of an update from `stream`, which is named for its node."""
-    if "values" not in item and len(item) != 1:
-        return []
-    messages = item_at(item, "values" if "values" in item else next(iter(item))).get("messages")
-    listed = messages if isinstance(messages, list) else [messages]
-    is_update = any(_is_message(message) or "role" in message for message in items_in(listed))
-    return listed if is_update else []

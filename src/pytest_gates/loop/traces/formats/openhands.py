@@ -65,6 +65,8 @@ class OpenHands(TraceFormat):
         run, action, arguments = self._run, word_at(event, "action"), event["args"]
         if action == "message" and event.get("source") == "user":
             run.user_spoke()
+        elif action == "message":
+            run.agent_spoke(item_at(event, "args").get("content"), self.trace.line)
         if action in _NO_STEPS:
             return
         if action != "think":
@@ -100,6 +102,8 @@ class OpenHandsSdk(TraceFormat):
         run, kind, call_id = self.trace.run, item["kind"], item.get("tool_call_id")
         if kind == "MessageEvent" and item["source"] == "user":
             run.user_spoke()
+        elif kind == "MessageEvent" and item["source"] == "agent":
+            run.agent_spoke(item_at(item, "llm_message").get("content"), self.trace.line)
         elif kind == "ActionEvent":
             # An action that was not valid is null, and only the model's call is left.
             arguments = item.get("action") or item_at(item, "tool_call").get("arguments")

@@ -14,8 +14,12 @@ class PydanticAi(TraceFormat):
 
     def read(self, item: Item) -> None:
         if "parts" in item:
-            for part in items_at(item, "parts"):
+            parts = items_at(item, "parts")
+            for part in parts:
                 self.read(part)
+            if not any("tool_name" in part for part in parts):
+                said = [part.get("content") for part in parts if part.get("part_kind") == "text"]
+                self.trace.run.agent_spoke(said, self.trace.line)
             return
         kind, outcome = word_at(item, "part_kind"), item.get("outcome")
         if kind.endswith("tool-call"):

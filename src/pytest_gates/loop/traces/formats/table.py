@@ -15,6 +15,7 @@ from pytest_gates.loop.traces.formats.codex import CodexExec, CodexRollout
 from pytest_gates.loop.traces.formats.gemini_cli import GeminiCli
 from pytest_gates.loop.traces.formats.inspect_ai import InspectAi
 from pytest_gates.loop.traces.formats.langchain import LangChain
+from pytest_gates.loop.traces.formats.langgraph import LangGraph
 from pytest_gates.loop.traces.formats.native import Native
 from pytest_gates.loop.traces.formats.openai_responses import OpenAiAgents, ResponseItems
 from pytest_gates.loop.traces.formats.openhands import OpenHands, OpenHandsSdk
@@ -45,6 +46,7 @@ BUILT_IN: Formats = (
     # Frameworks and spans
     PydanticAi,
     LangChain,
+    LangGraph,
     OpenAiAgents,
     Spans,
     # What many of those are made of
