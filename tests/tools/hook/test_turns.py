@@ -23,6 +23,12 @@ def test_a_copy_is_told_once_and_blocks_until_it_is_gone(project, agent):
     assert agent.stop(again=True) == {}
 
 
+def test_a_finding_is_told_again_only_if_it_is_worse_or_comes_back(project, agent):
+    agent.start()
+    told = [agent.write("src/routes.py", branchy("route", size)) for size in (13, 12, 14, 2, 12)]
+    assert list(map(bool, told)) == [True, False, True, False, True]
+
+
 def test_after_three_tries_the_user_is_told(project, agent):
     agent.start()
     project.write({"src/billing.py": COPY})

@@ -103,14 +103,16 @@ class Claude(Dialect):
     after_failure = "PostToolUseFailure"
 
 
+_CLAUDE_KINDS = Claude().kinds
+
+
 class Codex(Dialect):
+    """Its events and replies are Claude Code's, so the two need not be told apart."""
+
     name = "codex"
     settings_file = ".codex/hooks.json"
     edit_tools = ("apply_patch", "Edit", "Write")
     next_step = "Codex runs these hooks once you have approved them in /hooks."
-
-    def is_sender_of(self, payload: Json) -> bool:
-        return "turn_id" in payload or payload.get("tool_name") == "apply_patch"
 
     def entry(self, command: str) -> Json:
         """Codex has a key for Windows, where the shell may also be `cmd`."""
@@ -198,11 +200,11 @@ class Copilot(Dialect):
     def is_sender_of(self, payload: Json) -> bool:
         if "hook_event_name" not in payload:
             return "sessionId" in payload or "toolName" in payload
-        return "timestamp" in payload and payload["hook_event_name"] in Claude().kinds
+        return "timestamp" in payload and payload["hook_event_name"] in _CLAUDE_KINDS
 
     @property
     def kinds(self) -> dict[str, Kind]:
-        return super().kinds | Claude().kinds
+        return super().kinds | _CLAUDE_KINDS
 
     def read(self, payload: Json) -> Event:
         # A camelCase payload does not name its event, so its fields have to tell.
@@ -216,7 +218,7 @@ class Copilot(Dialect):
         if reply.notice and not reply.feedback:
             return {"type": "progress", "message": reply.notice, "systemMessage": reply.notice}
         # The CLI reads the top level and VS Code the inner one, and their payloads look alike.
-        if output and event.name in Claude().kinds:
+        if output and event.name in _CLAUDE_KINDS:
             return output | {"hookSpecificOutput": {"hookEventName": event.name, **output}}
         return output
 

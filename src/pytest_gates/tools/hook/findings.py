@@ -1,6 +1,7 @@
 """A project's findings in the midst of a turn, and which of them the turn has added."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -51,11 +52,8 @@ class Survey:
         """What none of the earlier snapshots had."""
         shown = self.snapshot._replace(debts=[debt for _, debt in self.remarks])
         comparisons = [compare(snapshot, shown) for snapshot in earlier]
-        faults = [
-            debt.key for snapshot in earlier for debt in snapshot.debts if debt.level == "error"
-        ]
         for remark, debt in self.remarks:
-            if remark.level == "error" and any(self._is_same(old, debt.key) for old in faults):
+            if remark.level == "error" and self._is_old_fault(debt, earlier):
                 continue
             if all(debt in comparison.new for comparison in comparisons):
                 yield self._addition(remark, debt, comparisons[0])
@@ -77,13 +75,15 @@ class Survey:
             return False
         return path in self.scan.files and not self.scan.advises_only(path)
 
-    def _is_same(self, old_fault: str, fault: str) -> bool:
+    def _is_old_fault(self, fault: Debt, earlier: Sequence[Snapshot]) -> bool:
         """A file that stays broken has one fault, whatever its first error is. It may also move."""
-        old_path, _, old_cause = old_fault.rpartition("\0")
-        path, _, cause = fault.rpartition("\0")
-        if path == old_path:
-            return bool(path) or cause == old_cause
-        return cause == old_cause and not (self.run.config.root / old_path).exists()
+        path, _, cause = fault.key.rpartition("\0")
+        for old in chain.from_iterable(snapshot.debts for snapshot in earlier):
+            old_path, _, old_cause = old.key.rpartition("\0")
+            has_moved = cause == old_cause and not (self.run.config.root / old_path).exists()
+            if has_moved or (path and path == old_path):
+                return True
+        return False
 
     def _addition(self, remark: Remark, debt: Debt, comparison: Comparison) -> Addition:
         root = self.run.config.root

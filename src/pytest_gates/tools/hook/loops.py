@@ -60,6 +60,5 @@ def _brief(value: Any) -> Any:
     text = json.dumps(value)
     if len(text) <= _MAX_CHARACTERS:
         return value
-    # An agent that shortens a result may cut an emoji in half.
-    digest = sha256(text.encode(errors="surrogatepass")).hexdigest()
+    digest = sha256(text.encode()).hexdigest()
     return f"{text[:200]} {digest}"

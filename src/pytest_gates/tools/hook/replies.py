@@ -1,13 +1,11 @@
 """The replies at the start of a turn, after an edit, and at its end."""
 
+from collections import ChainMap
 from contextlib import suppress
-from itertools import chain
 from pathlib import Path
 
-from pytest_gates.code.compare import Snapshot, compare
+from pytest_gates.code.compare import Snapshot
 from pytest_gates.code.flags import collect_seldom
-from pytest_gates.code.identity import Identity
-from pytest_gates.code.ids import path_of
 from pytest_gates.code.scan.commits import tree_at
 from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.config.finding import find_config
@@ -28,11 +26,7 @@ _MAX_QUESTIONS = 3
 def reply_to(event: Event, edited: list[Path]) -> Reply:
     collect_seldom()
     if event.kind == "tool":
-        projects: dict[Path, list[Path]] = {}
-        for file in edited:
-            if config_file := find_config(file.parent):
-                projects.setdefault(config_file, []).append(file)
-        return _after_edit(event, projects) if projects else Reply()
+        return _after_edit(event, edited)
     store = Store(event.folder, event.session)
     turn = store.load()
     if not turn and not config_files(event.folder):
@@ -50,15 +44,23 @@ def reply_to(event: Event, edited: list[Path]) -> Reply:
     return Reply()
 
 
-def _after_edit(event: Event, projects: dict[Path, list[Path]]) -> Reply:
-    """`projects` has the edited files by their config."""
+def _after_edit(event: Event, edited: list[Path]) -> Reply:
+    projects: dict[Path, list[Path]] = {}
+    for file in edited:
+        if config_file := find_config(file.parent):
+            projects.setdefault(config_file, []).append(file)
+    if not projects:
+        return Reply()
+
     first = next(iter(projects))
+    here = first.parent
+    # The config may lie above the repository.
     store = Store(projects[first][0].parent, event.session)
     turn = store.load()
     if not turn:
-        before = {file: _before_edit(event, file) for file in chain(*projects.values())}
-        turn = begin(store, first.parent, before)
-    base = enter(turn, store, first.parent)
+        before = {file: _before_edit(event, file) for file in edited}
+        turn = begin(store, here, before)
+    base = enter(turn, store, here)
     turn.is_over = False
 
     news, questions = [], []
@@ -71,31 +73,26 @@ def _after_edit(event: Event, projects: dict[Path, list[Path]]) -> Reply:
     del questions[_MAX_QUESTIONS:]
     turn.asked += [one.debt.key for one in questions]
     store.save(turn)
-    parts = wording.after_edit(news, event.folder), wording.asking(questions, event.folder)
-    return Reply("\n\n".join(filter(None, parts)))
+    told, asked = wording.after_edit(news, event.folder), wording.asking(questions, event.folder)
+    return Reply(f"{told}\n\n{asked}".strip())
 
 
 def _not_told_yet(turn: Turn, survey: Survey, paths: list[str], start: Snapshot) -> list[Addition]:
     """The turn's findings in these files that the agent has not heard of. Adds them to `told`."""
-    additions = []
+    heard = ChainMap(*turn.told.values())
+    news, sizes = [], {}
     for found in survey.additions(start):
-        remark = found.remark
+        remark, debt = found.remark, found.debt
         # The upkeep of the allowlist waits for the end of the turn, as a move takes two edits.
         is_here = remark.rule != "loose-pin" and any(place.path in paths for place in remark.places)
         if is_here or (remark.level == "error" and not survey.scan):
-            additions.append(found)
-
-    root = str(survey.run.config.root)
-    told = turn.told.get(root, [])
-    debts = [found.debt for found in additions]
-    # A failure that was mended is forgotten, so that it is told again if it comes back.
-    kept = [
-        debt for debt in told if not debt.fails or set(paths).isdisjoint(map(path_of, debt.members))
-    ]
-    turn.told[root] = list(dict.fromkeys(kept + debts))
-    functions = {member: Identity("") for debt in debts for member in debt.members}
-    news = compare(Snapshot(functions, told), Snapshot(functions, debts)).new
-    return [found for found in additions if found.debt in news]
+            name = f"{found.root} {debt._replace(size=0)}"
+            sizes[name] = debt.size
+            if debt.size > heard.get(name, -1):
+                news.append(found)
+    # What was mended is forgotten, so that it is told again if it comes back.
+    turn.told[f"{survey.run.config.root} {paths}"] = sizes
+    return news
 
 
 def _before_edit(event: Event, file: Path) -> bytes:

@@ -22,7 +22,7 @@ _OUR_COMMAND = re.compile(
 def install(folder: Path, dialect: Dialect, *, watches_loops: bool) -> list[str]:
     """Add the hooks, or bring them up to date. Gives the lines to tell the user."""
     file = SettingsFile(folder, dialect.settings_file)
-    launcher = next(iter(_launchers(file.hooks)), "")
+    launcher = _launcher(file) or ""
     wanted = _entries(dialect, launcher, watches_loops=watches_loops)
 
     for key, value in dialect.header.items():
@@ -41,7 +41,7 @@ def install(folder: Path, dialect: Dialect, *, watches_loops: bool) -> list[str]
 
 def uninstall(folder: Path, dialect: Dialect) -> str:
     file = SettingsFile(folder, dialect.settings_file)
-    if not _launchers(file.hooks):
+    if _launcher(file) is None:
         return f"{file.label}: has none of our hooks"
     _remove_ours(file, keeping={})
     if not file.data["hooks"]:
@@ -61,7 +61,7 @@ def is_installed(folder: Path, dialect: Dialect) -> bool:
     """Whether the agent's own settings call us, in this folder or in one above it."""
     for above in (folder, *folder.parents):
         with suppress(GatesError):
-            if _launchers(SettingsFile(above, dialect.settings_file).hooks):
+            if _launcher(SettingsFile(above, dialect.settings_file)) is not None:
                 return True
     return False
 
@@ -96,8 +96,7 @@ def _does_the_same(wanted: Json, present: Any) -> bool:
 
 def _calls(entry: Json) -> list[object]:
     """What an entry runs of ours. Either guard will do, as a change makes agents ask for trust."""
-    commands = map(_as_ours, _handlers(entry))
-    return [command and command[0].replace(SH_GUARD, GUARD) for command in commands]
+    return [ours and ours[0].replace(SH_GUARD, GUARD) for ours in map(_as_ours, _handlers(entry))]
 
 
 def _remove_from_entry(file: SettingsFile, path: list[str | int], entry: Any) -> None:
@@ -111,14 +110,13 @@ def _remove_from_entry(file: SettingsFile, path: list[str | int], entry: Any) ->
         file.remove([*path, "hooks", position])
 
 
-def _launchers(hooks: dict[str, list[Any]]) -> list[str]:
-    """What stands before `gates` in each of our commands."""
-    launchers = []
-    for entry in chain.from_iterable(hooks.values()):
+def _launcher(file: SettingsFile) -> str | None:
+    """What stands before `gates` in our first command, or None if the file has none."""
+    for entry in chain(*file.hooks.values()):
         for handler in _handlers(entry):
             if command := _as_ours(handler):
-                launchers.append(command["launcher"])
-    return launchers
+                return command["launcher"]
+    return None
 
 
 def _handlers(entry: Any) -> list[Any]:

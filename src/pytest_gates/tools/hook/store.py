@@ -1,11 +1,9 @@
 """What the hooks of one session hand on to each other, where git tracks none of it."""
 
 import json
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from pytest_gates.code.compare import Debt, Snapshot
 from pytest_gates.code.identity import Identity
@@ -24,7 +22,8 @@ class Turn:
 
     `head` is the commit that was checked out when it began. By the top of each work tree, `starts`
     has a commit of its files as the turn found them and the commit checked out there, and
-    `folders` has where the agent first stood in it. `began_with` and `told` are by project folder.
+    `folders` has where the agent first stood in it. `began_with` is by project folder.
+    `told` has the size of each finding that the agent heard of, by the files that it had edited.
     `rules` has a checksum of each config and allowlist, for use with no git.
     `asked` names the questions of the whole session.
     """
@@ -35,7 +34,7 @@ class Turn:
     folders: dict[str, str] = field(default_factory=dict)
     rules: dict[str, int] = field(default_factory=dict)
     began_with: dict[str, Snapshot] = field(default_factory=dict)
-    told: dict[str, list[Debt]] = field(default_factory=dict)
+    told: dict[str, dict[str, int]] = field(default_factory=dict)
     asked: list[str] = field(default_factory=list)
     tries: int = 0
     is_over: bool = False
@@ -66,8 +65,11 @@ class Store:
             turn = Turn(**json.loads(self.file.read_bytes()))
             for root, (functions, debts, unread, _) in turn.began_with.items():
                 identities = {name: Identity(*code) for name, code in functions.items()}
-                turn.began_with[root] = Snapshot(identities, list(map(_stored, debts)), unread)
-            turn.told = {root: list(map(_stored, debts)) for root, debts in turn.told.items()}
+                owed = [
+                    Debt(gate, level, tuple(ids), size, key)
+                    for gate, level, ids, size, key in debts
+                ]
+                turn.began_with[root] = Snapshot(identities, owed, unread)
             return turn
         return None
 
@@ -84,8 +86,3 @@ def _cached_file(top: Path, session: str) -> Path:
     if not shared:
         raise GatesError("outside git, the hook needs a cache folder; set XDG_CACHE_HOME")
     return shared / _FOLDER / f"{own_name('session', session, str(top))}.json"
-
-
-def _stored(row: Sequence[Any]) -> Debt:
-    gate, level, members, *rest = row
-    return Debt(gate, level, tuple(members), *rest)

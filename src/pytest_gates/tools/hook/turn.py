@@ -1,8 +1,8 @@
 """A turn: what it starts from, and all that it has added to the findings when it ends."""
 
 import time
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Mapping
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from zlib import crc32
 
@@ -40,7 +40,7 @@ def config_files(here: Path) -> list[Path]:
 
 def begin(store: Store, here: Path, before_edit: Mapping[Path, bytes] = {}) -> Turn:
     """A turn that starts now. If an edit has been made already, `before_edit` has its files."""
-    turn = Turn(int(time.time()), folders={str(store.top): str(here)})
+    turn = Turn(int(time.time()))
     if store.has_git:
         turn.head = head_of(store.top)
         # The agent may move into any of them, and what you left there is not its own.
@@ -50,14 +50,15 @@ def begin(store: Store, here: Path, before_edit: Mapping[Path, bytes] = {}) -> T
             with suppress(GatesError):
                 turn.starts[str(top)] = snapshot(top, before_edit), head_of(top)
     for file in config_files(here):
-        turn.rules |= checksums([file])
+        turn.rules[str(file)] = _checksum(file)
         # A broken config is reported when there is something to check.
         with suppress(GatesError):
             config = read_config(file)
             inside = [file for file in before_edit if file.is_relative_to(config.root)]
             tree = Tree(config.root, {config.label(file): before_edit[file] for file in inside})
             turn.began_with[str(config.root)] = Survey(tree, config).snapshot.to_store()
-            turn.rules |= checksums([config.root / config.allowlist])
+            allowlist = config.root / config.allowlist
+            turn.rules[str(allowlist)] = _checksum(allowlist)
     prune(store.file.parent, _KEPT_DAYS)
     return turn
 
@@ -92,14 +93,12 @@ def start_of(turn: Turn, config: Config, base: str) -> Snapshot:
 
 def snapshot_at(commit: str, config: Config) -> Snapshot:
     """With no commit, that of the work tree."""
-    if not commit:
-        return Survey(Tree(config.root), config).snapshot.to_store()
-    with tree_at(commit, config.root) as tree:
+    with tree_at(commit, config.root) if commit else nullcontext(Tree(config.root)) as tree:
         return Survey(tree, config).snapshot.to_store()
 
 
-def checksums(files: Iterable[Path]) -> dict[str, int]:
-    return {str(file): crc32(file.read_bytes()) if file.is_file() else 0 for file in files}
+def _checksum(file: Path) -> int:
+    return crc32(file.read_bytes()) if file.is_file() else 0
 
 
 class Ending:
@@ -121,16 +120,17 @@ class Ending:
 
     def _judge(self, top: Path, folder: Path) -> None:
         self._top = top
-        self._base, head = self._turn.starts.get(str(top), ("", ""))
+        self._base, head = self._turn.starts[str(top)]
         self._changed: list[Path] = []
         # A commit of other people's, whose code and rules are no more the agent's than the base's.
         self._arrival = ""
-        self._surveys: list[Survey] = []
         try:
             self._find_changes(head)
         except GatesError as error:
             self.problems += error.problems
 
+        self._unjudged = {file for file in self._changed if file.suffix not in _PROSE}
+        self._has_other_gates = False
         # One project's error must not keep the others from being checked.
         reached = config_files(folder) if folder.is_dir() else []
         others = sorted(self._touched_projects() - set(reached))
@@ -141,7 +141,8 @@ class Ending:
                 blamed = self.faults if self._was_sound(file) else self.problems
                 blamed += error.problems
 
-        if self._may_have_loosened():
+        # A review scans twice, and most turns change only code that the gates have just judged.
+        if self._unjudged or (self._changed and self._has_other_gates):
             for start in (folder, *(file.parent for file in others)):
                 try:
                     self._review(start)
@@ -149,15 +150,14 @@ class Ending:
                     self.problems += error.problems
 
     def _find_changes(self, head: str) -> None:
-        turn, top = self._turn, self._top
         if self._base:
-            self._changed = paths_between(top, self._base, snapshot(top))
-            self._arrival = arrival_since(top, head, turn.began)
+            self._changed = paths_between(self._top, self._base, snapshot(self._top))
+            self._arrival = arrival_since(self._top, head, self._turn.began)
             return
-        for file, checksum in checksums(map(Path, turn.rules)).items():
-            if checksum != turn.rules[file]:
+        for file, checksum in self._turn.rules.items():
+            if checksum != _checksum(Path(file)):
                 message = "changed in this turn, and it takes git to tell whether a gate is looser"
-                self.problems.append(Problem(message, relative(file, top)))
+                self.problems.append(Problem(message, relative(file, self._top)))
 
     def _was_sound(self, config_file: Path) -> bool:
         """Whether the project could be checked before the agent changed it."""
@@ -177,12 +177,13 @@ class Ending:
 
     def _touched_projects(self) -> set[Path]:
         """Their config files. One that lies among tests is a fixture."""
-        top = self._top
-        files = filter(None, map(find_config, {file.parent for file in self._changed}))
-        inside = (file for file in files if file.is_relative_to(top))
-        return {
-            file for file in inside if all(map(may_hold_projects, file.relative_to(top).parts[:-1]))
-        }
+        projects = set()
+        for file in map(find_config, {file.parent for file in self._changed}):
+            if not file or not file.is_relative_to(self._top):
+                continue
+            if all(map(may_hold_projects, file.parent.relative_to(self._top).parts)):
+                projects.add(file)
+        return projects
 
     def _check(self, config_file: Path) -> None:
         config = read_config(config_file)
@@ -190,17 +191,10 @@ class Ending:
         if self._arrival:
             earlier.append(snapshot_at(self._arrival, config))
         survey = Survey(Tree(config.root), config, base=self._arrival or self._base)
-        self._surveys.append(survey)
+        self._unjudged = {file for file in self._unjudged if not survey.has_judged(file)}
+        if not survey.has_only_code_gates:
+            self._has_other_gates = True
         self.additions += [found for found in survey.additions(*earlier) if found.remark.is_failure]
-
-    def _may_have_loosened(self) -> bool:
-        """A review scans twice, and most turns change only code that the gates have just judged."""
-        changed = {file for file in self._changed if file.suffix not in _PROSE}
-        for survey in self._surveys:
-            if not survey.has_only_code_gates:
-                return bool(self._changed)
-            changed = {file for file in changed if not survey.has_judged(file)}
-        return bool(changed)
 
     def _review(self, folder: Path) -> None:
         found = _loosenings(folder, self._base)

@@ -80,9 +80,9 @@ def giving_up(items: list[list[str]], tries: int) -> str:
     )
 
 
-def not_checked(causes: Iterable[object]) -> str:
+def not_checked(problems: Iterable[Problem]) -> str:
     # A review names a broken config once more.
-    distinct = list(dict.fromkeys(_quoted(str(cause)) for cause in causes))
+    distinct = list(dict.fromkeys(map(_quoted, map(str, problems))))
     return f"gates could not check: {some(distinct, 3)}" if distinct else ""
 
 
