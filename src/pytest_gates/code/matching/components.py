@@ -22,9 +22,6 @@ class Components(Generic[T]):
         larger += smaller
         self._members_of.update(dict.fromkeys(smaller, larger))
 
-    def connects(self, one: T, other: T) -> bool:
-        return one in self._members_of and self._members_of[one] is self._members_of.get(other)
-
     def __iter__(self) -> Iterator[list[T]]:
         distinct = {id(members): members for members in self._members_of.values()}
         return iter(distinct.values())

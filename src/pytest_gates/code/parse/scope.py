@@ -13,7 +13,6 @@ class Scope:
     """The names of one function, learnt while its body is walked."""
 
     __slots__ = (
-        "_inner_scopes",
         "_kept_names",
         "bound",
         "declared_global",
@@ -46,7 +45,6 @@ class Scope:
         self.bound = self.locals
 
         self._kept_names: set[str] = set()
-        self._inner_scopes: list[set[str]] = []
         self.self_names = ["self", "cls"]
         if is_method:
             self.self_names += parameter_names[:1]
@@ -75,12 +73,7 @@ class Scope:
         self.bound = outer.copy()
         if arguments:
             self.bound.update(parameters(arguments))
-        self._inner_scopes.append(self.bound)
         return outer
-
-    def inner_names(self) -> set[str]:
-        """The names that the function's lambdas and comprehensions can see."""
-        return set().union(*self._inner_scopes)
 
     def bind_in_function(self, name: str) -> None:
         """Bind a name for the whole function, as `:=` does even inside a comprehension."""

@@ -68,7 +68,6 @@ _REPORTS_FAILURE = re.compile(
     | ^\w*(?:error|exception):(?!\ \(none\)) | :\ error\b | :\ \*\*\*\  | npm\ err""",
     re.IGNORECASE | re.VERBOSE | re.MULTILINE,
 )
-_BLANK = re.compile(r"\W*(?:(?:null|none|empty|no (?:output|content))\W*)?", re.IGNORECASE)
 _NO_MATCH = re.compile(
     r"""\W{0,3}(?:found\ )?(?:no|0)\ (?:\w+\ ){0,2}(?:match|result|hit|rows|found)
     | (?:\{"\w+":\ ?)?\[\]\}?$""",
@@ -104,10 +103,6 @@ def says_failed(text: str, *, may_quote: bool) -> bool:
     if len(text) <= _EDGE:
         return bool(_REPORTS_FAILURE.search(text))
     return not may_quote and bool(_REPORTS_FAILURE.search(f"{text[:_EDGE]}\n{text[-_EDGE:]}"))
-
-
-def says_nothing(text: str) -> bool:
-    return says_no_match(text) or bool(_BLANK.fullmatch(_printed(text)))
 
 
 def says_no_match(text: str) -> bool:
