@@ -113,7 +113,10 @@ def _edits(old: list[Statement], new: list[Statement]) -> Iterator[Edit]:
         while start == end < len(old) and new[at].tokens == old[start].tokens:
             start, end, at, to = start + 1, end + 1, at + 1, to + 1
         edit = Edit(old, start, end, new[at:to])
-        if end - start <= _MOST_REMOVED and 0 < to - at <= _MOST_ADDED and _acts(edit):
+        is_small = end - start <= _MOST_REMOVED and 0 < to - at <= _MOST_ADDED
+        # One that makes a variable for new code further on is a piece of something larger.
+        is_whole = _locals(new[to:]).isdisjoint(_locals(edit.added) - _locals(old))
+        if is_small and is_whole and _acts(edit):
             yield edit
 
 

@@ -3,7 +3,8 @@
 The limits were chosen with `benchmarks/questions.py`.
 """
 
-from collections.abc import Iterator, Set
+from collections import Counter
+from collections.abc import Set
 
 from pytest_gates.code.allowlist.base import Base
 from pytest_gates.code.parse.tokens import WORDS
@@ -14,7 +15,7 @@ from pytest_gates.code.search.ranking import rank
 from pytest_gates.core.files.user_cache import own_name
 
 # A smaller function is quicker to write than to import, and a larger one is no helper.
-_HELPER_SIZES = range(12, 300)
+_HELPER_SIZES = range(12, 200)
 _MOST_SIZE_RATIO = 2.5
 # Each search reads the words of every function.
 _MOST_SEARCHES = 40
@@ -23,16 +24,23 @@ _HITS = 8
 _SURE, _LIKELY, _LEAD = 0.8, 0.3, 1.3
 _LEAD_IN_ONE_FILE = 2.5
 _SHARED_STEMS = 2
+_LARGEST_WRITTEN_AFRESH = 90
+_MOST_FROM_ONE_FILE = 2
 
 
-def rewritten_helpers(scan: Scan, base: Base) -> Iterator[tuple[Unit, Unit]]:
+def rewritten_helpers(scan: Scan, base: Base) -> list[tuple[Unit, Unit]]:
     """Each new function, with the old one that does its job."""
     added = base.added()
     helpers = [unit for unit in added if _is_a_helper(unit) and scan.selection.reports(unit.path)]
+    found = []
     for helper in helpers[:_MOST_SEARCHES]:
         existing = _doing_its_job(helper, set(added), scan)
         if existing:
-            yield helper, existing
+            found.append((helper, existing))
+
+    # Whoever writes several functions of one file again is porting it, and knows the old ones.
+    from_file = Counter(existing.path for _, existing in found)
+    return [pair for pair in found if from_file[pair[1].path] <= _MOST_FROM_ONE_FILE]
 
 
 def _is_a_helper(unit: Unit) -> bool:
@@ -57,7 +65,7 @@ def _doing_its_job(helper: Unit, added: Set[Unit], scan: Scan) -> Unit | None:
         return existing
 
     # A weaker likeness must be to a plain function of the same purpose.
-    if "." in existing.name:
+    if "." in existing.name or helper.size > _LARGEST_WRITTEN_AFRESH:
         return None
     purpose = query_of([existing], scan.tree.lines(existing.path)).purpose
     is_ahead = score >= max(_LIKELY, _LEAD * runner_up)

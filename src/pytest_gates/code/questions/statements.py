@@ -81,7 +81,8 @@ def _heads(parent: ast.AST) -> Iterator[tuple[Any, ast.AST]]:
     """Each statement, and beside it the same without the statements that it holds."""
     for node in chain.from_iterable(getattr(parent, suite, ()) for suite in _SUITES):
         is_text = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-        if is_text or isinstance(node, _SILENT):
+        is_a_type = isinstance(node, ast.AnnAssign) and not node.value
+        if is_text or is_a_type or isinstance(node, _SILENT):
             continue
         if not isinstance(node, _HEADLESS):
             yield node, _head_of(node)
