@@ -1,6 +1,6 @@
 """The fixtures. Each imports its gate when a test first asks for it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 CONFIG_FILE = pytest.StashKey[Path | None]()
 _SETTINGS = pytest.StashKey["Config"]()
+_LAST_CHECKS = pytest.StashKey[list[Callable[[], None]]]()
 # The name of the user property that carries a fixture's notice, also from an xdist worker.
 _NOTICE = "gates_notice"
 
@@ -101,6 +102,24 @@ def ledger(request: pytest.FixtureRequest) -> Iterator["Ledger"]:
     opened = open_ledger(path, config.label(path), must_exist=is_named, options=config.spec)
     yield opened
     _add_notices(request.node, opened.notices)
+
+
+def check_after_test(item: pytest.Item, check: Callable[[], None]) -> None:
+    """Run `check` once the test's body has passed. It raises for a failure that was never read."""
+    item.stash.setdefault(_LAST_CHECKS, []).append(check)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
+    """Run the last checks as part of the test: at teardown they would be errors beside a pass."""
+    __tracebackhide__ = True
+    try:
+        yield
+        for check in item.stash.get(_LAST_CHECKS, []):
+            check()
+    finally:
+        # A test that is run again gets new fixtures.
+        item.stash[_LAST_CHECKS] = []
 
 
 def pytest_terminal_summary(terminalreporter: Any) -> None:
