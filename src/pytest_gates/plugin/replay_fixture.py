@@ -16,7 +16,7 @@ from pytest_gates.core.errors import GatesError
 from pytest_gates.core.words import count
 from pytest_gates.loop.traces.formats.table import project_formats
 from pytest_gates.replay.baseline import Baseline
-from pytest_gates.replay.episodes import EpisodeSpec, checked_episodes, tidy_name
+from pytest_gates.replay.episodes import EpisodeSpec, checked_episodes, stored_name
 from pytest_gates.replay.metrics.summary import ReplayReport
 from pytest_gates.replay.running.runner import Agents, ReplayRunner, random_id
 
@@ -107,7 +107,7 @@ class Replay:
         # Under --dist=loadgroup, xdist adds the test's group to its id.
         if getattr(self._item.config.option, "loadgroup", False):
             test = re.sub(r"@[^@\]]*$", "", test)
-        return tidy_name(f"{test} #{len(self._reports) + 1}" if self._reports else test)
+        return stored_name(f"{test} #{len(self._reports) + 1}" if self._reports else test)
 
     def _notice_unread(self) -> None:
         unread = sum(type(report) is _Unread for report in self._reports)

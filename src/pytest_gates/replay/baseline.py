@@ -23,7 +23,7 @@ from pytest_gates.core.files.reading import sniff_encoding
 from pytest_gates.core.files.writing import locked, write_file
 from pytest_gates.core.verdict import Place, Remark, Verdict
 from pytest_gates.core.words import count, some
-from pytest_gates.replay.episodes import DEFAULT_GROUP, parse_name
+from pytest_gates.replay.episodes import DEFAULT_GROUP, parse_name, stored_name
 from pytest_gates.replay.metrics.episode import EpisodeResult
 from pytest_gates.replay.metrics.wording import Evidence, episode_name, worst_episodes
 
@@ -114,7 +114,7 @@ class Baseline:
                 f"of {self.label}; use k={replays_needed(total)} or more, also to record it"
             )
             yield Remark("error", "cannot-check", message, (Place(self.label),))
-        results = {(result.agent_type, result.episode): result for result in reversed(episodes)}
+        results = {_key(result): result for result in reversed(episodes)}
         for key in shared:
             if is_worse(before[key], now[key], total):
                 message = (
@@ -196,11 +196,15 @@ def _could_fail(replays_before: int, replays_now: int, episodes: int) -> bool:
     return is_worse(Record(replays_before, replays_before), Record(0, replays_now), episodes)
 
 
+def _key(result: EpisodeResult) -> tuple[str, str]:
+    return stored_name(result.agent_type), stored_name(result.episode)
+
+
 def _records(episodes: Sequence[EpisodeResult]) -> Records:
     """In a log that several tests share, an episode's replays are counted together."""
     records: Records = {}
     for result in episodes:
-        key = (result.agent_type, result.episode)
+        key = _key(result)
         if result.passes is None:
             raise GatesError(
                 f"a baseline counts passes, and {episode_name(*key)} has no benchmark; "

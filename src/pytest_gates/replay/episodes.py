@@ -4,14 +4,18 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from copy import copy
 from dataclasses import KW_ONLY, dataclass, field, is_dataclass
+from functools import lru_cache, partial
 from typing import Any, Self
 
 from pytest_gates.core.errors import GatesError
+from pytest_gates.core.masking import mask, tagged
 from pytest_gates.core.words import composed, some
 
 Agent = Callable[..., Any]
 Key = Callable[[Any], Any]
 DEFAULT_GROUP = "default"
+# A log repeats the same few names on every line.
+_masked = lru_cache(maxsize=1024)(partial(mask, hide=tagged))
 
 
 @dataclass(frozen=True)
@@ -84,11 +88,16 @@ def tidy_name(name: object) -> str:
     return composed(str(name)).strip()
 
 
+def stored_name(name: object) -> str:
+    """A name as files hold it: without its secrets, and still unlike any other name."""
+    return _masked(tidy_name(name))
+
+
 def parse_name(value: object) -> str:
-    """`tidy_name` for a value from a file."""
+    """`stored_name` for a value from a file."""
     if isinstance(value, dict | list):
         raise ValueError("expected a name")
-    return tidy_name(value)
+    return stored_name(value)
 
 
 def checked_episodes(episodes: Iterable[EpisodeSpec]) -> list[EpisodeSpec]:

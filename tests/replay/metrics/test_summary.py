@@ -222,7 +222,7 @@ class TestNeverGreenByAccident:
             ),
             (
                 [OSError(), OSError()],
-                {"max_disagreement": 0},
+                {"max_episode_error": 1},
                 "every replay of episode 'e0' raised",
             ),
             (
@@ -241,6 +241,17 @@ class TestNeverGreenByAccident:
         report = replayed(("a", ["a", "a", "a", None]))
         assert report.check(max_error=0, max_abstention=0.25)
         assert (report.pass_hat_k[1], report.pass_hat_k[4]) == (0.75, 0)
+
+    @pytest.mark.parametrize(
+        ("episode", "cause"),
+        [
+            (("a", "bb"), "error 1.000 is over the limit of 0.00"),
+            ((None, [OSError(), OSError(), "a"]), "0.667 of the replays crashed"),
+        ],
+    )
+    def test_an_error_that_no_limit_allows_fails(self, episode, cause):
+        with pytest.raises(AssertionError, match=cause):
+            replayed(episode).assert_within(max_disagreement=1)
 
     def test_enough_replays_satisfy_a_confidence(self):
         assert replayed(("a", "a" * 40)).check(max_error=0.1, confidence=0.95)

@@ -46,17 +46,12 @@ def judged(ruling, **keywords):
     ("yes", "no"),
     [
         (True, False),
-        (re.match("a", "a"), None),
-        (re.findall("(a)(b)", "ab"), re.findall("a", "b")),
-        (1, 0),
-        (1.0, ""),
         ({"score": True}, {"score": False, "comment": "wrong"}),
-        ({"score": 1.0}, {"score": 0}),
         ([{"score": True}], [{"score": True}, {"score": False}]),
         (reason(True), reason(False)),
         ({"judge": reason(True)}, {"one": reason(True), "other": reason(False)}),
         (SimpleNamespace(pass_=True, score=0.2), SimpleNamespace(pass_=False, score=1.0)),
-        (Verdict("gate", "fine", ()), []),
+        (Verdict("gate", "fine", ()), False),
     ],
 )
 def test_a_ruling_is_read_by_what_it_says(yes, no):
@@ -67,6 +62,11 @@ def test_a_ruling_is_read_by_what_it_says(yes, no):
     "ruling",
     [
         "no",
+        None,
+        "",
+        [],
+        ["is rude"],
+        re.match("a", "a"),
         object(),
         Enum("Grade", "PASS FAIL").FAIL,
         [False],
@@ -90,10 +90,21 @@ def test_a_score_needs_a_threshold_and_may_equal_it(score):
     assert (judged(score, min_score=0.1).error, judged(score, min_score=0.11).error) == (0, 1)
 
 
-def test_a_count_passes_with_a_notice_unless_it_is_a_score():
-    assert judged(2).error == 0
-    assert "returned 2, which counts as a yes" in judged(2).notices[0]
-    assert (judged(2, min_score=4).error, judged(2, min_score=4).notices) == (1, ())
+@pytest.mark.parametrize("mark", [0, 1, 5, {"score": 1.0}])
+def test_a_whole_number_needs_a_threshold_too(mark):
+    with pytest.raises(GatesError, match="a count or a mark; give min_score"):
+        judged(mark)
+    assert judged(mark, min_score=4).error == (mark != 5)
+
+
+def test_a_failed_assert_is_a_no():
+    def is_zero(*arguments):
+        assert arguments[-1] == 0
+        return True
+
+    assert ReplayRunner(k=2).run(echo, [EpisodeSpec("e", expected=is_zero)]).error == 0.5
+    agent = Decomposition(lambda input, seed: 1, verify=is_zero, retries=2)
+    assert ReplayRunner(k=1).run(agent, [EpisodeSpec("e")]).results["e"][0].calls == 3
 
 
 def test_numpy_scalars_are_read():
@@ -182,4 +193,6 @@ def test_the_real_libraries(is_right):
         evaluators.Contains("refund").evaluate(SimpleNamespace(output=tool)),
         grading.GradingOutput(reason="why", pass_=is_right, score=0.5),
     ]
-    assert [judged(ruling).error for ruling in rulings] == [0 if is_right else 1] * len(rulings)
+    assert [judged(ruling, min_score=1).error for ruling in rulings] == [
+        0 if is_right else 1
+    ] * len(rulings)

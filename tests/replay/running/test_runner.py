@@ -11,7 +11,7 @@ import pytest
 from pytest_gates.replay import EpisodeSpec, GatesError, ReplayRunner, read_log
 
 EPISODES = [
-    EpisodeSpec(f"e{n}", n, lambda total: total % 3, features={"size": n}) for n in range(4)
+    EpisodeSpec(f"e{n}", n, lambda total: total % 3 > 0, features={"size": n}) for n in range(4)
 ]
 
 

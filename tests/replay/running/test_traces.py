@@ -43,8 +43,8 @@ def test_steps_and_loops_are_limited_also_from_the_log(tmp_path):
 
 def test_the_command_takes_the_limits(tree):
     ReplayRunner(log="log.jsonl").run(spins_once_in_four, EPISODES)
-    limits = ["--max-steps=6", "--max-steps=5", "--max-stuck=0.2"]
-    assert [tree.gates("consistency", "log.jsonl", limit).code for limit in limits] == [0, 1, 1]
+    limits = ["--max-stuck=0.25", "--max-steps=5", "--max-stuck=0.2", "--max-error=0"]
+    assert [tree.gates("consistency", "log.jsonl", limit).code for limit in limits] == [0, 1, 1, 1]
 
 
 @pytest.mark.parametrize(

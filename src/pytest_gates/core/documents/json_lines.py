@@ -58,7 +58,9 @@ def read_records(
                 record = lines.decoded(line).strip("\ufeff").rstrip().removesuffix(",")
                 values = parse(record, number)
             except GatesError as error:
-                if position == 0 and _starts_a_document(line):
+                # With no line end, an object is all that a log got to write before a kill.
+                is_cut = cut_off is not None and line[0] == "{" and not line.endswith("\n")
+                if position == 0 and _starts_a_document(line) and not is_cut:
                     document = lines.decoded(line) + lines.rest()
                     values = parse(document, number)
                     _note_object_lines(positions, document, values)

@@ -213,15 +213,22 @@ class Decomposition(Lever):
         if answer is None:
             return None
         if not isinstance(answer, Steps):
-            holds = yield self._verify(input, answer)
-            return None if says_yes(holds, turn.min_score) else start
+            holds = yield from self._holds(input, answer, turn)
+            return None if holds else start
         checkpoints = [*range(start + self._every, len(answer), self._every), len(answer)]
         for end in checkpoints:
-            holds = yield self._verify(input, Steps(answer[:end]))
-            if not says_yes(holds, turn.min_score):
+            if not (yield from self._holds(input, Steps(answer[:end]), turn)):
                 return start
             start = end
         return None
+
+    def _holds(self, input: Any, answer: Any, turn: Turn) -> Play:
+        """What `verify` says. As with any judge, a failed assert is a no."""
+        try:
+            ruling = yield self._verify(input, answer)
+        except AssertionError:
+            return False
+        return says_yes(ruling, turn.min_score)
 
 
 class Adaptive(Lever):

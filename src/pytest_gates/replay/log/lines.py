@@ -52,7 +52,8 @@ class Origin(NamedTuple):
 
     `attempt` is new each time that a run starts afresh, and is to make `planned` replays of each
     agent type. `test` keeps apart the tests of one pytest run. `judged_live` are the steps that
-    had a benchmark of their own. `state` is that of the levers afterwards.
+    had a benchmark of their own. `state` is that of the levers afterwards. `code` is a hash of
+    the agent's code.
     """
 
     run_id: str = ""
@@ -60,6 +61,7 @@ class Origin(NamedTuple):
     test: str = ""
     planned: int = 0
     input_hash: str = ""
+    code: str = ""
     stepwise: bool = False
     judged_live: tuple[int, ...] = ()
     state: dict[str, Any] | None = None
@@ -77,7 +79,7 @@ def line_text(record: ReplayRecord, origin: Origin) -> str:
         if (value := getattr(record, field.name)) != field.default:
             line[field.name] = value
     line |= {name: value for name, value in origin._asdict().items() if value}
-    for name in ("actions", "features", "state"):
+    for name in ("episode", "family", "agent_type", "test", "actions", "features", "state"):
         if name in line:
             line[name] = mask_data(line[name], hide=tagged)
     if origin.state and plain(line["state"]) != plain(origin.state):
@@ -288,7 +290,7 @@ _FIELDS: list[dict[str, Callable[[Any], Any] | None]] = [
         "trace_loop": _brief,
     },
     {
-        **dict.fromkeys(("run_id", "attempt", "test", "input_hash"), _name),
+        **dict.fromkeys(("run_id", "attempt", "test", "input_hash", "code"), _name),
         "planned": _whole,
         "stepwise": bool,
         "judged_live": _steps,

@@ -15,6 +15,7 @@ from pytest_gates.core.disk_sort import Row, sorted_on_disk
 from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.gc_pause import without_collection
 from pytest_gates.core.words import count, suggest
+from pytest_gates.replay.episodes import stored_name
 from pytest_gates.replay.log.lines import NO_REPLAY, read_lines
 from pytest_gates.replay.metrics.summary import ReplayReport, Source, Summary
 from pytest_gates.replay.metrics.wording import shown
@@ -41,7 +42,7 @@ def read_log(
     """
     name = os.fspath(path)
     summary = Summary(override(ReplayOptions(), **settings), max_episodes)
-    reading = _Reading(name, run_id, agent_type)
+    reading = _Reading(name, run_id and stored_name(run_id), agent_type and stored_name(agent_type))
     try:
         with without_collection():
             # Sorting by episode lets us hold one episode at a time.

@@ -66,8 +66,13 @@ class EpisodeFlaws:
         return f"episode '{shown(self._first[flaw])}'" + (f" and {others:,} more" if others else "")
 
 
-def judge_limits(report: "ReplayReport", options: ReplayOptions) -> Verdict:
-    """The verdict on a set of replays. Without a limit, it only warns."""
+def judge_limits(
+    report: "ReplayReport", options: ReplayOptions, *, has_baseline: bool = False
+) -> Verdict:
+    """The verdict on a set of replays. Without a limit, it only warns.
+
+    Under any limit, no replay may be wrong, crash, loop or abstain unless a limit allows that.
+    """
     source = report._source
     places = (Place(source.file),) if source.file else ()
     remarks = [replace(error_remark(note), level="warn", rule="notice") for note in source.notices]
@@ -80,7 +85,10 @@ def judge_limits(report: "ReplayReport", options: ReplayOptions) -> Verdict:
     if options.has_limit:
         for why in (*_unseen_episodes(report._flaws, options), *_unseen_traces(report, options)):
             remarks.append(Remark("error", "cannot-check", why, places))
-        remarks += _failures(report, options, places)
+        held = options
+        if options.max_error is None and options.max_episode_error is None and not has_baseline:
+            held = replace(options, max_error=Fraction(0), confidence=None)
+        remarks += _failures(report, held, places)
     return Verdict(source.file or "replay", headline(report, options), tuple(remarks))
 
 
@@ -196,8 +204,13 @@ def _steps(report: "ReplayReport", options: ReplayOptions) -> _Breaches:
 
 def _loops(report: "ReplayReport", options: ReplayOptions) -> _Breaches:
     limit = options.max_stuck
-    stuck = stuck_share(report._totals.traces)
-    if limit is None or stuck is None or stuck <= limit:
+    traces = report._totals.traces
+    # With no limit of its own, only a loop fails here: a crash is held to the limit on error.
+    if limit is None and not traces["looped"]:
+        return
+    limit = limit or Fraction(0)
+    stuck = stuck_share(traces)
+    if stuck is None or stuck <= limit:
         return
     names = []
     for result in report.episodes:

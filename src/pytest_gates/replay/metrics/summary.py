@@ -101,7 +101,9 @@ class ReplayReport(Metrics):
             # A baseline is a limit, and under any limit abstentions have one too.
             options = override(options, max_abstention=options.max_abstention or 0)
             return replace(self._baseline, path=baseline).applied(
-                judge_limits(self, options), self._all_episodes(), self._source.evidence
+                judge_limits(self, options, has_baseline=True),
+                self._all_episodes(),
+                self._source.evidence,
             )
         if not options.has_limit:
             raise GatesError(

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Literal
 
 from pytest_gates.core.config.declaring import argument
 from pytest_gates.core.config.tables import ReplayOptions, StagnationOptions
@@ -23,7 +23,9 @@ from pytest_gates.replay.episodes import (
     Traced,
     keyed_actions,
     steps_of,
+    stored_name,
     tidy_name,
+    untraced,
 )
 from pytest_gates.replay.judging import Benchmark, Verdicts
 from pytest_gates.replay.levers.base import Lever, Turn, keeps_state
@@ -35,6 +37,7 @@ from pytest_gates.replay.records import ReplayRecord, crash_label, plain
 from pytest_gates.replay.running.calling import Call, Caller, CallResult, Failure, make_call
 
 Progress = Callable[[int, int], None]
+Resume = bool | Literal["any-code"]
 # A record, and the part of its origin that depends on the answer.
 _Judging = Generator[Call, CallResult, tuple[ReplayRecord, Origin]]
 
@@ -54,7 +57,7 @@ class Setup:
     progress: Progress | None
     log: str | os.PathLike[str] | None
     run_id: str | None
-    resume: bool
+    resume: Resume
     stagnation: Mapping[str, Any] | None
     unnamed_run: str
     test: str = ""
@@ -80,6 +83,7 @@ class Job:
         self.agent = agent
         self.episode = episode
         self.id = tidy_name(episode.id)
+        self.stored_names = (stored_name(agent_type), stored_name(episode.id))
         self.position = position
         self.setup = setup
         self.timeout = as_float(setup.options.timeout)
@@ -139,6 +143,8 @@ class Job:
             return None  # It may rule otherwise only because JSON has lost the action's own type.
         return replace(
             logged,
+            episode=self.id,
+            agent_type=self.agent_type,
             correct=correct,
             expected_steps=self.benchmark.length(origin.stepwise),
             family=str(self.episode.family),
@@ -167,6 +173,8 @@ class Job:
     ) -> Generator[Call, CallResult, tuple[dict[str, Any], bool, dict[int, Any]]]:
         """An answer's fields in the record, whether it is `Steps`, and its own benchmarks."""
         parts = self._measure(answer.trace) if isinstance(answer, Traced) else {}
+        if isinstance(untraced(answer), Exception):
+            answer = Failure(untraced(answer))  # Returning an error is no better than raising it.
         if not isinstance(answer, Failure):
             steps = steps_of(answer)
             try:

@@ -23,16 +23,16 @@ from pytest_gates.replay.episodes import (
     EpisodeSpec,
     Key,
     checked_episodes,
-    tidy_name,
+    stored_name,
 )
 from pytest_gates.replay.levers.base import keeps_state
 from pytest_gates.replay.log.lines import Origin, line_text, read_lines
 from pytest_gates.replay.log.writer import appending
 from pytest_gates.replay.metrics.summary import ReplayReport, Source, summarise
-from pytest_gates.replay.metrics.wording import shown
 from pytest_gates.replay.records import ReplayRecord, digest, plain
+from pytest_gates.replay.running.agent_code import code_hash
 from pytest_gates.replay.running.calling import Caller, Chain, Schedule
-from pytest_gates.replay.running.job import Job, Progress, Setup
+from pytest_gates.replay.running.job import Job, Progress, Resume, Setup
 
 MAX_REPLAYS = 10_000_000
 _NEEDS_ASYNCIO = (
@@ -73,7 +73,7 @@ class ReplayRunner:
         progress: Progress | None = None,
         log: str | os.PathLike[str] | None = None,
         run_id: str | None = None,
-        resume: bool = False,
+        resume: Resume = False,
         stagnation: Mapping[str, Any] | None = None,
         **settings: Any,
     ) -> None:
@@ -162,13 +162,19 @@ class _Run:
             for position, episode in enumerate(episodes)
         ]
         self.origin = Origin(
-            run_id=tidy_name(setup.run_id or setup.unnamed_run),
+            run_id=stored_name(setup.run_id or setup.unnamed_run),
             attempt=random_id(),
             test="" if setup.run_id else setup.test,
             planned=planned,
         )
         # The levers' state after the last episode so far, by agent type and replay.
         self.states: dict[tuple[str, int], dict[str, Any] | None] = {}
+        # The hash of each agent type's code, where there is a log.
+        self.codes = {
+            stored_name(name): code_hash(agent, setup.key)
+            for name, agent in agents.items()
+            if setup.log
+        }
         self.notices: list[Problem] = []
         self.append: Callable[[str], None] | None = None
         self.done = 0
@@ -184,7 +190,6 @@ class _Run:
         if setup.resume:
             message = f"reused {reused:,} of {count(self.done, 'replay')} of run '{setup.run_id}'"
             self.notices.append(Problem(message, str(setup.log)))
-        self._notice_doubtful_count()
         jobs = {(job.agent_type, job.id): job for job in self.jobs}
         source = Source(
             notices=tuple(self.notices),
@@ -232,13 +237,14 @@ class _Run:
                 job.records[replay] = record
                 state = origin.state
                 if self.append:
-                    self.append(line_text(record, origin))
+                    code = self.codes[stored_name(job.agent_type)]
+                    self.append(line_text(record, origin._replace(code=code)))
                 self._advance(1)
 
     def _reuse(self, jobs: list[Job], replay: int, logged: _Logged) -> Chain:
         """Take a chain's replays from the log, up to the first that must be run again."""
         for job in jobs:
-            found = logged.get((job.agent_type, job.id, job.input_hash, replay))
+            found = logged.get((*job.stored_names, job.input_hash, replay))
             if not found:
                 return
             before, origin = found
@@ -275,7 +281,7 @@ class _Run:
 
     def _last_attempt(self, log: Path) -> _Logged:
         """The replays of the run's last attempt at these jobs, which this one then continues."""
-        wanted = {(job.agent_type, job.id) for job in self.jobs}
+        wanted = {job.stored_names for job in self.jobs}
         attempt = ""
         logged: _Logged = {}
         for _, record, origin in read_lines(log, str(log), self.notices):
@@ -286,17 +292,23 @@ class _Run:
                 attempt = origin.attempt
                 logged.clear()
             logged[*job, origin.input_hash, record.replay] = record, origin
+        if self.setup.resume != "any-code" and self._has_other_code(logged):
+            return {}  # A new attempt, so that no reader mixes the answers of the two.
         if attempt:
             self.origin = self.origin._replace(attempt=attempt)
         return logged
 
-    def _notice_doubtful_count(self) -> None:
-        """Say if a judge's whole number passed, since it may have been a mark out of ten."""
-        for job in self.jobs:
-            if job.benchmark.count:
-                message = (
-                    f"a judge of episode '{shown(job.id)}' returned {job.benchmark.count}, which "
-                    "counts as a yes; give min_score if it is a score, or return True or False"
-                )
-                self.notices.append(Problem(message))
-                return
+    def _has_other_code(self, logged: _Logged) -> bool:
+        """Whether other code gave any of these answers. An older log does not say."""
+        codes = {(record.agent_type, origin.code) for record, origin in logged.values()}
+        if any(code and code != self.codes[name] for name, code in codes):
+            message = (
+                "the agent's code has changed, so the run starts afresh; to reuse the answers "
+                'of other code, give resume="any-code" or --resume-any-code'
+            )
+            self.notices.append(Problem(message, str(self.setup.log)))
+            return True
+        if not all(code for _, code in codes):
+            message = "does not say which code answered; if the agent has changed, do not resume"
+            self.notices.append(Problem(message, str(self.setup.log)))
+        return False

@@ -42,6 +42,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--log", metavar="FILE", help="append each replay to this log")
     add("--run-id", metavar="ID", help="the run's name in the log")
     add("--resume", action="store_true", help="reuse the logged replays of this run id")
+    add(
+        "--resume-any-code",
+        action="store_const",
+        const="any-code",
+        dest="resume",
+        help="resume even if the agent's code has changed",
+    )
     add_limit_flags(parser)
     console.add_output_flags(parser, REPLAY_FORMATS)
 
