@@ -148,19 +148,3 @@ def test_pytest_records_only_on_request_and_keeps_other_tests(pytester, monkeypa
     result = pytester.runpytest(*workers)
     result.assert_outcomes(passed=3, failed=1)
     result.stdout.fnmatch_lines(["*e is worse than its baseline*"])
-
-
-def test_a_report_that_is_never_looked_at_gets_a_notice(pytester):
-    pytester.makepyfile("""
-        from pytest_gates.replay import EpisodeSpec, ReplayReport
-        RUN = (lambda input, seed: 1, [EpisodeSpec("e", expected=1)])
-        def test_dropped(replay): replay(*RUN)
-        def test_read(replay): assert replay(*RUN).error == 0
-        def test_compared(replay): assert replay(*RUN) == replay(*RUN)
-        def test_checked(replay): replay(*RUN).assert_within(max_error=0)
-        def test_limited(replay): replay(*RUN, max_error=0)
-    """)
-    result = pytester.runpytest()
-    result.assert_outcomes(passed=5)
-    [notice] = [line for line in result.outlines if "never read or checked" in line]
-    assert "::test_dropped: 1 replay report" in notice

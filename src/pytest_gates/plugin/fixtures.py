@@ -77,7 +77,7 @@ def stagnation(pytestconfig: pytest.Config) -> "StagnationMonitor":
 
 
 @pytest.fixture
-def replay(request: pytest.FixtureRequest) -> Iterator["Replay"]:
+def replay(request: pytest.FixtureRequest) -> "Replay":
     """Run each episode K times, and assert limits on the errors.
 
     `replay(agent, episodes, k=8).assert_within(max_error=0.1, max_disagreement=0.1)`
@@ -86,8 +86,8 @@ def replay(request: pytest.FixtureRequest) -> Iterator["Replay"]:
 
     config = project_settings(request.config)
     replaying = Replay(config, request.node, notify=partial(_add_notices, request.node))
-    yield replaying
-    replaying._notice_unread()
+    check_after_test(request.node, replaying._fail_on_unread)
+    return replaying
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterable
 from contextlib import nullcontext
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from time import monotonic
 from typing import Any
@@ -13,7 +13,7 @@ import pytest
 
 from pytest_gates.core.config.loading import Config
 from pytest_gates.core.errors import GatesError
-from pytest_gates.core.words import count
+from pytest_gates.core.verdict import Verdict, assert_passed
 from pytest_gates.loop.traces.formats.table import project_formats
 from pytest_gates.replay.baseline import Baseline
 from pytest_gates.replay.episodes import EpisodeSpec, checked_episodes, stored_name
@@ -24,6 +24,10 @@ _RUN_ID = pytest.StashKey[str]()
 # The id of the test that resumes each (log, run id, agent type, episode id).
 _CLAIMS = pytest.StashKey[dict[tuple[object, ...], str]]()
 _SECONDS_BETWEEN_UPDATES = 0.2
+# A test that reads one of these parts of a report may have seen any of its failures.
+_PARTS = {"episodes", "results", "by_agent_type", "by_family", "by_step"}
+# These figures show a failure of the rule "error". Each other rule has a figure of its own name.
+_ERROR_FIGURES = {"error_interval", "pass_at_k", "pass_hat_k", "crashes"}
 
 
 class Replay:
@@ -38,7 +42,7 @@ class Replay:
         self._item = item
         self._notify = notify
         self._runner = ReplayRunner(progress=_progress_line(item.config), **vars(config.replay))
-        self._reports: list[ReplayReport] = []
+        self._reports: list[_WatchedReport] = []
         plugins = list(item.config.pluginmanager.get_plugins())
         formats = cache(partial(project_formats, config.root, plugins))
         self._runner._setup = replace(
@@ -93,7 +97,7 @@ class Replay:
             command="pytest --gates-update-baseline",
             on_write=(lambda text: self._notify([text])) if is_updating else None,
         )
-        report = _Unread(**{**vars(report), "_baseline": baseline})
+        report = _WatchedReport(**{**vars(report), "_baseline": baseline})
         self._reports.append(report)
         # A limit that is given with the call reads as a check, so it is one.
         given = [name for name, value in keywords.items() if value is not None]
@@ -109,24 +113,52 @@ class Replay:
             test = re.sub(r"@[^@\]]*$", "", test)
         return stored_name(f"{test} #{len(self._reports) + 1}" if self._reports else test)
 
-    def _notice_unread(self) -> None:
-        unread = sum(type(report) is _Unread for report in self._reports)
-        self._reports.clear()
-        if unread:
-            subject = count(unread, "replay report was", "replay reports were")
-            advice = "call assert_within(...) on what replay(...) returns"
-            self._notify([f"{subject} never read or checked, so gated nothing; {advice}"])
+    def _fail_on_unread(self) -> None:
+        __tracebackhide__ = True
+        for report in self._reports:
+            for verdict in report._unread():
+                assert_passed(verdict)
 
 
-class _Unread(ReplayReport):
-    """A report until it is first used, when it turns into a plain one."""
+@dataclass(frozen=True, repr=False)
+class _WatchedReport(ReplayReport):
+    """A report that remembers which of its figures were read, and the verdicts that it gave."""
+
+    _read: set[str] = field(default_factory=set, compare=False)
+    _verdicts: list[Verdict] = field(default_factory=list, compare=False)
 
     def __getattribute__(self, name: str) -> Any:
-        object.__setattr__(self, "__class__", ReplayReport)
-        return getattr(self, name)
+        if not name.startswith("_"):
+            self._read.add(name)
+        return super().__getattribute__(name)
 
-    def __init__(self, **parts: Any) -> None:
-        object.__setattr__(self, "__dict__", parts)
+    def check(self, **limits: Any) -> Verdict:
+        verdict = _UnreadVerdict(**vars(super().check(**limits)))
+        self._verdicts.append(verdict)
+        return verdict
+
+    def _unread(self) -> list[Verdict]:
+        """The verdicts that the test dropped, or the one that it never asked for."""
+        read = set(self._read)
+        if "check" in read:
+            return [verdict for verdict in self._verdicts if type(verdict) is _UnreadVerdict]
+        if self._options.has_limit:
+            return [self.check()]
+        if read & _PARTS:
+            return []
+        if read & _ERROR_FIGURES:
+            read.add("error")
+        verdict = self.check(max_abstention=0)
+        unseen = tuple(remark for remark in verdict.remarks if remark.rule not in read)
+        return [replace(verdict, remarks=unseen)]
+
+
+class _UnreadVerdict(Verdict):
+    """A verdict until it is first used, when it turns into a plain one."""
+
+    def __getattribute__(self, name: str) -> Any:
+        object.__setattr__(self, "__class__", Verdict)
+        return getattr(self, name)
 
 
 def _shared_run_id(config: pytest.Config) -> str:

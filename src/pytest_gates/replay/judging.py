@@ -168,7 +168,9 @@ def _score_of(ruling: Any) -> Any:
 
 def _accepts(ruling: object, min_score: Fraction | None) -> bool:
     score = _score_of(ruling)
-    if isinstance(score, Real | Decimal) and type(score) is not bool:
+    if type(score) is bool:
+        return score
+    if isinstance(score, Real | Decimal):
         if min_score is None:
             raise GatesError(
                 f"a judge returned the number {score}, which could be a count or a mark; "
@@ -185,7 +187,7 @@ def _accepts(ruling: object, min_score: Fraction | None) -> bool:
 
 
 def _declares_truth(score: Any) -> bool:
-    """Whether its class says what counts as a yes, as `bool` and `Verdict` do."""
+    """Whether its class says what counts as a yes, as `Verdict` does."""
     if hasattr(score, "dtype"):
         # Any array has a truth, but only that of one bool is a verdict.
         return str(score.dtype).endswith("bool") and prod(score.shape) == 1
