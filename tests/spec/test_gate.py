@@ -132,4 +132,6 @@ def test_a_spec_that_is_not_ready_says_what_to_clarify_first(tree):
         "constraint  0.90     0.65   0.30",
         "success     0.55     0.70   0.30    under its floor",
     )
-    assert remark.advice == ("Clarify success first.",)
+    assert remark.advice == (
+        "Clarify success first. What can be run or observed to tell that the work is done?",
+    )

@@ -68,7 +68,7 @@ def failures(tree, text):
 @pytest.mark.parametrize(("text", "criteria"), [(SPEC_KIT, 2), (KIRO, 2), (OPENSPEC, 1)])
 def test_each_format_is_read_and_passes_without_a_score(tree, text, criteria):
     outcome = tree.write({"spec.md": text}).gates("spec", "spec.md")
-    assert (outcome.code, "no score was used" in outcome.out) == (0, True)
+    assert (outcome.code, "is not scored" in outcome.out) == (0, True)
     spec = load_spec("spec.md")
     assert (spec.goal, len(spec.criteria)) == ("Export the tasks", criteria)
     assert [requirement[-3:] for requirement in spec.constraints] == ["CSV"]

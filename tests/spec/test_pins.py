@@ -35,12 +35,12 @@ def test_a_pin_outranks_the_metadata_and_survives_resaving(scored):
         ),
         (
             "s.yaml.score",
-            '"prompt_revision": 1',
+            '"prompt_revision": 2',
             '"prompt_revision": 0',
             "revision 0 of the prompt",
         ),
         ("s.yaml.score", "0.7", "0.69", "success is under its floor"),
-        ("s.yaml.score", "0.7", "7", "s.yaml.score:15: error: score is 7"),
+        ("s.yaml.score", "0.7", "7", "s.yaml.score:18: error: score is 7"),
     ],
 )
 def test_an_edit_fails(scored, name, old, new, message):

@@ -6,6 +6,7 @@ from pytest_gates.core.errors import GatesError
 
 # The package and the extra of each module.
 _SOURCES = {
+    "any_llm": ("any-llm-sdk", "llm"),
     "matplotlib": ("matplotlib", "analysis"),
     "mcp": ("mcp", "mcp"),
     "pygls": ("pygls", "lsp"),

@@ -1,9 +1,9 @@
 """Is a request clear enough to start from?"""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 from pytest_gates.core.config.declaring import argument, override
 from pytest_gates.core.config.tables import AmbiguityOptions
@@ -19,6 +19,24 @@ BROWNFIELD = {
     "success": Fraction("0.25"),
     "context": Fraction("0.15"),
 }
+# What to ask the author of a request, where no model has said.
+_QUESTIONS = {
+    "goal": "What exactly should be different when the work is done?",
+    "constraint": "Which limits on technology, scope and inputs must the work keep to?",
+    "success": "What can be run or observed to tell that the work is done?",
+    "context": "Which existing code is affected, and what must keep working?",
+}
+
+
+class Score(NamedTuple):
+    """How clear a text is on one dimension, from 0 to 1, why, and what to ask its author."""
+
+    score: float
+    reason: str = ""
+    question: str = ""
+
+
+Scores = dict[str, Score]
 
 
 @dataclass(frozen=True)
@@ -35,6 +53,7 @@ class AmbiguityResult:
     blocking_dimensions: tuple[str, ...]
     _headline: str = field(repr=False)
     _table: tuple[str, ...] = field(repr=False)
+    _weakest: str = field(repr=False)
     _advice: str = field(repr=False)
 
     def __bool__(self) -> bool:
@@ -82,8 +101,23 @@ def assess(
         blocking_dimensions=tuple(shortfalls),
         _headline=f"{state}: ambiguity {ambiguity} is {side} the limit of {limit_figure(limit)}",
         _table=tuple(table(rows)),
+        _weakest=worst,
         _advice=f"Clarify {worst} first.",
     )
+
+
+def assess_scores(scores: Scores, brownfield: bool, options: AmbiguityOptions) -> AmbiguityResult:
+    """Weigh a model's scores, and add its reasons and its question on the weakest dimension."""
+    result = assess(clarities(scores), brownfield, options)
+    reasons = [f"{name}: {answer.reason}" for name, answer in scores.items() if answer.reason]
+    question = scores[result._weakest].question or _QUESTIONS[result._weakest]
+    return replace(
+        result, _table=(*result._table, *reasons), _advice=f"{result._advice} {question}"
+    )
+
+
+def clarities(scores: Scores) -> dict[str, float]:
+    return {name: answer.score for name, answer in scores.items()}
 
 
 def _exact_scores(

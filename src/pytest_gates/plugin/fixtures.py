@@ -47,11 +47,12 @@ def gate_registry(pytestconfig: pytest.Config) -> "Registry":
 def ambiguity(pytestconfig: pytest.Config) -> "Ambiguity":
     """Assert that a request is clear enough to start on.
 
+    `ambiguity.assert_ready("the request")`, or with scores of your own,
     `ambiguity.assert_ready(goal=.9, constraint=.8, success=.7)`
     """
     from pytest_gates.plugin.loop_fixtures import Ambiguity
 
-    return Ambiguity(project_settings(pytestconfig).ambiguity)
+    return Ambiguity(project_settings(pytestconfig))
 
 
 @pytest.fixture

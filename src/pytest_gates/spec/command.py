@@ -8,19 +8,18 @@ from pytest_gates.core import console
 from pytest_gates.core.checks import guarded
 from pytest_gates.core.config.loading import Config, load_config, relative
 from pytest_gates.core.errors import GatesError
-from pytest_gates.core.importing import Importer
 from pytest_gates.core.verdict import Verdict, combine, unchecked
 from pytest_gates.report import json_report, terminal
 from pytest_gates.spec.checks import check_file, spec_files
 from pytest_gates.spec.lineage import check_lineages
-from pytest_gates.spec.scoring import PIN_SUFFIX, Scorer, read_pin, score_and_pin
+from pytest_gates.spec.scoring import PIN_SUFFIX, read_pin, score_and_pin
 from pytest_gates.spec.spec_file import is_ledger, load_spec
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s [score | lineage] [FILE ...] [--format {text,json}] [--output FILE]"
     parser.epilog = (
-        "`score` pins the configured scorer's scores; "
+        "`score` pins the scores of the configured model or scorer; "
         "without a file, for each spec that needs them. "
         "`lineage` takes a spec's generations in order, or an Ouroboros database, "
         "and says whether they have converged."
@@ -63,37 +62,39 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _gate(named_files: list[str], config: Config) -> list[Verdict]:
-    return [
-        check_file(Path(file), file, config, is_first=not (named_files or position))
-        for position, file in enumerate(named_files or _configured_files(config))
-    ]
+    """Gate each file. If config names a model, a file with no current pin is scored first."""
+    verdicts = []
+    for position, file in enumerate(named_files or _configured_files(config)):
+        if config.ambiguity.model:
+            scoring = guarded(file, partial(_score_file, file, config, afresh=False))
+            if console.exit_code([scoring]):
+                verdicts.append(scoring)
+                continue
+        verdicts.append(
+            check_file(Path(file), file, config, is_first=not (named_files or position))
+        )
+    return verdicts
 
 
 def _score(named_files: list[str], config: Config) -> list[Verdict]:
     """Score the named files afresh, or else each configured file that has no current pin."""
-    if not config.spec.scorer:
-        raise GatesError(
-            'no scorer is configured; add scorer = "module:function" to [tool.gates.spec]'
-        )
-    with console.prints_to_stderr():
-        scorer = Importer(config.root).load(config.spec.scorer)
-        return [
-            guarded(file, partial(_score_file, file, scorer, config, afresh=bool(named_files)))
-            for file in named_files or _configured_files(config)
-        ]
+    return [
+        guarded(file, partial(_score_file, file, config, afresh=bool(named_files)))
+        for file in named_files or _configured_files(config)
+    ]
 
 
-def _score_file(file: str, scorer: Scorer, config: Config, *, afresh: bool) -> Verdict:
+def _score_file(file: str, config: Config, *, afresh: bool) -> Verdict:
     """Pin one file's scores. That succeeds whatever they are: the gate says whether they pass."""
     spec = load_spec(file)
     if is_ledger(spec):
         return Verdict(file, "a ledger is not scored", skipped=True)
-    pin = None if afresh else read_pin(spec)
-    if pin and not pin.stale:
+    if not afresh and not isinstance(read_pin(spec, config.ambiguity.model), str):
         return Verdict(file, "its pinned scores are current", skipped=True)
 
-    clarity = score_and_pin(spec, scorer, config.spec.attempts)
-    listed = ", ".join(f"{name} {score:g}" for name, score in clarity.items())
+    with console.prints_to_stderr():
+        scores = score_and_pin(spec, config)
+    listed = ", ".join(f"{name} {answer.score:g}" for name, answer in scores.items())
     summary = f"pinned {listed} in {file}{PIN_SUFFIX}"
     gate_verdict = check_file(Path(file), file, config)
     if not gate_verdict.passed:

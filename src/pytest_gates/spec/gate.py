@@ -19,12 +19,11 @@ from pytest_gates.core.files.reading import is_markdown
 from pytest_gates.core.masking import find_credentials, is_secret_field
 from pytest_gates.core.verdict import Place, Remark, Verdict, unchecked
 from pytest_gates.core.words import count, excerpt, shell_path, some
-from pytest_gates.loop.ambiguity import assess
+from pytest_gates.loop.ambiguity import Score, Scores, assess_scores, clarities
 from pytest_gates.spec.ledger.decisions import open_ledger
 from pytest_gates.spec.ledger.gate import credential_remark, find_leaks
 from pytest_gates.spec.open_points import OpenPoint, offsets_of
-from pytest_gates.spec.replies import Scores
-from pytest_gates.spec.scoring import read_pin
+from pytest_gates.spec.scoring import HOW_TO_SCORE, read_pin
 from pytest_gates.spec.spec_file import Spec, is_ledger, read_spec
 
 _DECIDE_IT = ("Decide it, or put it in backticks if it is meant literally.",)
@@ -53,9 +52,11 @@ def spec_verdict(path: Path, label: str, config: Config) -> Verdict:
         return open_ledger(path, label, options=config.spec).check()
 
     remarks = []
-    if not spec.goal and "goal" not in spec._kept_elsewhere:
+    # A request in prose has no set parts: the model judges whether it says enough.
+    is_prose = config.ambiguity.model and is_markdown(path) and spec._text.strip()
+    if not (spec.goal or is_prose or "goal" in spec._kept_elsewhere):
         remarks.append(_failure(spec, "goal", "has no goal", at="goal"))
-    if not spec.criteria and "criteria" not in spec._kept_elsewhere:
+    if not (spec.criteria or is_prose or "criteria" in spec._kept_elsewhere):
         message = "has no acceptance criteria"
         remarks.append(_failure(spec, "criteria", message, at="acceptance_criteria"))
     clarity = _judge_clarity(spec, config)
@@ -81,46 +82,44 @@ def spec_verdict(path: Path, label: str, config: Config) -> Verdict:
 
 def _judge_clarity(spec: Spec, config: Config) -> Verdict:
     """Judge the best score that a spec has: a pin, scores by dimension, or one overall score."""
-    pin = read_pin(spec)
-    if pin and not pin.stale:
+    pin = read_pin(spec, config.ambiguity.model)
+    if not isinstance(pin, str):
         return _judge_dimensions(spec, pin, "pin", config)
-    if pin or config.spec.scorer:
+    if pin or config.spec.scorer or config.ambiguity.model:
         rule = "stale-score" if pin else "no-score"
-        message = pin.stale if pin else "has no pinned score, and a scorer is configured"
+        message = pin or "has no pinned score, and a model or scorer is configured"
         remark = _failure(spec, rule, message, ["Score it, and commit the pin:"])
         remark = replace(remark, command=("spec", "score", shell_path(spec._label)))
     elif spec.clarity:
-        return _judge_dimensions(spec, Scores(dict(spec.clarity), {}), "clarity", config)
+        declared = {name: Score(clarity) for name, clarity in spec.clarity.items()}
+        return _judge_dimensions(spec, declared, "clarity", config)
     elif spec.ambiguity_score is not None:
         return _judge_overall_score(spec, spec.ambiguity_score, config.ambiguity.max)
     elif is_markdown(spec._path):
-        return Verdict("clarity", "no score was used")
+        message = f"is not scored, so it may be ambiguous; {HOW_TO_SCORE}"
+        remark = replace(_failure(spec, "not-scored", message), level="warn")
     else:
         advice = [
             "Add metadata.clarity or metadata.ambiguity_score, "
-            "or configure a scorer and run `gates spec score`."
+            "or configure a model and run `gates spec score`."
         ]
         remark = _failure(spec, "no-score", "has no ambiguity score", advice, at="metadata")
-    return Verdict("clarity", "no score", (remark,))
+    return Verdict("clarity", "not scored", (remark,))
 
 
 def _judge_dimensions(spec: Spec, scores: Scores, origin: str, config: Config) -> Verdict:
     """A spec that is too ambiguous fails, with the scorer's reasons as evidence."""
-    result = assess(scores.clarity, spec.brownfield, config.ambiguity)
+    result = assess_scores(scores, spec.brownfield, config.ambiguity)
     summary = f"ambiguity {figure(result.score, config.ambiguity.max)} ({_SCORE_ORIGINS[origin]})"
-    data = {"ambiguity": result.score, "score_from": origin, "clarity": scores.clarity}
+    data = {"ambiguity": result.score, "score_from": origin, "clarity": clarities(scores)}
     if result.ready:
         return Verdict("clarity", summary, (), data)
 
     message = f"is {result._headline}"
     if result.blocking_dimensions:
         message += f", and {', '.join(result.blocking_dimensions)} is under its floor"
-    detail = list(result._table)
-    for name, reason in scores.reasons.items():
-        if reason:
-            detail.append(f"{name}: {reason}")
     remark = _failure(spec, "ambiguity", message, [result._advice], at=origin)
-    return Verdict("clarity", summary, (replace(remark, detail=tuple(detail)),), data)
+    return Verdict("clarity", summary, (replace(remark, detail=result._table),), data)
 
 
 def _judge_overall_score(spec: Spec, score: float, limit: Fraction) -> Verdict:

@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Any
 
 from pytest_gates.core.documents import values
 from pytest_gates.core.documents.fields import fold_key
 from pytest_gates.core.documents.loading import parse_document
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.words import excerpt
+from pytest_gates.loop.ambiguity import Score, Scores
 from pytest_gates.spec.spec_file import dimension_name
 
 _LONGEST_REPLY = 100_000
@@ -33,19 +34,8 @@ _SCORE_LINE = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 
-# One set of answers in a reply: each dimension's score and reason as typed, not yet checked.
-_Answers = dict[str | None, tuple[Any, Any]]
-
-
-class Scores(NamedTuple):
-    """How clear a spec is on each dimension, from 0 to 1, and why.
-
-    A pin that no longer counts has no scores, and `stale` says why.
-    """
-
-    clarity: dict[str, float]
-    reasons: dict[str, str]
-    stale: str = ""
+# One set of answers in a reply: each dimension's score, reason and question, unchecked.
+_Answers = dict[str | None, tuple[Any, Any, Any]]
 
 
 def parse_reply(reply: object, wanted: Sequence[str]) -> Scores:
@@ -65,13 +55,15 @@ def parse_reply(reply: object, wanted: Sequence[str]) -> Scores:
     if missing:
         raise ValueError(f"the reply has no score for {', '.join(missing)}")
 
-    scores = Scores({}, {})
+    scores = {}
     for name in wanted:
-        score, reason = best[name]
-        scores.clarity[name] = _share(name, score)
-        words = str(reason or "").split()
-        scores.reasons[name] = excerpt(" ".join(words), _LONGEST_REASON)
+        score, reason, question = best[name]
+        scores[name] = Score(_share(name, score), _one_line(reason), _one_line(question))
     return scores
+
+
+def _one_line(text: object) -> str:
+    return excerpt(" ".join(str(text or "").split()), _LONGEST_REASON)
 
 
 def _in_text(reply: str) -> list[_Answers]:
@@ -81,7 +73,7 @@ def _in_text(reply: str) -> list[_Answers]:
     end_of_lines = 0
     for line in _SCORE_LINE.finditer(text):
         if name := dimension_name(line["name"]):
-            in_lines[name] = line["score"], line["reason"]
+            in_lines[name] = line["score"], line["reason"], ""
             end_of_lines = line.end("score")
 
     candidates = [(end_of_lines, in_lines)]
@@ -129,7 +121,7 @@ def _in_mapping(data: dict[str, Any]) -> _Answers:
         score = next((parts[part] for part in _SCORE_KEYS if part in parts), value)
         if name and _NUMBER_START.match(str(score)):
             own_reasons = (parts[part] for part in parts if _REASON_KEY.search(part))
-            answers[name] = score, next(own_reasons, reasons.get(name))
+            answers[name] = score, next(own_reasons, reasons.get(name)), parts.get("question")
     return answers
 
 

@@ -192,6 +192,12 @@ class AmbiguityOptions(Options):
     context_floor: Fraction = setting(
         Fraction("0.60"), values.ratio, "lower", "The lowest clarity of the context"
     )
+    model: str | None = setting(
+        None, values.text, "any change", "The model that scores text, as `provider:name`"
+    )
+    api_base: str | None = setting(
+        None, values.text, "any change", "The model's URL, if it is not the provider's usual one"
+    )
 
 
 @dataclass(frozen=True)
