@@ -89,7 +89,7 @@ def test_config_sets_the_fixtures_defaults_and_keywords_override_them(tree, pyte
         def test_all(ambiguity, convergence, stagnation):
             ambiguity.assert_blocked(goal=.9, constraint=.8, success=.7)
             ambiguity.assert_ready(goal=.9, constraint=.8, success=.6, max=.3, success_floor=.6)
-            actions = [convergence.record({}) for _ in range(3)]
+            actions = [convergence.record({"id": int}) for _ in range(3)]
             assert actions == ["continue", "continue", "converged"]
             assert convergence.record({}, window=9) == "continue"
             assert [stagnation.record("a"), stagnation.record("a")] == [None, "spinning"]

@@ -2,7 +2,15 @@ from dataclasses import dataclass
 
 import pytest
 
+from pytest_gates.loop import ConvergenceTracker
+
 A, B = {"a": "int"}, {"b": "int"}
+
+
+@pytest.fixture
+def convergence():
+    """A tracker that may end in failure, which the plugin's own would hold against the test."""
+    return ConvergenceTracker()
 
 
 @pytest.mark.parametrize(
@@ -100,7 +108,6 @@ def test_instances_that_differ_do_not_converge(convergence):
     ("old", "new", "similarity"),
     [
         ("a b c d", "a  b\nc e", 0.75),
-        ("", "", 1),
         ("", "a", 0),
         ("我喜欢猫", "我喜欢狗", 0.75),
         (0.95, 1, 0.95),
@@ -138,3 +145,31 @@ def test_a_similarity_of_ones_own_gets_copies_and_is_checked(convergence):
     with pytest.raises(ValueError, match="record them all in one way"):
         convergence.record(A)
     assert [generation.similarity for generation in convergence.history] == [None, 0.5]
+
+
+@pytest.mark.parametrize("value", [None, " ", [], Draft(""), OSError(), "Error: quota used up"])
+def test_nothing_does_not_converge_and_a_result_after_it_does(convergence, value):
+    assert [convergence.record_value(value) for _ in range(3)][1:] == ["continue", "stagnated"]
+    with pytest.raises(AssertionError, match="not passing: has a result"):
+        convergence.assert_converged()
+    assert [convergence.record_value(0) for _ in range(2)] == ["continue", "converged"]
+
+
+def test_the_values_of_a_dict_count(convergence):
+    actions = [convergence.record({"cart": {"total": total}}) for total in (5, 80, 80)]
+    assert actions == ["continue", "continue", "converged"]
+
+
+@pytest.mark.parametrize(
+    ("pair", "last"),
+    [(["word " * 50 + "yes", "word " * 50 + "no"], "stagnated"), ([0.3, 0.1 + 0.2], "converged")],
+)
+def test_a_small_flip_is_a_flip_unless_it_is_rounding(convergence, pair, last):
+    assert [convergence.record_value(value) for value in pair * 2][-1] == last
+
+
+def test_a_regression_that_was_mended_is_still_found(convergence):
+    for state in (True, False, True):
+        convergence.record(A, {"tests": state})
+    with pytest.raises(AssertionError, match="last passed in generation 1"):
+        convergence.assert_no_regression()

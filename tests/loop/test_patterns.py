@@ -14,6 +14,8 @@ from pytest_gates.loop import PERSONA_FOR_PATTERN, ExecutionHistory, detect_stag
         ("aba", [0.31, 0.3, 0.3], None, None),
         ("abac", [0.58, 0.57, 0.562, 0.554], None, None),
         ("", [0.5, 0.501, 0.492, 0.483], None, None),
+        ("", [0.1, 0.3, 0.3, 0.7], "no_drift", "researcher"),
+        ("", [0.4, 0, 0, 0, 0], None, None),
         ("", [0.5, 0.5], None, None),
     ],
 )

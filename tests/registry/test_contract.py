@@ -290,3 +290,9 @@ def test_an_installed_package_offers_its_gate(tree, monkeypatch):
         tree.gates("check").out
         == "is_legal (contract): passed: recall 0.83 (5 of 6), specificity 1.00 (5 of 5)\n"
     )
+
+
+@pytest.mark.parametrize(("fires_on", "failed"), [("av", {"specificity"}), ("abv", set())])
+def test_a_gate_must_beat_chance_whatever_its_thresholds(tree, fires_on, failed):
+    body = f"return text[:1] in {fires_on!r}"
+    assert failing(project(tree, body, recall_threshold=0.1, specificity_threshold=0.1)) == failed

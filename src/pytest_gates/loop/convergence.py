@@ -9,6 +9,7 @@ from pytest_gates.core.config.tables import ConvergenceOptions
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.words import count, printable, shorten, table
 from pytest_gates.loop.generations import (
+    HAS_RESULT,
     HEADINGS,
     Action,
     Criteria,
@@ -18,8 +19,10 @@ from pytest_gates.loop.generations import (
     similarity_of,
     why_not_converged,
 )
+from pytest_gates.loop.outputs import is_nothing, scalars_in
 from pytest_gates.loop.schemas.delta import compute_delta, fields_by_name, is_instance
 from pytest_gates.loop.schemas.fields import OntologyField
+from pytest_gates.loop.schemas.json_schema import is_json_schema
 from pytest_gates.loop.snapshots import Similarity, Snapshot, take_snapshot
 
 _MAX_ROWS = 40
@@ -27,7 +30,7 @@ _MAX_ROWS = 40
 
 @dataclass(frozen=True)
 class Regression:
-    """A criterion that passed in an earlier generation, and does not now."""
+    """A criterion that passed in an earlier generation, and then did not."""
 
     criterion: str
     last_passed: int
@@ -43,6 +46,8 @@ class ConvergenceTracker:
         self._history: list[Generation] = []
         # The current generation and its ancestors, oldest first.
         self._lineage: list[Generation] = []
+        # What the test has not asked about since the last generation.
+        self._is_end_unread = self._are_regressions_unread = False
 
     @property
     def history(self) -> tuple[Generation, ...]:
@@ -51,27 +56,25 @@ class ConvergenceTracker:
 
     @property
     def regressions(self) -> tuple[Regression, ...]:
-        """The criteria that once passed, and now fail or are no longer reported."""
-        last_passes = {}
-        for position, generation in enumerate(self._lineage):
-            for name, state in generation.criteria.items():
-                if state:
-                    last_passes[name] = position
-        latest = len(self._lineage) - 1
-        return tuple(
-            Regression(name, self._lineage[position].number, latest - position)
-            for name, position in last_passes.items()
-            if position < latest
-        )
+        """Each time that a criterion passed, and then failed or was no longer reported."""
+        self._are_regressions_unread = False
+        found = []
+        for position, generation in enumerate(self._lineage, 1):
+            for name in filter(generation.criteria.get, generation.criteria):
+                later = [one.criteria.get(name) for one in self._lineage[position:]]
+                if lapse := [*later, True].index(True):
+                    found.append(Regression(name, generation.number, lapse))
+        return tuple(found)
 
     def record(self, fields: Any, criteria: Criteria | None = None, **settings: Any) -> Action:
         """Add a generation's schema, and say what the loop should do next.
 
-        Two instances of a model are also compared by their content.
+        Instances of a model, and dicts of values, are also compared by their content.
         """
         schema = tuple(fields_by_name(fields).values())
-        snapshot = _content_of(fields) if is_instance(fields) else None
-        return self._add(schema, snapshot, criteria, settings)
+        snapshot = _content_of(fields)
+        is_empty = is_nothing(snapshot.value) if snapshot else not schema
+        return self._add(schema, snapshot, criteria, settings, is_empty=is_empty)
 
     def record_value(
         self,
@@ -85,7 +88,8 @@ class ConvergenceTracker:
 
         `similarity(old, new)` replaces the built-in measure, and returns a number from 0 to 1.
         """
-        return self._add((), take_snapshot(value, similarity), criteria, settings)
+        snapshot = take_snapshot(value, similarity)
+        return self._add((), snapshot, criteria, settings, is_empty=is_nothing(value))
 
     def rewind(self, to: int) -> None:
         """Go on from generation `to`. Later ones stay in the history, and count toward the cap."""
@@ -102,6 +106,7 @@ class ConvergenceTracker:
     def assert_converged(self, within: int | None = None) -> None:
         """Assert that the loop stands converged, since generation `within` at the latest."""
         __tracebackhide__ = True
+        self._is_end_unread = False
         since = None
         for generation in reversed(self._lineage):
             if generation.action is not Action.CONVERGED:
@@ -120,7 +125,7 @@ class ConvergenceTracker:
             raise AssertionError("no generation was recorded")
         headlines = [
             f"regression: '{lost.criterion}' last passed in generation {lost.last_passed}, "
-            f"and has not passed for {count(lost.failing_for, 'generation')}"
+            f"and then did not for {count(lost.failing_for, 'generation')}"
             for lost in self.regressions
         ]
         if headlines:
@@ -132,15 +137,32 @@ class ConvergenceTracker:
         rows = [generation_row(generation, self._history, self._threshold) for generation in recent]
         return "\n".join(table([HEADINGS, *rows]))
 
+    def _assert_unread(self) -> None:
+        """Fail for how the loop ended. To stop early, or to mend a regression, is no failure."""
+        __tracebackhide__ = True
+        for last in self._lineage[-1:]:
+            has_failed = last.action in (Action.STAGNATED, Action.CAPPED)
+            if self._is_end_unread and (has_failed or HAS_RESULT in last.criteria):
+                self.assert_converged()
+            if self._are_regressions_unread and not all(
+                last.criteria.get(lost.criterion) for lost in self.regressions
+            ):
+                self.assert_no_regression()
+
     def _add(
         self,
         schema: tuple[OntologyField, ...],
         snapshot: Snapshot | None,
         criteria: Criteria | None,
         settings: Mapping[str, Any],
+        *,
+        is_empty: bool,
     ) -> Action:
         options = override(self._options, **settings)
         states = {name: _state(name, state) for name, state in (criteria or {}).items()}
+        if is_empty:
+            states[HAS_RESULT] = False
+        self._is_end_unread = self._are_regressions_unread = True
         number = len(self._history) + 1
         draft = Generation(number, None, schema, states, None, Action.CONTINUE, None, snapshot)
         if self._lineage:
@@ -163,6 +185,7 @@ def _as_child_of(parent: Generation, generation: Generation) -> Generation:
         )
     # A loop cannot converge by ceasing to report what fails.
     carried_over = dict.fromkeys(parent.not_passing)
+    carried_over.pop(HAS_RESULT, None)
     return replace(
         generation,
         parent=parent.number,
@@ -179,11 +202,17 @@ def _comparison(generation: Generation) -> str:
     return "a value with a similarity" if generation._snapshot.similarity else "a value"
 
 
-def _content_of(instance: Any) -> Snapshot:
+def _content_of(fields: Any) -> Snapshot | None:
+    """The values that an instance or a dict holds. A schema has none: it only names types."""
+    is_dict = isinstance(fields, Mapping) and not is_json_schema(fields)
+    if not (is_dict or is_instance(fields)):
+        return None
     try:
-        return take_snapshot(instance)
+        snapshot = take_snapshot(fields)
     except GatesError:  # It holds itself, as a tree with parent links does.
-        return take_snapshot(repr(instance))
+        return take_snapshot(repr(fields))
+    names_types = all(isinstance(part, str) and part for part in scalars_in(snapshot.value))
+    return None if is_dict and names_types else snapshot
 
 
 def _state(name: str, state: object) -> bool | None:

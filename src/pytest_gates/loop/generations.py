@@ -17,12 +17,17 @@ from pytest_gates.loop.snapshots import Snapshot
 
 Criteria = Mapping[str, bool | None]
 
+# A criterion that a generation fails by being None, empty or an error. Any other does not have it.
+HAS_RESULT = "has a result"
+
 HEADINGS = ("generation", "similarity", "action", "changes")
 
 _INSTANCES_DIFFER = (
     "the instances differ in content (record their class to compare only the schema, "
     "or use record_value to choose the similarity)"
 )
+# A number may flip in its last digits for ever, and has settled all the same.
+_ROUNDING = 1e-9
 _STATE_NAMES = {True: "passed", False: "failed", None: "unresolved"}
 
 
@@ -157,11 +162,13 @@ def _stands_still(
 
 def _flips(lineage: list[Generation], scores: list[Fraction], threshold: Fraction) -> bool:
     """Whether the last four generations go A, B, A, B, and the second B is no better."""
-    if len(lineage) < 4 or scores[-1] >= threshold:
+    if len(lineage) < 4 or scores[-1] > 1 - _ROUNDING:
         return False
     first, second, third, fourth = lineage[-4:]
     likeness = min(similarity_of(first, third), similarity_of(second, fourth))
-    return exact(likeness) >= threshold and fourth._passes <= second._passes
+    # However small a change is, to undo it exactly is a flip.
+    comes_back = likeness == 1 or exact(likeness) >= threshold > scores[-1]
+    return comes_back and fourth._passes <= second._passes
 
 
 def _changes(generation: Generation, parent: Generation | None) -> Iterator[str]:
@@ -180,6 +187,6 @@ def _changes(generation: Generation, parent: Generation | None) -> Iterator[str]
 def _criteria_changes(before: Criteria, after: Criteria) -> Iterator[str]:
     for name in {**before, **after}:
         if name not in after:
-            yield f"{name}: left out"
+            yield f"{name}: {'passed' if name == HAS_RESULT else 'left out'}"
         elif (name, after[name]) not in before.items():
             yield f"{name}: {_STATE_NAMES[after[name]]}"

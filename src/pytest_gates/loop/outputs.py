@@ -1,5 +1,6 @@
 """A step's output as it is compared and shown. It may be a message of an agent framework."""
 
+import json
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import is_dataclass
@@ -9,6 +10,7 @@ from pytest_gates.core.config.tables import StagnationOptions
 from pytest_gates.core.documents.json_reader import as_data, canonical
 from pytest_gates.core.masking import mask_data
 from pytest_gates.core.words import composed, excerpt
+from pytest_gates.loop.traces.judging.signs import says_failed
 
 Normaliser = Callable[[str], Any]
 
@@ -47,6 +49,27 @@ def plain_text(text: str) -> str:
     if "\x1b" in text:
         text = _COLOUR.sub("", text)
     return text.strip()
+
+
+def is_nothing(output: Any) -> bool:
+    """Whether an output is no result: it is an error, or holds only None and empty text."""
+    if isinstance(output, BaseException):
+        return True
+    try:
+        text = plain_text(as_text(output))
+    except (ValueError, RecursionError):  # It holds itself, which is something.
+        return False
+    parts = [text] if isinstance(output, str) else scalars_in(json.loads(text))
+    return all(part in (None, "") for part in parts) or says_failed(text, may_quote=True)
+
+
+def scalars_in(data: Any) -> list[Any]:
+    """The values in nested dicts and lists, without the keys."""
+    if isinstance(data, dict):
+        data = list(data.values())
+    if isinstance(data, list):
+        return [scalar for item in data for scalar in scalars_in(item)]
+    return [data]
 
 
 def shown(value: Any) -> str:

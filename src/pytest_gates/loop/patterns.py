@@ -70,16 +70,21 @@ def stall_at_end(history: ExecutionHistory, options: StagnationOptions) -> Stall
     cycle = _last(history.output_hashes, 2 * options.cycles)
     if cycle and cycle[0] != cycle[1] and cycle == cycle[:2] * options.cycles:
         return Stall(Pattern.OSCILLATION, len(cycle))
-    return _drift_stall(history.drift_scores, options)
+    return drift_stall(history.drift_scores, options)
 
 
-def _drift_stall(scores: Sequence[float], options: StagnationOptions) -> Stall | None:
+def drift_stall(scores: Sequence[float], options: StagnationOptions) -> Stall | None:
+    """How the last scores fail to fall, if they do. A loop at zero has arrived."""
     flat = _last_scores(scores, options.drift_window)
+    if _last(scores, 1) == [0]:
+        return None
     slowing = _last_scores(scores, options.improvement_window)
     if flat and max(flat) - min(flat) < options.min_drift:
         return Stall(Pattern.NO_DRIFT, len(flat))
     gains = [before - after for before, after in pairwise(slowing)]
-    if slowing and all(0 <= gain < options.min_improvement for gain in gains):
+    if gains and max(gains) <= 0:
+        return Stall(Pattern.NO_DRIFT, len(slowing))
+    if gains and min(gains) >= 0 and max(gains) < options.min_improvement:
         return Stall(Pattern.DIMINISHING_RETURNS, len(slowing))
     return None
 

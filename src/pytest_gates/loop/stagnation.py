@@ -1,5 +1,6 @@
 """Watching a loop as it runs, and asserting that it is not stuck."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -15,6 +16,7 @@ from pytest_gates.loop.outputs import (
     as_text,
     calls_a_tool,
     comparable_text,
+    is_nothing,
     messages_in,
     plain_text,
     shown,
@@ -23,82 +25,72 @@ from pytest_gates.loop.outputs import (
 from pytest_gates.loop.patterns import (
     ExecutionHistory,
     Pattern,
-    Stall,
+    drift_stall,
     persona_advice,
     stall_at_end,
 )
 from pytest_gates.loop.traces.gate import trace_verdict
+from pytest_gates.loop.traces.judging.likeness import Answers
 from pytest_gates.loop.traces.judging.search import search
 from pytest_gates.loop.traces.trace import Formats, TraceStep
 
-_OF_DRIFT = (Pattern.NO_DRIFT, Pattern.DIMINISHING_RETURNS)
+# What is new in every result, whatever it says: a random id, a time of day, or how long it took.
+_FRESH = re.compile(
+    r"""\b(?=[a-f-]{0,40}\d)(?=[\d-]{0,40}[a-f])[\da-f-]{16,}\b
+    | \b\d{4}-\d\d-\d\d[T ]\d\d:[\d:.]+ | \b\d[\d.]{0,20}\ ?m?s\b
+    | "(?:duration|elapsed|latency|timestamp)\w*":\ ?[\d.e-]+""",
+    re.VERBOSE,
+)
 
 
 class StagnationMonitor:
     """Watches a loop's outputs. `settings` are the keys of `[tool.gates.stagnation]`."""
 
+    # The fixture adds those of the project's conftest.py.
     _formats: Formats = ()
+    # Whether a step was recorded that no assertion has judged.
+    _is_unread = False
 
     def __init__(self, **settings: Any) -> None:
         self._options = override(StagnationOptions(), **settings)
         self._outputs: list[str] = []
         self._messages: list[Any] = []
-        self._drifts: list[float] = []
-        self._drift_steps: list[int] = []
+        self._drifts: dict[int, float] = {}
+        self._has_result = False
 
     def record(self, output: Any, drift: float | None = None) -> Pattern | None:
         """Add a step's output or a framework's message, and say whether the loop is stuck now."""
         if drift is not None:
-            self._drifts.append(float(argument("drift", drift, values.number)))
-            self._drift_steps.append(len(self._outputs) + 1)
+            self._drifts[len(self._outputs) + 1] = float(argument("drift", drift, values.number))
         # As text now, since a loop may go on changing the same object.
         self._outputs.append(plain_text(as_text(without_bookkeeping(output))))
-        self._messages += messages_in(output)
-        stall = self._stall(self._options, None)
+        self._has_result = self._has_result or not is_nothing(output)
+        self._is_unread = True
+
+        messages = messages_in(output)
+        # A state that holds the whole conversation repeats what was recorded before.
+        if messages[:-1][: len(self._messages)] == self._messages:
+            self._messages.clear()
+        self._messages += messages
+
+        options = self._options
+        recent = _numbered(self._outputs[-options.repeats - 2 * options.cycles :], options, None)
+        stall = stall_at_end(ExecutionHistory(recent, list(self._drifts.values())), options)
         return stall.pattern if stall else None
 
     def assert_progressing(
         self, trace: Any = None, *, normalise: Normaliser | None = None, **settings: Any
     ) -> None:
-        """Judge the end of what was recorded; or, given messages or a path, all of that trace."""
+        """Judge all that was recorded; or, given messages or a path, all of that trace."""
         __tracebackhide__ = True
         options = override(self._options, **settings)
-        if trace is not None:
-            self._assert_no_loop(trace, options, normalise)
-            return
-        self._assert_within_steps(options)
-        stall = self._stall(options, normalise)
-        if stall:
-            last = len(self._outputs)
-            steps = self._drift_steps if stall.pattern in _OF_DRIFT else range(1, last + 1)
-            raise self._stuck(stall.pattern, steps[-stall.length :], last)
-
-    def assert_never_stuck(self, *, normalise: Normaliser | None = None, **settings: Any) -> None:
-        """Judge all that was recorded, by the rules for a trace."""
-        __tracebackhide__ = True
-        options = override(self._options, **settings)
-        if any(map(calls_a_tool, self._messages)):
-            self._assert_no_loop(self._messages, options, normalise)
-        else:
-            self._assert_within_steps(options)
-            texts = [comparable_text(text, options, normalise) for text in self._outputs]
-            # Each output is its own call: otherwise giving up would pass for the end of a wait.
-            calls = {text: number for number, text in enumerate(texts)}
-            steps = [TraceStep("read", calls[text], text, None) for text in texts]
-            for loop in search(steps, replace(options, ignore_tools=()))[:1]:
-                raise self._stuck(loop.pattern, loop.steps, loop.steps[-1])
-
-        needed = max(options.drift_window, options.improvement_window)
-        for end, number in enumerate(self._drift_steps, 1):
-            recent = self._drifts[max(0, end - needed) : end]
-            if stall := stall_at_end(ExecutionHistory((), recent), options):
-                numbers = self._drift_steps[end - stall.length : end]
-                raise self._stuck(stall.pattern, numbers, number)
-
-    def _assert_no_loop(
-        self, trace: Any, options: StagnationOptions, normalise: Normaliser | None
-    ) -> None:
-        __tracebackhide__ = True
+        if trace is None:
+            self._is_unread = False
+            self._assert_drift_falls(options)
+            if not any(map(calls_a_tool, self._messages)):
+                self._assert_outputs_move(options, normalise)
+                return
+            trace = self._messages
         try:
             verdict = trace_verdict(trace, options, self._formats, normalise=normalise)
         except GatesError as error:
@@ -106,34 +98,56 @@ class StagnationMonitor:
             raise error.with_traceback(None) from None
         assert_passed(verdict)
 
-    def _assert_within_steps(self, options: StagnationOptions) -> None:
+    def _assert_unread(self) -> None:
         __tracebackhide__ = True
-        steps, limit = len(self._outputs), options.max_steps
-        if not steps:
+        if self._is_unread:
+            self.assert_progressing()
+
+    def _assert_outputs_move(
+        self, options: StagnationOptions, normalise: Normaliser | None
+    ) -> None:
+        __tracebackhide__ = True
+        total, limit = len(self._outputs), options.max_steps
+        if not total:
             raise AssertionError("no step was recorded, so there is nothing to check")
-        if limit is not None and steps > limit:
-            raise AssertionError(f"the loop took {steps:,} steps, and max-steps is {limit:,}")
+        if limit is not None and total > limit:
+            raise AssertionError(f"the loop took {total:,} steps, and max-steps is {limit:,}")
+        # Each output is its own call: otherwise giving up would pass for the end of a wait.
+        numbers = _numbered(self._outputs, options, normalise)
+        steps = [TraceStep("read", number, str(number), None) for number in numbers]
+        for loop in search(steps, replace(options, ignore_tools=(), ignore_patterns=())):
+            raise _stuck(loop.pattern, {at: shown(self._outputs[at - 1]) for at in loop.steps})
+        if not self._has_result:
+            last = printable(shown(self._outputs[-1]))
+            raise AssertionError(f"every step gave None, nothing or an error; the last: {last}")
 
-    def _stall(self, options: StagnationOptions, normalise: Normaliser | None) -> Stall | None:
-        needed = max(options.repeats, 2 * options.cycles)
-        recent = [comparable_text(text, options, normalise) for text in self._outputs[-needed:]]
-        return stall_at_end(ExecutionHistory(recent, self._drifts), options)
-
-    def _stuck(self, pattern: Pattern, numbers: Sequence[int], at: int) -> AssertionError:
-        """The failure, with the output or the drift of each step that shows the pattern."""
-        lines = [f"the loop is stuck at step {at}: {pattern}"]
-        for number in numbers:
-            if pattern in _OF_DRIFT:
-                text = f"drift {self._drifts[self._drift_steps.index(number)]}"
-            else:
-                text = shown(self._outputs[number - 1])
-            lines.append(printable(f"    step {number}: {text}"))
-        return AssertionError("\n".join([*lines, persona_advice(pattern)]))
+    def _assert_drift_falls(self, options: StagnationOptions) -> None:
+        __tracebackhide__ = True
+        scores = []
+        for score in self._drifts.values():
+            scores.append(score)
+            if stall := drift_stall(scores, options):
+                steps = list(self._drifts)[len(scores) - stall.length : len(scores)]
+                raise _stuck(stall.pattern, {at: f"drift {self._drifts[at]}" for at in steps})
 
 
-class ProjectMonitor(StagnationMonitor):
-    """A monitor that also reads the trace formats of a project's conftest.py."""
+def _numbered(
+    outputs: Sequence[str], options: StagnationOptions, normalise: Normaliser | None
+) -> list[int]:
+    """A number for each output, which those share that differ only in ids and timings."""
+    answers = Answers()
+    numbers = []
+    for output in outputs:
+        text = comparable_text(output, options, normalise)
+        # With all else equal, the looser likeness of failures is safe. It still tells apart
+        # outputs that are little more than an id.
+        rest = hash(_FRESH.sub("", text))
+        numbers.append(answers.number(rest, text, failed=True, is_exact=False))
+    return numbers
 
-    def __init__(self, formats: Formats, options: StagnationOptions) -> None:
-        super().__init__(**vars(options))
-        self._formats = formats
+
+def _stuck(pattern: Pattern, steps: dict[int, str]) -> AssertionError:
+    """The failure, with the output or the drift of each step that shows the pattern."""
+    lines = [f"the loop is stuck at step {max(steps)}: {pattern}"]
+    lines += [printable(f"    step {number}: {text}") for number, text in steps.items()]
+    return AssertionError("\n".join([*lines, persona_advice(pattern)]))

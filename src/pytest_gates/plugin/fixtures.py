@@ -56,25 +56,30 @@ def ambiguity(pytestconfig: pytest.Config) -> "Ambiguity":
 
 
 @pytest.fixture
-def convergence(pytestconfig: pytest.Config) -> "ConvergenceTracker":
+def convergence(request: pytest.FixtureRequest) -> "ConvergenceTracker":
     """Record a loop's generations, and assert that they settle.
 
     Call `assert_converged(within=N)` and `assert_no_regression()`.
     """
     from pytest_gates.loop.convergence import ConvergenceTracker
 
-    return ConvergenceTracker(**vars(project_settings(pytestconfig).convergence))
+    tracker = ConvergenceTracker(**vars(project_settings(request.config).convergence))
+    check_after_test(request.node, tracker._assert_unread)
+    return tracker
 
 
 @pytest.fixture
-def stagnation(pytestconfig: pytest.Config) -> "StagnationMonitor":
+def stagnation(request: pytest.FixtureRequest) -> "StagnationMonitor":
     """Record a loop's outputs, or take a trace, then `assert_progressing()`."""
-    from pytest_gates.loop.stagnation import ProjectMonitor
+    from pytest_gates.loop.stagnation import StagnationMonitor
     from pytest_gates.loop.traces.formats.table import project_formats
 
-    config = project_settings(pytestconfig)
-    formats = project_formats(config.root, list(pytestconfig.pluginmanager.get_plugins()))
-    return ProjectMonitor(formats, config.stagnation)
+    config = project_settings(request.config)
+    plugins = list(request.config.pluginmanager.get_plugins())
+    monitor = StagnationMonitor(**vars(config.stagnation))
+    monitor._formats = project_formats(config.root, plugins)
+    check_after_test(request.node, monitor._assert_unread)
+    return monitor
 
 
 @pytest.fixture

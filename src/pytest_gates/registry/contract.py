@@ -152,6 +152,8 @@ class Contract:
             failure = f"has {summary}, under its threshold of {limit_figure(threshold)}"
         elif share == 0:
             failure = f"has {summary}, so it {extreme}, which no threshold allows"
+        elif side == "negative" and 0 < self._recall() <= 1 - share:
+            failure = f"has {summary}, which with its recall is no better than chance"
 
         data = {
             "share": float(share),
@@ -162,6 +164,10 @@ class Contract:
         }
         evidence = [self._line_on(answer.case, answer.fault or mistake) for answer in wrong]
         return _Finding(summary, failure, evidence, data)
+
+    def _recall(self) -> Fraction:
+        fired = [answer.fired for answer in self.answers("positive")]
+        return Fraction(fired.count(True), len(fired) or 1)
 
     def _ask_again(self) -> "_Finding":
         """Every case gets a valid result, and the same one each time."""

@@ -87,6 +87,8 @@ def _check_recorded(
 
     if action is Action.CONVERGED:
         findings = _doubts_of_convergence(generation)
+    elif generations and not generation.fields:
+        findings = [("fail", "convergence", "has no ontology fields, so nothing to converge")]
     else:
         cause = why_not_converged(tracker.history, options.threshold)
         findings = [("fail", "convergence", f"has not converged: {cause}")]
@@ -161,16 +163,17 @@ def _regressions(states: _States) -> Iterator[tuple[Regression, bool]]:
     evaluated = list(filter(states.get, states))
     tracker = ConvergenceTracker()
     for number in evaluated:
-        tracker.record((), states[number])
+        tracker.record_value(number, states[number])
     for regression in tracker.regressions:
+        # A lineage is a record that nobody can change, so one that it mended is let pass.
+        if regression.last_passed + regression.failing_for < len(evaluated):
+            continue
         is_gone = regression.criterion not in states[evaluated[-1]]
         yield replace(regression, last_passed=evaluated[regression.last_passed - 1]), is_gone
 
 
 def _doubts_of_convergence(latest: Completed) -> list[tuple[Level, str, str]]:
     """The level, rule and message of what speaks against a lineage that has converged."""
-    if not latest.fields:
-        return [("fail", "convergence", "has no ontology fields, so there is nothing to converge")]
     if latest.rejected:
         return [("warn", "evaluation", "ends in a generation that its evaluation did not approve")]
     if not latest.results:

@@ -31,7 +31,10 @@ def test_only_guesses_must_be_clear(value, provenance):
 
 
 @pytest.mark.parametrize("provenance", Provenance)
-@pytest.mark.parametrize("value", ["", " \u200b", "TBD", "CSV or [NEEDS CLARIFICATION: what]"])
+@pytest.mark.parametrize(
+    "value",
+    ["", " \u200b", "TBD", "Unknown.", "not sure yet", "CSV or [NEEDS CLARIFICATION: what]"],
+)
 def test_a_blank_or_a_marker_decides_nothing_whoever_gave_it(value, provenance):
     ledger = complete()
     ledger.add("outputs", "other", value, source="user_goal", provenance=provenance)

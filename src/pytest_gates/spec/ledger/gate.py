@@ -43,6 +43,12 @@ _RISKY = re.compile(
 # A question mark that ends a sentence, unlike one in a URL or a type.
 _QUESTION = re.compile(r"""\?["'’”)\]*!]{0,5}(?:\s|$)|[？؟¿]""")
 _CODE_SPAN = re.compile(r"`[^`]{1,200}`")
+# "None" and "not applicable" are decisions. These say that there is none yet.
+_NO_ANSWER = re.compile(
+    r"\W*(unknown|unclear|unsure|undecided|unspecified|no idea|(i )?(do not|don.t) know"
+    r"|not (yet )?(known|sure|decided|specified))( yet)?\W*",
+    re.IGNORECASE,
+)
 _MAX_SHOWN = 10
 
 _FILE_NAME = re.compile(r"[^\n]{1,4096}\.(ya?ml|json|md|markdown)", re.IGNORECASE)
@@ -139,6 +145,8 @@ def _doubts(entry: Entry) -> Iterator[tuple[str, str]]:
         yield "unclear", f"is {entry.provenance}, and {flaw}"
     elif is_blank(entry.value):
         yield "blank", "is blank"
+    elif _NO_ANSWER.fullmatch(entry.value):
+        yield "blank", "says only that the answer is not known"
     elif points := [point for point in find_open_points(entry.value) if point.kind != "vague"]:
         yield points[0].kind, f"has {points[0]}"
     is_assumption = entry.source in _ASSUMPTIONS and entry.section != "non_goals"
