@@ -91,7 +91,7 @@ def test_config_sets_the_fixtures_defaults_and_keywords_override_them(tree, pyte
             ambiguity.assert_ready(goal=.9, constraint=.8, success=.6, max=.3, success_floor=.6)
             actions = [convergence.record({"id": int}) for _ in range(3)]
             assert actions == ["continue", "continue", "converged"]
-            assert convergence.record({}, window=9) == "continue"
+            assert convergence.record({"id": int}, window=9) == "continue"
             assert [stagnation.record("a"), stagnation.record("a")] == [None, "spinning"]
             stagnation.assert_progressing(repeats=3)
     """)

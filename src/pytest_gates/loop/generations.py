@@ -181,10 +181,7 @@ def _changes(generation: Generation, parent: Generation | None) -> Iterator[str]
         yield count(len(generation.fields), "field")
     if generation._content_changed:
         yield "content changed"
-    yield from _criteria_changes(parent.criteria if parent else {}, generation.criteria)
-
-
-def _criteria_changes(before: Criteria, after: Criteria) -> Iterator[str]:
+    before, after = parent.criteria if parent else {}, generation.criteria
     for name in {**before, **after}:
         if name not in after:
             yield f"{name}: {'passed' if name == HAS_RESULT else 'left out'}"

@@ -6,7 +6,7 @@ from enum import StrEnum
 from fractions import Fraction
 from itertools import pairwise
 from types import MappingProxyType
-from typing import Any, NamedTuple
+from typing import Any
 
 from pytest_gates.core.config.declaring import argument, override
 from pytest_gates.core.config.tables import StagnationOptions
@@ -50,42 +50,31 @@ class ExecutionHistory:
     drift_scores: Sequence[float] = ()
 
 
-class Stall(NamedTuple):
-    """A pattern, and how many of the last values show it."""
-
-    pattern: Pattern
-    length: int
-
-
 def detect_stagnation(history: ExecutionHistory, **settings: Any) -> Pattern | None:
     """The first pattern that holds. `settings` are the keys of `[tool.gates.stagnation]`."""
-    stall = stall_at_end(history, override(StagnationOptions(), **settings))
-    return stall.pattern if stall else None
-
-
-def stall_at_end(history: ExecutionHistory, options: StagnationOptions) -> Stall | None:
+    options = override(StagnationOptions(), **settings)
     repeated = _last(history.output_hashes, options.repeats)
     if repeated and repeated.count(repeated[0]) == len(repeated):
-        return Stall(Pattern.SPINNING, len(repeated))
+        return Pattern.SPINNING
     cycle = _last(history.output_hashes, 2 * options.cycles)
     if cycle and cycle[0] != cycle[1] and cycle == cycle[:2] * options.cycles:
-        return Stall(Pattern.OSCILLATION, len(cycle))
+        return Pattern.OSCILLATION
     return drift_stall(history.drift_scores, options)
 
 
-def drift_stall(scores: Sequence[float], options: StagnationOptions) -> Stall | None:
+def drift_stall(scores: Sequence[float], options: StagnationOptions) -> Pattern | None:
     """How the last scores fail to fall, if they do. A loop at zero has arrived."""
     flat = _last_scores(scores, options.drift_window)
     if _last(scores, 1) == [0]:
         return None
     slowing = _last_scores(scores, options.improvement_window)
     if flat and max(flat) - min(flat) < options.min_drift:
-        return Stall(Pattern.NO_DRIFT, len(flat))
+        return Pattern.NO_DRIFT
     gains = [before - after for before, after in pairwise(slowing)]
     if gains and max(gains) <= 0:
-        return Stall(Pattern.NO_DRIFT, len(slowing))
+        return Pattern.NO_DRIFT
     if gains and min(gains) >= 0 and max(gains) < options.min_improvement:
-        return Stall(Pattern.DIMINISHING_RETURNS, len(slowing))
+        return Pattern.DIMINISHING_RETURNS
     return None
 
 

@@ -25,9 +25,9 @@ from pytest_gates.loop.outputs import (
 from pytest_gates.loop.patterns import (
     ExecutionHistory,
     Pattern,
+    detect_stagnation,
     drift_stall,
     persona_advice,
-    stall_at_end,
 )
 from pytest_gates.loop.traces.gate import trace_verdict
 from pytest_gates.loop.traces.judging.likeness import Answers
@@ -75,8 +75,8 @@ class StagnationMonitor:
 
         options = self._options
         recent = _numbered(self._outputs[-options.repeats - 2 * options.cycles :], options, None)
-        stall = stall_at_end(ExecutionHistory(recent, list(self._drifts.values())), options)
-        return stall.pattern if stall else None
+        history = ExecutionHistory(recent, list(self._drifts.values()))
+        return detect_stagnation(history, **vars(options))
 
     def assert_progressing(
         self, trace: Any = None, *, normalise: Normaliser | None = None, **settings: Any
@@ -123,12 +123,13 @@ class StagnationMonitor:
 
     def _assert_drift_falls(self, options: StagnationOptions) -> None:
         __tracebackhide__ = True
-        scores = []
-        for score in self._drifts.values():
+        scores, steps = [], []
+        for number, score in self._drifts.items():
             scores.append(score)
-            if stall := drift_stall(scores, options):
-                steps = list(self._drifts)[len(scores) - stall.length : len(scores)]
-                raise _stuck(stall.pattern, {at: f"drift {self._drifts[at]}" for at in steps})
+            steps.append((number, f"drift {score}"))
+            if pattern := drift_stall(scores, options):
+                window = max(options.drift_window, options.improvement_window)
+                raise _stuck(pattern, dict(steps[-window:]))
 
 
 def _numbered(

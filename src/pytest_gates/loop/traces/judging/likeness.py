@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+from pytest_gates.loop.outputs import scalars_in
+
 # An id, a time or a path stays one word.
 _WORD = re.compile(r"\w+(?:[-.:/']\w+)*")
 # So many other words are content, however long the result is. Fewer may be an id or a courtesy.
@@ -60,8 +62,4 @@ def lines_in(text: str, arguments: Any) -> set[str]:
 
 
 def texts_in(arguments: Any) -> Iterable[str]:
-    if isinstance(arguments, dict):
-        arguments = list(arguments.values())
-    if isinstance(arguments, list):
-        return [text for value in arguments for text in texts_in(value)]
-    return [str(arguments)]
+    return map(str, scalars_in(arguments))
