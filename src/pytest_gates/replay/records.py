@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from pytest_gates.core.documents.json_reader import as_data, canonical
 from pytest_gates.core.masking import mask_data, tagged
 from pytest_gates.core.words import composed
+from pytest_gates.loop.outputs import is_nothing
 from pytest_gates.replay.episodes import DEFAULT_GROUP
 
 # No JSON text starts with "<", so these can never equal an agent's action.
@@ -93,8 +94,9 @@ def counted(record: ReplayRecord) -> Counted:
     if record.error:
         marks = [(crash_label(record.error), False if False in record.correct else None)]
     else:
-        labels = [None if action is None else label(action) for action in record.actions]
-        marks = zip(labels, record.correct, strict=True)
+        marks = map(_mark, record.actions, record.correct)
+        if not record.actions and record.expected_steps is None:
+            marks = [(None, None)]
     payoffs = [payoff for payoff in record.payoffs if payoff is not None]
     return Counted(
         tuple(marks),
@@ -148,6 +150,14 @@ def is_stand_in(text: str) -> bool:
 
 def digest(text: str) -> str:
     return blake2b(text.encode(errors="surrogatepass"), digest_size=12).hexdigest()
+
+
+def _mark(action: Any, is_right: bool | None) -> Mark:
+    """An empty output or an error text is no answer, unless a benchmark has ruled on it."""
+    is_unjudged_content = is_right is None and isinstance(action, str | list | dict)
+    if action is None or (is_unjudged_content and is_nothing(action)):
+        return None, is_right
+    return label(action), is_right
 
 
 def _plain_float(value: float) -> float | int | str:

@@ -253,6 +253,14 @@ class TestNeverGreenByAccident:
         with pytest.raises(AssertionError, match=cause):
             replayed(episode).assert_within(max_disagreement=1)
 
+    @pytest.mark.parametrize("nothing", ["", " ", [], {"text": ""}, Steps(), "Error: 503"])
+    def test_nothing_is_no_agreement(self, nothing):
+        with pytest.raises(AssertionError, match="every replay abstained"):
+            replayed((None, [nothing] * 2)).assert_within(max_disagreement=0)
+
+    def test_an_empty_answer_that_is_expected_is_right(self):
+        assert replayed(([], [[], []])).check(max_error=0)
+
     def test_enough_replays_satisfy_a_confidence(self):
         assert replayed(("a", "a" * 40)).check(max_error=0.1, confidence=0.95)
 

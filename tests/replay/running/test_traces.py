@@ -67,7 +67,7 @@ def test_a_crash_counts_as_stuck():
     assert report.stuck == 0.5
 
 
-def test_a_replay_that_was_logged_without_a_trace_is_run_again_for_a_limit(tmp_path):
+def test_a_replay_that_was_logged_without_a_trace_is_run_again_once_the_agent_gives_one(tmp_path):
     runner = ReplayRunner(log=tmp_path / "log", run_id="one")
     runner.run(lambda input, seed: "ok", EPISODES)
     report = runner.run(spins_once_in_four, EPISODES, resume=True, max_stuck=0)

@@ -100,7 +100,7 @@ def read_lines(
             try:
                 record, origin = _parse(item)
             except (ValueError, OverflowError, RecursionError) as error:
-                cause = _cause_of(error)
+                cause = "is nested too deeply" if isinstance(error, RecursionError) else str(error)
                 if is_list:
                     cause = f"item {position}: {cause}"
                 raise GatesError(Problem(cause, name, number)) from None
@@ -124,10 +124,6 @@ def _values(path: Path, name: str, cut_off: list[Problem]) -> Iterator[tuple[int
         yield number, value if results is None else results
     if evaluations.lacks_samples:
         raise GatesError(Problem("is an inspect_ai log with no samples, so holds no replay", name))
-
-
-def _cause_of(error: Exception) -> str:
-    return "is nested too deeply" if isinstance(error, RecursionError) else str(error)
 
 
 def _parse(item: object) -> tuple[ReplayRecord, Origin]:
@@ -271,10 +267,6 @@ def _outcome(value: object) -> bool | str | None:
     return verdict
 
 
-def _verdicts(value: object) -> tuple[bool | None, ...]:
-    return tuple(map(_verdict, _steps(value)))
-
-
 # The record's, the origin's, and the rest. None keeps a value as it is, even an empty one.
 _FIELDS: list[dict[str, Callable[[Any], Any] | None]] = [
     {
@@ -300,7 +292,7 @@ _FIELDS: list[dict[str, Callable[[Any], Any] | None]] = [
         **dict.fromkeys(("actions", "action", "expected")),
         "version": _version,
         "trial": _whole,
-        "correct": _verdicts,
+        "correct": lambda value: tuple(map(_verdict, _steps(value))),
         "outcome": _outcome,
         "task_id": _name,
         "reward": values.number,

@@ -92,10 +92,6 @@ def judge_limits(
     return Verdict(source.file or "replay", headline(report, options), tuple(remarks))
 
 
-def limits_traces(options: ReplayOptions) -> bool:
-    return options.max_steps is not None or options.max_stuck is not None
-
-
 def _failures(
     report: "ReplayReport", options: ReplayOptions, places: tuple[Place, ...]
 ) -> list[Remark]:
@@ -127,7 +123,7 @@ def _unseen_episodes(flaws: EpisodeFlaws, options: ReplayOptions) -> Iterator[st
 
 def _unseen_traces(metrics: Metrics, options: ReplayOptions) -> Iterator[str]:
     """Why a limit on traces that is set cannot be checked."""
-    if not limits_traces(options):
+    if options.max_steps is None and options.max_stuck is None:
         return
     unknown = "steps and loops are unknown, as"
     if metrics.most_steps is None:
@@ -226,12 +222,12 @@ def _episode_errors(report: "ReplayReport", options: ReplayOptions) -> _Breaches
     limit = options.max_episode_error
     if limit is None:
         return
-    over = sum(times for error, times in report._flaws.errors.items() if error > limit)
     names = []
-    for result in report.episodes[:_NAMED]:
+    for result in report.episodes:
         error = result._shares.error
         if error and error > limit:
             names.append(f"{name_of(result)} {share_text(error, limit)}")
+    over = sum(times for error, times in report._flaws.errors.items() if error > limit)
     if over:
         subject = count(over, "episode has", "episodes have")
         yield "episode-error", f"{subject} an error {_over(limit)}{_naming(names, over)}"

@@ -1,7 +1,7 @@
 """One episode under one agent: turning its answers, fresh or logged, into records."""
 
 import os
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
@@ -31,7 +31,6 @@ from pytest_gates.replay.judging import Benchmark, Verdicts
 from pytest_gates.replay.levers.base import Lever, Turn, keeps_state
 from pytest_gates.replay.log.lines import MAX_STEPS, Origin
 from pytest_gates.replay.metrics.episode import EpisodeResult, as_float
-from pytest_gates.replay.metrics.limits import limits_traces
 from pytest_gates.replay.metrics.wording import shown
 from pytest_gates.replay.records import ReplayRecord, crash_label, plain
 from pytest_gates.replay.running.calling import Call, Caller, CallResult, Failure, make_call
@@ -128,9 +127,6 @@ class Job:
         self, logged: ReplayRecord, origin: Origin
     ) -> Generator[Call, CallResult, ReplayRecord | None]:
         """A logged answer under today's benchmark. None if the replay must be run again."""
-        has_answer = logged.outcome not in ("error", "abstained")
-        if limits_traces(self.setup.options) and has_answer and logged.trace_steps is None:
-            return None
         verdicts = (self.benchmark.crash_verdict,) * len(logged.actions)
         if not logged.error:
             verdicts = yield from self._judge(logged.actions, {}, origin.stepwise)
@@ -230,22 +226,19 @@ class Job:
             if trace is None:
                 raise GatesError("is None; give Traced the agent's messages")
             runs = read_trace(trace, self.setup.formats())
-            loop = _first_loop(runs, self.setup.searching)
         except NoToolCallError:
             return {"trace_steps": 0}
         except GatesError as error:
             raise self._naming("the trace of episode", error) from None
-        return {"trace_steps": sum(len(run.steps) for run in runs), "trace_loop": loop}
+        steps = sum(len(run.steps) for run in runs)
+        for run in runs:
+            for loop in search(run.steps, self.setup.searching):
+                where = f"{loop.pattern} at step {loop.steps[-1]}"
+                return {"trace_steps": steps, "trace_loop": where}
+        return {"trace_steps": steps}
 
     def _naming(self, subject: str, error: GatesError) -> GatesError:
         return GatesError(*[f"{subject} '{shown(self.id)}': {cause}" for cause in error.problems])
-
-
-def _first_loop(runs: Iterable[Any], options: StagnationOptions) -> str:
-    for run in runs:
-        for first in search(run.steps, options):
-            return f"{first.pattern} at step {first.steps[-1]}"
-    return ""
 
 
 def _payoffs(steps: tuple[Step, ...]) -> tuple[float | None, ...]:
