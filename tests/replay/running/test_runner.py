@@ -199,7 +199,7 @@ def test_the_fixture_takes_config_and_tells_what_it_reused(tree, pytester, flags
             replay(lambda input, seed: 1, episodes, log="shared.jsonl").assert_within()
 
         def test_resumed(replay):
-            episodes = [EpisodeSpec("e")]
+            episodes = [EpisodeSpec("e", expected=1)]
             for _ in range(2):
                 replay(lambda input, seed: 1, episodes, log="log.jsonl", run_id="r", resume=True)
 
