@@ -273,3 +273,25 @@ BLOCKS = [{"type": "text", "text": TALK}]
 def test_an_agent_that_only_repeats_its_message_is_stuck(message):
     [remark] = check_trace([message] * 3).remarks
     assert "said the same 3 times" in remark.message
+
+
+def test_what_a_hook_adds_to_a_result_of_gemini_cli_is_left_out():
+    response = {"response": {"output": "said\n\n<hook_context>Stop that.</hook_context>"}}
+    call = {"name": "ls", "args": {}, "result": [{"functionResponse": response}]}
+    (run,) = read_trace([{"type": "gemini", "toolCalls": [call]}])
+    assert [step.result for step in run.steps] == ["said"]
+
+
+def test_claude_codes_copy_of_a_request_is_no_prompt_and_no_run():
+    blob = said("user", "Go on.", agentId="x") | {"type": "api-request-blob"}
+    inside = {"isSidechain": True, "agentId": "x"}
+    (run,) = read_trace([uses("a", **inside), blob, uses("b", **inside)])
+    assert [step.turn for step in run.steps] == [0, 0]
+
+
+def test_the_namespace_that_a_codex_message_came_from_is_no_call():
+    metadata = [{"provenance": {"type": "tool", "namespace": "tool_search"}}]
+    message = {"type": "message", "role": "developer", "content_item_metadata": metadata}
+    call = {"type": "function_call", "name": "a", "arguments": "{}", "call_id": "1"}
+    records = [{"type": "response_item", "payload": payload} for payload in (message, call)]
+    assert tools(records) == {None: "a"}

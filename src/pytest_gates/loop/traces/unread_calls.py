@@ -36,7 +36,7 @@ def _call_word(value: Item, key: str) -> str | None:
     if key != "tool" and _CALL.search(key) and not all(isinstance(n, int) for n in value.values()):
         return key
     # A type and a name alone say where something came from, and ask for nothing.
-    if value.keys() - {"type", "name"}:
+    if value.keys() - {"type", "name", "namespace"}:
         for kind in map(value.get, ("type", "kind", "part_kind", "event")):
             if isinstance(kind, str) and _CALL.search(kind):
                 return kind

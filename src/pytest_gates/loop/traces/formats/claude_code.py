@@ -14,7 +14,7 @@ from pytest_gates.loop.traces.trace import Run, Trace, TraceFormat
 
 _OWN_KEYS = ("parentuuid", "issidechain", "parent_tool_use_id", "leafuuid")
 _MESSAGE_TYPES = ("user", "assistant")
-_OWN_TYPES = ("progress", "file-history-snapshot", "queue-operation")
+_OWN_TYPES = ("progress", "file-history-snapshot", "queue-operation", "api-request-blob")
 _META_FLAGS = ("ismeta", "iscompactsummary", "isvisibleintranscriptonly", "issynthetic")
 # What the program writes in the user's name.
 _INJECTED = re.compile(
@@ -51,6 +51,9 @@ class ClaudeCode(TraceFormat):
         return bool(is_own) and "type" in item and "role" not in item
 
     def read(self, item: Item) -> None:
+        # A copy of a message as it was sent, which is no new prompt and names no sidechain.
+        if type_of(item) == "api-request-blob":
+            return
         agent = self._agent_of(item)
         forwarded = item_at(item, "data", "message")
         attachment = item_at(item, "attachment")

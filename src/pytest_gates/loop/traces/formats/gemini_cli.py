@@ -19,6 +19,8 @@ from pytest_gates.loop.traces.trace import Trace, TraceFormat, TraceStep
 
 _MESSAGE_TYPES = ("user", "gemini", "info", "warning", "error")
 _EXIT_CODE = re.compile(r"^Exit Code: -?[1-9]", re.MULTILINE)
+# What a hook adds to a result is no news from the tool, and may be our own warning of a loop.
+_FROM_HOOKS = "\n\n<hook_context>"
 
 
 class GeminiCli(TraceFormat):
@@ -126,6 +128,8 @@ def _result_of(call: Item) -> Any:
     response = responses[0]
     if isinstance(response, dict) and response.keys() in ({"output"}, {"error"}):
         (response,) = response.values()
+    if isinstance(response, str):
+        response = response.partition(_FROM_HOOKS)[0]
     # Images and the text of several files come as further parts.
     others = [part for part in items_in(call["result"]) if "functionresponse" not in part]
     return [response, *others] if others else response

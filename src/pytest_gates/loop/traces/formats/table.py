@@ -12,6 +12,7 @@ from pytest_gates.loop.traces.formats.atif import Atif
 from pytest_gates.loop.traces.formats.chat import AnthropicBlocks, Chat, WholeRuns
 from pytest_gates.loop.traces.formats.claude_code import ClaudeCode
 from pytest_gates.loop.traces.formats.codex import CodexExec, CodexRollout
+from pytest_gates.loop.traces.formats.copilot_cli import CopilotCli
 from pytest_gates.loop.traces.formats.gemini_cli import GeminiCli
 from pytest_gates.loop.traces.formats.inspect_ai import InspectAi
 from pytest_gates.loop.traces.formats.langchain import LangChain
@@ -34,6 +35,7 @@ BUILT_IN: Formats = (
     ClaudeCode,
     CodexRollout,
     CodexExec,
+    CopilotCli,
     GeminiCli,
     # Evaluation tools
     OpenHandsSdk,
