@@ -1,6 +1,8 @@
 """`compare`: what is new or worse in one run, against an earlier one."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache
 from itertools import combinations_with_replacement
 from typing import NamedTuple
 
@@ -44,9 +46,8 @@ class Snapshot(NamedTuple):
 
     @classmethod
     def of(cls, scan: Scan, debts: Sequence[Debt]) -> "Snapshot":
-        functions = {unit.id: Identity.unsketched(unit) for unit in scan.with_lambdas.units}
         unread = [problem.path for problem in scan.problems if problem.path]
-        return cls(functions, debts, unread, scan.with_lambdas)
+        return cls(_identities(scan.with_lambdas), debts, unread, scan.with_lambdas)
 
     def sketched(self, ids: Iterable[str]) -> dict[str, Identity]:
         """Its functions, with all that it takes to follow these through an edit."""
@@ -105,13 +106,28 @@ def compare(before: Snapshot, after: Snapshot) -> Comparison:
     return Comparison(before, after, old_id_of, new)
 
 
+@lru_cache(maxsize=2)  # Those of a change's two sides, which a review asks for gate by gate.
+def _identities(scan: Scan) -> dict[str, Identity]:
+    return {unit.id: Identity.unsketched(unit) for unit in scan.units}
+
+
 def _old_ids(before: Snapshot, after: Snapshot) -> dict[str, str]:
-    if after.scan is None:
-        return {name: name for name in after.functions}
+    old_ids = {name: name for name in after.functions}
+    if after.scan is None or before.functions is after.functions:
+        return old_ids
+
+    # Only in the files that differ can a function have become another.
     today = after.functions
     touched = [name for name, code in before.functions.items() if not code.equals(today.get(name))]
-    known = before.sketched(touched)
-    return {unit.id: old_id for unit, old_id in forerunners(known, after.scan).items()}
+    paths = set(map(path_of, [*touched, *today.keys() - before.functions.keys()]))
+    known = {
+        name: code for name, code in before.sketched(touched).items() if path_of(name) in paths
+    }
+    files = {path: units for path, units in after.scan.files.items() if path in paths}
+    changed = replace(after.scan, files=files)
+    for unit in changed.units:
+        old_ids.pop(unit.id, None)
+    return old_ids | {unit.id: name for unit, name in forerunners(known, changed).items()}
 
 
 def _as_grave(earlier: list[Debt], debt: Debt) -> frozenset[int]:

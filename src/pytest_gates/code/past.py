@@ -9,21 +9,23 @@ from pytest_gates.code.allowlist.base import Base
 from pytest_gates.code.allowlist.entries import Allowlist
 from pytest_gates.code.gates import Gates
 from pytest_gates.code.rules import past_allowlist
-from pytest_gates.code.scan.cache import Cache
 from pytest_gates.code.scan.index import Scan
 from pytest_gates.code.scan.scanner import Scanner
 from pytest_gates.code.scan.tree import Tree
+from pytest_gates.core.config.finding import repository_top
 from pytest_gates.core.errors import GatesError
 
 
 def base_at(ref: str, scan: Scan, allowlist: Allowlist, gates: Gates) -> Base | None:
     """None if nothing differs, or if git knows no such commit, as outside a repository."""
     # Most runs of the advisory report have no entry, and start no process.
-    from pytest_gates.core.git.queries import differing_files, top_of
+    from pytest_gates.core.git.queries import differing_files
 
     config = scan.config
+    top = repository_top(config.root, config.root)
+    if not (top / ".git").exists():
+        return None
     try:
-        top = top_of(config.root)
         changed = {config.label(top / path) for path in differing_files(top, ref)}
         if changed.isdisjoint(scan.files):
             return None
@@ -51,8 +53,7 @@ def _changed_files_at(ref: str, scan: Scan, changed: set[str]) -> Scan:
             is_code = path in scan.files or (path.endswith(".py") and scan.tree.is_deleted(path))
             if is_code and (content := tree.content(path)) is not None:
                 texts[path] = content
-    unchanged = {path: units for path, units in scan.files.items() if path not in changed}
-    old_tree = Tree(scan.tree.root, texts, hidden=changed - texts.keys())
-    if not texts:
-        return replace(scan, files=unchanged, problems=[])
-    return Scanner(cache=Cache(None)).scan(scan.config, scan.selection, old_tree, unchanged)
+    earlier = Scanner().rescan(scan, Tree(scan.tree.root, texts), texts.keys())
+    added = changed - texts.keys()
+    files = {path: units for path, units in earlier.files.items() if path not in added}
+    return replace(earlier, files=files)

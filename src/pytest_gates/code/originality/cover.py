@@ -73,7 +73,7 @@ def _was_there(copy: Copy, base: Base) -> bool:
 
     So a fix that is made in both is no new copy.
     """
-    if not (base.has_changed(copy.one.unit) or base.has_changed(copy.other.unit)):
+    if base.is_untouched(copy.one.unit) and base.is_untouched(copy.other.unit):
         return True
     one, other = base.forerunner(copy.one.unit), base.forerunner(copy.other.unit)
     if one is None or other is None:

@@ -1,7 +1,7 @@
 """From a tree to its units, parsing only what the cache does not hold."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Set
 from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
@@ -69,6 +69,20 @@ class Scanner(NamedTuple):
         files = {path: units[path] for path in found.files if path in units}
         scan = Scan(config, selection, tree, cache, files, [])
         return _with_unchecked(scan, found, sieve, unparsable)
+
+    def rescan(self, scan: Scan, tree: Tree, changed: Set[str]) -> Scan:
+        """The scan, with the `changed` files as another tree has them. No folder is walked."""
+        present = sorted(path for path in changed if not tree.is_deleted(path))
+        # Most of them were scanned when they were as that tree has them.
+        records = RecordStore(scan.cache).records
+        sieve = Sieve(scan.config, tree, (), Cache(None), records)
+        sieve.sift(Found(present, [], {}, {}), present)
+        units, unparsable = self._units(tree, sieve, records)
+
+        files = {path: own for path, own in scan.files.items() if path not in changed} | units
+        problems = [problem for problem in scan.problems if problem.path not in changed]
+        problems += sieve.problems + unparsable
+        return replace(scan, tree=tree, files=dict(sorted(files.items())), problems=problems)
 
     def cache_of(self, config: Config) -> Cache:
         return self.cache or Cache(config.root)

@@ -89,7 +89,21 @@ class Change:
         self.new = replace(new, paths=new_tree.roots(new))
         self.before, self.after = old_tree.content, new_tree.content
         self._scanner = scanner._replace(cache=scanner.cache_of(new), takes_nothing=True)
-        self.base = check(old_tree, Rules(self.old), self._scanner)
+        self._old_tree = old_tree
+
+    @cached_property
+    def base(self) -> Run:
+        run = check(self._old_tree, Rules(self.old), self._scanner)
+        if self.old != self.new or not self.today.gates_on:
+            return run
+        # Where modules were only edited, the base has the same files, and needs no walk.
+        scan = self.today.scan
+        is_module = (
+            path.endswith(".py") and not path.endswith("__init__.py") for path in self.paths
+        )
+        if all(is_module) and all(path in scan.files and self.before(path) for path in self.paths):
+            run.scan = self._scanner.rescan(scan, self._old_tree, set(self.paths))
+        return run
 
     @cached_property
     def today(self) -> Run:
@@ -132,6 +146,8 @@ class Change:
         return getattr(entries.get(file.name), "mode", None)
 
     def _label(self, path_from_top: str) -> str:
+        if self.old.root == self.new.root == self.top:
+            return path_from_top
         file = self.top / path_from_top
         has_moved = self.old.root != self.new.root and not file.is_relative_to(self.new.root)
         if has_moved and file.is_relative_to(self.old.root) and not os.path.lexists(file):
