@@ -48,6 +48,8 @@ def test_a_submodule_is_set_against_the_commit_that_was_pinned(base):
 
 def test_all_of_a_nested_repository_is_new(base):
     commit_in(base.commit().write({"src/lib/a.py": BAD}), "src/lib")
+    assert "skipped 1 nested project (src/lib/)" in base.gates("check").out
+    base.git("add", "src/lib")
     assert failing(base) == {"src/lib/a.py"}
 
 

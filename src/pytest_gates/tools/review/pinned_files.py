@@ -11,14 +11,9 @@ from tempfile import TemporaryDirectory
 
 from pytest_gates.core.config.loading import Config
 from pytest_gates.core.verdict import Place
-from pytest_gates.loop.traces.checks import trace_files
-from pytest_gates.replay.baseline import is_baseline
-from pytest_gates.spec.checks import spec_files
 from pytest_gates.tools.review.change import Change, python_in
 from pytest_gates.tools.review.results import Loosening
 
-# For each table that makes a gate of every file: what it calls one, and what lists them.
-_GATED_FILES = {"spec": ("spec", spec_files), "traces": ("trace", trace_files)}
 _HOOKS = ("pytest_gates_metrics", "pytest_gates_entries", "pytest_gates_trace_formats")
 
 
@@ -31,13 +26,18 @@ def pinned_loosenings(change: Change) -> Iterator[Loosening]:
     yield from _rewritten(change, _baselines(change, paths), "baseline")
     yield from _edited_hooks(change, conftests)
 
-    for table in _GATED_FILES:
+    for table in ("spec", "traces"):  # These make a gate of every file.
         if table in change.old.tables & change.new.tables:
             yield from _lost_files(change, paths, table)
 
 
 def _baselines(change: Change, paths: list[str]) -> list[str]:
     """A replay baseline may have any name, so it is known by what it holds."""
+    paths = [path for path in paths if not path.endswith(".py")]
+    if not paths:
+        return []
+    from pytest_gates.replay.baseline import is_baseline  # A change of code need not load it.
+
     at_base = [path for path in paths if is_baseline(change.before(path), path)]
     if not at_base:
         return []
@@ -102,7 +102,10 @@ def _names_in(statement: ast.stmt, use: type[ast.expr_context] = ast.Load) -> se
 
 def _lost_files(change: Change, paths: list[str], table: str) -> Iterator[Loosening]:
     """Each spec or trace is a gate. One that only moved has kept its name or its content."""
-    noun, list_files = _GATED_FILES[table]
+    from pytest_gates.loop.traces.checks import trace_files
+    from pytest_gates.spec.checks import spec_files
+
+    noun, list_files = ("spec", spec_files) if table == "spec" else ("trace", trace_files)
 
     def gated_by(config: Config) -> list[str]:
         files, _ = list_files(config)

@@ -19,8 +19,6 @@ from pytest_gates.tools.review.results import Loosening
 
 
 def registry_loosenings(change: Change) -> Iterator[Loosening]:
-    if "registry" not in change.old.tables & change.new.tables:
-        return
     with TemporaryDirectory() as folder:
         old = _OldFiles(change, Path(folder))
         yield from _entries(change, old)

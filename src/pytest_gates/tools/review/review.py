@@ -24,7 +24,6 @@ from pytest_gates.tools.review.change import BaseCommit, Change, is_in_tree
 from pytest_gates.tools.review.entries import gate_loosenings
 from pytest_gates.tools.review.pinned_files import pinned_loosenings
 from pytest_gates.tools.review.pytest_options import pytest_loosenings
-from pytest_gates.tools.review.registries import registry_loosenings
 from pytest_gates.tools.review.results import Loosening
 from pytest_gates.tools.review.unscanned import Unscanned
 
@@ -69,7 +68,7 @@ def _from_above(folder: str, change: Change) -> list[Loosening]:
         found = [
             *_settings(change),
             *pytest_loosenings(change),
-            *registry_loosenings(change),
+            *_registry(change),
             *pinned_loosenings(change),
             *_code_gates(change),
         ]
@@ -78,6 +77,13 @@ def _from_above(folder: str, change: Change) -> list[Loosening]:
             raise
         raise GatesError(f"the project in {folder} cannot be reviewed:", *error.problems) from error
     return [loosening.below(folder) for loosening in found]
+
+
+def _registry(change: Change) -> Iterator[Loosening]:
+    if "registry" in change.old.tables & change.new.tables:
+        from pytest_gates.tools.review.registries import registry_loosenings  # Slow to load.
+
+        yield from registry_loosenings(change)
 
 
 def _code_gates(change: Change) -> Iterator[Loosening]:
