@@ -35,6 +35,7 @@ def main() -> None:
     parser.add_argument("--api-base")
     parser.add_argument("--sample", type=int, help="issues of each class (default: all)")
     parser.add_argument("--seconds", type=float, default=float("inf"), help="start none after this")
+    parser.add_argument("--longest", type=int, default=sys.maxsize, help="in characters")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--jobs", type=int, default=1)
     arguments = parser.parse_args()
@@ -45,7 +46,8 @@ def main() -> None:
     shortness = {name: -len(texts[name]) for name in unclear}
     report("shorter text, all issues", unclear, shortness)
 
-    results = score_all(draw(unclear, arguments.sample, arguments.seed), texts, arguments)
+    eligible = {name: unclear[name] for name in unclear if len(texts[name]) <= arguments.longest}
+    results = score_all(draw(eligible, arguments.sample, arguments.seed), texts, arguments)
     report("shorter text, scored issues", unclear, {name: shortness[name] for name in results})
     report(arguments.model, unclear, {name: result.score for name, result in results.items()})
     for label, kind in ((True, "under-specified"), (False, "well-specified")):
