@@ -29,9 +29,6 @@ class GateResult:
         return bool(self.fired)
 
 
-_PLAIN_RESULTS = {True: GateResult(True), False: GateResult(False)}
-
-
 @dataclass(frozen=True)
 class Route:
     """Where a text should go: the gates that fired, their specialists, and all results.
@@ -88,7 +85,7 @@ def run_gate(entry: GateEntry, input: Any) -> GateResult:
         checked_text(input)
     answer = entry._function()(input)
     if _is_bool(answer):
-        return _PLAIN_RESULTS[bool(answer)]
+        return GateResult(bool(answer))
     if not isinstance(answer, GateResult):
         if inspect.iscoroutine(answer):
             answer.close()  # Or Python warns that it was never awaited.

@@ -112,14 +112,13 @@ def _gate_lines(gate_id: str, promise: Promise, with_names: bool) -> Iterator[st
     yield f"  - gate_id: {gate_id}"
     for key, value in promise.values.items():
         yield f"    {key}: {limit_figure(value) if key in THRESHOLDS else scalar(value)}"
-    if promise.outcomes is not None:
-        yield "    cases:"
-        if promise.built_in:
-            yield "      built_in: true"
-        yield from _outcome_lines(promise.outcomes, with_names)
+    outcomes = promise.outcomes
+    if outcomes is None:
+        return
 
-
-def _outcome_lines(outcomes: dict[str, Outcome], with_names: bool) -> Iterator[str]:
+    yield "    cases:"
+    if promise.built_in:
+        yield "      built_in: true"
     for group, kind in _GROUPS.items():
         keys = sorted(key for key, case in outcomes.items() if (case.side, case.right) == kind)
         if keys:

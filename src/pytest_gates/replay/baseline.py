@@ -234,8 +234,6 @@ def _load(path: Path, label: str) -> dict[str, Records]:
 
 
 def _has_format(root: Node) -> bool:
-    if not isinstance(root.value, dict):
-        return False
     found = Fields(None).mapping(root, "the file", ["format"], ignore_others=True)
     return "format" in found and found["format"].value == FORMAT
 

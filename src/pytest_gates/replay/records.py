@@ -115,7 +115,10 @@ def plain(value: Any) -> Any:
     if value is None or type(value) in (str, int, bool):
         return value
     if isinstance(value, float):
-        return _plain_float(float(value))
+        number = float(value)  # Not a subclass, such as NumPy's.
+        if number.is_integer():
+            return int(number)
+        return number if math.isfinite(number) else str(number)
     if isinstance(value, dict):
         return {_text_key(key): plain(child) for key, child in value.items()}
     if isinstance(value, list | tuple):
@@ -160,14 +163,6 @@ def _mark(action: Any, is_right: bool | None) -> Mark:
     return label(action), is_right
 
 
-def _plain_float(value: float) -> float | int | str:
-    if not math.isfinite(value):
-        return str(value)
-    return int(value) if value.is_integer() else value
-
-
 def _text_key(key: object) -> str:
-    if type(key) is str:
-        return key
     data = plain(key)
     return data if isinstance(data, str) else canonical(data)

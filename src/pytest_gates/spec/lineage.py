@@ -85,13 +85,22 @@ def _check_recorded(
     for number, generation in generations.items():
         action = tracker.record(generation.fields, states[number])
 
-    if action is Action.CONVERGED:
-        findings = _doubts_of_convergence(generation)
-    elif generations and not generation.fields:
-        findings = [("fail", "convergence", "has no ontology fields, so nothing to converge")]
-    else:
-        cause = why_not_converged(tracker.history, options.threshold)
-        findings = [("fail", "convergence", f"has not converged: {cause}")]
+    name = f"lineage {excerpt(lineage.name)}"
+    remarks = []
+
+    def report(level: Level, rule: str, message: str) -> None:
+        remarks.append(Remark(level, rule, f"{name} {message}", (Place(label),)))
+
+    if action is not Action.CONVERGED:
+        if generations and not generation.fields:
+            report("fail", "convergence", "has no ontology fields, so nothing to converge")
+        else:
+            cause = why_not_converged(tracker.history, options.threshold)
+            report("fail", "convergence", f"has not converged: {cause}")
+    elif generation.rejected:
+        report("warn", "evaluation", "ends in a generation that its evaluation did not approve")
+    elif not generation.results:
+        report("warn", "evaluation", "ends in a generation with no results for its criteria")
 
     regressions = []
     for regression, is_gone in _regressions(states):
@@ -101,15 +110,10 @@ def _check_recorded(
             f"has a regression: '{criterion}' last passed in generation {regression.last_passed}"
         )
         if is_gone:
-            findings.append(("warn", "regression", f"{message}, and is gone"))
+            report("warn", "regression", f"{message}, and is gone")
         else:
-            findings.append(("fail", "regression", message))
+            report("fail", "regression", message)
 
-    name = f"lineage {excerpt(lineage.name)}"
-    remarks = tuple(
-        Remark(level, rule, f"{name} {message}", (Place(label),))
-        for level, rule, message in findings
-    )
     summary = (
         f"{action} after {count(len(generations), 'generation')}; "
         f"{count(len(lineage.rewinds), 'rewind')}; {count(len(regressions), 'regression')}"
@@ -122,7 +126,7 @@ def _check_recorded(
         "regressions": regressions,
     }
     text = "\n".join([printable(name), *_table(lineage, tracker.history, options.threshold)])
-    return Verdict(name, summary, remarks, {"lineages": [data]}), text
+    return Verdict(name, summary, tuple(remarks), {"lineages": [data]}), text
 
 
 def _generation_data(key: str, names: Iterable[object], tracker: ConvergenceTracker) -> object:
@@ -170,15 +174,6 @@ def _regressions(states: _States) -> Iterator[tuple[Regression, bool]]:
             continue
         is_gone = regression.criterion not in states[evaluated[-1]]
         yield replace(regression, last_passed=evaluated[regression.last_passed - 1]), is_gone
-
-
-def _doubts_of_convergence(latest: Completed) -> list[tuple[Level, str, str]]:
-    """The level, rule and message of what speaks against a lineage that has converged."""
-    if latest.rejected:
-        return [("warn", "evaluation", "ends in a generation that its evaluation did not approve")]
-    if not latest.results:
-        return [("warn", "evaluation", "ends in a generation with no results for its criteria")]
-    return []
 
 
 def _table(

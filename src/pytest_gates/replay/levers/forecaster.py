@@ -113,13 +113,8 @@ class Forecaster:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model as JSON, without its evaluation."""
-        document = {
-            "version": MODEL_VERSION,
-            "weights": dict(self.weights),
-            "intercept": self.intercept,
-            "high_disagreement": self.high_disagreement,
-            "early_steps": self.early_steps,
-        }
+        document = {"version": MODEL_VERSION, **vars(self), "weights": dict(self.weights)}
+        del document["evaluation"]
         text = json.dumps(document, indent=2) + "\n"
         write_file(Path(path), text.encode(), os.fspath(path))
 
@@ -144,11 +139,7 @@ class _Case(NamedTuple):
 
 
 def _cases(report: ReplayReport, high: Fraction, early: int) -> Iterator[_Case]:
-    if len(report.episodes) < report.episode_count:
-        raise GatesError(
-            "the report lists only its worst episodes; read the log with max_episodes=None"
-        )
-    for result in report.episodes:
+    for result in report._all_episodes("a forecaster"):
         # The early steps are not forecast, or their feature would hold part of the answer.
         later = episode_shares(result._decisions[early:]).disagreement
         if later is None or result.replays < 2:

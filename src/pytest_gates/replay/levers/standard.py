@@ -4,6 +4,7 @@ import inspect
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
+from statistics import mean
 from typing import Any, NamedTuple
 
 from pytest_gates.core.config.declaring import argument
@@ -128,17 +129,12 @@ class CircuitBreaker(_Sampling):
             return None
         own, measured = yield from self._observe(input, seed, turn, done)
         recent = [*recent, str(measured)][-self._window :]
-        if self._trips(recent):
+        # The state is logged as JSON, where only text keeps a fraction exact.
+        if len(recent) == self._window and mean(map(Fraction, recent)) >= self._threshold:
             turn.state[self._name] = [self._cooldown, []]
         else:
             turn.state[self._name] = [0, recent]
         return own.given()
-
-    def _trips(self, recent: list[str]) -> bool:
-        if len(recent) != self._window:
-            return False
-        # The state is logged as JSON, where only text keeps a fraction exact.
-        return sum(map(Fraction, recent)) >= self._threshold * self._window
 
 
 class Friction(_Sampling):
@@ -206,7 +202,10 @@ class Decomposition(Lever):
             if failures > self._retries:
                 break
             turn.retried = True
-        return _answer_after(len(given), whole, returned)
+
+        # The caller has the steps that it gave, and wants only the rest.
+        rest = Steps(whole[len(given) :]) if isinstance(whole, Steps) else whole
+        return Traced(rest, returned.trace) if isinstance(returned, Traced) else rest
 
     def _verified(self, input: Any, answer: Any, start: int, turn: Turn) -> Play:
         """How many steps stand before the first failed checkpoint. None if none failed."""
@@ -294,12 +293,6 @@ def _votes(samples: Sequence[_Sample], index: int) -> Counter[str]:
 
 def _length(samples: Sequence[_Sample]) -> int:
     return max((len(sample.labels or ()) for sample in samples), default=0)
-
-
-def _answer_after(given: int, whole: Any, returned: Any) -> Any:
-    """The answer without the steps that were given, with the trace of the one that was returned."""
-    rest = Steps(whole[given:]) if isinstance(whole, Steps) else whole
-    return Traced(rest, returned.trace) if isinstance(returned, Traced) else rest
 
 
 def _takes_done(agent: Agent) -> bool:

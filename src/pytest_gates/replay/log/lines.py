@@ -67,9 +67,6 @@ class Origin(NamedTuple):
     state: dict[str, Any] | None = None
 
 
-_NO_ORIGIN = Origin()
-
-
 def line_text(record: ReplayRecord, origin: Origin) -> str:
     """A record as a line of the log, without its secrets."""
     line: dict[str, object] = {"version": LOG_VERSION}
@@ -135,7 +132,7 @@ def _parse(item: object) -> tuple[ReplayRecord, Origin]:
     if "actions" not in other and "action" not in other and not own.get("error"):
         raise ValueError("a replay needs 'actions', or a single 'action'")
     own["actions"], own["correct"] = _judged_actions(other)
-    return ReplayRecord(**own), Origin(**origin) if origin else _NO_ORIGIN
+    return ReplayRecord(**own), Origin(**origin)
 
 
 def _parse_fields(item: dict[str, Any]) -> list[dict[str, Any]]:

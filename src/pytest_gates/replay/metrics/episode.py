@@ -101,14 +101,21 @@ class EpisodeResult:
 
 def measure_episode(names: EpisodeNames, replays: list[Counted], majority: bool) -> EpisodeResult:
     """The episode's metrics. With `majority`, unjudged replays judge each other."""
-    rows = _rows(replays)
+    by_trajectory = defaultdict(list)
+    for replay in replays:
+        by_trajectory[replay.trajectory].append(replay)
+    rows = list(by_trajectory.values())
+
     columns = _judged_alike(_columns([row[0] for row in rows]))
     if majority and len(replays) > 1:
         columns = [_by_majority(column, rows) for column in columns]
     decisions = tuple([_count_decision(column, rows) for column in columns])
     exact = episode_shares(decisions)
+
     traces = Counter(map(attrgetter("trace_state"), replays))
-    longest, first_loop = _telling_traces(replays)
+    traced = [replay for replay in replays if replay.trace_steps is not None]
+    traced.sort(key=attrgetter("replay"))
+    longest = max(traced, key=attrgetter("trace_steps"), default=None)
     return EpisodeResult(
         *names,
         replays=len(replays),
@@ -123,7 +130,7 @@ def measure_episode(names: EpisodeNames, replays: list[Counted], majority: bool)
         _shares=exact,
         _traces=traces,
         _longest=longest,
-        _first_loop=first_loop,
+        _first_loop=next(filter(attrgetter("trace_loop"), traced), None),
         _decisions=decisions,
         _example=_example(columns, rows, decisions),
     )
@@ -170,21 +177,6 @@ def shares(decisions: Mapping[Decision, int]) -> Shares:
 
 def as_float(share: Fraction | None) -> float | None:
     return None if share is None else float(share)
-
-
-def _rows(replays: list[Counted]) -> list[_Row]:
-    by_trajectory = defaultdict(list)
-    for replay in replays:
-        by_trajectory[replay.trajectory].append(replay)
-    return list(by_trajectory.values())
-
-
-def _telling_traces(replays: list[Counted]) -> tuple[Counted | None, Counted | None]:
-    """The first replay that took the most steps, and the first that looped."""
-    traced = [replay for replay in replays if replay.trace_steps is not None]
-    traced.sort(key=attrgetter("replay"))
-    longest = max(traced, key=attrgetter("trace_steps"), default=None)
-    return longest, next(filter(attrgetter("trace_loop"), traced), None)
 
 
 def _columns(trajectories: list[Counted]) -> list[list[Mark]]:

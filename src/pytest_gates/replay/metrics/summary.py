@@ -102,7 +102,7 @@ class ReplayReport(Metrics):
             options = override(options, max_abstention=options.max_abstention or 0)
             return replace(self._baseline, path=baseline).applied(
                 judge_limits(self, options, has_baseline=True),
-                self._all_episodes(),
+                self._all_episodes("a baseline"),
                 self._source.evidence,
             )
         if not options.has_limit:
@@ -121,11 +121,11 @@ class ReplayReport(Metrics):
         """Record how often each episode passed, for `check(baseline=path)` in later runs."""
         if self._source.unfinished:
             raise GatesError(f"{self._source.unfinished}, so it cannot be a baseline")
-        replace(self._baseline, path=path).save(self._all_episodes())
+        replace(self._baseline, path=path).save(self._all_episodes("a baseline"))
 
-    def _all_episodes(self) -> tuple[EpisodeResult, ...]:
+    def _all_episodes(self, purpose: str) -> tuple[EpisodeResult, ...]:
         if len(self.episodes) < self.episode_count:
-            raise GatesError("a baseline needs every episode; read the log with max_episodes=None")
+            raise GatesError(f"{purpose} needs every episode; read the log with max_episodes=None")
         return self.episodes
 
     def _labelled(self, word: str) -> list[Metrics]:

@@ -54,6 +54,8 @@ class Chart:
     series: dict[str, list[Point]]
     joined: bool = True
     names: tuple[str, ...] = ()
+    # How far apart the series are drawn, so that equal values do not hide each other.
+    gap: int = 3
 
     @property
     def x_values(self) -> list[float]:
@@ -111,7 +113,7 @@ def _levers_chart(sweep: "Sweep") -> Chart:
     }
     names = ("E", "D", "I", "abstention")
     title = "Levers, over all tiers"
-    return Chart(title, ", ".join(metrics), "share", series, joined=False, names=names)
+    return Chart(title, ", ".join(metrics), "share", series, joined=False, names=names, gap=8)
 
 
 def _steps_chart(report: ReplayReport) -> Chart:
@@ -134,7 +136,7 @@ def _episodes_chart(report: ReplayReport) -> Chart:
     for (kind, disagreement, error), episodes in spots.items():
         series[kind].append(Point(disagreement, error, weight=episodes))
     title = "Error against disagreement, by episode"
-    return Chart(title, "disagreement", "error", series, joined=False)
+    return Chart(title, "disagreement", "error", series, joined=False, gap=0)
 
 
 def _known_points(pairs: Iterable[tuple[int, float | None]]) -> list[Point]:
@@ -149,7 +151,7 @@ def _drawing(chart: Chart) -> dict[str, Any]:
     middle = (len(chart.series) - 1) / 2
     series = []
     for index, (name, tone) in enumerate(zip(chart.series, _TONES, strict=False)):
-        shift = _series_gap(chart) * (index - middle)
+        shift = chart.gap * (index - middle)
         dots = [_dot(point, x_range, shift) for point in chart.series[name]]
         series.append((name, tone, dots))
     return {
@@ -158,13 +160,6 @@ def _drawing(chart: Chart) -> dict[str, Any]:
         "x_ticks": [(_across(x, x_range), label) for x, label in ticks.items()],
         "y_ticks": [(_up(share), f"{share:g}") for share in _QUARTERS],
     }
-
-
-def _series_gap(chart: Chart) -> int:
-    """How far apart the series are set, so that equal values do not hide each other."""
-    if chart.names:
-        return 8
-    return 3 if chart.joined else 0
 
 
 def _x_ticks(chart: Chart) -> dict[float, str]:

@@ -98,9 +98,12 @@ class Schedule:
                 has_room = len(running) < (window or _EXECUTOR_WINDOW) and arrived.empty()
                 if has_room and not faults and (task := self._next()):
                     chain, call = task
-                    future = _submitted(submit, call)
-                    running[future] = chain
-                    future.add_done_callback(arrived.put)
+                    try:
+                        future = submit(make_call, call)
+                        running[future] = chain
+                        future.add_done_callback(arrived.put)
+                    except Exception as refusal:
+                        faults.append(refusal)
                 elif running:
                     future = arrived.get()
                     self._collect(running.pop(future), future, faults)
@@ -248,13 +251,3 @@ async def _without_exit(answer: Awaitable[Any]) -> Any:
 
 def _timed_out(seconds: float) -> TimeoutError:
     return TimeoutError(f"no answer within {seconds:g} s")
-
-
-def _submitted(submit: Callable[..., Future[Any]], call: Call) -> Future[Any]:
-    """The call's future, which holds the exception if the executor refuses it."""
-    try:
-        return submit(make_call, call)
-    except Exception as error:
-        refused: Future[Any] = Future()
-        refused.set_exception(error)
-        return refused

@@ -114,14 +114,12 @@ class Job:
             expected_steps=self.benchmark.length(stepwise),
             **parts,
         )
-        if setup.log or turn:
-            origin = origin._replace(
-                input_hash=self.input_hash,
-                stepwise=stepwise,
-                judged_live=tuple(own),
-                state=dict(turn.state) if turn else None,
-            )
-        return record, origin
+        return record, origin._replace(
+            input_hash=self.input_hash,
+            stepwise=stepwise,
+            judged_live=tuple(own),
+            state=dict(turn.state) if turn else None,
+        )
 
     def judge_again(
         self, logged: ReplayRecord, origin: Origin

@@ -113,19 +113,16 @@ def sweep_scenario(scenario: Scenario, keywords: Mapping[str, Any]) -> Sweep:
         points.append(_point(lever, factor, cell, summarise(records, whole._options, source)))
     levers = {name: lever_result(whole, name) for name in agents if scenario.levers}
     bare = summarise(records_of(whole, BARE, whole.results), whole._options, source)
-    return _with_forecast(Sweep(scenario.name, tuple(points), levers, bare), scenario, seed)
 
-
-def _with_forecast(sweep: Sweep, scenario: Scenario, seed: int) -> Sweep:
-    if scenario.forecast is None:
-        return sweep
-    try:
-        return replace(
-            sweep, forecaster=Forecaster.fit(sweep.report, seed=seed, **scenario.forecast)
-        )
-    except GatesError as error:
-        # The replays are paid for, so a forecast that cannot be made does not cost the curves.
-        return replace(sweep, no_forecast=str(error))
+    forecaster = None
+    no_forecast = ""
+    if scenario.forecast is not None:
+        try:
+            forecaster = Forecaster.fit(bare, seed=seed, **scenario.forecast)
+        except GatesError as error:
+            # The replays are paid for, so a forecast that cannot be made does not cost the curves.
+            no_forecast = str(error)
+    return Sweep(scenario.name, tuple(points), levers, bare, forecaster, no_forecast)
 
 
 def _agents(scenario: Scenario, importer: Importer) -> dict[str, Agent]:

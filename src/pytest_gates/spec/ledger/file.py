@@ -134,9 +134,16 @@ class LedgerFile:
         if section and SETTLED_EVIDENCE in evidence_of(node):
             given["settled"] = True
         try:
-            self._keep(new_entry(node.line, **given), node, parts)
+            entry = new_entry(node.line, **given)
         except GatesError as error:
             reader.complain(node.line, str(error))
+            return
+
+        self.entries.append(entry)
+        self._entry_nodes.append(node)
+        if entry.masked:
+            for key in parts.keys() & TEXT_FIELDS:
+                self._to_mask.append((parts[key], getattr(entry, key)))
 
     def _field(self, parts: dict[str, Node], name: str) -> Any:
         """A field as it was typed. Text is left for `new_entry` to check and mask."""
@@ -146,14 +153,6 @@ class LedgerFile:
         if isinstance(node.value, str):
             return node.as_prose.value
         return "" if node.value is None else node.to_python()
-
-    def _keep(self, entry: Entry, node: Node, parts: dict[str, Node]) -> None:
-        self.entries.append(entry)
-        self._entry_nodes.append(node)
-        if entry.masked:
-            self._to_mask += [
-                (parts[key], getattr(entry, key)) for key in parts.keys() & TEXT_FIELDS
-            ]
 
     def _as_ouroboros(self, sections: dict[str, Node], entries: list[Entry]) -> str:
         """The file in Ouroboros's own form, with all that we do not read left in."""
