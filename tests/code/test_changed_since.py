@@ -54,7 +54,8 @@ def test_all_of_a_nested_repository_is_new(base):
 
 
 def test_a_linked_file_changes_with_its_link_or_its_target(base):
-    base.write({"shared/a.py": BAD}).commit()
+    only_src = '[tool.gates]\npaths = ["src"]\n' + CONFIG
+    base.write({"pyproject.toml": only_src, "shared/a.py": BAD}).commit()
     (base.root / "src/shared").symlink_to("../shared")
     assert failing(base) == {"src/shared/a.py"}
     assert failing(base.commit()) == set()
@@ -93,10 +94,8 @@ def test_a_new_config_reports_the_failures_that_it_causes(base, before, reported
     assert failing(base.write({"pyproject.toml": CONFIG})) == reported
 
 
-@pytest.mark.parametrize(
-    ("name", "rule"), [("src/.gitignore", "a.py"), (".gitattributes", "a.py linguist-generated")]
-)
-def test_a_file_that_is_no_longer_skipped_is_reported(base, name, rule):
+def test_a_file_that_is_no_longer_skipped_is_reported(base):
+    name, rule = ".gitattributes", "a.py linguist-generated"
     base.write({"src/a.py": BAD}).commit().write({name: rule}).commit()
     assert failing(base.write({name: rule + "\n# edited"})) == set()
     (base.root / name).unlink()

@@ -101,6 +101,8 @@ class ClaudeCode(TraceFormat):
         role = message.get("role", type_of(record))
         if role == "user" and _is_from_person(record, message["content"]):
             run.user_spoke()
+        elif role == "assistant":
+            run.agent_spoke(message["content"], self.trace.line)
         for block in items_in(message["content"]):
             if type_of(block) == "tool_use":
                 self._read_call(block, message.get("id") or record.get("uuid"))
