@@ -38,7 +38,6 @@ _SYMBOLS = {
     "@math_sign": "√∫∑∏π∞∂≤≥≠±∈",
     "@bracket": "[]",
     "@hash": "#",
-    "@bar": "|",
     "@bang": "!",
     "@opener": '"“„«([{:;-–—*•>#)' + APOSTROPHES,
 }
