@@ -14,6 +14,21 @@ from pytest_gates.core.errors import GatesError
 from pytest_gates.core.words import composed
 
 
+def broken_files(scan: Scan) -> list[str]:
+    """Those that could not be read or parsed."""
+    return [problem.path for problem in scan.problems + scan.warnings if problem.path]
+
+
+def skipped_files(scan: Scan) -> list[str]:
+    """The project's other Python files: tests, excluded ones, and those outside `paths`."""
+    everything = replace(scan.config, exclude=(), include_tests=True)
+    try:
+        paths = scan.tree.find(everything, ["."]).files
+    except GatesError:
+        return []
+    return [path for path in paths if path not in scan.files]
+
+
 class Absence:
     """Answers for the names that a scan did not find. It reads other files only when asked."""
 
@@ -62,17 +77,11 @@ class Absence:
 
     @cached_property
     def _in_broken_files(self) -> list["_Names"]:
-        problems = self._scan.problems + self._scan.warnings
-        return self._defined_in(problem.path for problem in problems if problem.path)
+        return self._defined_in(broken_files(self._scan))
 
     @cached_property
     def _in_skipped_files(self) -> list["_Names"]:
-        everything = replace(self._scan.config, exclude=(), include_tests=True)
-        try:
-            paths = self._scan.tree.find(everything, ["."]).files
-        except GatesError:
-            return []
-        return self._defined_in(path for path in paths if path not in self._scan.files)
+        return self._defined_in(skipped_files(self._scan))
 
     def _defined_in(self, paths: Iterable[str]) -> list["_Names"]:
         found = []

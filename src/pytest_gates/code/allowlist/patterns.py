@@ -2,12 +2,10 @@
 
 import fnmatch
 import re
-from bisect import bisect_left
-from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import replace
 from functools import cached_property, lru_cache
 
+from pytest_gates.code.allowlist.absence import broken_files, skipped_files
 from pytest_gates.code.ids import path_of, qualified_name
 from pytest_gates.code.parse.unit import Unit, in_source_order
 from pytest_gates.code.scan.index import Scan
@@ -19,7 +17,7 @@ _DEFINITION = re.compile(r"\bdef\s+(\w+)")
 
 
 class Patterns:
-    """Matches patterns against one scan. The indexes are built for the first that needs them."""
+    """Matches patterns against one scan."""
 
     def __init__(self, scan: Scan) -> None:
         self._scan = scan
@@ -32,47 +30,47 @@ class Patterns:
     def matches(self, pattern: str) -> list[Unit]:
         path, _, name = pattern.rpartition("::")
         glob = _glob(name)
-        found = [
-            function
-            for function in self._candidates(path, name)
-            if glob.match(function.name if "#" in name else function.qualified_name)
-        ]
-        paths = {file for file in {unit.path for unit in found} if self._is_at(path, file)}
-        return sorted((unit for unit in found if unit.path in paths), key=in_source_order)
+        # Most files are ruled out by the start of their path, which is quick to test.
+        start = path.partition("*")[0].rpartition("/")[0]
+        found = []
+        for file, functions in self._functions.items():
+            if file.startswith(start) and self._is_at(path, file):
+                found += [
+                    function
+                    for function in functions
+                    if glob.match(function.name if "#" in name else function.qualified_name)
+                ]
+        return sorted(found, key=in_source_order)
 
     def may_match_unscanned(self, pattern: str) -> bool:
         """Whether a file that was skipped or did not parse seems to hold a match."""
         path = path_of(pattern)
         glob = _glob(qualified_name(pattern).rpartition(".")[2])
         for file in self._unscanned:
-            if self._is_at(path, file):
+            if self._is_at(path, composed(file)):
                 with suppress(GatesError):
                     text = self._scan.tree.read(file).decode(errors="ignore")
                     if any(map(glob.match, _DEFINITION.findall(text.replace("\0", "")))):
                         return True
         return False
 
-    def _candidates(self, path: str, name: str) -> set[Unit]:
-        """The functions under whichever fixed start or end, of a folder or name, is the rarest."""
-        choices = self._by_name.spans(name.partition("#")[0])
-        for part in filter(None, path.split("/")):
-            choices += self._by_path_part.spans(part)
-        rows, span = min(choices, key=lambda choice: len(choice[1]))
-        return {function for index in span for function in rows[index]}
-
     def _is_at(self, path: str, file: str) -> bool:
         if not path:
             return True
         if self._is_file(path):
-            return composed(file) == path
-        return _path_matches(path.split("/"), composed(file).split("/"))
+            return file == path
+        return _path_matches(path.split("/"), file.split("/"))
 
     def _is_file(self, path: str) -> bool:
-        return path in self._paths or path in self._starred_paths
+        return path in self._functions or path in self._starred_paths
 
     @cached_property
-    def _paths(self) -> set[str]:
-        return set(map(composed, self._scan.files))
+    def _functions(self) -> dict[str, list[Unit]]:
+        """Those of each scanned file, by the spelling of its path that entries have."""
+        functions: dict[str, list[Unit]] = {composed(path): [] for path in self._scan.files}
+        for function in self._scan.functions:
+            functions[composed(function.path)].append(function)
+        return functions
 
     @cached_property
     def _starred_paths(self) -> set[str]:
@@ -80,52 +78,7 @@ class Patterns:
 
     @cached_property
     def _unscanned(self) -> list[str]:
-        scan = self._scan
-        paths = [problem.path for problem in scan.problems + scan.warnings if problem.path]
-        everything = replace(scan.config, exclude=(), include_tests=True)
-        with suppress(GatesError):
-            paths += scan.tree.find(everything, ["."]).files
-        return [path for path in dict.fromkeys(paths) if path not in scan.files]
-
-    @cached_property
-    def _by_name(self) -> "_Affixes":
-        return _Affixes((unit.qualified_name, [unit]) for unit in self._scan.functions)
-
-    @cached_property
-    def _by_path_part(self) -> "_Affixes":
-        rows = []
-        for path, units in self._scan.files.items():
-            functions = [unit for unit in units if unit.is_function]
-            rows += [(part, functions) for part in composed(path).split("/")]
-        return _Affixes(rows)
-
-
-# Rows of functions, and the stretch of them that a glob may match.
-_Span = tuple[list[list[Unit]], range]
-
-
-class _Affixes:
-    """Functions under words, sorted by how the words start and by how they end."""
-
-    def __init__(self, rows: Iterable[tuple[str, list[Unit]]]) -> None:
-        forwards = list(rows)
-        self._starts = _Sorted(forwards)
-        self._ends = _Sorted([(word[::-1], functions) for word, functions in forwards])
-
-    def spans(self, glob: str) -> list[_Span]:
-        pieces = glob.split("*")
-        return [self._starts.span(pieces[0]), self._ends.span(pieces[-1][::-1])]
-
-
-class _Sorted:
-    def __init__(self, rows: list[tuple[str, list[Unit]]]) -> None:
-        ordered = sorted(rows, key=lambda row: row[0])
-        self._words = [word for word, _ in ordered]
-        self._rows = [functions for _, functions in ordered]
-
-    def span(self, start: str) -> _Span:
-        first = bisect_left(self._words, start)
-        return self._rows, range(first, bisect_left(self._words, start + "\U0010ffff"))
+        return broken_files(self._scan) + skipped_files(self._scan)
 
 
 def _path_matches(globs: list[str], parts: list[str]) -> bool:
