@@ -3,7 +3,7 @@
 import datetime
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from pytest_gates.code.allowlist.entries import Entry
 from pytest_gates.code.allowlist.plan import Plan, Revision, combined
@@ -12,8 +12,8 @@ from pytest_gates.code.allowlist.reasons import (
     with_reasons_of,
 )
 from pytest_gates.code.allowlist.resolving import Listing, by_function, unexpired
-from pytest_gates.code.gate import CodeGate, Findings
 from pytest_gates.code.parse.unit import Unit
+from pytest_gates.code.run import Run
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.words import count, some
 from pytest_gates.tools.allowlist.tidy import plan_revision
@@ -29,15 +29,16 @@ class Decision(NamedTuple):
 class Acceptance:
     """Collects the changes to one gate's section."""
 
-    def __init__(self, gate: CodeGate[Any], findings: Findings, decision: Decision) -> None:
-        if decision.expires and decision.expires < findings.allowlist.today:
+    def __init__(self, run: Run, gate: str, decision: Decision) -> None:
+        if decision.expires and decision.expires < run.allowlist.today:
             raise GatesError(
                 f"--expires is {decision.expires}, which has passed: the entry would cover nothing"
             )
-        self.gate = gate
-        self.findings = findings
+        self.gate = run.gates[gate]
+        self.findings = run.findings(gate)
+        self.failures = self.gate.failures(self.findings)
         self._decision = decision
-        self._listings_of = by_function(findings.listings)
+        self._listings_of = by_function(self.findings.listings)
         self._accepted: set[Unit] = set()
         self._messages: list[str] = []
         self._additions: list[Entry] = []

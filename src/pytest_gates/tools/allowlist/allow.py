@@ -1,57 +1,47 @@
 """Accepting findings: those that a user names, or all of today's."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from typing import Any
 
 from pytest_gates.code.allowlist.plan import Plan, combined
 from pytest_gates.code.allowlist.resolving import by_function
-from pytest_gates.code.gate import CodeGate, Failures, Findings
+from pytest_gates.code.gate import Failures
 from pytest_gates.code.ids import path_of
 from pytest_gates.code.originality.copies import closest_score
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.run import Run
 from pytest_gates.core.errors import GatesError
+from pytest_gates.core.words import some
 from pytest_gates.tools.allowlist.accepting import Acceptance, Decision
-
-# Gates, each with what it found.
-Found = Iterable[tuple[CodeGate[Any], Findings]]
 
 # Below this score, nobody would list two functions as copies.
 _UNALIKE = Fraction(1, 2)
 
 
-def found_by(gates: Iterable[CodeGate[Any]], run: Run) -> Found:
-    return [(gate, run.findings(gate.name)) for gate in gates]
-
-
-def plan_allow_all(
-    found: Found, decision: Decision, is_wanted: Callable[[str], bool] = lambda path: True
-) -> Plan:
-    """Accept each failure that touches a wanted path, and clear the stale entries that fail."""
+def plan_allow_all(run: Run, decision: Decision) -> Plan:
+    """Accept each failure that touches a reported path, and clear the stale entries that fail."""
+    is_wanted = run.scan.selection.reports
     plans = []
-    for gate, findings in found:
-        acceptance = Acceptance(gate, findings, decision)
-        for functions in _outermost(gate.failures(findings)):
+    for gate in run.gates_on:
+        acceptance = Acceptance(run, gate, decision)
+        for functions in _outermost(acceptance.failures):
             if any(is_wanted(function.path) for function in functions):
                 acceptance.accept(functions)
-        if findings.scan.config.stale == "fail":
+        if run.config.stale == "fail":
             _clear_stale(acceptance, is_wanted)
         plans.append(acceptance.plan())
     return combined(plans)
 
 
-def plan_allow_group(
-    gate: CodeGate[Any], findings: Findings, function: Unit, decision: Decision
-) -> Plan:
+def plan_allow_group(run: Run, function: Unit, decision: Decision) -> Plan:
     """Accept every failing group that the function is in."""
-    acceptance = Acceptance(gate, findings, decision)
-    groups = [functions for functions in gate.failures(findings) if function in functions]
+    acceptance = Acceptance(run, "originality", decision)
+    groups = [functions for functions in acceptance.failures if function in functions]
     if not groups:
         message = f"{function.id} is in no failing group"
         # The command that was printed for another of its groups has cleared this one too.
-        if function in by_function(findings.listings):
+        if function in by_function(acceptance.findings.listings):
             return Plan([f"{message} any more."])
         raise GatesError(message)
     for functions in _outermost(groups):
@@ -59,19 +49,22 @@ def plan_allow_group(
     return acceptance.plan()
 
 
-def plan_allow(found: Found, functions: Sequence[Unit], decision: Decision) -> Plan:
+def plan_allow(run: Run, functions: Sequence[Unit], decision: Decision) -> Plan:
     """Accept what is wrong with the functions: one entry for the copies, and pins for the rest."""
+    gates = [gate for gate in run.gates_on if gate != "originality"]
+    if any(function.is_lambda for function in functions):
+        if len(functions) > 1:
+            raise GatesError("a lambda is never a copy, so name it by itself")
+        gates = ["cognitive"]
     if len(set(functions)) < len(functions):
         raise GatesError("the same function is named twice")
-    acceptances = [Acceptance(gate, findings, decision) for gate, findings in found]
-    ratchets = [one for one in acceptances if not one.gate.section.holds_groups]
-    notes = []
     if len(functions) == 1:
-        _pin(ratchets, functions[0])
-    else:
-        [copies] = set(acceptances).difference(ratchets)
-        notes = _accept_several(copies, ratchets, functions)
-    return combined([*map(Acceptance.plan, acceptances), Plan(notes)])
+        return _plan_pins(run, gates or ["complexity"], functions[0], decision)
+
+    ratchets = [Acceptance(run, gate, decision) for gate in gates]
+    copies = Acceptance(run, "originality", decision)
+    notes = _accept_several(copies, ratchets, functions)
+    return combined([*map(Acceptance.plan, ratchets), copies.plan(), Plan(notes)])
 
 
 def plan_adoption(run: Run, names: Sequence[str]) -> Plan:
@@ -87,6 +80,25 @@ def plan_adoption(run: Run, names: Sequence[str]) -> Plan:
             entries.append(replace(entry, inherited=True))
         messages.append(f"{gate.name}: pinned {gate.describe_pins(len(failures))}")
     return Plan(messages, entries, create=True, sections=[gate.section for gate in gates])
+
+
+def _plan_pins(run: Run, gates: list[str], function: Unit, decision: Decision) -> Plan:
+    ratchets = [Acceptance(run, gate, decision) for gate in gates]
+    try:
+        _pin(ratchets, function)
+    except GatesError:
+        _refuse_lone_copy(function, Acceptance(run, "originality", decision).failures)
+        raise
+    return combined(list(map(Acceptance.plan, ratchets)))
+
+
+def _refuse_lone_copy(function: Unit, groups: Failures) -> None:
+    """Whoever names one failing copy means its group, and has no use for its complexity."""
+    members = {member.id for group in groups if function in group for member in group}
+    others = sorted(members - {function.id})
+    if members:
+        shared = f"shares code with {some(others)}" if others else "repeats a block of its own"
+        raise GatesError(f"{function.id} {shared}. To accept that, add --group.")
 
 
 def _clear_stale(acceptance: Acceptance, is_wanted: Callable[[str], bool]) -> None:

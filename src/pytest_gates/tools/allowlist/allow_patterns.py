@@ -4,26 +4,26 @@ from collections.abc import Mapping, Sequence
 
 from pytest_gates.code.allowlist.plan import Plan, combined
 from pytest_gates.code.parse.unit import Unit
+from pytest_gates.code.run import Run
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.words import count, some
 from pytest_gates.tools.allowlist.accepting import Acceptance, Decision
-from pytest_gates.tools.allowlist.allow import Found
 
 # Patterns and ids as they will be written, each with the functions that it means.
 Family = Mapping[str, Sequence[Unit]]
 
 
-def plan_allow_family(found: Found, family: Family, decision: Decision) -> Plan:
+def plan_allow_family(run: Run, family: Family, decision: Decision) -> Plan:
     """An entry in each gate that fails the family. If none does, one for copies that only warn."""
-    acceptances = [Acceptance(gate, findings, decision) for gate, findings in found]
     members = list(dict.fromkeys(unit for functions in family.values() for unit in functions))
-    for acceptance in acceptances:
-        if acceptance.gate.section.holds_groups:
-            copies = acceptance
-            _accept_failing_copies(acceptance, list(family), members)
-        else:
-            _pin_failing(acceptance, family)
-    plan = combined([acceptance.plan() for acceptance in acceptances])
+    copies = Acceptance(run, "originality", decision)
+    _accept_failing_copies(copies, list(family), members)
+    plans = [copies.plan()]
+    for gate in run.gates_on:
+        if gate != "originality":
+            plans.append(_pin_failing(Acceptance(run, gate, decision), family))
+
+    plan = combined(plans)
     if plan.messages:
         return plan
     if not copies.gate.alike(copies.findings, members):
@@ -35,20 +35,18 @@ def plan_allow_family(found: Found, family: Family, decision: Decision) -> Plan:
 
 def _accept_failing_copies(copies: Acceptance, names: list[str], members: list[Unit]) -> None:
     family = set(members)
-    failures = copies.gate.failures(copies.findings)
-    if any(len(family.intersection(functions)) > 1 for functions in failures):
+    if any(len(family.intersection(functions)) > 1 for functions in copies.failures):
         copies.accept_family(names, members, len(members))
     elif copies.has_family(names):
         copies.note_recorded()
 
 
-def _pin_failing(ratchet: Acceptance, family: Family) -> None:
+def _pin_failing(ratchet: Acceptance, family: Family) -> Plan:
     """A pattern's limit is the highest score that fails, so a higher pin of one member stays."""
-    gate, findings = ratchet.gate, ratchet.findings
-    failing = {function for functions in gate.failures(findings) for function in functions}
+    failing = {function for [function] in ratchet.failures}
 
     def limit_for(function: Unit) -> int:
-        return gate.new_entry(findings, [function], "").limit or 0
+        return ratchet.gate.new_entry(ratchet.findings, [function], "").limit or 0
 
     for name, functions in family.items():
         over = failing.intersection(functions)
@@ -58,3 +56,4 @@ def _pin_failing(ratchet: Acceptance, family: Family) -> None:
             ratchet.accept(functions)
         elif ratchet.has_family([name]):
             ratchet.note_recorded()
+    return ratchet.plan()

@@ -18,7 +18,7 @@ from pytest_gates.core.files.reading import TextFile
 from pytest_gates.core.git.log import Commit
 from pytest_gates.core.verdict import said_once
 from pytest_gates.tools.allowlist.accepting import Decision
-from pytest_gates.tools.allowlist.allow import found_by, plan_adoption, plan_allow_all
+from pytest_gates.tools.allowlist.allow import plan_adoption, plan_allow_all
 from pytest_gates.tools.allowlist.tidy import plan_tidy
 from pytest_gates.tools.history.results import Debt, Failure, Outcome
 
@@ -56,8 +56,7 @@ class Team:
             if all(failure.is_stale_entry for failure in remaining):
                 command, plan = TIDY, plan_tidy(run)
             else:
-                found = found_by(self._gates.values(), run)
-                command, plan = ALLOW, plan_allow_all(found, _DECISION)
+                command, plan = ALLOW, plan_allow_all(run, _DECISION)
             commands.append(command)
             self._carry_out(plan)
             run = self._run(scan, self.allowlist, base)
