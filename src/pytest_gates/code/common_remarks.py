@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -13,7 +13,7 @@ from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.scan.index import Scan
 from pytest_gates.core.config.tables import CodeGateOptions
 from pytest_gates.core.errors import Problem
-from pytest_gates.core.verdict import Level, Place, Remark, error_remark
+from pytest_gates.core.verdict import Level, Place, Remark, Verdict, error_remark
 from pytest_gates.core.words import count, some
 
 # What each kind of skipped file is called, in the order of the summary.
@@ -33,7 +33,7 @@ _SKIPPED_KINDS = {
 _NAMED_KINDS = ("examples", "tool_folders", "projects", "submodules")
 
 
-def scan_remarks(scan: Scan) -> Iterator[Remark]:
+def _scan_remarks(scan: Scan) -> Iterator[Remark]:
     """A remark for each file that could not be checked: an error, unless the file only advises."""
     skippable = [problem for problem in scan.problems if problem.path not in scan.selection.roots]
     # Once is enough. And where this Python is too old, skipping files is the wrong cure.
@@ -61,17 +61,45 @@ def _python_is_too_old(scan: Scan) -> bool:
     return bool(unmet_requirement(scan.config.root))
 
 
-def capped_remarks(remarks: Iterable[Remark], options: CodeGateOptions) -> tuple[Remark, ...]:
-    """The remarks, with each failure as a warning if the gate is set to only warn."""
-    if options.level == "fail":
-        return tuple(remarks)
-    return tuple(replace(remark, level=options.capped(remark.level)) for remark in remarks)
+def common_data(
+    findings: Findings, failing: Iterable[Sequence[Unit]], options: CodeGateOptions
+) -> dict[str, Any]:
+    """The keys that end every code gate's JSON: what is stale, skipped and left out."""
+    stale = [
+        {
+            "path": findings.allowlist.label,
+            "line": listing.entry.line,
+            "functions": listing.entry.functions,
+            "gone": listing.gone,
+        }
+        for listing in _reported(findings)
+        if listing.gone
+    ]
+    counts = Counter(findings.scan.skipped.values())
+    skipped = {kind: counts[kind] for kind in _SKIPPED_KINDS}
+    data: dict[str, Any] = {"stale": stale, "skipped": skipped}
+    if findings.scan.selection.since is not None:
+        data["left_out"] = _left_out(findings, failing) if options.level == "fail" else 0
+    return data
 
 
-def skipped_data(scan: Scan) -> dict[str, int]:
-    """How many of each kind were skipped, for the JSON report."""
-    counts = Counter(scan.skipped.values())
-    return {kind: counts[kind] for kind in _SKIPPED_KINDS}
+def code_verdict(
+    gate: str,
+    findings: Findings,
+    options: CodeGateOptions,
+    summary: str,
+    remarks: Iterable[Remark],
+    data: dict[str, Any],
+) -> Verdict:
+    """A gate's own summary and remarks, amid what every code gate says."""
+    summary += _pattern_summary(findings) + skipped_summary(findings.scan)
+    if left_out := data.get("left_out"):
+        summary += f"; left out {count(left_out, 'failure')} in unchanged files"
+
+    said = [*_scan_remarks(findings.scan), *remarks, *_upkeep_remarks(findings)]
+    if options.level != "fail":
+        said = [replace(remark, level=options.capped(remark.level)) for remark in said]
+    return Verdict(gate, summary, tuple(said), data)
 
 
 def skipped_summary(scan: Scan) -> str:
@@ -85,7 +113,7 @@ def skipped_summary(scan: Scan) -> str:
     return f"; skipped {', '.join(parts)}" if parts else ""
 
 
-def pattern_summary(findings: Findings) -> str:
+def _pattern_summary(findings: Findings) -> str:
     """The part of a gate's summary that says how far its patterns reach, or "" if it has none."""
     listings = unexpired(findings.listings, findings.allowlist)
     matched = {name: found for listing in listings for name, found in listing.matched.items()}
@@ -95,29 +123,16 @@ def pattern_summary(findings: Findings) -> str:
     return f"; {count(len(matched), 'pattern covers', 'patterns cover')} {covered}"
 
 
-def left_out_data(
-    findings: Findings, failing: Iterable[Sequence[Unit]], options: CodeGateOptions
-) -> dict[str, int]:
-    """How many failures `--changed-since` kept out of the report, for the JSON report."""
-    selection = findings.scan.selection
-    if selection.since is None:
-        return {}
-    if options.level != "fail":
-        return {"left_out": 0}
+def _left_out(findings: Findings, failing: Iterable[Sequence[Unit]]) -> int:
+    """How many failures `--changed-since` kept out of the report."""
     failures = [[function.path for function in functions] for functions in failing]
     if findings.scan.config.stale == "fail":
         stale = [listing for listing in findings.listings if listing.gone]
         failures += [[findings.allowlist.label, *_paths(listing)] for listing in stale]
-    return {"left_out": sum(map(selection.leaves_out, failures))}
+    return sum(map(findings.scan.selection.leaves_out, failures))
 
 
-def left_out_summary(data: Mapping[str, Any]) -> str:
-    """The same as the end of a gate's summary, or "" if there were none."""
-    number = data.get("left_out")
-    return f"; left out {count(number, 'failure')} in unchanged files" if number else ""
-
-
-def upkeep_remarks(findings: Findings) -> Iterator[Remark]:
+def _upkeep_remarks(findings: Findings) -> Iterator[Remark]:
     """The entries that are stale, expired or moved."""
     stale_level: Level = "fail" if findings.scan.config.stale == "fail" else "warn"
     for listing in _reported(findings):
@@ -151,20 +166,6 @@ def _move_remarks(listing: Listing, places: tuple[Place], key: str) -> Iterator[
         parts = some([part.id for part in listing.parts], 3)
         message = f"code of {key} is now in {parts}; `gates tidy` would update the entry"
         yield Remark("warn", "moved-entry", message, places, key=f"{key} parts")
-
-
-def stale_data(findings: Findings) -> list[dict[str, Any]]:
-    """The stale entries, for the JSON report."""
-    return [
-        {
-            "path": findings.allowlist.label,
-            "line": listing.entry.line,
-            "functions": listing.entry.functions,
-            "gone": listing.gone,
-        }
-        for listing in _reported(findings)
-        if listing.gone
-    ]
 
 
 def _staleness(listing: Listing) -> str:

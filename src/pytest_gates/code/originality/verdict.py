@@ -5,17 +5,7 @@ from fractions import Fraction
 from functools import cache
 from typing import Any
 
-from pytest_gates.code.common_remarks import (
-    capped_remarks,
-    left_out_data,
-    left_out_summary,
-    pattern_summary,
-    scan_remarks,
-    skipped_data,
-    skipped_summary,
-    stale_data,
-    upkeep_remarks,
-)
+from pytest_gates.code.common_remarks import code_verdict, common_data
 from pytest_gates.code.explain.hints import Hints
 from pytest_gates.code.originality.copies import Copies, View
 from pytest_gates.code.originality.cover import SECTION
@@ -37,7 +27,7 @@ def verdict_on(copies: Copies, view: View) -> Verdict:
     shown = [found for found in reported if _is_over(view.threshold, found)][: view.top]
 
     writer, hints = CopyRemarks(copies), Hints(scan)
-    remarks, rows = list(scan_remarks(scan)), []
+    remarks, rows = [], []
     for position, found in enumerate(shown):
         marks = writer.marks(found)
         has_hint = _has_hint(view, position, found)
@@ -49,7 +39,6 @@ def verdict_on(copies: Copies, view: View) -> Verdict:
     hidden = _failures(reported) - _failures(shown)
     if hidden:
         remarks.append(Remark("fail", NEAR_COPY, f"{count(hidden, 'more failure')} not shown"))
-    remarks += upkeep_remarks(copies)
 
     failing = [found.functions for found in copies.findings if found.level == "fail"]
     data = {
@@ -57,13 +46,10 @@ def verdict_on(copies: Copies, view: View) -> Verdict:
         "functions": len(copies.compared),
         "duplicated_share": float(copies.duplicated_share),
         "findings": rows,
-        "stale": stale_data(copies),
-        "skipped": skipped_data(scan),
-        **left_out_data(copies, failing, options),
+        **common_data(copies, failing, options),
     }
     summary = _summary(Counter(options.capped(found.level) for found in reported), data)
-    summary += pattern_summary(copies) + skipped_summary(scan) + left_out_summary(data)
-    return Verdict(SECTION.name, summary, capped_remarks(remarks, options), data)
+    return code_verdict(SECTION.name, copies, options, summary, remarks, data)
 
 
 def _is_over(threshold: Fraction | None, finding: Finding) -> bool:

@@ -4,17 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from pytest_gates.code.allowlist.entry_text import allow_command
-from pytest_gates.code.common_remarks import (
-    capped_remarks,
-    left_out_data,
-    left_out_summary,
-    pattern_summary,
-    scan_remarks,
-    skipped_data,
-    skipped_summary,
-    stale_data,
-    upkeep_remarks,
-)
+from pytest_gates.code.common_remarks import code_verdict, common_data
 from pytest_gates.code.ratchet.findings import Held, RatchetFindings
 from pytest_gates.code.ratchet.metric import Metric
 from pytest_gates.code.scan.by_path import ByPath
@@ -30,22 +20,18 @@ def verdict_on(
 ) -> Verdict:
     scan, options = findings.scan, by_path.strictest
     reported = [held for held in findings.held if scan.selection.reports(held.function.path)]
-    remarks = [*scan_remarks(scan), *by_path.remarks(scan)]
+    remarks = list(by_path.remarks(scan))
     for held in reported:
         remarks += _remarks(held, metric)
-    remarks += upkeep_remarks(findings)
+
     failing = ([held.function] for held in findings.held if held.status == "fail")
     data = {
         "files": len(scan.files),
         "functions": len(metric.scored(scan)),
         "findings": [_data(held, metric, options) for held in reported],
-        "stale": stale_data(findings),
-        "skipped": skipped_data(scan),
-        **left_out_data(findings, failing, options),
+        **common_data(findings, failing, options),
     }
-    summary = _summary(data, options.max) + pattern_summary(findings) + skipped_summary(scan)
-    summary += left_out_summary(data)
-    return Verdict(metric.name, summary, capped_remarks(remarks, options), data)
+    return code_verdict(metric.name, findings, options, _summary(data, options.max), remarks, data)
 
 
 def _remarks(held: Held, metric: Metric) -> Iterator[Remark]:
