@@ -21,6 +21,10 @@ class LogLine(NamedTuple):
     notes: tuple[str, ...] = ()
     change: str = ""
 
+    @property
+    def facts(self) -> str:
+        return "; ".join((self.scores, *self.notes))
+
 
 def whole_log(run: Run) -> list[LogLine]:
     """A line for every entry, the newest first."""

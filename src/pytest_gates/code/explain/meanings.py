@@ -12,8 +12,8 @@ from posixpath import dirname
 
 from pytest_gates.code.explain.clauses import Member, Term
 from pytest_gates.code.explain.form import Form
+from pytest_gates.code.explain.reuse import is_nested
 from pytest_gates.code.parse.syntax import FunctionNode, parse
-from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.scan.index import Scan
 from pytest_gates.core.words import some
 
@@ -30,7 +30,7 @@ def obstacle(form: Form, scan: Scan) -> str:
     homes = {(unit.path, unit.name.rpartition(".")[0]) for unit in units}
     if len(homes) == 1:
         return ""
-    nested = [_is_nested(unit, scan) for unit in units]
+    nested = [is_nested(unit, scan) for unit in units]
     if any(nested):
         return f"{'each' if all(nested) else 'one'} is inside another function"
 
@@ -90,13 +90,6 @@ def _globals_apart(terms: list[Term], paths: set[str], scan: Scan) -> set[str]:
 
 def _has_relative_import(function: FunctionNode) -> bool:
     return any(isinstance(node, ast.ImportFrom) and node.level for node in ast.walk(function))
-
-
-def _is_nested(unit: Unit, scan: Scan) -> bool:
-    return "." in unit.name and any(
-        other.is_function and other.line < unit.line <= other.end_line
-        for other in scan.files.get(unit.path, ())
-    )
 
 
 def _clause(names: set[str], reason: str) -> str:

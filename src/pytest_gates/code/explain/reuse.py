@@ -17,15 +17,20 @@ def import_statement(unit: Unit, scan: Scan) -> str | None:
 
     None for what no import reaches: a nested function, a script, a notebook or a `__main__.py`.
     """
-    if not unit.is_function or not unit.path.endswith((".py", ".pyi")):
+    if not unit.is_function or not unit.path.endswith((".py", ".pyi")) or is_nested(unit, scan):
         return None
-    for other in scan.files.get(unit.path, ()):
-        if other.is_function and other.line < unit.line <= other.end_line:
-            return None
     parts = _module_parts(unit.path, scan.tree)
     if not parts or parts[-1] == "__main__" or not all(map(_is_name, parts)):
         return None
     return f"from {'.'.join(parts)} import {unit.qualified_name.partition('.')[0]}"
+
+
+def is_nested(unit: Unit, scan: Scan) -> bool:
+    """Whether it stands inside a function."""
+    return any(
+        other.is_function and other.line < unit.line <= other.end_line
+        for other in scan.files.get(unit.path, ())
+    )
 
 
 def _module_parts(path: str, tree: Tree) -> list[str]:

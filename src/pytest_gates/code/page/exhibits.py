@@ -1,92 +1,126 @@
-"""The evidence that a page shows beside the verdicts. It is worked out only on request."""
+"""The evidence that a page shows beside the verdicts. It is worked out only on request.
 
+It is in plain values, so that an xdist worker can send it to the process that writes the page.
+"""
+
+from collections import Counter
+from dataclasses import replace
 from fractions import Fraction
 from heapq import nlargest
-from typing import NamedTuple
+from typing import Any
 
 from pytest_gates.code.explain.explanation import Explanation
-from pytest_gates.code.explain.listing import Listing, listing_of
+from pytest_gates.code.explain.listing import listing_of
 from pytest_gates.code.log import LogLine, unreviewed, whole_log
 from pytest_gates.code.matching.join import nearest_scores
 from pytest_gates.code.originality.copies import large_enough
 from pytest_gates.code.originality.newcomers import Ages
-from pytest_gates.code.parse.unit import Span, Unit
+from pytest_gates.code.page.highlight import highlighted
+from pytest_gates.code.parse.unit import Span
 from pytest_gates.code.ratchet.gate import RatchetGate
-from pytest_gates.code.ratchet.metric import Metric
 from pytest_gates.code.run import Run
 from pytest_gates.code.scan.index import Scan
 from pytest_gates.core.config.tables import OriginalityOptions
-from pytest_gates.core.verdict import Verdict
+from pytest_gates.core.errors import GatesError
+from pytest_gates.core.exact import limit_figure
+from pytest_gates.core.verdict import Remark, Verdict
 
-BINS_PER_UNIT = 40
-_HIGHEST_FLOOR = Fraction(3, 5)
+# The histogram has this many bins from 0 to 1, and starts no higher than a score of 0.6.
+_BINS = 40
+_HIGHEST_FIRST_BIN = 24
 _RANKED = 15
 
 
-class Ranking(NamedTuple):
-    """The functions with the highest scores on one ratchet gate."""
+def with_exhibits(run: Run, verdict: Verdict) -> Verdict:
+    """The verdict with the state of the whole project, and the shared form of each finding."""
+    try:
+        overview = _overview(run)
+    except GatesError:
+        overview = None  # The gate that met this error reports it.
 
-    metric: Metric
-    maximum: int
-    highest: list[tuple[Unit, int]]
-
-
-class Overview(NamedTuple):
-    """The state of the whole project.
-
-    `nearest_scores` has each compared function's score against its closest match, or 0 where that
-    is under `floor`.
-    """
-
-    options: OriginalityOptions
-    floor: Fraction
-    nearest_scores: list[Fraction]
-    rankings: list[Ranking]
-    log: list[LogLine]
-    unreviewed: int
+    ages = Ages(run.scan)
+    remarks = tuple(_with_form(remark, run.scan, ages) for remark in verdict.remarks)
+    return replace(verdict, remarks=remarks, overview=overview)
 
 
-def shared_forms(scan: Scan, verdict: Verdict) -> list[Listing | None]:
-    """One for each remark, or None for a remark that is not about copies."""
-    ages = Ages(scan)
-    listings: list[Listing | None] = []
-    for remark in verdict.remarks:
-        spans = []
-        for place in remark.places:
-            for unit in scan.find(f"{place.path}::{place.name}"):
-                spans.append(Span(unit, *unit.span_of(place)))
-        if len(spans) < 2:
-            listings.append(None)
-            continue
-        changed_last = ages.changed_last([span.place for span in spans])
-        listings.append(listing_of(Explanation(scan, spans), changed_last))
-    return listings
+def _with_form(remark: Remark, scan: Scan, ages: Ages) -> Remark:
+    """A remark that is not about copies stays as it is."""
+    spans = []
+    for place in remark.places:
+        for unit in scan.find(f"{place.path}::{place.name}"):
+            spans.append(Span(unit, *unit.span_of(place)))
+    if len(spans) < 2 or remark.is_question:
+        return remark
+
+    changed_last = ages.changed_last([span.place for span in spans])
+    listing = listing_of(Explanation(scan, spans), changed_last)
+    code = [(highlighted(code), note) for code, note in listing.code]
+    return replace(remark, comparison=listing._replace(code=code)._asdict())
 
 
-def overview(check: Run) -> Overview:
-    scan, options = check.scan, check.config.originality
-    floor = _histogram_floor(options)
-    scores = nearest_scores([unit for unit in large_enough(scan) if unit.comparable], floor)
-    ratchets = [gate for gate in check.gates.values() if isinstance(gate, RatchetGate)]
-    shown = [gate for gate in ratchets if gate.name in {"complexity", *check.config.tables}]
-    return Overview(
-        options,
-        floor,
-        scores,
-        [_ranking(gate, scan) for gate in shown],
-        whole_log(check),
-        unreviewed(check.allowlist),
-    )
+def _overview(run: Run) -> dict[str, Any]:
+    shown = {"complexity", *run.config.tables}
+    rankings = [
+        _ranking(gate, run.scan)
+        for gate in run.gates.values()
+        if isinstance(gate, RatchetGate) and gate.name in shown
+    ]
+    return {
+        "histogram": _histogram(run.scan, run.config.originality),
+        "log": list(map(_log_row, whole_log(run))),
+        "unreviewed": unreviewed(run.allowlist),
+        "rankings": rankings,
+    }
 
 
-def _ranking(gate: RatchetGate, scan: Scan) -> Ranking:
+def _ranking(gate: RatchetGate, scan: Scan) -> dict[str, Any]:
+    """The functions with the highest scores."""
     metric = gate.metric
-    highest = nlargest(_RANKED, metric.scored(scan), key=metric.score)
-    return Ranking(metric, gate.options.max, [(unit, metric.score(unit)) for unit in highest])
+    functions = [
+        {"score": metric.figure(metric.score(unit)), "name": unit.name, "place": str(unit.place)}
+        for unit in nlargest(_RANKED, metric.scored(scan), key=metric.score)
+    ]
+    return {"heading": metric.noun.capitalize(), "max": gate.options.max, "functions": functions}
 
 
-def _histogram_floor(options: OriginalityOptions) -> Fraction:
-    """The edge of a bin, two bins or more under the warn line."""
-    under_warn_line = int(options.warn_line * BINS_PER_UNIT) - 2
-    first_bin = min(under_warn_line, int(_HIGHEST_FLOOR * BINS_PER_UNIT))
-    return Fraction(max(first_bin, 1), BINS_PER_UNIT)
+def _log_row(line: LogLine) -> dict[str, Any]:
+    return {
+        "date": str(line.entry.date),
+        "functions": line.entry.functions,
+        "facts": line.facts,
+        "reason": " ".join(line.entry.reason.split()),
+    }
+
+
+def _histogram(scan: Scan, options: OriginalityOptions) -> dict[str, Any]:
+    """Each function's score against its closest match, from two bins under the warn line."""
+    under_warn_line = int(options.warn_line * _BINS) - 2
+    first_bin = max(min(under_warn_line, _HIGHEST_FIRST_BIN), 1)
+    floor = Fraction(first_bin, _BINS)
+
+    compared = [unit for unit in large_enough(scan) if unit.comparable]
+    counts = Counter(int(score * _BINS) for score in nearest_scores(compared, floor))
+    below = counts.pop(0, 0)  # A score under the floor comes as 0.
+
+    bars = []
+    for index in range(first_bin, _BINS + 1):
+        edge = Fraction(index, _BINS)
+        level = _level(edge, options)
+        bars.append({"label": limit_figure(edge), "count": counts[index], "level": level})
+    lines = [
+        (name, limit_figure(limit), float(limit * _BINS - first_bin))
+        for name, limit in (("warn", options.warn_line), ("fail", options.fail))
+    ]
+    return {
+        "bars": bars,
+        "lines": lines,
+        "most": max([1, *counts.values()]),
+        "below": below,
+        "floor": limit_figure(floor),
+    }
+
+
+def _level(score: Fraction, options: OriginalityOptions) -> str:
+    if score >= options.fail:
+        return "fail"
+    return "warn" if score >= options.warn_line else "info"

@@ -27,8 +27,7 @@ def changes_text(lines: Sequence[LogLine], settings: Sequence[str], ref: str) ->
 def _bullet(line: LogLine) -> str:
     entry = line.entry
     names = some([code(name) for name in entry.functions], 12)
-    facts = "; ".join((line.scores, *line.notes))
-    return f"- **{entry.date}** {entry.section.name}: {names} ({facts}). {plain(entry.reason)}"
+    return f"- **{entry.date}** {entry.section.name}: {names} ({line.facts}). {plain(entry.reason)}"
 
 
 def _page(*blocks: str) -> str:

@@ -4,7 +4,7 @@ import datetime
 import os
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -96,7 +96,7 @@ def focused(scan: Scan, paths: Collection[str]) -> Scan:
 
 
 class _State:
-    """All that is known under one config."""
+    """All that is known under one config and allowlist."""
 
     def __init__(self, start: Path) -> None:
         self._config_stamps = Stamps()
@@ -104,14 +104,13 @@ class _State:
             for name in CONFIG_NAMES:
                 self._config_stamps.watch(folder / name)
         self.config = load_config(start)
+        self._config_stamps.watch(self.config.root / self.config.allowlist)
         self.scanner = Scanner(cache=_CacheOverlay(Cache(self.config.root)))
         self._selection = select(Tree(self.config.root), self.config)
         self._walk: Walk | None = None
         self._file_stamps = Stamps()
         self._scan: Scan | None = None
         self._texts: Texts = {}
-        self._allowlist: Allowlist | None = None
-        self._allowlist_stamps = Stamps()
 
     def is_outdated(self) -> bool:
         return bool(self._config_stamps.changed())
@@ -132,14 +131,12 @@ class _State:
         return self._scan
 
     def allowlist(self) -> Allowlist:
-        if self._allowlist is None or self._allowlist_stamps.changed():
-            self._allowlist = None
-            self._allowlist_stamps = Stamps()
-            self._allowlist_stamps.watch(self.config.root / self.config.allowlist)
-            sections = sections_of(code_gates(self.config))
-            self._allowlist = load_allowlist(self.config, sections, self.scanner.cache)
         # An entry may expire while the process runs.
         return self._allowlist._replace(today=datetime.date.today())
+
+    @cached_property
+    def _allowlist(self) -> Allowlist:
+        return load_allowlist(self.config, sections_of(code_gates(self.config)))
 
     def _changed_on_disk(self, walk: Walk) -> set[str]:
         changed = self._file_stamps.changed()

@@ -72,8 +72,7 @@ def _names_a_part(ids: set[str], functions: Sequence[Unit]) -> bool:
 def _new_entry(change: Change, listing: Listing, line: LogLine, excused: Failures) -> Loosening:
     entry = listing.entry
     gate = entry.section.name
-    facts = "; ".join((line.scores, *line.notes))
-    message = f"{gate} entry {line.change}: {some(entry.functions, 4)} ({facts})"
+    message = f"{gate} entry {line.change}: {some(entry.functions, 4)} ({line.facts})"
     code = [finding(change, change.old_rules, gate, functions) for functions in excused]
     if not code and listing.functions:
         code = [finding(change, change.today, gate, listing.functions)]

@@ -34,9 +34,12 @@ def finding(change: Change, run: Run, gate: str, functions: Sequence[Unit]) -> E
     return Excused(summary, tuple(snippets))
 
 
-def plain_code(change: Change, summary: str, functions: Sequence[Unit]) -> Excused:
-    snippets = [_snippet(change.today.tree, unit, unit.line, unit.end_line) for unit in functions]
-    return Excused(summary, tuple(snippets))
+def plain_code(tree: Tree, units: Sequence[Unit]) -> tuple[Excused, ...]:
+    """The functions among some units, with the largest first."""
+    functions = [unit for unit in units if unit.is_function]
+    functions.sort(key=lambda unit: -unit.size)
+    snippets = tuple(_snippet(tree, unit, unit.line, unit.end_line) for unit in functions)
+    return (Excused(count(len(functions), "function"), snippets),) if functions else ()
 
 
 def _snippet(tree: Tree, function: Unit, line: int, end_line: int) -> Snippet:

@@ -1,6 +1,5 @@
 """What a review finds."""
 
-import posixpath
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
@@ -42,16 +41,13 @@ class Loosening:
     def below(self, folder: str) -> "Loosening":
         """With `folder` before each place. Ids stay as the project's allowlist spells them."""
 
-        def moved(place: Place) -> Place:
-            return replace(place, path=posixpath.normpath(posixpath.join(folder, place.path)))
-
         def moved_code(excused: Excused) -> Excused:
             snippets = [
-                snippet._replace(place=moved(snippet.place)) for snippet in excused.snippets
+                snippet._replace(place=snippet.place.below(folder)) for snippet in excused.snippets
             ]
             return excused._replace(snippets=tuple(snippets))
 
-        place, message = moved(self.place), self.message
+        place, message = self.place.below(folder), self.message
         if message.startswith(f"{self.place.path} "):
             message = place.path + message.removeprefix(self.place.path)
         return replace(self, place=place, message=message, code=tuple(map(moved_code, self.code)))

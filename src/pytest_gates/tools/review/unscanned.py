@@ -29,6 +29,9 @@ _SKIPPED_AS = {
     "examples": "it is among the docs or examples",
     "tool_folders": "its folder counts as a virtual environment, or as a tool's",
     "projects": "it is in another project",
+    "excluded": "it is excluded",
+    "tests": "it counts as a test",
+    "test_folders": "it counts as a test",
 }
 _SIGNS_OF_TESTS = re.compile(rb"\b(?:pytest|unittest|doctest|def test|class Test)")
 Files = dict[str, list[Unit]]
@@ -48,6 +51,7 @@ class Unscanned:
     def __init__(self, change: Change) -> None:
         self._change = change
         self._root = change.new.root
+        self._tree = change.today.tree
         self._judged_before = _judged(change.base.scan)
         self._judged = _judged(change.today.scan)
 
@@ -84,7 +88,9 @@ class Unscanned:
         for path in paths:
             # A file that no longer parses has no units to show, and is reported all the same.
             if units.get(path) or (path not in units and self._change.base.scan.files[path]):
-                yield self._hidden(path, "left the scan", self._shown(units.get(path, [])))
+                yield self._hidden(
+                    path, "left the scan", plain_code(self._tree, units.get(path, []))
+                )
 
     def _moved(self) -> Iterator[Loosening]:
         """The files outside the scan that gained functions which the scan lost."""
@@ -104,7 +110,7 @@ class Unscanned:
             if sources:
                 origin = min(sources.values())
                 what = f"took {count(len(sources), 'function')} out of the scan, from {origin}"
-                yield self._hidden(path, what, self._shown(list(sources)))
+                yield self._hidden(path, what, plain_code(self._tree, list(sources)))
 
     def _born(self) -> Iterator[Loosening]:
         """The files outside the scan whose new code the base's rules would fail."""
@@ -129,7 +135,7 @@ class Unscanned:
         scrutiny: dict[str, Scrutiny] = {}
         for path in self._fresh:
             is_new = self._change.mode_before(path) is None
-            level = _scrutiny_of(path, self._change.today.tree.read(path), scan, is_new=is_new)
+            level = _scrutiny_of(path, self._tree.read(path), scan, is_new=is_new)
             is_regenerated = not is_new and scan.skipped.get(path) == "generated"
             if path in self._imported and not is_regenerated:
                 level = Scrutiny.ALL
@@ -200,13 +206,6 @@ class Unscanned:
     def _real_paths(self) -> set[str]:
         return {os.path.realpath(self._root / path) for path in self._judged}
 
-    def _shown(self, units: list[Unit]) -> tuple[Excused, ...]:
-        """The evidence for a reviewer: the functions, with the largest first."""
-        functions = [unit for unit in units if unit.is_function]
-        functions.sort(key=lambda unit: -unit.size)
-        summary = count(len(functions), "function")
-        return (plain_code(self._change, summary, functions),) if functions else ()
-
     def _hidden(self, path: str, what: str, code: tuple[Excused, ...]) -> Loosening:
         message = f"{path} {what}: {_why_unscanned(path, self._change.today.scan)}"
         return Loosening("unscanned", message, Place(path), code=code)
@@ -258,10 +257,6 @@ def _why_unscanned(path: str, scan: Scan) -> str:
         return kind
     if not is_in_tree(path, scan.config):
         return "it is outside `paths`"
-    if path in PathPatterns(scan.config.exclude):
-        return "it is excluded"
-    if _counts_as_test(path, scan):
-        return "it counts as a test"
     if not path.endswith(".py"):
         return "its name is not that of a Python file"
     return "git ignores it, or its name or folder is one that is never scanned"
