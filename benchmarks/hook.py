@@ -1,14 +1,26 @@
-"""The time of each call of `gates hook` on Django, beside `gates check` after one edit."""
+"""The time of each call of `gates hook` and of a review on Django, beside jscpd on the same files."""
 
 import json
 import subprocess
 import time
 from collections.abc import Callable
+from compileall import compile_dir
 from itertools import count
 from pathlib import Path
 from statistics import median
 
-from harness import argument_parser, children_cpu_seconds, corpus, print_header, print_row, script
+from harness import (
+    argument_parser,
+    children_cpu_seconds,
+    corpus,
+    jscpd,
+    print_header,
+    print_row,
+    script,
+    seconds,
+)
+
+import pytest_gates
 
 EDITED = "django/utils/text.py"
 GIT = ["git", "-c", "user.name=benchmark", "-c", "user.email=benchmark@example.com"]
@@ -25,6 +37,13 @@ class Session:
     def check(self) -> Times:
         self._edit(EDITED)
         return self._timed(["check"], "")
+
+    def review(self) -> Times:
+        """Of a change to one file."""
+        for words in ("add --all", "commit --quiet --message step"):
+            subprocess.run([*GIT, *words.split()], cwd=self._project, check=True)
+        self._edit(EDITED)
+        return self._timed(["review", "--since", "HEAD"], "")
 
     def start(self) -> Times:
         return self._hook("UserPromptSubmit", prompt="Go on.")
@@ -70,6 +89,7 @@ def main() -> None:
     subprocess.run([script("gates"), "init"], cwd=project, check=True, capture_output=True)
     for words in ("init", "add --all", "commit --message start"):
         subprocess.run([*GIT, *words.split()], cwd=project, check=True, capture_output=True)
+    compile_dir(Path(pytest_gates.__file__).parent, quiet=1)
     session = Session(project)
     measures: dict[str, Callable[[], Times]] = {
         "`gates check` after one edit": session.check,
@@ -79,11 +99,18 @@ def main() -> None:
         "The same, with `--loops`": lambda: session.after_edit("notes.txt", "--loops"),
         "End of a turn that edited scanned code": lambda: session.stop(EDITED),
         "End of a turn that needs a review": lambda: session.stop("test_added.py"),
+        "`gates review` of a change to one file": session.review,
     }
-    rounds = [[measure() for measure in measures.values()] for _ in range(arguments.runs)]
-    print_header("Call", "Elapsed", "CPU")
+    rounds, peer = [], []
+    for _ in range(arguments.runs):
+        rounds.append([measure() for measure in measures.values()])
+        peer.append(seconds([*jscpd(arguments.work), "django"], project))
+    print(f"jscpd takes {median(peer):.2f} s.")
+    print_header("Call", "Elapsed", "CPU", "To jscpd")
     for name, times in zip(measures, zip(*rounds, strict=True), strict=True):
-        print_row(name, *(f"{median(kind) * 1000:,.0f} ms" for kind in zip(*times, strict=True)))
+        elapsed, cpu = map(median, zip(*times, strict=True))
+        ratio = elapsed / median(peer)
+        print_row(name, f"{elapsed * 1000:,.0f} ms", f"{cpu * 1000:,.0f} ms", f"{ratio:.2f}")
 
 
 if __name__ == "__main__":

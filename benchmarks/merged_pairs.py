@@ -30,6 +30,7 @@ LOWERED = "--min-tokens=25 --min-lines=1"
 JSCPD_FLAGS = {
     "jscpd, defaults": "",
     # Of the flags tried that mark at most a tenth of Django, the best on the tuning half.
+    "jscpd, by similarity": "--similarity=0.9",
     "jscpd, best flags": "--mode=weak --min-tokens=35 --min-lines=1",
     "jscpd, lowered": LOWERED,
     "jscpd, lowered, any names": f"{LOWERED} --mode=weak --ignore-identifiers --ignore-literals",

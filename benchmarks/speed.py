@@ -33,14 +33,16 @@ class Case(NamedTuple):
     corpus: str
     command: Command
     cold_target: float = 0.85
-    config: str = ""
+    peer_flags: tuple[str, ...] = ("--similarity=0.9",)
     is_adopted: bool = False
 
 
+# Those with which jscpd finds the most of the merged pairs.
+BEST_FLAGS = ("--mode=weak", "--min-tokens=35", "--min-lines=1")
 REPORT = script("check-originality")
 CASES = (
     Case("django", "django", [REPORT, "django"]),
-    Case("django, edited off", "django", [REPORT, "django"], 0.65, '[originality]\nedited = "off"'),
+    Case("django, jscpd's best flags", "django", [REPORT, "django"], 1, BEST_FLAGS),
     Case("django, `gates check`", "django", [script("gates"), "check"], is_adopted=True),
     Case("sympy", "sympy", [REPORT, "sympy"]),
     # jscpd reads sympy's tests and we skip them, so this gives both the same files.
@@ -65,11 +67,9 @@ def main() -> None:
 def against_jscpd(work: Path, case: Case, runs: int) -> None:
     label, name, ours = case.label, case.corpus, case.command
     project = corpus(work, name)
-    if case.config:
-        (project / "gates.toml").write_text(case.config, "utf-8")
     if case.is_adopted:
         seconds([script("gates"), "init", name], project)
-    peer = [*jscpd(work), name]
+    peer = [*jscpd(work, case.peer_flags), name]
     seconds(ours, project)
     times = medians(
         runs,

@@ -182,8 +182,6 @@ def test_max_steps_fails_at_the_first_step_past_it(tree):
     assert "run.jsonl:3: fail: the run took 3 steps, and max-steps is 2" in outcome.out
 
 
-
-
 def test_a_repeated_message_is_seen_in_a_claude_code_session():
     message = {"role": "assistant", "content": [{"type": "text", "text": "I will do it now."}]}
     assert not check_trace([{"type": "assistant", "sessionId": "s", "message": message}] * 3)
