@@ -1,4 +1,4 @@
-"""The time of each call of `gates hook` and of a review on Django, beside jscpd on the same files."""
+"""The time of each call of `gates hook`, and of a review, on Django and beside jscpd."""
 
 import json
 import subprocess
