@@ -12,6 +12,7 @@ import re
 import shutil
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 from typing import get_args
 
@@ -35,7 +36,7 @@ COMMANDS_INTRO = """\
 Exit codes: 0 passed, 1 a gate failed, 2 could not check; 2 wins over 1. \
 A path on the command line starts
 at the current folder, or at FOLDER after `gates -C FOLDER`.
-This page is written from the help text."""
+The default `--format` is text. This page is written from the help text."""
 CONFIGURATION = ROOT / "docs/reference/configuration.md"
 SECTIONS = {"The top level": Config, "Every code gate": CodeGateOptions}
 SECTIONS |= {f"`{name}`": options for name, options in TABLES.items()}
@@ -138,22 +139,49 @@ def command_parsers(parser):
 def commands_page():
     gates = main.build_parser(list(main.COMMANDS))
     parsers = [check_originality.build_parser(), *command_parsers(gates)]
-    return "\n\n".join([COMMANDS_INTRO, *map(command_section, parsers)]) + "\n"
+    uses = Counter(option for parser in parsers for option in arguments(parser))
+    shared = [
+        (usage, text)
+        for (usage, text), count in uses.items()
+        if count > 1 and usage.startswith("--") and not usage.startswith("--format")
+    ]
+    sections = [command_section(parser, shared) for parser in parsers]
+    return "\n\n".join([COMMANDS_INTRO, *sections, "## Shared options", table(shared)]) + "\n"
 
 
-def command_section(parser):
+def arguments(parser):
+    """The usage and the meaning of each of a command's arguments."""
+    for action in parser._actions:
+        if action.dest != "help":
+            yield " ".join([*action.option_strings, *placeholders(action)]), meaning(action)
+
+
+def table(rows):
+    lines = [f"| `{usage}` | {text} |" for usage, text in rows]
+    return "\n".join(["| Argument | Meaning |", "|---|---|", *lines])
+
+
+def command_section(parser, shared):
     description = parser.description.rstrip(".")
     text = f"{description[0].upper()}{description[1:]}."
     if parser.epilog:
         text += f" {parser.epilog}"
-    lines = [f"## {parser.prog}", "", text]
-    actions = [action for action in parser._actions if action.dest != "help"]
-    if actions:
-        lines += ["", "| Argument | Meaning |", "|---|---|"]
-    for action in actions:
-        usage = " ".join([*action.option_strings, *placeholders(action)])
-        lines.append(f"| `{usage}` | {meaning(action)} |")
-    return "\n".join(lines)
+
+    own, named = [], []
+    for usage, help_text in arguments(parser):
+        if usage.startswith("--format"):
+            named.append(f"`{usage}`")
+        elif (usage, help_text) in shared:
+            named.append(f"`{usage.split()[0]}`")
+        else:
+            own.append((usage, help_text))
+
+    parts = [f"## {parser.prog}", text]
+    if own:
+        parts.append(table(own))
+    if named:
+        parts.append(f"[Shared](#shared-options): {', '.join(named)}.")
+    return "\n\n".join(parts)
 
 
 def meaning(action):
