@@ -28,7 +28,7 @@ def edit_allowlist(config: Config, sections: Sequence[Section], planner: Planner
     with locked(path, config.label(path)):
         allowlist = load_allowlist(config, sections)
         plan = planner(allowlist)
-        if plan.additions or plan.revisions or plan.create:
+        if plan.additions or plan.revisions or plan.sections:
             text = edited_text(allowlist, plan)
             _verify(allowlist, plan, text)
             write_file(path, allowlist.file.encode(text), allowlist.label)

@@ -16,13 +16,12 @@ class Revision(NamedTuple):
 class Plan(NamedTuple):
     """What a command would do, and its words for it.
 
-    `create` writes even an empty file, and `sections` are written even if they are empty.
+    `sections` are written even if they are empty.
     """
 
     messages: Sequence[str]
     additions: Sequence[Entry] = ()
     revisions: Sequence[Revision] = ()
-    create: bool = False
     sections: Sequence[Section] = ()
 
     def entries_after(self, allowlist: Allowlist) -> list[Entry]:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from numbers import Real
 from typing import Any
 
-from pytest_gates.code.parse.syntax import UnparsableError, parse
+from pytest_gates.code.parse.syntax import FunctionNode, UnparsableError, parse
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.ratchet.metric import Metric
 from pytest_gates.code.scan.index import Scan
@@ -92,5 +92,4 @@ def _functions_by_line(source: bytes) -> dict[int, ast.AST]:
         module = parse(source)
     except UnparsableError:
         return {}
-    kinds = (ast.FunctionDef, ast.AsyncFunctionDef)
-    return {node.lineno: node for node in ast.walk(module) if isinstance(node, kinds)}
+    return {node.lineno: node for node in ast.walk(module) if isinstance(node, FunctionNode)}

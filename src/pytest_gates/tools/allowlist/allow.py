@@ -79,7 +79,7 @@ def plan_adoption(run: Run, names: Sequence[str]) -> Plan:
             entry = gate.new_entry(findings, functions, gate.inherited_reason(findings, functions))
             entries.append(replace(entry, inherited=True))
         messages.append(f"{gate.name}: pinned {gate.describe_pins(len(failures))}")
-    return Plan(messages, entries, create=True, sections=[gate.section for gate in gates])
+    return Plan(messages, entries, sections=[gate.section for gate in gates])
 
 
 def _plan_pins(run: Run, gates: list[str], function: Unit, decision: Decision) -> Plan:

@@ -126,14 +126,11 @@ def _rendered(verdict: Verdict, config: Config, arguments: argparse.Namespace) -
 
 
 def _run(arguments: argparse.Namespace) -> int:
-    command = _explain if arguments.explain else _report
-    return console.run_with_output(arguments, lambda: command(arguments))
-
-
-def _explain(arguments: argparse.Namespace) -> int:
+    if not arguments.explain:
+        return console.run_with_output(arguments, lambda: _report(arguments))
     from pytest_gates.tools.originality.explain import explain
 
-    return explain(_config(arguments), arguments)
+    return console.run_with_output(arguments, lambda: explain(_config(arguments), arguments))
 
 
 def _config(arguments: argparse.Namespace) -> Config:

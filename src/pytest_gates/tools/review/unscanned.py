@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from enum import Enum
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
@@ -35,14 +34,6 @@ _SKIPPED_AS = {
 }
 _SIGNS_OF_TESTS = re.compile(rb"\b(?:pytest|unittest|doctest|def test|class Test)")
 Files = dict[str, list[Unit]]
-
-
-class Scrutiny(Enum):
-    """Which findings count in the new code of a file that is not scanned."""
-
-    NONE = "none"
-    COPIES_OF_SCANNED_CODE = "copies"
-    ALL = "all"
 
 
 class Unscanned:
@@ -129,18 +120,25 @@ class Unscanned:
                 what = f"is imported by scanned code, and {what}"
             yield self._hidden(path, what, tuple(findings))
 
-    def _scrutiny(self) -> dict[str, Scrutiny]:
-        """The unscanned files whose new code is worth a look, and how close a look."""
+    def _scrutiny(self) -> dict[str, bool]:
+        """The unscanned files whose new code is worth a look, and whether every finding counts.
+
+        Where not, only a copy of scanned code does.
+        """
         scan = self._change.old_rules.scan
-        scrutiny: dict[str, Scrutiny] = {}
+        scrutiny = {}
         for path in self._fresh:
             is_new = self._change.mode_before(path) is None
-            level = _scrutiny_of(path, self._tree.read(path), scan, is_new=is_new)
             is_regenerated = not is_new and scan.skipped.get(path) == "generated"
+            is_test = _counts_as_test(path, scan)
+            source = self._tree.read(path)
+
             if path in self._imported and not is_regenerated:
-                level = Scrutiny.ALL
-            if level is not Scrutiny.NONE:
-                scrutiny[path] = level
+                scrutiny[path] = True
+            elif _may_hide_code(path, scan) and not (is_test and _SIGNS_OF_TESTS.search(source)):
+                # Helpers of tests assert, and so does much other code.
+                may_be_helper = is_test and b"assert" in source
+                scrutiny[path] = is_new and not may_be_helper and not _is_expected(path, scan)
         return scrutiny
 
     def _with(self, files: Files) -> Run:
@@ -221,12 +219,12 @@ def _marks(unit: Unit) -> list[object]:
     return marks
 
 
-def _answerable(functions: tuple[Unit, ...], scrutiny: dict[str, Scrutiny]) -> list[str]:
+def _answerable(functions: tuple[Unit, ...], scrutiny: dict[str, bool]) -> list[str]:
     """The files outside the scan for which a finding counts."""
     paths = {function.path for function in functions}
     has_scanned_code = not paths <= scrutiny.keys()
     outside = sorted(paths & scrutiny.keys())
-    return [path for path in outside if has_scanned_code or scrutiny[path] is Scrutiny.ALL]
+    return [path for path in outside if has_scanned_code or scrutiny[path]]
 
 
 def _judged(scan: Scan) -> set[str]:
@@ -234,20 +232,13 @@ def _judged(scan: Scan) -> set[str]:
     return {path for path in scan.files if not scan.advises_only(path)}
 
 
-def _scrutiny_of(path: str, source: bytes, scan: Scan, *, is_new: bool) -> Scrutiny:
-    """For a file that scanned code does not import. `scan` is by the base's rules."""
-    if not is_in_tree(path, scan.config) or _skipped_as(path, scan) in ("examples", "projects"):
-        return Scrutiny.NONE
-    if _counts_as_test(path, scan):
-        if _SIGNS_OF_TESTS.search(source):
-            return Scrutiny.NONE
-        # Helpers of tests assert, and so does much other code.
-        if b"assert" in source:
-            return Scrutiny.COPIES_OF_SCANNED_CODE
-    # Tools repeat themselves, and a team that excluded a folder knows what it holds.
-    is_excluded = path in PathPatterns(scan.config.exclude)
-    is_expected = is_excluded or scan.skipped.get(path) == "migrations"
-    return Scrutiny.ALL if is_new and not is_expected else Scrutiny.COPIES_OF_SCANNED_CODE
+def _may_hide_code(path: str, scan: Scan) -> bool:
+    return is_in_tree(path, scan.config) and _skipped_as(path, scan) not in ("examples", "projects")
+
+
+def _is_expected(path: str, scan: Scan) -> bool:
+    """Tools repeat themselves, and a team that excluded a folder knows what it holds."""
+    return path in PathPatterns(scan.config.exclude) or scan.skipped.get(path) == "migrations"
 
 
 def _why_unscanned(path: str, scan: Scan) -> str:
