@@ -55,3 +55,17 @@ def test_a_call_that_comes_token_by_token_is_joined():
 def test_two_results_from_the_same_prompt_are_two_runs():
     other = [MESSAGES[0], *({**one, "id": f"{one['id']}b"} for one in MESSAGES[1:])]
     assert [len(run.steps) for run in read_trace([STATES[-1], {"messages": other}])] == [2, 2]
+
+
+def test_states_of_plain_role_dicts_are_one_run():
+    messages = [{"role": "user", "content": "go"}]
+    for n in "12":
+        call = {"id": n, "function": {"name": "ls", "arguments": {"n": n}}}
+        messages.append({"role": "assistant", "tool_calls": [call]})
+        messages.append({"role": "tool", "tool_call_id": n, "content": n})
+    states = [{"messages": messages[:end]} for end in (1, 2, 3, 3, 4, 5)]
+
+    assert len(read_trace(states)) == 1
+    assert steps_in(states) == STEPS
+    trials = [{"messages": messages, "trial": trial} for trial in (0, 1)]
+    assert steps_in(trials) == STEPS * 2

@@ -1,5 +1,6 @@
 """What most other formats are made of: chat messages, their tool blocks, and lists of them."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from pytest_gates.loop.traces.items import (
@@ -11,7 +12,7 @@ from pytest_gates.loop.traces.items import (
     without,
     word_at,
 )
-from pytest_gates.loop.traces.trace import TraceFormat
+from pytest_gates.loop.traces.trace import Run, TraceFormat
 
 _CALL_BLOCKS = ("tool_use", "server_tool_use", "mcp_tool_use")
 
@@ -20,13 +21,26 @@ class WholeRuns(TraceFormat):
     """A record that holds all the items of a run: tau-bench's, SWE-agent's, or a chat request."""
 
     name = "tau-bench"
+    # The last record's run and messages.
+    _run: Run | None = None
+    _history: Sequence[Any] = ()
 
     def recognises(self, item: Item) -> bool:
         return "tool" not in item and _run_in(item) is not None
 
     def read(self, item: Item) -> None:
-        self.trace.start_run(item.get("task_id", item.get("task")), item.get("trial"))
-        self.trace.read(_run_in(item))
+        entries, run = _run_in(item), self._run
+        names = item.get("task_id", item.get("task")), item.get("trial")
+
+        # Each state of a LangGraph stream repeats the one before it, and is of the same run.
+        known = len(self._history)
+        if run and (run.task, run.trial) == names and entries[:known] == self._history:
+            self.trace.enter(run)
+        else:
+            self._run, known = self.trace.start_run(*names), 0
+
+        self._history = entries if entries is item.get("messages") else ()
+        self.trace.read(entries[known:])
 
 
 class Chat(TraceFormat):
