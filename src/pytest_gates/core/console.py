@@ -69,23 +69,17 @@ def emit(text: str, output: str | None = None) -> None:
 def run_with_output(arguments: argparse.Namespace, command: Callable[[], int]) -> int:
     """Run a command that may have --output. A CI log must not show an exit code and no cause."""
     FILES_READ.clear()
-    _guard_output(arguments)
+    output = getattr(arguments, "output", "")
+    if output:
+        # Before any work, refuse to replace an input or another argument.
+        given = [value for name, value in vars(arguments).items() if name not in _NOT_PATHS]
+        words = chain.from_iterable(one if isinstance(one, list) else [one] for one in given)
+        guard_output(output, inputs=[word for word in words if isinstance(word, str | Path)])
+
     code = command()
-    output = getattr(arguments, "output", None)
     if code != PASSED and output and os.path.isfile(output) and not is_stream(output):
         tell(f"{'failed' if code == FAILED else 'could not check'}: the report is in {output}")
     return code
-
-
-def _guard_output(arguments: argparse.Namespace) -> None:
-    """Before any work, refuse an --output that would replace an input or another argument."""
-    output = getattr(arguments, "output", None)
-    if not output:
-        return
-    given = [value for name, value in vars(arguments).items() if name not in _NOT_PATHS]
-    words = chain.from_iterable(value if isinstance(value, list) else [value] for value in given)
-    named = [word for word in words if isinstance(word, str | Path)]
-    guard_output(output, inputs=named)
 
 
 def say(*lines: str) -> None:

@@ -43,7 +43,8 @@ class Importer:
             module = importlib.import_module(source)
             own_file = self.folder / (source.replace(".", "/") + ".py")
             # Another folder's module of the same name may have been imported first.
-            if own_file.is_file() and not _comes_from(module, own_file):
+            origin = Path(getattr(module, "__file__", None) or "")
+            if own_file.is_file() and origin.resolve() != own_file.resolve():
                 return self._file_module(own_file)
             return module
 
@@ -60,11 +61,6 @@ def describe(error: BaseException) -> str:
         return f"{type(error).__name__}: {error}".removesuffix(": ")
     except Exception:
         return type(error).__name__
-
-
-def _comes_from(module: ModuleType, path: Path) -> bool:
-    origin = getattr(module, "__file__", None) or ""
-    return Path(origin).resolve() == path.resolve()
 
 
 def _run_file(path: Path) -> ModuleType:

@@ -130,7 +130,11 @@ def find_credentials(text: str, *, spare_code: bool = False) -> Iterator[tuple[s
         start, end = found.span(group)
         if re.fullmatch(_NO_SECRET, found[group]):
             continue
-        if spare_code and _is_code(text, start):
+        # In code, a value may follow a function's id, or be an expression.
+        if spare_code and (
+            re.search(_AFTER_ID, text[max(0, start - 200) : start])
+            or re.compile(_EXPRESSION).match(text, start)
+        ):
             continue
         yield _KINDS[group - 1], start, end
 
@@ -173,10 +177,3 @@ def is_secret_field(key: str, value: object) -> bool:
     if not (key and isinstance(value, str) and _SECRET_KEY.search(key[-40:])):
         return False
     return len(value.split()) == 1 and not re.fullmatch(_NO_SECRET, value.strip())
-
-
-def _is_code(text: str, start: int) -> bool:
-    """Whether the value that starts here is an expression, or follows a function's id."""
-    if re.search(_AFTER_ID, text[max(0, start - 200) : start]):
-        return True
-    return re.compile(_EXPRESSION).match(text, start) is not None

@@ -13,7 +13,6 @@ Status = Literal["passed", "failed", "error", "skipped"]
 
 # The gravest first.
 LEVELS = ("error", "fail", "warn", "info", "allowed")
-# Of the places of one remark, in text.
 # How many of a gate's findings a terminal shows, and how many places of each.
 MAX_FINDINGS = 20
 MAX_LISTED = 12
@@ -182,8 +181,18 @@ def assert_passed(verdict: Verdict) -> None:
     errors = [remark.message for remark in verdict.remarks if remark.level == "error"]
     if errors:
         raise GatesError(*errors)
-    if not verdict.passed:
-        raise AssertionError(_failure_text(verdict))
+    if verdict.passed:
+        return
+
+    failures_first = sorted(verdict.remarks, key=lambda remark: not remark.is_failure)
+    lines = []
+    for remark in failures_first[:_MAX_ASSERTED]:
+        place = f"{remark.places[0]}: " if remark.places else ""
+        lines.append(place + remark.message)
+        lines += [f"  {line}" for line in remark.evidence]
+        lines += remark.next_steps
+    lines.append(verdict.summary)
+    raise AssertionError("\n".join(map(printable, lines)))
 
 
 def overall_status(verdicts: Iterable[Verdict]) -> Status:
@@ -225,15 +234,3 @@ def combine(gate: str, verdicts: Sequence[Verdict], key: str) -> Verdict:
     remarks = tuple(remark for verdict in verdicts for remark in verdict.remarks)
     items = [item for verdict in verdicts for item in verdict.data.get(key, ())]
     return Verdict(gate, summary, remarks, {key: items})
-
-
-def _failure_text(verdict: Verdict) -> str:
-    failures_first = sorted(verdict.remarks, key=lambda remark: not remark.is_failure)
-    lines = []
-    for remark in failures_first[:_MAX_ASSERTED]:
-        place = f"{remark.places[0]}: " if remark.places else ""
-        lines.append(place + remark.message)
-        lines += [f"  {line}" for line in remark.evidence]
-        lines += remark.next_steps
-    lines.append(verdict.summary)
-    return "\n".join(map(printable, lines))

@@ -91,7 +91,16 @@ def next_action(lineage: list[Generation], options: ConvergenceOptions) -> Actio
     action = _decide(scores, latest.number, options)
     if action is Action.CAPPED:
         return action
-    if _stands_still(lineage, scores, options) or _flips(lineage, scores, options.threshold):
+
+    # It was stable for a whole window, and never met all its criteria.
+    start = len(lineage) - options.stagnation_window
+    stands_still = (
+        start >= 0
+        and all(generation.not_passing for generation in lineage[start:])
+        and latest._passes <= lineage[start]._passes
+        and min(scores[start:], default=1) >= options.threshold
+    )
+    if stands_still or _flips(lineage, scores, options.threshold):
         return Action.STAGNATED
     return Action.CONTINUE if latest.not_passing else action
 
@@ -145,19 +154,6 @@ def _decide(similarities: list[Fraction], generation: int, options: ConvergenceO
     if min(similarities[-options.window :]) < options.threshold:
         return Action.CONTINUE
     return Action.CONVERGED
-
-
-def _stands_still(
-    lineage: list[Generation], scores: list[Fraction], options: ConvergenceOptions
-) -> bool:
-    """Whether the loop was stable for a whole window, and never met all its criteria."""
-    start = len(lineage) - options.stagnation_window
-    return (
-        start >= 0
-        and all(generation.not_passing for generation in lineage[start:])
-        and lineage[-1]._passes <= lineage[start]._passes
-        and min(scores[start:], default=1) >= options.threshold
-    )
 
 
 def _flips(lineage: list[Generation], scores: list[Fraction], threshold: Fraction) -> bool:

@@ -3,11 +3,14 @@
 Every pytest run loads this module, so the gates load only once a project asks for them.
 """
 
+import re
 from collections.abc import Generator
 
 import pytest
 
 from pytest_gates.plugin import fixtures, scope
+
+_SLOW_MARKER = re.compile(r"\s*slow\s*([:(]|$)")
 
 
 class _Hooks:
@@ -84,7 +87,11 @@ def pytest_cmdline_main(config: pytest.Config) -> Generator[None, int, int]:
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    _register_markers(config)
+    config.addinivalue_line("markers", "gate: a check from pytest-gates")
+    # A project's own declaration may read `slow(seconds): takes long`.
+    if not any(map(_SLOW_MARKER.match, config.getini("markers"))):
+        config.addinivalue_line("markers", 'slow: takes long; leave out with -m "not slow"')
+
     if config.getoption("gates_required") or "--gates-required" in config.invocation_params.args:
         # These two let a gate pass without judging everything, so they count only if typed.
         typed = scope.typed_options(config)
@@ -110,15 +117,3 @@ def pytest_configure(config: pytest.Config) -> None:
         config.pluginmanager.register(required, "gates-required")
         if requests:
             config.pluginmanager.register(GateReports(config, requests, required), "gates-reports")
-
-
-def _register_markers(config: pytest.Config) -> None:
-    config.addinivalue_line("markers", "gate: a check from pytest-gates")
-    if "slow" not in map(_marker_name, config.getini("markers")):
-        config.addinivalue_line("markers", 'slow: takes long; leave out with -m "not slow"')
-
-
-def _marker_name(declaration: str) -> str:
-    """The name in a line such as `slow(seconds): takes long`."""
-    signature = declaration.partition(":")[0]
-    return signature.partition("(")[0].strip()

@@ -41,7 +41,13 @@ class Replay:
     ) -> None:
         self._item = item
         self._notify = notify
-        self._runner = ReplayRunner(progress=_progress_line(item.config), **vars(config.replay))
+
+        worker = getattr(item.config, "workerinput", {})
+        reporter = item.config.pluginmanager.get_plugin("terminalreporter")
+        progress = (
+            _ProgressLine(item.config) if reporter and reporter.isatty and not worker else None
+        )
+        self._runner = ReplayRunner(progress=progress, **vars(config.replay))
         self._reports: list[_WatchedReport] = []
         plugins = list(item.config.pluginmanager.get_plugins())
         formats = cache(partial(project_formats, config.root, plugins))
@@ -49,7 +55,10 @@ class Replay:
             self._runner._setup,
             searching=config.stagnation,
             formats=formats,
-            unnamed_run=_shared_run_id(item.config),
+            # Tests that share a log make one run, also across xdist workers.
+            unnamed_run=item.config.stash.setdefault(
+                _RUN_ID, worker.get("testrunuid") or random_id()
+            ),
             test=item.nodeid,
         )
 
@@ -159,20 +168,6 @@ class _UnreadVerdict(Verdict):
     def __getattribute__(self, name: str) -> Any:
         object.__setattr__(self, "__class__", Verdict)
         return getattr(self, name)
-
-
-def _shared_run_id(config: pytest.Config) -> str:
-    """The id under which tests that share a log make one run, also across xdist workers."""
-    xdist_id = getattr(config, "workerinput", {}).get("testrunuid")
-    return config.stash.setdefault(_RUN_ID, xdist_id or random_id())
-
-
-def _progress_line(config: pytest.Config) -> "_ProgressLine | None":
-    reporter = config.pluginmanager.get_plugin("terminalreporter")
-    is_worker = hasattr(config, "workerinput")
-    if reporter and reporter.isatty and not is_worker:
-        return _ProgressLine(config)
-    return None
 
 
 class _ProgressLine:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Generator
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
@@ -50,7 +50,8 @@ class GateReports:
         sent = getattr(report, "gate_verdict", None)
         if sent:
             position, verdict = json.loads(sent)
-            self.results[position] = _verdict(verdict)
+            verdict["remarks"] = tuple(map(_remark, verdict["remarks"]))
+            self.results[position] = Verdict(**verdict)
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         if hasattr(self.config, "workerinput") or self.config.getoption("collectonly"):
@@ -114,10 +115,6 @@ def _parse_request(request: str, folder: Path) -> tuple[str, str]:
     except GatesError as error:
         raise pytest.UsageError(f"--gates-report: {error}") from None
     return name.lower(), path
-
-
-def _verdict(sent: dict[str, Any]) -> Verdict:
-    return replace(Verdict(**sent), remarks=tuple(map(_remark, sent["remarks"])))
 
 
 def _remark(sent: dict[str, Any]) -> Remark:

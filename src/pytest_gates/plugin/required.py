@@ -14,7 +14,12 @@ from pytest_gates.plugin.scope import typed_options
 from pytest_gates.plugin.session import GateSession
 
 _NONE_RAN = "no gate ran in this pytest run, so nothing was checked"
-_MAX_NAMED = 5
+_NONE_CONFIGURED = "No gate is configured here: run `gates init`."
+_WHERE_TO_LOOK = (
+    "Look for -m, -k, --deselect, --no-gates or a narrower path on the command line, in "
+    "addopts and in PYTEST_ADDOPTS, and for a conftest.py that drops, skips or xfails "
+    "items. --gates adds the gates to a narrower run."
+)
 # With these, pytest lists things and runs no test.
 _LISTING_OPTIONS = (
     *("collectonly", "setuponly", "setupplan", "showfixtures", "show_fixtures_per_test"),
@@ -74,9 +79,9 @@ class RequiredGates:
         # By the config alone: a `slow` marker that a conftest adds excuses no gate.
         absent = [gates.id_of(check) for check in gates.absent() if not check.slow]
         if absent:
-            yield f"required, but deselected or skipped: {some(absent, _MAX_NAMED)}"
+            yield f"required, but deselected or skipped: {some(absent)}"
         if gates.excused:
-            yield f"required, but xfailed or overruled: {some(sorted(gates.excused), _MAX_NAMED)}"
+            yield f"required, but xfailed or overruled: {some(sorted(gates.excused))}"
 
     def _show_as_error(self, problems: list[str]) -> None:
         """Count an error in the terminal's summary and in --junitxml, so that neither is green.
@@ -84,7 +89,8 @@ class RequiredGates:
         It is not sent to every plugin, since `--lf` would keep it as a test that never passes.
         """
         flag = "--gates-required" if self.is_required else "--gates-report"
-        lines = [*map(printable, problems), self._advice()]
+        advice = _WHERE_TO_LOOK if self.gates and self.gates.checks else _NONE_CONFIGURED
+        lines = [*map(printable, problems), advice]
         report = pytest.TestReport(
             flag, (flag, None, flag), {}, "failed", "\n".join(lines), "setup"
         )
@@ -95,15 +101,6 @@ class RequiredGates:
         terminal = self.config.pluginmanager.get_plugin("terminalreporter")
         if terminal:
             terminal.stats.setdefault("error", []).append(report)
-
-    def _advice(self) -> str:
-        if not (self.gates and self.gates.checks):
-            return "No gate is configured here: run `gates init`."
-        return (
-            "Look for -m, -k, --deselect, --no-gates or a narrower path on the command line, in "
-            "addopts and in PYTEST_ADDOPTS, and for a conftest.py that drops, skips or xfails "
-            "items. --gates adds the gates to a narrower run."
-        )
 
 
 def _is_listing(config: pytest.Config) -> bool:

@@ -97,8 +97,11 @@ class GateSession:
         """Serve the node ids on the command line."""
         if self.forced is False or not parent.session.isinitpath(file_path):
             return None
-        anchor = self._anchor_at(file_path)
-        return self._collector(parent, anchor, file_path) if anchor else None
+        if file_path.suffix != ".py":  # Never an anchor, and by far the commonest file.
+            for anchor in self.checks:
+                if anchor.resolve() == file_path.resolve():
+                    return self._collector(parent, anchor, file_path)
+        return None
 
     @pytest.hookimpl(wrapper=True)
     def pytest_make_collect_report(
@@ -163,7 +166,7 @@ class GateSession:
         if not absent:
             return None
         if self.statuses:
-            return f"did not run: {some(list(map(self.id_of, absent)), 5)}"
+            return f"did not run: {some(list(map(self.id_of, absent)))}"
         if self.added:
             return "none ran, as all were deselected or not reached (their marker is `gate`)"
         return f"none ran, as this is not a whole run (--gates adds {_names(absent)})"
@@ -182,26 +185,16 @@ class GateSession:
         except GatesError as error:
             return [broken("config", file or self.config.rootpath, error.problems)]
 
-    def _anchor_at(self, path: Path) -> Path | None:
-        if path.suffix == ".py":  # Never an anchor, and by far the commonest file.
-            return None
-        for anchor in self.checks:
-            if anchor.resolve() == path.resolve():
-                return anchor
-        return None
-
     def _collector(self, parent: pytest.Collector, anchor: Path, path: Path) -> GateFile:
         nodeid = relative(anchor, self.config.rootpath)
         checks = self.checks[anchor]
-        folder = self._folder_of(checks[0])
-        return GateFile.from_parent(parent, path=path, nodeid=nodeid, checks=checks, folder=folder)
 
-    def _folder_of(self, check: Check) -> str:
-        """The way to a check's project from where pytest started, in a monorepo."""
-        if not self.is_monorepo:
-            return "."
-        [root] = [root for root, checks in self.projects.items() if check in checks]
-        return relative(root, self.config.invocation_params.dir)
+        # The way to the project from where pytest started.
+        folder = "."
+        if self.is_monorepo:
+            [root] = [root for root, own in self.projects.items() if checks[0] in own]
+            folder = relative(root, self.config.invocation_params.dir)
+        return GateFile.from_parent(parent, path=path, nodeid=nodeid, checks=checks, folder=folder)
 
 
 def _anchor_of(node: pytest.Item | pytest.Collector) -> Path | None:

@@ -28,24 +28,26 @@ def to_json(document: dict[str, Any]) -> str:
 
 
 def _gate_data(verdict: Verdict) -> dict[str, Any]:
-    errors = [remark for remark in verdict.remarks if remark.level == "error"]
-    messages = [remark for remark in verdict.remarks if remark.level in ("fail", "warn")]
+    errors, messages = [], []
+    for remark in verdict.remarks:
+        if remark.level == "error":
+            errors.append(_located(remark))
+        elif remark.level in ("fail", "warn"):
+            message = {
+                "level": remark.level,
+                "rule": remark.rule,
+                **_located(remark),
+                "detail": remark.evidence,
+                "advice": remark.next_steps,
+            }
+            messages.append(message)
+
     return {
         "status": verdict.status,
         "summary": verdict.summary,
         **verdict.data,
-        "errors": [_located(remark) for remark in errors],
-        "messages": [_in_full(remark) for remark in messages],
-    }
-
-
-def _in_full(remark: Remark) -> dict[str, Any]:
-    return {
-        "level": remark.level,
-        "rule": remark.rule,
-        **_located(remark),
-        "detail": remark.evidence,
-        "advice": remark.next_steps,
+        "errors": errors,
+        "messages": messages,
     }
 
 

@@ -13,7 +13,7 @@ from pytest_gates.core.verdict import (
     said_once,
 )
 from pytest_gates.core.words import ALL_BLANK, count, printable, shorten, some
-from pytest_gates.report.folding import Item, fold
+from pytest_gates.report.folding import fold
 
 _BOLD_RED, _GREEN, _YELLOW, _CYAN = "1;31", "32", "33", "36"
 # By a remark's level or a verdict's status.
@@ -158,8 +158,16 @@ def _failure_blocks(remarks: Sequence[Remark], *, brief: bool, colour: bool = Fa
 
 
 def _warning_lines(remarks: Sequence[Remark], colour: bool) -> list[str]:
-    warnings = [remark for remark in remarks if remark.level == "warn"]
-    return [_headline(item.remark, colour) + _names(item) for item in fold(warnings)]
+    """A headline for each warning. That of several functions ends in their names."""
+    lines = []
+    for item in fold([remark for remark in remarks if remark.level == "warn"]):
+        line = _headline(item.remark, colour)
+        if len(item.remark.places) > 1:
+            first, *others = item.remark.places
+            names = [first.name, *(f"{place.name} at {place}" for place in others)]
+            line += printable(f" [{item.names if item.parts else some(names, 3)}]")
+        lines.append(line)
+    return lines
 
 
 def _top(remarks: Sequence[Remark]) -> list[Remark]:
@@ -245,15 +253,3 @@ def _headline(remark: Remark, colour: bool) -> str:
     if not remark.places:
         return headline
     return f"{printable(str(remark.places[0]))}: {headline}"
-
-
-def _names(item: Item) -> str:
-    """Name the functions of a finding that has several, for the end of its headline."""
-    places = item.remark.places
-    if len(places) < 2:
-        return ""
-    if item.parts:
-        return printable(f" [{item.names}]")
-    first, *others = places
-    names = [first.name, *(f"{place.name} at {place}" for place in others)]
-    return printable(f" [{some(names, 3)}]")

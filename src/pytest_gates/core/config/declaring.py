@@ -1,6 +1,6 @@
 """Declaring settings: dataclass fields that parse their value, from config or from a keyword."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal, TypeVar
 
@@ -33,11 +33,6 @@ Looser = Literal[
 class Options:
     """The base of the frozen dataclasses whose fields are made by `setting`."""
 
-    @classmethod
-    def conflicts(cls, given: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
-        """The key and the reason for each setting in a file that does not go with the others."""
-        return iter(())
-
 
 def setting(default: T, parse: Parser, looser: Looser, doc: str) -> T:
     """A field that users can set. `parse` raises ValueError with what it expected."""
@@ -65,8 +60,6 @@ def read_settings(options: type[Options], found: dict[str, Node], reader: Fields
         value = reader.get(found, key, parse, None)
         if value is not None:
             given[keyword(key)] = value
-    for key, reason in options.conflicts(given):
-        reader.complain(found[key].line, f"{key} is {found[key].value!r}: {reason}")
     return given
 
 

@@ -93,19 +93,24 @@ def _loosenings(looser: Looser, name: str, old: Any, new: Any) -> Iterator[str]:
         for item in sorted(set(old) - set(new)):
             if _loosens_by_leaving(looser, item, new):
                 yield f"{item} left {name}"
-        if looser == "more excluded":
-            yield from _overruled_patterns(name, old, new)
     elif _is_looser(looser, old, new):
         yield f"{name} went from {shown(old)} to {shown(new)}"
+
+    if looser == "more excluded":
+        for earlier, later in _swapped(old, new):
+            if earlier.startswith("!") and not later.startswith("!"):
+                yield f"{later} now overrules {earlier} in {name}"
 
 
 def _is_looser(looser: Looser, old: Any, new: Any) -> bool:
     """For two values that differ."""
     match looser:
+        case "higher" if isinstance(new, Slack):  # Either part may decide, by the size of the pin.
+            return bool(new.points > old.points or new.share > old.share)
         case "higher":
-            return _exceeds(new, old)
+            return (new or 0) > (old or 0)
         case "lower":
-            return _exceeds(old, new)
+            return (new or 0) < (old or 0)
         case "higher or unset":
             return new is None or (old is not None and new > old)
         case "quieter":
@@ -113,12 +118,6 @@ def _is_looser(looser: Looser, old: Any, new: Any) -> bool:
         case "toward false":  # Unset, it follows the top level, which may be either.
             return old is True or new is False
     return looser == "any change"
-
-
-def _exceeds(one: Any, other: Any) -> bool:
-    if isinstance(one, Slack):  # Either part may decide, by the size of the pin.
-        return bool(one.points > other.points or one.share > other.share)
-    return bool((one or 0) > (other or 0))
 
 
 def _loosens_by_joining(looser: Looser, item: str) -> bool:
@@ -132,12 +131,6 @@ def _loosens_by_leaving(looser: Looser, item: str, rest: tuple[str, ...]) -> boo
             return False
         return not any(item.startswith(f"{folder}/") for folder in rest)
     return looser == "fewer" or (looser == "more excluded" and item.startswith("!"))
-
-
-def _overruled_patterns(name: str, old: Sequence[str], new: Sequence[str]) -> Iterator[str]:
-    for earlier, later in _swapped(old, new):
-        if earlier.startswith("!") and not later.startswith("!"):
-            yield f"{later} now overrules {earlier} in {name}"
 
 
 def _swapped(old: Sequence[T], new: Sequence[T]) -> Iterator[tuple[T, T]]:

@@ -48,20 +48,17 @@ class ConfigFile:
         for key, value in settings.items():
             lines.append(f"{key} = {json.dumps(value, ensure_ascii=False)}")
 
-        text = self._appended(lines)
+        text, newline = self._text, self._saved.newline
+        if text:
+            text += newline if text.endswith(("\r", "\n")) else newline * 2
+        text += newline.join(lines) + newline
+
         if not _parses_to(text, wanted):
             text = _with_inline_table(self._text, keys, settings)
         if not _parses_to(text, wanted):
             message = "is laid out in a way that cannot be edited safely, and is unchanged"
             raise GatesError(Problem(f"{message}; it needs {' '.join(lines)}", self.path.name))
         self._text = text
-
-    def _appended(self, lines: list[str]) -> str:
-        newline = self._saved.newline
-        text = self._text
-        if text:
-            text += newline if text.endswith(("\r", "\n")) else newline * 2
-        return text + newline.join(lines) + newline
 
 
 def spelling(table: Mapping[str, Any], key: str) -> str:

@@ -21,7 +21,8 @@ def find_config(start: Path) -> Path | None:
     for folder in (start, *start.parents):
         file = config_in(folder)
         # Above the repository, a pyproject.toml that we may not read is somebody else's.
-        if file and not (is_past_repository and _is_closed_pyproject(file)):
+        may_be_closed = is_past_repository and file == folder / "pyproject.toml"
+        if file and (not may_be_closed or os.access(file, os.R_OK)):
             return file
         is_past_repository |= os.path.exists(folder / ".git")
     return None
@@ -101,7 +102,3 @@ def _names_a_gate(table: Mapping[str, Any]) -> bool:
     from pytest_gates.core.config.tables import TABLES
 
     return any(key.lower() in TABLES and isinstance(table[key], dict) for key in table)
-
-
-def _is_closed_pyproject(file: Path) -> bool:
-    return file.name == "pyproject.toml" and not os.access(file, os.R_OK)

@@ -164,6 +164,9 @@ def parse_config(
     for name in filter(found.get, [*TABLES, *offered]):
         keys = reader.mapping(found[name], f"[{prefix}{name}]", parsers(kinds[name]))
         given = read_settings(kinds[name], keys, reader)
+        if "warn" in given and given["warn"] > given.get("fail", OriginalityOptions.fail):
+            warn = keys["warn"]
+            reader.complain(warn.line, f"warn is {warn.value!r}: it must not be above fail")
         if name in offered:
             score, defaults = offered[name]
             own_metrics[name] = OwnMetric(score, replace(defaults, **given))

@@ -5,7 +5,7 @@ Give each class a docstring: `dataclass` would make one up, which slows every st
 """
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
@@ -119,11 +119,6 @@ class OriginalityOptions(CodeGateOptions):
         "quieter",
         "Whether a sync function and its async copy `warn` or `fail`",
     )
-
-    @classmethod
-    def conflicts(cls, given: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
-        if "warn" in given and given["warn"] > given.get("fail", cls.fail):
-            yield "warn", "it must not be above fail"
 
     @property
     def warn_line(self) -> Fraction:

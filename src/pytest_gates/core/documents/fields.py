@@ -62,7 +62,19 @@ class Fields:
         if not (isinstance(node.value, dict) or node.is_null):
             self.complain(node.line, f"{what} must be a mapping with the keys {', '.join(known)}")
             return {}
-        found = {} if node.is_null else self._known_children(node, what, known, ignore_others)
+
+        found: dict[str, Node] = {}
+        for key, child in () if node.is_null else node.value.items():
+            name = key if key in known else proper_name(key, known)
+            if name in found:
+                message = f"repeated key {quoted(key)} (first on line {found[name].key_line})"
+                self.complain(child.key_line, message)
+            elif name:
+                found[name] = child
+            elif not ignore_others:
+                message = f"unknown key {quoted(key)} in {what}; {suggest(key, known)}"
+                self.complain(child.key_line, message)
+
         for name in required:
             if name not in found or found[name].is_null:
                 self.complain(found.get(name, node).key_line, f"{what} needs '{name}'")
@@ -104,22 +116,3 @@ class Fields:
             raise GatesError(
                 Problem(newer_version(version, newest), self.label, found["version"].line)
             )
-
-    def _known_children(
-        self, node: Node, what: str, known: Collection[str], ignore_others: bool
-    ) -> dict[str, Node]:
-        found: dict[str, Node] = {}
-        for key, child in node.value.items():
-            name = key if key in known else proper_name(key, known)
-            if name in found:
-                self.complain(
-                    child.key_line,
-                    f"repeated key {quoted(key)} (first on line {found[name].key_line})",
-                )
-            elif name:
-                found[name] = child
-            elif not ignore_others:
-                self.complain(
-                    child.key_line, f"unknown key {quoted(key)} in {what}; {suggest(key, known)}"
-                )
-        return found

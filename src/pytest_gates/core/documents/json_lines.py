@@ -5,12 +5,13 @@ import io
 import os
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
+from itertools import chain
 from typing import IO, Any
 
-from pytest_gates.core.documents.json_reader import parse_json, split_json
+from pytest_gates.core.documents.json_reader import json_tree, parse_json, split_json
 from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.files.reading import (
     FENCE,
@@ -51,17 +52,20 @@ def read_records(
     """
     parse = partial(_parse, label=label, unique_keys=unique_keys, joined=joined)
     with _open_text(path, label, is_log=cut_off is not None) as file:
-        lines = _Lines(file, label)
-        for position, line in enumerate(lines):
-            number = lines.number
+        lines = _numbered_lines(file, label)
+        is_first = True
+        for number, line in lines:
+            if line.isspace() or line.startswith((FENCE, "//")):
+                continue
+
             try:
-                record = lines.decoded(line).strip("\ufeff").rstrip().removesuffix(",")
+                record = _decoded(line, label, number).strip("\ufeff").rstrip().removesuffix(",")
                 values = parse(record, number)
             except GatesError as error:
                 # With no line end, an object is all that a log got to write before a kill.
                 is_cut = cut_off is not None and line[0] == "{" and not line.endswith("\n")
-                if position == 0 and _starts_a_document(line) and not is_cut:
-                    document = lines.decoded(line) + lines.rest()
+                if is_first and _starts_a_document(line) and not is_cut:
+                    document = _document(chain([(number, line)], lines), label)
                     values = parse(document, number)
                     _note_object_lines(positions, document, values)
                 elif cut_off is None or line.endswith("\n"):
@@ -69,6 +73,8 @@ def read_records(
                 else:
                     cut_off += error.problems
                     return
+
+            is_first = False
             yield from values
 
 
@@ -76,7 +82,9 @@ def _parse(
     text: str, line: int, *, label: str, unique_keys: bool, joined: bool
 ) -> list[tuple[int, Any]]:
     try:
-        return [(line, parse_json(text, label, line, unique_keys=unique_keys))]
+        if unique_keys:
+            return [(line, json_tree(text, label, line).to_python())]
+        return [(line, parse_json(text, label, line))]
     except GatesError:
         if joined and (values := split_json(text, line)):
             return values
@@ -114,48 +122,42 @@ def _starts_a_document(line: str) -> bool:
     return text.startswith("[") or (text.startswith("{") and text.endswith(("{", "[", ",")))
 
 
-class _Lines:
-    """The lines that hold something. `number` is that of the last one read."""
+def _numbered_lines(file: IO[str], label: str) -> Iterator[tuple[int, str]]:
+    number = 0
+    try:
+        for number, line in enumerate(file, 1):
+            yield number, line
+    except _DAMAGE as error:
+        cause = "is cut off" if isinstance(error, EOFError) else f"is damaged: {error}"
+        raise GatesError(Problem(cause, label, number + 1)) from error
 
-    def __init__(self, file: IO[str], label: str) -> None:
-        self.file = file
-        self.label = label
-        self.number = 0
 
-    def __iter__(self) -> Iterator[str]:
-        with self._damage_reported():
-            for line in self.file:
-                self.number += 1
-                if not (line.isspace() or line.startswith((FENCE, "//"))):
-                    yield line
+def _document(lines: Iterable[tuple[int, str]], label: str) -> str:
+    """The lines as one text, with each in its place."""
+    text = io.StringIO()
+    for number, line in lines:
+        text.write("\n" if line.startswith(FENCE) else _decoded(line, label, number))
+    return text.getvalue()
 
-    def rest(self) -> str:
-        """All that is not yet read, with every line in its place."""
-        rest = io.StringIO()
-        with self._damage_reported():
-            for line in self.file:
-                self.number += 1
-                rest.write("\n" if line.startswith(FENCE) else self.decoded(line))
-        return rest.getvalue()
 
-    def decoded(self, line: str) -> str:
-        """Several programs append to a log, so a line may have an encoding of its own."""
-        if line.isascii() or not _UNDECODED_BYTE.search(line):
-            return line
-        return decode(line.encode(errors="surrogateescape"), self.label, self.number).text
-
-    @contextmanager
-    def _damage_reported(self) -> Iterator[None]:
-        try:
-            yield
-        except _DAMAGE as error:
-            cause = "is cut off" if isinstance(error, EOFError) else f"is damaged: {error}"
-            raise GatesError(Problem(cause, self.label, self.number + 1)) from error
+def _decoded(line: str, label: str, number: int) -> str:
+    """Several programs append to a log, so a line may have an encoding of its own."""
+    if line.isascii() or not _UNDECODED_BYTE.search(line):
+        return line
+    return decode(line.encode(errors="surrogateescape"), label, number).text
 
 
 @contextmanager
 def _open_text(path: str | os.PathLike[str], label: str, *, is_log: bool) -> Iterator[IO[str]]:
-    with _open_regular_file(path, label) as raw:
+    if os.path.exists(path) and not os.path.isfile(path):
+        raise GatesError(Problem("is not a regular file", label))
+    FILES_READ.add(os.path.abspath(path))
+    try:
+        raw = open(path, "rb")  # noqa: SIM115 - closed below, where an OSError has another cause
+    except OSError as error:
+        raise unreadable(error, label) from error
+
+    with raw:
         stream: Any = raw
         if raw.peek(2).startswith(_GZIP_START):
             stream = gzip.GzipFile(fileobj=raw)
@@ -174,16 +176,6 @@ def _open_text(path: str | os.PathLike[str], label: str, *, is_log: bool) -> Ite
         errors = "surrogateescape" if encoding == "utf_8" else "strict"
         with io.TextIOWrapper(stream, encoding, errors) as text:
             yield text
-
-
-def _open_regular_file(path: str | os.PathLike[str], label: str) -> io.BufferedReader:
-    if os.path.exists(path) and not os.path.isfile(path):
-        raise GatesError(Problem("is not a regular file", label))
-    FILES_READ.add(os.path.abspath(path))
-    try:
-        return open(path, "rb")
-    except OSError as error:
-        raise unreadable(error, label) from error
 
 
 def _has_short_lines(file: IO[bytes], start: int) -> bool:

@@ -19,25 +19,18 @@ _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|//[^\n]*+|```[\w-]*+|[\[\]{}]|[^\s\]}
 _NEXT_VALUE = re.compile(r"[\s,\0\ufeff]*+(?=[{\[])")
 
 
-class _RepeatedKeyError(Exception):
-    pass
-
-
-def parse_json(text: str, label: str, line: int = 1, *, unique_keys: bool = True) -> Any:
+def parse_json(text: str, label: str, line: int = 1) -> Any:
     """Parse JSON, with any comments and trailing commas. `text` starts on `line` of its file."""
-    decoder = _STRICT if unique_keys else _FAST
+
     try:
         try:
-            return decoder.decode(text)
+            return _DECODER.decode(text)
         except json.JSONDecodeError:
             # Only now, since repairing costs more than parsing, and a log has millions of lines.
-            return decoder.decode(_STRING_OR_SLIP.sub(_blanked, without_fence(text)))
+            return _DECODER.decode(_STRING_OR_SLIP.sub(_blanked, without_fence(text)))
     except json.JSONDecodeError as error:
         line += min(error.lineno - 1, error.doc.rstrip().count("\n"))
         raise GatesError(Problem(_cause(error), label, line)) from error
-    except _RepeatedKeyError:
-        # The decoder knows no positions. This meets the same key, and names its line.
-        return json_tree(text, label, line).to_python()
     except RecursionError:
         raise GatesError(Problem("is nested too deeply", label, line)) from None
     except ValueError:
@@ -45,15 +38,15 @@ def parse_json(text: str, label: str, line: int = 1, *, unique_keys: bool = True
 
 
 def json_tree(text: str, label: str, line: int = 1) -> Node:
-    """Parsed JSON with lines. `text` starts on `line` of its file."""
-    parse_json(text, label, line, unique_keys=False)  # From here on, it is known to be valid.
+    """Parsed JSON with lines, and with no repeated key. `text` starts on `line` of its file."""
+    parse_json(text, label, line)  # From here on, it is known to be valid.
     tokens = _tokens(text, line)
 
     def read(token: str, line: int, depth: int) -> Node:
         if depth > MAX_DEPTH:
             raise GatesError(Problem(f"is nested more than {MAX_DEPTH} levels deep", label, line))
         if token not in "[{":
-            return Node(_FAST.raw_decode(token)[0], line)
+            return Node(_DECODER.raw_decode(token)[0], line)
         children = []
         while (following := next(tokens))[0] not in "]}":
             children.append(read(*following, depth + 1))
@@ -78,7 +71,7 @@ def split_json(text: str, line: int) -> list[tuple[int, Any]]:
         line += text.count("\n", counted, start.end())
         counted = start.end()
         try:
-            value, position = _FAST.raw_decode(text, counted)
+            value, position = _DECODER.raw_decode(text, counted)
         except (ValueError, RecursionError):
             return []
         values.append((line, value))
@@ -128,13 +121,6 @@ def _with_text_keys(value: Any) -> Any:
     return list(map(_with_text_keys, value)) if isinstance(value, list | tuple) else value
 
 
-def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    found = dict(pairs)
-    if len(found) < len(pairs):
-        raise _RepeatedKeyError
-    return found
-
-
 def _cause(error: json.JSONDecodeError) -> str:
     if error.pos >= len(error.doc.rstrip()) or error.msg.startswith("Unterminated"):
         return "is not valid JSON: it is cut off"
@@ -156,8 +142,7 @@ def _blanked(found: re.Match[str]) -> str:
     return " " * len(found[1]) if found[1] else found[0]
 
 
-_STRICT = json.JSONDecoder(object_pairs_hook=_unique, strict=False)
-_FAST = json.JSONDecoder(strict=False)
+_DECODER = json.JSONDecoder(strict=False)
 _CANONICAL = json.JSONEncoder(
     sort_keys=True, separators=(",", ":"), ensure_ascii=False, default=as_data
 )

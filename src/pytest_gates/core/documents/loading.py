@@ -36,7 +36,7 @@ def is_json(text: str) -> bool:
     if not _JSON_START.match(text):
         return False
     try:
-        parse_json(text, "", unique_keys=False)
+        parse_json(text, "")
     except GatesError:
         return False
     return True

@@ -17,8 +17,17 @@ _MAX_KEYS = 5
 def toml_tree(text: str, label: str) -> Node:
     """Parsed TOML with lines."""
     document = parse_toml(text, label)
+    lines = _key_lines(text)
+
+    def line_of(keys: tuple[str, ...]) -> int | None:
+        # Inside an inline table, it is the line of the nearest key around it.
+        folded = tuple(map(fold_key, keys[:_MAX_KEYS]))
+        while folded and folded not in lines:
+            folded = folded[:-1]
+        return lines.get(folded)
+
     try:
-        return from_python(document, _KeyLines(text).line_of)
+        return from_python(document, line_of)
     except RecursionError as error:
         raise GatesError(Problem("is nested too deeply", label)) from error
 
@@ -40,27 +49,20 @@ def parse_toml(text: str, label: str) -> dict[str, Any]:
         raise GatesError(Problem(f"is not valid TOML: {cause}", label, line)) from error
 
 
-class _KeyLines:
+def _key_lines(text: str) -> dict[tuple[str, ...], int]:
     """Where each table header and key stands in the text, since tomllib keeps no positions."""
+    lines: dict[tuple[str, ...], int] = {}
+    table: tuple[str, ...] = ()
+    for number, line in enumerate(_LINE_END.split(text), 1):
+        found = _HEADER_OR_KEY.match(line)
+        if not found:
+            continue
 
-    def __init__(self, text: str) -> None:
-        self._lines: dict[tuple[str, ...], int] = {}
-        table: tuple[str, ...] = ()
-        for number, line in enumerate(_LINE_END.split(text), 1):
-            found = _HEADER_OR_KEY.match(line)
-            if not found:
-                continue
-            keys = tuple(fold_key(part.strip(" \t\"'")) for part in found["keys"].split("."))
-            if found["header"]:
-                table = keys
-            else:
-                keys = table + keys
-            for length in range(1, min(len(keys), _MAX_KEYS) + 1):
-                self._lines.setdefault(keys[:length], number)
-
-    def line_of(self, keys: tuple[str, ...]) -> int | None:
-        """The line of a key or, inside an inline table, that of the nearest key around it."""
-        folded = tuple(map(fold_key, keys[:_MAX_KEYS]))
-        while folded and folded not in self._lines:
-            folded = folded[:-1]
-        return self._lines.get(folded)
+        keys = tuple(fold_key(part.strip(" \t\"'")) for part in found["keys"].split("."))
+        if found["header"]:
+            table = keys
+        else:
+            keys = table + keys
+        for length in range(1, min(len(keys), _MAX_KEYS) + 1):
+            lines.setdefault(keys[:length], number)
+    return lines

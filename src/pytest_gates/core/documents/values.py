@@ -25,7 +25,9 @@ def text(value: object) -> str:
 
 def texts(value: object) -> tuple[str, ...]:
     """A list of texts. A single one needs no brackets."""
-    items = _listed(value)
+    if isinstance(value, set | frozenset):
+        value = sorted(value, key=str)
+    items: Sequence[Any] = value if isinstance(value, list | tuple) else [value]
     if not all(isinstance(item, str) and item.strip() for item in items):
         raise ValueError("expected a list of texts, none of them empty")
     return tuple(item.strip() for item in items)
@@ -168,14 +170,6 @@ def choice(*options: str) -> Callable[[object], str]:
         return word(value)
 
     return parse
-
-
-def _listed(value: object) -> Sequence[Any]:
-    if isinstance(value, list | tuple):
-        return value
-    if isinstance(value, set | frozenset):
-        return sorted(value, key=str)
-    return [value]
 
 
 def _number_or_none(value: object) -> Fraction | None:

@@ -91,8 +91,12 @@ class YamlEditor:
                 continue
             if parent.flow:
                 self._remove_in_flow(parent, index, going)
-            else:
-                self._remove_in_block(item)
+                continue
+
+            start, end = self._item_start(item), self._line_end(item.end)
+            margin = " " * self._indent(item)
+            kept = (margin + comment + self.newline for comment in self._comments(item, start, end))
+            self._splice(start, end, "".join(kept))
 
     def has_comment(self, item: Node) -> bool:
         """Whether a comment stands in an item of a block list, or on the line above it."""
@@ -110,11 +114,8 @@ class YamlEditor:
         """Add to the end of a mapping: as `lines` in a block, as `flow` in braces."""
         if parent.is_null:
             self._add_lines(len(self.text), lines)
-        elif parent.flow and parent.value:
-            *_, last = parent.value.values()
-            self._splice(last.end, last.end, f", {flow}")
         elif parent.flow:
-            self._splice(parent.start + 1, parent.start + 1, f"{flow}, ")
+            self._add_in_flow(parent, list(parent.value.values()), flow)
         else:
             first, *_ = parent.value.values()
             margin = " " * self._column(first.key.start)
@@ -130,7 +131,7 @@ class YamlEditor:
         """
         items = parent.value if isinstance(parent.value, list) else []
         if self.is_in_brackets(parent):
-            self._insert_in_flow(parent, index, flow)
+            self._add_in_flow(parent, items[:index], flow)
             return
         assert parent.key
         if items:
@@ -161,19 +162,11 @@ class YamlEditor:
         if not comments and empty.start < empty.end and self.text[empty.start - 1] == " ":
             self._splice(empty.start - 1, empty.start, "")
 
-    def _insert_in_flow(self, parent: Node, index: int, flow: str) -> None:
-        if index:
-            end = parent.value[index - 1].end
-            self._splice(end, end, f", {flow}")
+    def _add_in_flow(self, parent: Node, before: list[Node], flow: str) -> None:
+        if before:
+            self._splice(before[-1].end, before[-1].end, f", {flow}")
         else:
             self._splice(parent.start + 1, parent.start + 1, f"{flow}, ")
-
-    def _remove_in_block(self, item: Node) -> None:
-        start = self._item_start(item)
-        end = self._line_end(item.end)
-        margin = " " * self._indent(item)
-        kept = (margin + comment + self.newline for comment in self._comments(item, start, end))
-        self._splice(start, end, "".join(kept))
 
     def _remove_in_flow(self, parent: Node, index: int, going: set[Node]) -> None:
         item = parent.value[index]

@@ -47,7 +47,12 @@ def parse_yaml(text: str, label: str) -> Node:
     try:
         return _Composer(loader, text, label).document()
     except yaml.MarkedYAMLError as error:
-        raise GatesError(_describe(error, label)) from error
+        cause = str(error.problem)
+        hint = next((f"; {advice}" for sign, advice in _HINTS if sign in cause), "")
+        if error.context and error.context_mark:
+            cause += f" ({error.context} from line {error.context_mark.line + 1})"
+        line = error.problem_mark.line + 1 if error.problem_mark else None
+        raise GatesError(Problem(f"is not valid YAML: {cause}{hint}", label, line)) from error
     except GatesError:
         raise
     except (yaml.YAMLError, ValueError, OverflowError) as error:
@@ -81,15 +86,6 @@ def _refuse(pattern: re.Pattern[str], text: str, label: str, message: str) -> No
     found = pattern.search(text)
     if found:
         raise GatesError(Problem(message, label, text.count("\n", 0, found.start()) + 1))
-
-
-def _describe(error: yaml.MarkedYAMLError, label: str) -> Problem:
-    cause = str(error.problem)
-    hint = next((f"; {advice}" for sign, advice in _HINTS if sign in cause), "")
-    if error.context and error.context_mark:
-        cause += f" ({error.context} from line {error.context_mark.line + 1})"
-    line = error.problem_mark.line + 1 if error.problem_mark else None
-    return Problem(f"is not valid YAML: {cause}{hint}", label, line)
 
 
 class _Anchor(NamedTuple):
@@ -174,15 +170,14 @@ class _Composer:
                 self.repeats.append(Problem(message, self.label, key.line))
             value.key = key
             pairs[key.value] = value
-        return self.merge(pairs.pop("<<"), pairs) if "<<" in pairs else pairs
 
-    def merge(self, inherited: Node, own: dict[str, Node]) -> dict[str, Node]:
-        sources = inherited.value if isinstance(inherited.value, list) else [inherited]
-        for source in sources:
-            if not isinstance(source.value, dict):
-                self.stop("'<<' must merge a mapping", source.line)
-            own = source.value | own
-        return own
+        # A mapping's own keys win over those that it inherits.
+        if inherited := pairs.pop("<<", None):
+            for source in inherited.value if isinstance(inherited.value, list) else [inherited]:
+                if not isinstance(source.value, dict):
+                    self.stop("'<<' must merge a mapping", source.line)
+                pairs = source.value | pairs
+        return pairs
 
     def alias(self, name: str, node: Node, depth: int) -> Node:
         if name not in self.anchors:

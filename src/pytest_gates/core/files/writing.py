@@ -49,26 +49,22 @@ def locked(path: Path, label: str) -> Iterator[None]:
     with ExitStack() as held:
         try:
             target.parent.mkdir(parents=True, exist_ok=True)
-            _take_lock(target, held)
+            # The lock is beside the file, so that all writers meet there, and it leaves no trace.
+            if sys.platform == "win32":
+                from filelock import FileLock
+
+                held.enter_context(FileLock(target.with_name(f".{target.name}.lock")))
+            else:
+                import fcntl
+
+                # On the folder, since a writer replaces the file itself.
+                folder = os.open(target.parent, os.O_RDONLY)
+                held.callback(os.close, folder)
+                fcntl.flock(folder, fcntl.LOCK_EX)
         except OSError as error:
             message = f"cannot be locked for writing: {error.strerror or error}"
             raise GatesError(Problem(message, label)) from error
         yield
-
-
-def _take_lock(target: Path, held: ExitStack) -> None:
-    """The lock is beside the file, so that all writers meet there, and it leaves nothing behind."""
-    if sys.platform == "win32":
-        from filelock import FileLock
-
-        held.enter_context(FileLock(target.with_name(f".{target.name}.lock")))
-    else:
-        import fcntl
-
-        # On the folder, since a writer replaces the file itself.
-        folder = os.open(target.parent, os.O_RDONLY)
-        held.callback(os.close, folder)
-        fcntl.flock(folder, fcntl.LOCK_EX)
 
 
 def _replace_and_clear_drafts(target: Path, data: bytes) -> None:

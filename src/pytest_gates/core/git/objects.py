@@ -6,7 +6,6 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryFile
-from types import TracebackType
 from typing import NamedTuple, Self
 
 from pytest_gates.core.errors import GatesError
@@ -53,9 +52,7 @@ class GitObjects:
         )
         return self
 
-    def __exit__(
-        self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
-    ) -> None:
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
         self._git.kill()
         with suppress(OSError):
             self._git.communicate()

@@ -63,7 +63,7 @@ def require_whole_clone(folder: Path) -> None:
     if is_shallow(folder):
         raise GatesError(f"this is a shallow clone, which may hide the merge base; {_UNSHALLOW}")
     keys = r"^(remote\..*\.partialclonefilter|extensions\.partialclone)$"
-    if run_git(folder, "config", "--local", "--get-regexp", keys).stdout:
+    if git_text(folder, "config", "--local", "--get-regexp", keys):
         raise GatesError("this is a partial clone, which lacks old files; clone without --filter")
 
 
@@ -82,7 +82,7 @@ def commit_of(folder: Path, ref: str) -> str:
 
 def head_of(top: Path) -> str:
     """The commit that is checked out, or "" before the first."""
-    return run_git(top, "rev-parse", "--verify", "--quiet", "HEAD").stdout.decode().strip()
+    return git_text(top, "rev-parse", "--verify", "--quiet", "HEAD")
 
 
 def tracked_modes(top: Path) -> dict[str, int]:
@@ -136,6 +136,11 @@ def git_answer(folder: Path, failure: str, *arguments: str, **options: Any) -> s
     if done.returncode:
         raise GatesError(f"{failure}: {complaint_of(done)}")
     return os.fsdecode(done.stdout).removesuffix("\n")
+
+
+def git_text(folder: Path, *arguments: str) -> str:
+    """What git prints, for a question to which nothing is an answer too."""
+    return os.fsdecode(run_git(folder, *arguments).stdout).removesuffix("\n")
 
 
 def git_names(folder: Path, failure: str, command: str, *arguments: str) -> list[str]:

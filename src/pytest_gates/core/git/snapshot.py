@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from pytest_gates.core.files.reading import MAX_FILE_BYTES
-from pytest_gates.core.git.queries import git_answer, git_names, run_git
+from pytest_gates.core.git.queries import git_answer, git_names, git_text
 
 # The untracked files that gates and pytest read. Others may be data by the gigabyte.
 _READ_SUFFIXES = (
@@ -56,14 +56,14 @@ def git_folder(top: Path, *, shared: bool = False) -> Path:
 
 def work_trees(top: Path) -> set[Path]:
     """The tops of this work tree and of the others that its repository has."""
-    listing = os.fsdecode(run_git(top, "worktree", "list", "--porcelain").stdout)
+    listing = git_text(top, "worktree", "list", "--porcelain")
     folders = map(Path, re.findall("(?m)^worktree (.*)", listing))
     return {top, *(folder.resolve() for folder in folders if (folder / ".git").exists())}
 
 
 def fork_from(top: Path, commit: str) -> str:
     """The last commit that the checked-out branch shares with `commit`, or ""."""
-    return run_git(top, "merge-base", commit, "HEAD").stdout.decode().strip()
+    return git_text(top, "merge-base", commit, "HEAD")
 
 
 def staged_commit(top: Path, environment: Mapping[str, str] = os.environ) -> str:
@@ -79,8 +79,7 @@ def paths_between(top: Path, old: str, new: str) -> list[Path]:
 def arrival_since(top: Path, old_head: str, moment: int) -> str:
     """The newest commit older than `moment` that a pull or a checkout has brought in, or ""."""
     since = [f"^{old_head}"] if old_head else []
-    listing = run_git(top, "rev-list", "-1", f"--min-age={moment - 1}", "HEAD", *since, "--")
-    return listing.stdout.decode().strip()
+    return git_text(top, "rev-list", "-1", f"--min-age={moment - 1}", "HEAD", *since, "--")
 
 
 def _listed(top: Path, *question: str) -> list[Path]:

@@ -111,19 +111,15 @@ def _listed_field(item: Any) -> OntologyField:
 def _mapped_field(name: str, value: Any) -> OntologyField:
     """Read one entry of a dict, whose value declares a type or is an example of one."""
     if isinstance(value, Mapping) and ("type" in value or "field_type" in value):
-        return _declared_field({**value, "name": name})
+        field = _listed_field({**value, "name": name})
+        if inner := {key: value[key] for key in _NESTING_KEYS if key in value}:
+            return replace(field, field_type=f"{field.field_type} {canonical(inner)}")
+        return field
     if isinstance(value, tuple) and len(value) == 2 and isinstance(value[1], str):
         return _listed_field((name, *value))
     if isinstance(value, OntologyField):
         return value
     return make_field(name, _shape(value))
-
-
-def _declared_field(declared: Mapping[str, Any]) -> OntologyField:
-    field = _listed_field(declared)
-    if inner := {key: declared[key] for key in _NESTING_KEYS if key in declared}:
-        return replace(field, field_type=f"{field.field_type} {canonical(inner)}")
-    return field
 
 
 def _member(holder: Any, name: str) -> Any:

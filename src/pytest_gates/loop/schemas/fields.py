@@ -55,16 +55,13 @@ def _union_members(node: ast.expr) -> list[str]:
     name = ast.unparse(node.value).removeprefix("typing.")
     arguments = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
     if name not in ("Union", "Optional"):
-        return [_generic(name, list(map(_spelling, arguments)))]
+        spelt = list(map(_spelling, arguments))
+        inside = _in_order(spelt, ", ") if name == "Literal" else ", ".join(spelt)
+        return [f"{name.lower() if name in _BUILT_IN else name}[{inside or '()'}]"]
     members = ["None"] if name == "Optional" else []
     for argument in arguments:
         members += _union_members(argument)
     return members
-
-
-def _generic(name: str, arguments: list[str]) -> str:
-    inside = _in_order(arguments, ", ") if name == "Literal" else ", ".join(arguments)
-    return f"{name.lower() if name in _BUILT_IN else name}[{inside or '()'}]"
 
 
 def _in_order(texts: list[str], separator: str) -> str:

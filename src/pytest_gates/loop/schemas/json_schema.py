@@ -1,5 +1,6 @@
 """The fields of a JSON Schema."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
 from urllib.parse import unquote
@@ -59,10 +60,14 @@ def is_json_schema(schema: Mapping[Any, Any]) -> bool:
 def json_schema_fields(root: _Schema) -> Iterator[OntologyField]:
     """A field for each property. Its type takes in the targets of references in the document."""
     named = _named_parts(root)
-    declarations: dict[str, list[Any]] = {}
+    declarations = defaultdict(list)
     for part in _parts(root, named):
-        for name, declared in _declared_in(part):
-            declarations.setdefault(name, []).append(declared)
+        for name, declared in (_keyword(part, "properties", Mapping, "a mapping") or {}).items():
+            declarations[name].append(declared)
+        for key in _SHAPING_KEYS:
+            # A bare `additionalProperties: false` declares no field.
+            if isinstance(part.get(key), Mapping | list | tuple):
+                declarations[key].append({key: part[key]})
     # A property has to meet every declaration of it, so all of them make its type.
     for name, declared in declarations.items():
         kinds = {_kind(one, named) for one in declared} - {"any"}
@@ -96,14 +101,6 @@ def _parts(root: _Schema, named: _Schema) -> Iterator[_Schema]:
             pending.append({"properties": {reference: True}} if target == {} else target)
 
 
-def _declared_in(part: _Schema) -> Iterator[tuple[str, Any]]:
-    yield from (_keyword(part, "properties", Mapping, "a mapping") or {}).items()
-    for key in _SHAPING_KEYS:
-        # A bare `additionalProperties: false` declares no field.
-        if isinstance(part.get(key), Mapping | list | tuple):
-            yield key, {key: part[key]}
-
-
 def _keyword(part: _Schema, key: str, kind: Any, expected: str) -> Any:
     value = part.get(key)
     if value is not None and not isinstance(value, kind):
@@ -120,12 +117,8 @@ def _kind(declared: Any, named: _Schema) -> str:
         return "any"
     if list(shape) == ["type"]:
         return type_name(_ordered(shape)["type"])
-    shapes = [shape, *_targets(shape, named)]
-    return " ".join(canonical(_ordered(part)) for part in shapes)
 
-
-def _targets(shape: _Schema, named: _Schema) -> list[Any]:
-    """The target of every reference in a shape, and of those in the targets."""
+    # The target of every reference in the shape, and of those in the targets.
     targets = {}
     pending = [shape]
     while pending:
@@ -134,7 +127,9 @@ def _targets(shape: _Schema, named: _Schema) -> list[Any]:
             if isinstance(reference, str) and reference not in targets:
                 targets[reference] = _resolve(reference, named)
                 pending.append(targets[reference])
-    return [targets[reference] for reference in sorted(targets)]
+
+    shapes = [shape, *map(targets.get, sorted(targets))]
+    return " ".join(canonical(_ordered(part)) for part in shapes)
 
 
 def _ordered(value: Any, key: str = "") -> Any:

@@ -36,9 +36,7 @@ def read_archive(path: str | os.PathLike[str], label: str) -> Iterator[tuple[Non
     """The header, and then one sample at a time. They have no line."""
     try:
         with import_module(_ZIPFILE).ZipFile(path) as archive:
-            names = _members(archive)
-            _check_sizes(archive, names, os.path.getsize(path))
-            for name in names:
+            for name in _members(archive, os.path.getsize(path)):
                 yield None, _document(archive, name)
     except GatesError as error:
         raise GatesError(Problem(error.problems[0].message, label)) from None
@@ -48,35 +46,37 @@ def read_archive(path: str | os.PathLike[str], label: str) -> Iterator[tuple[Non
         raise GatesError(Problem(f"is a zip that is damaged or cut off: {error}", label)) from error
 
 
-def _members(archive: "ZipFile") -> list[str]:
+def _members(archive: "ZipFile", packed_size: int) -> list[str]:
+    """The names of the header and the samples, if they unpack within the limits."""
     # A sample that was run again is there twice, and its name gives the later one.
-    names = set(archive.namelist())
-    headers = [name for name in _HEADERS if name in names]
+    held = set(archive.namelist())
+    headers = [name for name in _HEADERS if name in held]
     if not headers:
         raise GatesError("is a zip, but no inspect_ai log: it has no header.json")
-    samples = [name for name in names if name.startswith("samples/") and name.endswith(".json")]
-    return [headers[0], *sorted(samples, key=_numbers_in_order)]
+    samples = [name for name in held if name.startswith("samples/") and name.endswith(".json")]
+    names = [headers[0], *sorted(samples, key=_numbers_in_order)]
+
+    too_large = f"is over the limit of {MAX_UNPACKED_BYTES // MEGABYTE} MB unpacked"
+    total = 0
+    for name in names:
+        size = archive.getinfo(name).file_size
+        if size > MAX_UNPACKED_BYTES:
+            raise GatesError(f"{name} {too_large}")
+        total += size
+    if total > max(MAX_UNPACKED_BYTES, _MAX_EXPANSION * packed_size):
+        raise GatesError(f"{too_large}, and of {_MAX_EXPANSION:,} times its own size")
+    return names
 
 
 def _numbers_in_order(name: str) -> tuple[str, str]:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name), name
 
 
-def _check_sizes(archive: "ZipFile", names: list[str], packed_size: int) -> None:
-    sizes = {name: archive.getinfo(name).file_size for name in names}
-    too_large = f"is over the limit of {MAX_UNPACKED_BYTES // MEGABYTE} MB unpacked"
-    for name, size in sizes.items():
-        if size > MAX_UNPACKED_BYTES:
-            raise GatesError(f"{name} {too_large}")
-    if sum(sizes.values()) > max(MAX_UNPACKED_BYTES, _MAX_EXPANSION * packed_size):
-        raise GatesError(f"{too_large}, and of {_MAX_EXPANSION:,} times its own size")
-
-
 def _document(archive: "ZipFile", name: str) -> Any:
     with archive.open(name) as member:
         data = member.read(archive.getinfo(name).file_size)
     try:
-        document = parse_json(data.decode("utf-8-sig"), name, unique_keys=False)
+        document = parse_json(data.decode("utf-8-sig"), name)
     except UnicodeDecodeError:
         raise GatesError(f"{name} is not text in UTF-8") from None
     except GatesError as error:

@@ -11,6 +11,7 @@ from pytest_gates.core.words import shorten
 
 Item = dict[str, Any]
 
+
 _ARGUMENT_KEYS = ("arguments", "input", "args", "parameters", "params", "tool_input", "tool_args")
 _TEXT_TYPES = ("text", "input_text", "output_text")
 # The keys of a call that say which call it is, when it was made or how it went.
@@ -30,7 +31,12 @@ class UnknownFormatError(Exception):
 def as_item(value: Any) -> Item | None:
     """A mapping or an API client's object, as a dict with lower-case keys. Otherwise None."""
     if isinstance(value, dict):
-        if _has_plain_keys(value):
+        # This runs for every item, so it tests all the keys at once.
+        try:
+            keys = "".join(value)
+        except TypeError:
+            keys = ""
+        if keys.islower() and " " not in keys:
             return value
         return {str(key).strip().lower(): child for key, child in value.items()}
     if is_dataclass(value) or hasattr(value, "model_dump") or isinstance(value, Mapping):
@@ -115,7 +121,7 @@ def result_of(content: Any) -> Any:
 def decoded(value: Any) -> Any:
     """Parse what came as JSON text, in which the order of the keys would count."""
     try:
-        return parse_json(value, "", unique_keys=False) if isinstance(value, str) else value
+        return parse_json(value, "") if isinstance(value, str) else value
     except GatesError:
         return value
 
@@ -125,15 +131,6 @@ def without(arguments: Any, *keys: str) -> Any:
     if not isinstance(arguments, dict):
         return arguments
     return {key: value for key, value in arguments.items() if key not in keys}
-
-
-def _has_plain_keys(value: dict[Any, Any]) -> bool:
-    # This runs for every item, so it tests all the keys at once.
-    try:
-        keys = "".join(value)
-    except TypeError:
-        return False
-    return keys.islower() and " " not in keys
 
 
 def _is_text_block(block: Any) -> bool:

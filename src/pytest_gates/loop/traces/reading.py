@@ -53,16 +53,19 @@ def whole_trace(source: Any, formats: Formats, label: str | None) -> Trace:
         message = f"is in no known trace format: found {found}; expected one of {known}"
         raise GatesError(Problem(message, label, trace.line)) from None
     except GatesError as error:
-        raise _placed(error, label, trace.line) from None
+        # A format says what is wrong, and this adds where. An error in the JSON has its place.
+        if error.problems[0].path:
+            raise
+        placed = (Problem(problem.message, label, trace.line) for problem in error.problems)
+        raise GatesError(*placed) from None
     # An agent that goes on talking, with no answer between, can be judged by its words.
-    if not any(run.steps or _talks_on(run) for run in trace.runs):
+    if not any(
+        run.steps or repeated_messages(run.messages, StagnationOptions.repeats)
+        for run in trace.runs
+    ):
         message = "the trace holds no tool call, so there is nothing to check"
         raise NoToolCallError(Problem(message, label))
     return trace
-
-
-def _talks_on(run: Run) -> bool:
-    return bool(repeated_messages(run.messages, StagnationOptions.repeats))
 
 
 def _records(source: Any, label: str | None, trace: Trace) -> Iterable[tuple[int | None, Any]]:
@@ -76,13 +79,6 @@ def _records(source: Any, label: str | None, trace: Trace) -> Iterable[tuple[int
     return read_records(source, label, joined=True, positions=trace.positions)
 
 
-def _placed(error: GatesError, label: str | None, line: int | None) -> GatesError:
-    """A format says what is wrong, and this adds where. An error in the JSON has its place."""
-    if error.problems[0].path:
-        return error
-    return GatesError(*(Problem(problem.message, label, line) for problem in error.problems))
-
-
 def _is_saved_json(value: object) -> bool:
     if isinstance(value, str):
         return bool(_JSON_START.match(value))
@@ -94,7 +90,9 @@ def _messages_of(value: Any) -> Any:
     if isinstance(value, dict):
         return value
     if _is_saved_json(value):
-        return _parsed(value)
+        if not isinstance(value, str):
+            value = value.decode(json.detect_encoding(value), "replace")
+        return parse_json(value.removeprefix("\ufeff"), "the saved messages")
     # pydantic-ai, and openai-agents
     for method in ("all_messages", "to_input_list"):
         if callable(getattr(value, method, None)):
@@ -110,8 +108,3 @@ def _messages_of(value: Any) -> Any:
             return state
     # A pydantic model can be iterated, and would be taken for a list of messages.
     return value.model_dump() if hasattr(value, "model_dump") else value
-
-
-def _parsed(saved: str | bytes) -> Any:
-    text = saved if isinstance(saved, str) else saved.decode(json.detect_encoding(saved), "replace")
-    return parse_json(text.removeprefix("\ufeff"), "the saved messages", unique_keys=False)

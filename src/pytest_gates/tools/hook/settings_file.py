@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pytest_gates.core.documents.json_reader import parse_json
+from pytest_gates.core.documents.json_reader import json_tree
 from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.files.reading import TextFile, read_text
 from pytest_gates.core.files.writing import write_file
@@ -46,7 +46,7 @@ class SettingsFile:
 
     @property
     def data(self) -> dict[str, Any]:
-        data = parse_json(self._bare, self.label)
+        data = json_tree(self._bare, self.label).to_python()
         if not isinstance(data, dict):
             raise GatesError(Problem("is not a JSON object, and is unchanged", self.label))
         return data
@@ -116,7 +116,7 @@ class SettingsFile:
         """Write the file if it has changed, and say whether it had."""
         if self._text == self._stored.text:
             return False
-        parse_json(self._bare, self.label)  # An edit that spoilt the JSON must not be written.
+        json_tree(self._bare, self.label)  # An edit that spoilt the JSON must not be written.
         write_file(self.path, self._stored.encode(self._text), self.label)
         return True
 

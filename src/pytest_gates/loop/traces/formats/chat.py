@@ -39,7 +39,7 @@ class WholeRuns(TraceFormat):
         else:
             self._run, known = self.trace.start_run(*names), 0
 
-        self._history = entries if entries is item.get("messages") else ()
+        self._history = entries if "messages" in item else ()
         self.trace.read(entries[known:])
 
 

@@ -52,7 +52,9 @@ class CodexRollout(TraceFormat):
         else:
             # A command in its text is only talk, whatever other formats make of one.
             self.trace.pass_over(payload)
-            if payload.get("role") == "user" and not _is_injected(payload):
+            texts = [str(part.get("text")) for part in items_in(payload.get("content"))]
+            is_injected = texts and all(map(_INJECTED.match, texts))
+            if payload.get("role") == "user" and not is_injected:
                 self.trace.run.user_spoke()
             elif payload.get("role") == "assistant":
                 self.trace.run.agent_spoke(payload.get("content"), self.trace.line)
@@ -104,8 +106,3 @@ class CodexExec(TraceFormat):
             step.was_refused = item.get("status") == "declined"
         else:
             self._unfinished[item_id] = step
-
-
-def _is_injected(message: Item) -> bool:
-    parts = items_in(message.get("content"))
-    return bool(parts) and all(_INJECTED.match(str(part.get("text"))) for part in parts)

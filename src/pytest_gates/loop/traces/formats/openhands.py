@@ -78,16 +78,20 @@ class OpenHands(TraceFormat):
             self._delegates.append(self.trace.start_run(run.task, agent=agent))
 
     def _read_observation(self, event: Item) -> None:
-        kind = word_at(event, "observation")
+        kind, extras = word_at(event, "observation"), item_at(event, "extras")
         if kind == "delegate" and self._delegates:
             self._delegates.pop()
-        if "maximum iteration" in str(item_at(event, "extras").get("reason")):
+        if "maximum iteration" in str(extras.get("reason")):
             self._run.ended_at_cap = True
-        if kind not in _NO_STEPS:
-            refused = kind == "user_rejected"
-            self._run.answer(
-                event.get("cause"), event["content"], failed=_failed(event), was_refused=refused
-            )
+        if kind in _NO_STEPS:
+            return
+
+        content = event["content"]
+        code = item_at(extras, "metadata").get("exit_code", extras.get("exit_code"))
+        # -1 is a command that is still running.
+        failed = kind == "error" or str(content).startswith("ERROR:") or code not in (None, -1, 0)
+        refused = kind == "user_rejected"
+        self._run.answer(event.get("cause"), content, failed=failed, was_refused=refused)
 
 
 class OpenHandsSdk(TraceFormat):
@@ -117,12 +121,3 @@ class OpenHandsSdk(TraceFormat):
             run.answer(call_id, result, failed=failed, was_refused=refused)
         elif call_id:
             raise GatesError(f"holds a call in an OpenHands event of the unknown kind {kind!r}")
-
-
-def _failed(event: Item) -> bool:
-    if event["observation"] == "error" or str(event["content"]).startswith("ERROR:"):
-        return True
-    extras = item_at(event, "extras")
-    code = item_at(extras, "metadata").get("exit_code", extras.get("exit_code"))
-    # -1 is a command that is still running.
-    return code not in (None, -1, 0)

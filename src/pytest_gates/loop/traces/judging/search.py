@@ -71,11 +71,9 @@ class _Hindsight:
         later = self._other_result[move.number]
         if later and (is_wait or _moved_by_itself(move, later)):
             return True
-        return not move.failed and self._led_to_news(move, times, is_wait=is_wait)
 
-    def _led_to_news(self, move: Move, times: int, *, is_wait: bool) -> bool:
         progress = self._first_with_news.get(move.news + 1)
-        if progress is None:
+        if move.failed or progress is None:
             return False
         # The end of a job may be seen by another call than the one that waited for it.
         if is_wait and progress.effect in (Effect.WAITS, *LOOKING) and not progress.failed:

@@ -106,7 +106,9 @@ def says_failed(text: str, *, may_quote: bool) -> bool:
 
 
 def says_no_match(text: str) -> bool:
-    return bool(_NO_MATCH.match(_printed(text)))
+    # Codex puts a header before a command's output.
+    printed = text[:_EDGE].rpartition("Output:")[2]
+    return bool(_NO_MATCH.match(printed.strip()))
 
 
 def says_not_done(text: str) -> bool:
@@ -151,8 +153,3 @@ def _effect_of_command(command: str) -> Effect:
     if ">" in bare or not all(map(_SEARCHING.match, others)):
         return Effect.RUNS
     return Effect.SEARCHES if others else Effect.READS
-
-
-def _printed(text: str) -> str:
-    """The start of the result, after the header that Codex puts before a command's output."""
-    return text[:_EDGE].rpartition("Output:")[2].strip()
