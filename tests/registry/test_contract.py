@@ -216,7 +216,7 @@ def test_json_lines_cases_may_be_larger_than_other_files(tree):
         ("c.jsonl", '{"text": "a", "label": 1}\n{"text": "b"', "c.jsonl:2: .*cut off"),
         ("c.jsonl", '\n{"text": "a"}', "c.jsonl:2: a case needs 'label'"),
         ("c.jsonl", '{"text": "a", "label": 1, "label": 0}', "c.jsonl:1: .*label"),
-        ("c.jsonl", "[" * 600 + "]" * 600, "c.jsonl:1: is nested too"),
+        ("c.jsonl", "[" * 600 + "]" * 600, "c.jsonl:1: is nested more than 100"),
         ("c.json", '{"positive": [],\n"positive": []}', "c.json:2: repeated key"),
     ],
 )

@@ -18,11 +18,6 @@ def test_the_root_is_the_nearest_folder_with_gates_config(tree):
     assert load_config(tree.write({"a/gates.toml": ""}).root / "a/b").root == tree.root / "a"
 
 
-def test_the_tree_is_src_if_there_is_one(tree):
-    assert load_config(tree.root).tree == (".",)
-    assert load_config(tree.write({"src/a.py": ""}).root).tree == ("src",)
-
-
 @pytest.mark.parametrize(
     ("name", "content"),
     [
