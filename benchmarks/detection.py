@@ -22,6 +22,7 @@ from harness import (
 )
 
 from pytest_gates.code.explain.excerpts import Excerpt
+from pytest_gates.code.parse.syntax import body_of
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.rules import Rules
 from pytest_gates.code.run import check
@@ -83,7 +84,7 @@ def sample(project: Path, per_size: int, rng: Random) -> list[tuple[str, str]]:
 def bare_source(function: Unit, sources: Tree) -> str:
     """The source without docstring or decorators, which would help the line-based tools."""
     excerpt = Excerpt(sources, function)
-    excerpt.node.body = excerpt.statements
+    excerpt.node.body = body_of(excerpt.node)
     excerpt.node.decorator_list = []
     return ast.unparse(excerpt.node)
 
