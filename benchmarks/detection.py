@@ -122,7 +122,7 @@ def ours(folder: Path) -> list[dict]:
     report = json.loads(output([script("check-originality"), ".", "--format=json"], folder))
     if report["errors"]:
         raise SystemExit(report["errors"])
-    return report["findings"] + report["edited"] + report["blocks"]
+    return report["findings"]
 
 
 def files_of(finding: dict) -> list[str]:
