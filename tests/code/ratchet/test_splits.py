@@ -1,5 +1,7 @@
 """Code that moves out of a pinned function keeps its cover, and no other code gets it."""
 
+from textwrap import indent
+
 import pytest
 
 
@@ -76,3 +78,12 @@ def test_a_small_helper_with_other_code_takes_nothing_from_the_pin(big):
     shell = branches("big", [], last="_colour(x) + _first(x) or _second(x)")
     source = shell + branches("_colour", range(9), "colour") + FIRST + SECOND
     assert big.write({"a.py": source}).gates("check").code == 0
+
+
+@pytest.mark.parametrize(("size", "code"), [(40, 0), (60, 1)], ids=["as it was", "grown"])
+def test_a_nested_function_that_is_lifted_out_keeps_its_cognitive_score(tree, size, code):
+    nested = indent(branches("inner", range(40)), "    ")
+    tree.write({"a.py": f"def outer():\n{nested}    return inner\n"}).gates("init")
+    tree.commit()
+    tree.write({"a.py": branches("inner", range(size)) + "def outer():\n    return inner\n"})
+    assert tree.gates("check", "cognitive").code == code

@@ -103,14 +103,24 @@ def _bounded(held: Held, base: Base | None, metric: Metric, slack: Slack) -> Hel
     """A function that has fallen below its pin cannot grow back to it."""
     if base is None or held.score <= held.maximum or not base.has_changed(held.function):
         return held
-    earlier = base.forerunner(held.function)
-    metric.prepare(base.earlier)
-    score_then = metric.score(earlier) if earlier else 0
+    score_then = _score_at(base, held.function, metric)
     bounded = held._replace(limit=held.maximum, slack=0, is_outgrown=True)
     if score_then > held.maximum:
         bounded = bounded._replace(limit=score_then, slack=slack.over(score_then))
     is_stricter = score_then < held.limit and held.score > bounded.limit + bounded.slack
     return bounded if is_stricter else held
+
+
+def _score_at(base: Base, function: Unit, metric: Metric) -> int:
+    """What the code scored then. A nested function with no score counted toward the outermost."""
+    earlier = base.forerunner(function)
+    if earlier is None:
+        return 0
+    metric.prepare(base.earlier)
+    in_file = base.earlier.files[earlier.path]
+    around = (unit for unit in in_file if unit.line <= earlier.line <= unit.end_line)
+    scores = (metric.score(unit) for unit in around if unit.is_function)
+    return metric.score(earlier) or max(scores, default=0)
 
 
 def _rank(held: Held) -> tuple[bool, int, tuple[str, int, str]]:
