@@ -60,3 +60,15 @@ def test_a_submodule_is_read_as_it_is_checked_out(project, hook):
         project.git("-C", "src/lib", *command)
     project.git("add", "src/lib")
     assert hook().code == 1
+
+
+@pytest.mark.parametrize("under_pre_commit", ["", "1"])
+def test_a_move_below_the_top_is_followed_in_a_worktrees_hook(tree, monkeypatch, under_pre_commit):
+    tree.write({"shop/gates.toml": "[originality]", "shop/old/a.py": copy()})
+    tree.write({"shop/old/b.py": copy("other")})
+    tree.gates("-C", "shop", "allow", "total", "other", "--reason", "Tax rules differ.")
+    tree.commit().git("mv", "shop/old", "shop/new")
+    monkeypatch.setenv("GIT_DIR", str(tree.root / ".git"))
+    monkeypatch.setenv("PRE_COMMIT", under_pre_commit)
+    outcome = tree.gates("-C", "shop", "check", "code")
+    assert (outcome.code, "1 allowed" in outcome.out) == (0, True)

@@ -20,7 +20,6 @@ class Untracked:
 
     def __init__(self, root: Path) -> None:
         self._root = root
-        # From the top, as a commit hook's environment may make git take its folder for the top.
         top = repository_top(root, root)
         names = git_names(top, _CANNOT_LIST, "ls-files", "--others", "--directory")
         self._paths = {top / name for name in names}
@@ -122,6 +121,11 @@ def run_git(
     folder: Path, *arguments: str, feed: bytes = b"", environment: Mapping[str, str] | None = None
 ) -> "subprocess.CompletedProcess[bytes]":
     """Raises GatesError only if git cannot be started."""
+    environment = environment or os.environ
+    # In a linked worktree, a commit hook is told only git's folder. Git would then take the
+    # folder that it runs in for the top, also that of a project further down.
+    if "GIT_DIR" in environment:
+        environment = {"GIT_WORK_TREE": str(repository_top(folder, folder)), **environment}
     try:
         return subprocess.run(
             ["git", *arguments], cwd=folder, capture_output=True, input=feed, env=environment
