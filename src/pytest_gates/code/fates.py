@@ -246,5 +246,9 @@ class _Search:
         fits = 2 * room >= own.size and 2 * before >= SLOTS
         if is_called and unit in self._suspects and gain >= 0 and fits:
             return gain
+        # Of code that stood twice in it, each half holds the same subtrees and half of the size.
+        is_a_half = 4 * room >= 3 * own.size and code.share_in(self._sketches[unit]) >= _ALIKE
+        if is_a_half and unit in self._suspects and fits:
+            return gain
         is_other_code = 2 * len(own.subtrees & held) < len(own.subtrees)
         return gain if is_other_code and gain >= (1 if is_called else _SLOTS_OF_A_PART) else None

@@ -56,6 +56,10 @@ class CodeGate(ABC, Generic[F]):
     def failures(self, findings: F) -> Failures:
         """The functions of each failing finding: what one entry would have to name."""
 
+    def inheritance(self, findings: F) -> Failures:
+        """What `gates init` pins: the failures, and what a mere move of code would make one."""
+        return self.failures(findings)
+
     @abstractmethod
     def debts(self, findings: F) -> Iterator[Debt]:
         """Each finding that no entry accepts, for `compare`."""

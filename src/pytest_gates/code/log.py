@@ -140,7 +140,7 @@ def _line(run: Run, listing: Listing) -> LogLine:
     now = gate.score_now(listing.functions)
     if now is None:
         now = "not scanned" if listing.unseen else "gone"
-        if listing.matched and listing.functions:
+        if listing.functions and (listing.matched or len(listing.entry.functions) == 1):
             now = "alone"
     scores = f"{gate.score_then(listing.entry)}, now {now}"
     return LogLine(listing.entry, scores, tuple(_notes(listing, run.allowlist.today)))

@@ -82,7 +82,7 @@ def test_a_batch_typed_without_digests_counts_and_tidy_fills_them_in(project):
         ("    reason: Here before the gates.\n", "", 3, "'reason'"),
         ("Here before the gates.", "TODO", 4, "placeholder"),
         ("complexity:", "complexty:", 7, "'complexty'"),
-        (', "src/b.py::b"', "", 6, "two or more"),
+        ('"src/a.py::a", "src/b.py::b"', "", 6, "expected"),
         ('one", limit: 12', 'one"', 8, "'limit'"),
         ('two", limit: 12', 'two", limit: many', 9, "many"),
         ('two", limit: 12', 'two", limit: 12, reason: Mine.', 9, "'reason'"),

@@ -139,16 +139,24 @@ def _read_lines(
     keys = [key for key in section.keys if key not in ("date", "reason", INHERITED)]
     for node in reader.items(lines, section.name):
         fields = reader.mapping(node, f"this {section.name} entry", keys, required=_required(keys))
-        entry = _read_entry(section, fields, reader, decision)
-        yield replace(entry, inherited=True, node=node, siblings=lines)
+        entry = _read_entry(section, fields, reader, decision, is_in_batch=True)
+        yield replace(entry, node=node, siblings=lines)
 
 
 def _read_entry(
-    section: Section, fields: dict[str, Node], reader: Fields, decision: _Decision
+    section: Section,
+    fields: dict[str, Node],
+    reader: Fields,
+    decision: _Decision,
+    *,
+    is_in_batch: bool = False,
 ) -> Entry:
+    inherited = is_in_batch or reader.get(fields, INHERITED, values.flag, False)
+    # `gates init` also pins a function that is a copy of itself.
+    fewest = 1 if inherited else 2
     functions: tuple[str, ...]
     if section.holds_groups:
-        functions = reader.get(fields, "functions", _parse_group, ())
+        functions = reader.get(fields, "functions", lambda value: _parse_group(value, fewest), ())
     else:
         functions = (reader.get(fields, "function", parse_id, ""),)
     digests = reader.get(fields, "shape", values.text, "").split()
@@ -161,7 +169,7 @@ def _read_entry(
         score=reader.get(fields, "score", values.ratio, None),
         limit=reader.get(fields, "limit", _parse_limit, None),
         expires=reader.get(fields, "expires", parse_date, None),
-        inherited=reader.get(fields, INHERITED, values.flag, False),
+        inherited=inherited,
         digests=frozenset((name, digest) for name, digest in named if digest != NO_DIGEST),
     )
 
@@ -185,9 +193,9 @@ def _read_decision(
     return date, ""
 
 
-def _parse_group(value: object) -> tuple[str, ...]:
+def _parse_group(value: object, fewest: int) -> tuple[str, ...]:
     names = tuple(map(parse_id, values.texts(value)))
-    if len(set(names)) < 2 and not any("*" in name for name in names):
+    if len(set(names)) < fewest and not any("*" in name for name in names):
         raise ValueError("expected a list of two or more different functions, or a pattern")
     return names
 

@@ -136,6 +136,7 @@ def _fill(listing: Listing, scan: Scan, absence: Absence) -> list[str]:
             listing.unseen.append(name)
     if (
         listing.entry.section.holds_groups
+        and not listing.entry.inherited
         and len(listing.found) == len(set(names))
         and len(listing.functions) == 1
     ):

@@ -43,6 +43,8 @@ class Copies(NamedTuple):
     compared: list[Unit]
     findings: list[Finding]
     failing: list[Copy]
+    # Those that hold a block twice. It only warns, but would fail once they are split.
+    repeating: list[Unit]
 
     @property
     def duplicated_share(self) -> Fraction:
@@ -83,13 +85,15 @@ def set_against(scan: Scan, allowlist: Allowlist, base: Base | None, copies: lis
         copy._replace(level="allowed") if cover.accepts(copy) else copy for copy in copies
     ]
     compared = [unit for unit in large_enough(scan) if unit.comparable]
-    return Copies(scan, allowlist, listings, cover, compared, families(judged_copies), failing)
+    repeating = [copy.one.unit for copy in copies if copy.one.unit is copy.other.unit]
+    findings = families(judged_copies)
+    return Copies(scan, allowlist, listings, cover, compared, findings, failing, repeating)
 
 
 def closest_score(functions: Sequence[Unit]) -> Fraction:
     """The score of the closest two, as far as neighbours in size show it."""
     ordered = sorted(functions, key=attrgetter("size", "shape"))
-    return max(map(jaccard, ordered, ordered[1:]))
+    return max(map(jaccard, ordered, ordered[1:]), default=Fraction(1))
 
 
 def _search(scan: Scan, view: View, units: list[Unit], focus: set[Unit] | None) -> list[Copy]:

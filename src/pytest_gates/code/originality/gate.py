@@ -51,6 +51,9 @@ class OriginalityGate(CodeGate[Copies]):
         failing = [found.functions for found in findings.findings if found.level == "fail"]
         return list(dict.fromkeys(failing))
 
+    def inheritance(self, findings: Copies) -> Failures:
+        return [*self.failures(findings), *((function,) for function in findings.repeating)]
+
     def debts(self, findings: Copies) -> Iterator[Debt]:
         for found in findings.findings:
             if found.level != "allowed":
@@ -79,7 +82,10 @@ class OriginalityGate(CodeGate[Copies]):
         is_chosen = not listing.entry.inherited or listing.unseen
         chosen = set(listing.found.values()) if is_chosen else set()
         copies_of = findings.cover.copies_of
-        return {unit: None for unit in listing.names if unit in chosen or members & copies_of[unit]}
+        needed = [unit for unit in listing.names if unit in chosen or members & copies_of[unit]]
+        if listing.entry.inherited and not needed:
+            needed = [unit for unit in listing.names if unit in findings.repeating][:1]
+        return dict.fromkeys(needed)
 
     def describe_entry(self, entry: Entry) -> str:
         score = f"score {limit_figure(entry.score or 0)}"

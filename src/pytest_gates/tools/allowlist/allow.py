@@ -74,7 +74,7 @@ def plan_adoption(run: Run, names: Sequence[str]) -> Plan:
     messages = []
     for gate in gates:
         findings = run.findings(gate.name)
-        failures = _outermost(gate.failures(findings))
+        failures = _outermost(gate.inheritance(findings))
         for functions in failures:
             entry = gate.new_entry(findings, functions, gate.inherited_reason(findings, functions))
             entries.append(replace(entry, inherited=True))

@@ -61,7 +61,9 @@ def _tightened(gate: CodeGate[Any], findings: Findings, listing: Listing) -> lis
             replace(entry, limit=limit).for_code({names[unit]: unit}, scan)
             for unit, limit in limits
         ]
-    if len(needs) + len(kept) < 2 and not any("*" in name for name in kept):
+    # An inherited entry may be for one function that repeats itself.
+    fewest = 1 if entry.inherited and (len(entry.functions) == 1 or not kept) else 2
+    if len(needs) + len(kept) < fewest and not any("*" in name for name in kept):
         return []
     group = entry.for_code({names[unit]: unit for unit in needs}, scan)
     unseen = {(name, digest) for name, digest in entry.digests if name in kept}
