@@ -53,6 +53,7 @@ class Session:
         return self._hook("PostToolUse", *flags, tool_name="Edit", tool_input=arguments)
 
     def stop(self, path: str) -> Times:
+        self._hook("Stop")  # Or the edits of the open turn would be part of this one.
         self.start()
         self._edit(path)
         return self._hook("Stop")
