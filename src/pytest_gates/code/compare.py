@@ -1,7 +1,6 @@
 """`compare`: what is new or worse in one run, against an earlier one."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from functools import lru_cache
 from itertools import combinations_with_replacement
 from typing import NamedTuple
@@ -10,9 +9,7 @@ from pytest_gates.code.fates import forerunners
 from pytest_gates.code.identity import Identity
 from pytest_gates.code.ids import path_of
 from pytest_gates.code.scan.index import Scan
-from pytest_gates.core.verdict import Level
-
-_LEVELS = ("info", "warn", "fail", "error")
+from pytest_gates.core.verdict import LEVELS, Level
 
 
 class Debt(NamedTuple):
@@ -106,7 +103,8 @@ def compare(before: Snapshot, after: Snapshot) -> Comparison:
     return Comparison(before, after, old_id_of, new)
 
 
-@lru_cache(maxsize=2)  # Those of a change's two sides, which a review asks for gate by gate.
+# Those of a change's two sides, whole and of the changed files. A review asks gate by gate.
+@lru_cache(maxsize=4)
 def _identities(scan: Scan) -> dict[str, Identity]:
     return {unit.id: Identity.unsketched(unit) for unit in scan.units}
 
@@ -123,15 +121,14 @@ def _old_ids(before: Snapshot, after: Snapshot) -> dict[str, str]:
     known = {
         name: code for name, code in before.sketched(touched).items() if path_of(name) in paths
     }
-    files = {path: units for path, units in after.scan.files.items() if path in paths}
-    changed = replace(after.scan, files=files)
+    changed = after.scan.only(paths)
     for unit in changed.units:
         old_ids.pop(unit.id, None)
     return old_ids | {unit.id: name for unit, name in forerunners(known, changed).items()}
 
 
 def _as_grave(earlier: list[Debt], debt: Debt) -> frozenset[int]:
-    level = _LEVELS.index(debt.level)
+    level = LEVELS.index(debt.level)
     return frozenset(
-        id(old) for old in earlier if _LEVELS.index(old.level) >= level and old.size >= debt.size
+        id(old) for old in earlier if LEVELS.index(old.level) <= level and old.size >= debt.size
     )

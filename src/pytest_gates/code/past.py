@@ -1,7 +1,6 @@
 """A commit as the base of a check of the work tree."""
 
 from contextlib import AbstractContextManager
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -55,5 +54,4 @@ def _changed_files_at(ref: str, scan: Scan, changed: set[str]) -> Scan:
                 texts[path] = content
     earlier = Scanner().rescan(scan, Tree(scan.tree.root, texts), texts.keys())
     added = changed - texts.keys()
-    files = {path: units for path, units in earlier.files.items() if path not in added}
-    return replace(earlier, files=files)
+    return earlier.only(earlier.files.keys() - added)

@@ -6,11 +6,10 @@ a function that was always complex from one that has grown back. A base can.
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence, Set
-from dataclasses import replace
 from functools import cached_property
 
 from pytest_gates.code.allowlist.entries import Entry
-from pytest_gates.code.fates import forerunners
+from pytest_gates.code.compare import Snapshot, compare
 from pytest_gates.code.identity import Identity
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.scan.index import Scan
@@ -67,7 +66,7 @@ class Base:
 
     def added(self) -> list[Unit]:
         """The functions that are new code."""
-        functions = self._changed_in(self._scan).functions
+        functions = self._changed_today.functions
         return [unit for unit in functions if unit.is_function and not self.forerunner(unit)]
 
     def code_of(self, name: str, unit: Unit | None) -> Identity | None:
@@ -79,15 +78,11 @@ class Base:
 
     @cached_property
     def _forerunners(self) -> dict[Unit, Unit]:
-        before, after = self._changed_in(self.earlier), self._changed_in(self._scan)
-        today = {unit.id: Identity.unsketched(unit) for unit in after.units}
+        before, after = self.earlier.only(self._changed), self._changed_today
+        old_ids = compare(Snapshot.of(before, ()), Snapshot.of(after, ())).forerunners
         old_units = {unit.id: unit for unit in before.units}
-        known = {}
-        for name, unit in old_units.items():
-            code = Identity.unsketched(unit)
-            known[name] = code if code.equals(today.get(name)) else Identity.of(unit, before)
-        return {unit: old_units[name] for unit, name in forerunners(known, after).items()}
+        return {unit: old_units[old_ids[unit.id]] for unit in after.units if unit.id in old_ids}
 
-    def _changed_in(self, scan: Scan) -> Scan:
-        files = {path: units for path, units in scan.files.items() if path in self._changed}
-        return replace(scan, files=files).with_lambdas
+    @cached_property
+    def _changed_today(self) -> Scan:
+        return self._scan.only(self._changed).with_lambdas

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from pytest_gates.code.explain.excerpts import Excerpt, Position, Range
+from pytest_gates.code.parse.functions import SUITE_FIELDS
 from pytest_gates.code.parse.syntax import (
     Definition,
     FunctionNode,
@@ -25,7 +26,6 @@ LISTS = frozenset({"Call", "List", "Tuple", "Set", "Dict", "FunctionDef", "AnnAs
 # The place of a term that cannot be cut out of the text, such as a part of an f-string.
 NOWHERE: Range = (0, 0), (0, 0)
 
-_SUITES = ("body", "handlers", "cases", "orelse", "finalbody")
 _KEYWORDS = {"orelse": "else", "finalbody": "finally"}
 _IGNORED_FIELDS = frozenset({"ctx", "type_comment", "annotation", "simple", "is_lazy"})
 _OPERATORS = ast.operator | ast.unaryop | ast.boolop | ast.cmpop
@@ -124,7 +124,7 @@ class Member:
             if isinstance(node, Definition):
                 self._locals = _locals_in(node, outer)
             head = self._add(self._statement(node), self._head_of(node), depth, parent)
-            for name in _SUITES:
+            for name in SUITE_FIELDS:
                 self._add_branch(name, getattr(node, name, []), head)
             self._locals = outer
 
@@ -270,7 +270,7 @@ class Member:
         words, parts = [], []
         skipped = _IGNORED_FIELDS
         if not isinstance(node, ast.expr):
-            skipped = skipped.union(_SUITES, ["decorator_list"])
+            skipped = skipped.union(SUITE_FIELDS, ["decorator_list"])
         for name, content in ast.iter_fields(node):
             if name in skipped or content is None:
                 continue

@@ -21,7 +21,8 @@ from pytest_gates.code.parse.walk import Walk
 
 # The commonest statements that hold no others. Passing over them saves looking for their suites.
 _SIMPLE_STATEMENTS = frozenset({ast.Assign, ast.AnnAssign, ast.Expr, ast.Import, ast.ImportFrom})
-SUITE_FIELDS = ("body", "orelse", "finalbody", "handlers", "cases")
+# The fields that hold statements, in source order.
+SUITE_FIELDS = ("body", "handlers", "cases", "orelse", "finalbody")
 
 _UNNAMED = "<lambda>"
 

@@ -95,7 +95,7 @@ def missed_fixes(scan: Scan, base: Base) -> list[MissedFix]:
             twins = []
             for other in _candidates(edit, old_unit, scan, base):
                 place = edit.place_in(statements[other])
-                if place and other is not unit:
+                if place:
                     twins.append(Span(other, place[0].line, place[1].end_line))
             for twin in twins if len(twins) <= _MOST_TWINS else ():
                 found.setdefault((unit, twin.unit), MissedFix(edit, fixed, twin))

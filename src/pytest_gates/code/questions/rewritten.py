@@ -32,9 +32,10 @@ def rewritten_helpers(scan: Scan, base: Base) -> list[tuple[Unit, Unit]]:
     """Each new function, with the old one that does its job."""
     added = base.added()
     helpers = [unit for unit in added if _is_a_helper(unit) and scan.selection.reports(unit.path)]
+    new_code = set(added)
     found = []
     for helper in helpers[:_MOST_SEARCHES]:
-        existing = _doing_its_job(helper, set(added), scan)
+        existing = _doing_its_job(helper, new_code, scan)
         if existing:
             found.append((helper, existing))
 

@@ -9,11 +9,11 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from pytest_gates.code.explain.excerpts import Excerpt
+from pytest_gates.code.parse.functions import SUITE_FIELDS
 
 LOCAL = "_"
 # A string is one token, and an attribute keeps its dot, so that neither is taken for a local.
 _TOKEN = re.compile(r"""\w*'(?:\\.|[^'\\])*'|\w*"(?:\\.|[^"\\])*"|\.?\w+=?(?<!==)(?!=)|\w+|\S""")
-_SUITES = ("body", "handlers", "orelse", "finalbody", "cases")
 _SILENT = (
     ast.FunctionDef,
     ast.AsyncFunctionDef,
@@ -79,7 +79,7 @@ def _assigned(code: ast.AST) -> frozenset[str]:
 
 def _heads(parent: ast.AST) -> Iterator[tuple[Any, ast.AST]]:
     """Each statement, and beside it the same without the statements that it holds."""
-    for node in chain.from_iterable(getattr(parent, suite, ()) for suite in _SUITES):
+    for node in chain.from_iterable(getattr(parent, suite, ()) for suite in SUITE_FIELDS):
         is_text = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
         is_a_type = isinstance(node, ast.AnnAssign) and not node.value
         if is_text or is_a_type or isinstance(node, _SILENT):
@@ -93,7 +93,7 @@ def _head_of(node: ast.AST) -> ast.AST:
     if isinstance(node, ast.AnnAssign) and node.value:  # A type changes nothing.
         return ast.copy_location(ast.Assign([node.target], node.value), node)
     head = copy(node)
-    for suite in _SUITES:
+    for suite in SUITE_FIELDS:
         if hasattr(head, suite):
             setattr(head, suite, [])
     return head

@@ -1,6 +1,6 @@
 """A scan: the units of a project at one moment, and the ways to look one up."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -61,6 +61,11 @@ class Scan:
         for unit in self.units:
             index.setdefault(unit.qualified_name, []).append(unit)
         return index
+
+    def only(self, paths: Container[str]) -> "Scan":
+        """The same scan, of just these files."""
+        files = {path: units for path, units in self.files.items() if path in paths}
+        return replace(self, files=files)
 
     def advises_only(self, path: str) -> bool:
         """Whether what is found in a file may not fail, as in a script outside `include`."""

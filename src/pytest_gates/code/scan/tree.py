@@ -1,7 +1,7 @@
 """A project's files: in the work tree, in a commit, or with unsaved text."""
 
 import os
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -38,7 +38,7 @@ class Tree:
     """The files below a root, by their paths from it.
 
     `texts` stand in for the files of the same path, as an editor's unsaved buffers do. A text
-    whose file does not exist is scanned too. The files in `hidden` are never found.
+    whose file does not exist is scanned too.
     """
 
     # Whether it is a commit, whose paths and rules may be of another time than ours.
@@ -50,11 +50,9 @@ class Tree:
         texts: Mapping[str, bytes] | None = None,
         *,
         disk: Disk = DISK,
-        hidden: Container[str] = (),
     ) -> None:
         self.root = root
         self.disk = disk
-        self._hidden = hidden
         self._texts = texts or {}
         self._lines: dict[str, list[str]] = {}
         self._notebooks: dict[str, Notebook] = {}
@@ -77,10 +75,7 @@ class Tree:
         """The files below `roots` that may hold Python, the unsaved ones among them."""
         found = self._on_disk(config, roots)
         unsaved = [path for path in self._texts if not self.disk.exists(self.root / path)]
-        files = [path for path in found.files + unsaved if path not in self._hidden]
-        if not files:
-            raise GatesError("git tracks no Python file to check here; `git add` one")
-        return found._replace(files=sorted(files))
+        return found._replace(files=sorted(found.files + unsaved))
 
     def read(self, path: str) -> bytes:
         """A file's Python. That of a notebook is its code cells, as one module."""
