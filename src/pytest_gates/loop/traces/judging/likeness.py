@@ -1,7 +1,6 @@
-"""Whether two results say the same, and whether a result says anything that is new."""
+"""Whether two results say the same, and whether two calls ask the same."""
 
 import re
-from collections.abc import Iterable
 from typing import Any
 
 from pytest_gates.loop.outputs import scalars_in
@@ -14,6 +13,9 @@ _CONTENT_WORDS = 4
 _SHORT = 8
 # Only the latest answers to a call are compared, so that a long poll takes linear time.
 _REMEMBERED = 20
+# Two calls ask the same if they share so much of the start of their arguments.
+_MIN_LIKENESS = 0.4
+_MAX_COMPARED = 1_000
 
 
 def words_in(text: str) -> frozenset[str]:
@@ -53,13 +55,21 @@ class Answers:
         return earlier[-1][1]
 
 
-def lines_in(text: str, arguments: Any) -> set[str]:
+def lines_in(text: str, arguments: Any) -> frozenset[str]:
     """What a result says, line by line, without its echo of the call."""
-    for value in sorted(texts_in(arguments), key=len, reverse=True):
+    for value in sorted(map(str, scalars_in(arguments)), key=len, reverse=True):
         if len(value) > 3:
             text = text.replace(value, "")
-    return set(map(str.strip, text.splitlines())) or {""}
+    return frozenset(map(str.strip, text.splitlines() or [""]))
 
 
-def texts_in(arguments: Any) -> Iterable[str]:
-    return map(str, scalars_in(arguments))
+def ask_the_same(one: Any, other: Any) -> bool:
+    """By the arguments that differ, since a folder or a flag that both share says nothing."""
+    these, those = _trigrams(one, other), _trigrams(other, one)
+    return 2 * len(these & those) >= _MIN_LIKENESS * (len(these) + len(those))
+
+
+def _trigrams(arguments: Any, shared: Any) -> set[str]:
+    own = set(map(str, scalars_in(arguments))).difference(map(str, scalars_in(shared)))
+    text = " ".join(sorted(own))[:_MAX_COMPARED].lower()
+    return {text[start : start + 3] for start in range(len(text) - 2)}

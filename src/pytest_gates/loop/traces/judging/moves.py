@@ -10,7 +10,7 @@ from pytest_gates.core.documents.json_reader import canonical
 from pytest_gates.core.words import composed
 from pytest_gates.loop.outputs import Normaliser, as_text, comparable_text, plain_text
 from pytest_gates.loop.traces.items import without
-from pytest_gates.loop.traces.judging.likeness import Answers, lines_in, texts_in
+from pytest_gates.loop.traces.judging.likeness import Answers, ask_the_same, lines_in
 from pytest_gates.loop.traces.judging.signs import (
     LOOKING,
     Effect,
@@ -22,16 +22,14 @@ from pytest_gates.loop.traces.judging.signs import (
 from pytest_gates.loop.traces.trace import TraceStep
 
 _NOTES = ("explanation", "thought", "reasoning", "justification")
-_MIN_LIKENESS = 0.4
-_MAX_COMPARED = 1_000
 
 
 @dataclass(slots=True)
 class Move:
     """A step, with its call and its result as numbers that are equal for equal ones.
 
-    `news` counts the moves up to this one that showed something new, and `changes` those that did
-    something new. So two moves have progress between them if their counts differ.
+    `progress` counts the moves up to this one that made progress, and `changes` those of them that
+    may have changed something. So two moves have progress between them if their counts differ.
     """
 
     number: int
@@ -42,10 +40,12 @@ class Move:
     text: str
     effect: Effect
     failed: bool
-    news: int = 0
+    made_progress: bool = False
+    progress: int = 0
     changes: int = 0
-    # Whether it looked or checked, and saw nothing that the run had not seen.
-    is_in_vain: bool = False
+    # What came later: the next other result of this call, and the next progress.
+    other_result: "Move | None" = None
+    next_progress: "Move | None" = None
 
     @property
     def kind(self) -> tuple[int, int]:
@@ -55,14 +55,37 @@ class Move:
         """Whether this is the same step, and not one that worked and was asked for again."""
         return self.kind == earlier.kind and (self.failed or self.step.turn == earlier.step.turn)
 
-    def was_made_with(self, other: "Move") -> bool:
-        return self.step.batch is not None and self.step.batch == other.step.batch
-
     def follows_in_vain(self, earlier: "Move") -> bool:
         """Whether the run made no progress since. Reading and talk cannot mend a failure."""
         if self.failed:
             return self.changes == earlier.changes
-        return self.news == earlier.news and self.step.turn == earlier.step.turn
+        return self.progress == earlier.progress and self.repeats(earlier)
+
+    def was_waiting(self, *, is_brief: bool = True) -> bool:
+        """Whether a move that came again without progress got somewhere after all."""
+        is_wait = self.effect is Effect.WAITS or says_not_done(as_text(self.step.result))
+        if self.other_result and (is_wait or self._moved_by_itself(self.other_result)):
+            return True
+
+        end = self.next_progress
+        if self.failed or end is None:
+            return False
+        # The end of a job may be seen by another call than the one that waited for it.
+        if is_wait and end.effect in (Effect.WAITS, *LOOKING) and not end.failed:
+            return True
+        return is_brief and (is_wait or self.effect is Effect.PRESSES)
+
+    def _moved_by_itself(self, later: "Move") -> bool:
+        if later.changes != self.changes:
+            return False
+        if not self.failed:
+            return True
+        # Time mends no bad edit, and a failure that the user ended was not waited out.
+        return (
+            self.effect is not Effect.EDITS
+            and not later.failed
+            and later.step.turn == self.step.turn
+        )
 
 
 def moves_of(
@@ -94,8 +117,9 @@ def moves_of(
         # The least change in the state of a running job is news.
         result = answers.number(call, text, failed=failed, is_exact=says_not_done(text))
         moves.append(Move(number, step, arguments, call, result, text, effect, failed))
-    _count_progress(moves, options.window)
-    _mark_the_vain(moves)
+
+    _mark_progress(moves, options.window)
+    _look_ahead(moves)
     return moves
 
 
@@ -108,67 +132,64 @@ def _notes_of(step: TraceStep, effect: Effect, failed: bool) -> tuple[str, ...]:
     return _NOTES if is_content and not failed else (*_NOTES, "description")
 
 
-def _count_progress(moves: list[Move], window: int) -> None:
-    """Count as new what was not seen within the window, so that a cycle is no progress."""
-    last_seen: dict[tuple[str, object], int] = {}
-    news = changes = 0
-    for position, move in enumerate(moves):
-        parts = (("tool", move.step.tool), ("call", move.call), ("result", move.result))
-        new = {part[0] for part in parts if position - last_seen.get(part, -window) >= window}
-        last_seen.update(dict.fromkeys(parts, position))
-        is_change = "call" in new and _may_have_changed(move, new)
-        if is_change:
-            changes += 1
-        if is_change or ("result" in new and move.effect is not Effect.THINKS):
-            news += 1
-        move.news, move.changes = news, changes
-
-
-def _may_have_changed(move: Move, new: set[str]) -> bool:
-    """Whether a call that was not made before can have mended a failure."""
-    if move.effect is Effect.RUNS:
-        # A command line can do half of its work and then fail.
-        return "result" in new or not move.failed
-    if move.failed:
-        return False
-    if move.effect is Effect.UNKNOWN:
-        # A tool that is put to one new use after another may answer "ok" to each.
-        return "result" in new or "tool" not in new
-    return move.effect in (Effect.EDITS, Effect.PRESSES)
-
-
-def _mark_the_vain(moves: list[Move]) -> None:
-    """A step is in vain if the run has seen all that it brought back.
+def _mark_progress(moves: list[Move], window: int) -> None:
+    """A move made progress if it brought back what the run had not seen, or changed something.
 
     After a change or a word from the user, only a failure is still old news.
     """
     failures: set[object] = set()
     sights: set[object] = set()
-    last_with: dict[object, Move] = {}
-    state = (0, 0)
-    for move in moves:
-        if state != (move.changes, move.step.turn):
-            state = move.changes, move.step.turn
-            sights.clear()
+    # The arguments with which each tool last gave these lines.
+    asked: dict[object, Any] = {}
+    last_used: dict[object, int] = {}
+    progress = changes = turn = 0
+    for position, move in enumerate(moves):
+        tool, lines = move.step.tool, lines_in(move.text, move.arguments)
         seen = failures if move.failed else sights
-        lines = frozenset((move.step.tool, line) for line in lines_in(move.text, move.arguments))
-        is_old = move.kind in seen or lines <= seen
-        seen.update(lines, [move.kind])
+        if move.step.turn != turn:
+            sights.clear()
 
         # That another thing is not there either is news, and so is the same fault in another place.
-        previous = last_with.get(lines)
-        last_with[lines] = move
-        is_other_question = previous is not None and not _asks_the_same(previous, move)
-        move.is_in_vain = is_old and not is_other_question and move.step.result is not None
+        earlier = asked.get((tool, lines), move.arguments)
+        is_news = move.kind not in seen and not (
+            lines <= seen and ask_the_same(earlier, move.arguments)
+        )
+        # A call that comes round again within the window changes nothing.
+        is_new_call = position - last_used.get(move.call, -window) >= window
+        is_new_tool = position - last_used.get(tool, -window) >= window
+        if is_new_call and _may_have_changed(move, is_news, is_new_tool):
+            changes += 1
+            sights.clear()
+            move.made_progress = True
+        else:
+            move.made_progress = is_news and move.effect is not Effect.THINKS
+
+        progress += move.made_progress
+        move.progress, move.changes, turn = progress, changes, move.step.turn
+        seen.update(lines, [move.kind])
+        asked[tool, lines] = move.arguments
+        last_used[move.call] = last_used[tool] = position
 
 
-def _asks_the_same(earlier: Move, move: Move) -> bool:
-    """By the arguments that differ, since a folder or a flag that both share says nothing."""
-    old, new = set(texts_in(earlier.arguments)), set(texts_in(move.arguments))
-    these, those = _trigrams(old - new), _trigrams(new - old)
-    return 2 * len(these & those) >= _MIN_LIKENESS * (len(these) + len(those))
+def _may_have_changed(move: Move, is_news: bool, is_new_tool: bool) -> bool:
+    """Whether a call that was not made before can have mended a failure."""
+    if move.failed:
+        # A command line can do half of its work and then fail.
+        return is_news and move.effect is Effect.RUNS
+    if move.effect is Effect.UNKNOWN:
+        # A tool that is put to one new use after another may answer "ok" to each.
+        return is_news or not is_new_tool
+    return move.effect in (Effect.RUNS, Effect.EDITS, Effect.PRESSES)
 
 
-def _trigrams(texts: set[str]) -> set[str]:
-    padded = " ".join(sorted(texts))[:_MAX_COMPARED].lower()
-    return {padded[start : start + 3] for start in range(len(padded) - 2)}
+def _look_ahead(moves: list[Move]) -> None:
+    """Give each move what came after it, as only that tells a wait from a loop."""
+    next_of_call: dict[int, Move] = {}
+    next_progress = None
+    for move in reversed(moves):
+        later = next_of_call.get(move.call)
+        move.other_result = later.other_result if later and later.kind == move.kind else later
+        move.next_progress = next_progress
+        next_of_call[move.call] = move
+        if move.made_progress:
+            next_progress = move
