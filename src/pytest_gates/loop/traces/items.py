@@ -92,7 +92,7 @@ def type_of(item: Item) -> str:
 
 def tool_of(call: Item) -> str:
     """The name of the tool that a call asks for."""
-    name = first_of(call, "name", "tool_name", "function_name", "function")
+    name = first_of(call, "name", "tool_name", "toolname", "function_name", "function")
     if not name or isinstance(name, dict):
         raise GatesError(f"a tool call has no name: {shorten(str(list(call)))}")
     return str(name)
@@ -116,6 +116,21 @@ def result_of(content: Any) -> Any:
     if isinstance(content, list) and all(map(_is_text_block, content)):
         return "".join(str(block.get("text")) for block in content)
     return content
+
+
+def texts_in(content: Any) -> list[str]:
+    """What a message says. Its content is text, or a list of texts and blocks."""
+    parts = content if isinstance(content, list) else [content]
+    texts = [(as_item(part) or {}).get("text", part) for part in parts]
+    return [text for text in texts if isinstance(text, str)]
+
+
+def is_injected(content: Any, opening: re.Pattern[str]) -> bool:
+    """Whether all of a user's message opens like what a program writes in the user's name."""
+    parts = (
+        [content] if isinstance(content, str) else [part.get("text") for part in items_in(content)]
+    )
+    return all(opening.match(str(part)) for part in parts)
 
 
 def decoded(value: Any) -> Any:

@@ -16,12 +16,15 @@ from pytest_gates.loop.traces.items import (
     first_of,
     require_item,
     result_of,
+    texts_in,
     tool_of,
     type_of,
 )
 from pytest_gates.loop.traces.unread_calls import unread_calls
 
-_CALL_IDS = ("call_id", "tool_call_id", "tool_use_id")
+_CALL_IDS = ("call_id", "tool_call_id", "tool_use_id", "toolcallid", "tooluseid")
+_USER = ("user", "human")
+_AGENT = ("assistant", "agent", "ai", "gemini")
 _NAME_KEYS = {"name", "tool_name", "toolname", "function"}
 _ARGUMENT_KEYS = {"arguments", "args", "input", "tool_input", "tool_args", "params"}
 # The types of records and blocks that are known to be no step, and so are not worth a count.
@@ -101,15 +104,6 @@ class Run:
     def has_call(self, call_id: object) -> bool:
         return str(call_id) in self._unanswered
 
-    def agent_spoke(self, content: Any, line: int | None) -> None:
-        """Note a message of the agent's that calls no tool: text, or a list of texts or blocks."""
-        parts = content if isinstance(content, list) else [content]
-        texts = [(as_item(part) or {}).get("text", part) for part in parts]
-        text = " ".join(text for text in texts if isinstance(text, str))
-        if text.strip():
-            message = TraceStep("", None, text, line, turn=self.turn, batch=len(self.steps))
-            self.messages.append(message)
-
     def user_spoke(self) -> None:
         """Start a new turn: a person said something, which no tool's result counts as."""
         self.turn += 1
@@ -180,20 +174,47 @@ class Trace:
         self.runs.append(self._entered)
         return self._entered
 
+    def start_session(self) -> Run:
+        """Give the items from here on runs of their own, whatever names they share with others."""
+        self._named.clear()
+        return self.run
+
     def enter(self, run: Run | None) -> None:
         """Put the rest of the item into this run, if there is one."""
         self._entered = run or self._entered
 
+    def enter_agent(self, agent: object) -> None:
+        """Put the rest of the item into the run of a subagent, if it names one."""
+        if agent:
+            self._entered = self.run_of(agent=agent)
+
+    def add_step(
+        self, call_id: object, tool: str, arguments: Any, batch: object = None
+    ) -> TraceStep:
+        """Add a call whose result comes later."""
+        step = TraceStep(tool, arguments, None, self.line, batch=batch)
+        self.run.call(call_id, step)
+        return step
+
     def add_call(self, call: Item, batch: object = None) -> TraceStep:
         """Add a model's tool call. Without an id, its result is found by the tool's name."""
         inner = as_item(call.get("function") or call.get("custom")) or call
-        step = TraceStep(tool_of(inner), decoded(arguments_of(inner)), None, self.line, batch=batch)
-        self.run.call(_id_in(call, *_CALL_IDS, "id") or step.tool, step)
-        return step
+        tool = tool_of(inner)
+        return self.add_step(_id_in(call) or tool, tool, decoded(arguments_of(inner)), batch)
+
+    def add_talk(self, speaker: object, content: Any = None) -> None:
+        """Note what the user said, or what the agent said without calling a tool."""
+        run = self.run
+        if speaker in _USER:
+            run.user_spoke()
+        elif speaker in _AGENT and (text := " ".join(texts_in(content))).strip():
+            run.messages.append(
+                TraceStep("", None, text, self.line, turn=run.turn, batch=len(run.steps))
+            )
 
     def add_result(self, item: Item, *, failed: object = False, was_refused: bool = False) -> None:
         """Give the content of a tool's message or block to the call that it names."""
-        call_id = _id_in(item, *_CALL_IDS, "name", "tool_name", "id")
+        call_id = _id_in(item, "name", "tool_name")
         result = result_of(first_of(item, "content", "result", "output"))
         self.run.answer(call_id, result, failed=bool(failed), was_refused=was_refused)
 
@@ -203,6 +224,13 @@ class Trace:
         for value in values:
             self._read_item(value, run)
         self._entered, self.line = run, line
+
+    def read_block(self, block: Item) -> None:
+        """Read a part of a message's content. No format reads one that has no type."""
+        if "type" in block:
+            self.read([block])
+        else:
+            self.pass_over(block)
 
     def read_record(self, record: Any, line: int | None) -> None:
         """Read a line or a whole document: an item, a conversation, or a list of either."""
@@ -223,7 +251,7 @@ class Trace:
     def pass_over(self, item: Item) -> None:
         """Leave out an item that is no step. One that looks like a call after all is an error."""
         for kind, call in unread_calls(item):
-            self._unread_calls.append((kind, _call_id_in(call), self.line))
+            self._unread_calls.append((kind, _id_in(require_item(call)), self.line))
 
     def pass_over_unknown(self, item: Item) -> None:
         """Leave out an item that no format reads, and count it if its type is new to us."""
@@ -238,7 +266,7 @@ class Trace:
         # A name and arguments may be mere bookkeeping. They count once a call or result is missing.
         if self._call_shaped and not all(run.pairs_up() for run in self.runs):
             item, line = self._call_shaped
-            self._unread_calls.append((type_of(item), _call_id_in(item), line))
+            self._unread_calls.append((type_of(item), _id_in(item), line))
         for kind, call_id, line in self._unread_calls:
             # Many programs announce a call in one record and make it in another.
             if not (call_id and any(run.has_call(call_id) for run in self.runs)):
@@ -266,13 +294,9 @@ class Trace:
         self.pass_over_unknown(item)
 
 
-def _id_in(item: Item, *keys: str) -> object:
+def _id_in(item: Item, *names: str) -> object:
     # Some servers give every call an empty id.
-    return next(filter(None, map(item.get, keys)), None)
-
-
-def _call_id_in(call: Item) -> object:
-    return _id_in(require_item(call), *_CALL_IDS, "toolcallid", "tooluseid", "id")
+    return next(filter(None, map(item.get, (*_CALL_IDS, *names, "id"))), None)
 
 
 def _is_message(value: Any) -> bool:

@@ -5,6 +5,7 @@ from typing import Any
 
 from pytest_gates.loop.traces.items import (
     Item,
+    item_at,
     items_at,
     items_in,
     require_item,
@@ -59,32 +60,25 @@ class Chat(TraceFormat):
             self.trace.add_result(item)
         else:
             self._read_message(item)
-            self._pass_over_the_rest(item)
 
     def _read_message(self, message: Item) -> None:
-        trace = self.trace
-        for call in items_at(message, "tool_calls"):
+        trace, content = self.trace, message.get("content")
+        calls = items_at(message, "tool_calls")
+        for call in calls:
             trace.add_call(call)
         # The older API has one call a message, and no id.
         if message.get("function_call"):
             trace.add_call(require_item(message["function_call"]))
 
-        blocks = [block for block in items_in(message.get("content")) if "type" in block]
-        holds_results = any(type_of(block).endswith("result") for block in blocks)
-        if word_at(message, "role") == "user" and not holds_results:
-            trace.run.user_spoke()
-        if word_at(message, "role") == "assistant" and not message.get("tool_calls"):
-            trace.run.agent_spoke(message.get("content"), trace.line)
-        trace.read(blocks)
+        blocks = items_in(content)
+        if not (calls or any(type_of(block).endswith("result") for block in blocks)):
+            trace.add_talk(word_at(message, "role"), content)
+        for block in blocks:
+            trace.read_block(block)
 
-    def _pass_over_the_rest(self, message: Item) -> None:
-        """Other APIs have messages with a role too, and keep their calls elsewhere."""
-        if rest := without(message, "role", "content", "tool_calls", "function_call"):
-            self.trace.pass_over(rest)
-        content = message.get("content")
-        for block in items_in(content) or items_in([content]):
-            if "type" not in block or block is content:
-                self.trace.pass_over(block)
+        # Other APIs have messages with a role too, and keep their calls elsewhere.
+        trace.pass_over(without(message, "role", "content", "tool_calls", "function_call"))
+        trace.pass_over(item_at(message, "content"))
 
 
 class AnthropicBlocks(TraceFormat):

@@ -5,6 +5,7 @@ from typing import Any
 
 from pytest_gates.loop.traces.items import (
     Item,
+    is_injected,
     item_at,
     items_in,
     result_of,
@@ -32,7 +33,6 @@ class ClaudeCode(TraceFormat):
 
     def __init__(self, trace: Trace) -> None:
         super().__init__(trace)
-        self._main: Run | None = None
         self._session: object = None
         self._agent_of_record: dict[str, str] = {}
         self._latest_agent = "unnamed"
@@ -54,22 +54,22 @@ class ClaudeCode(TraceFormat):
         # A copy of a message as it was sent, which is no new prompt and names no sidechain.
         if type_of(item) == "api-request-blob":
             return
-        agent = self._agent_of(item)
-        forwarded = item_at(item, "data", "message")
-        attachment = item_at(item, "attachment")
-        if _holds_message(forwarded):
-            agent = item_at(item, "data").get("agentid") or item.get("parenttooluseid")
-            self._read_message(forwarded, agent or "unnamed")
+        agent, attachment = self._agent_of(item), item_at(item, "attachment")
+        data = item_at(item, "data")
+        if _holds_message(item_at(data, "message")):
+            self.trace.enter_agent(data.get("agentid") or item.get("parenttooluseid") or "unnamed")
+            self._read_message(item_at(data, "message"))
         elif _holds_message(item):
-            self._read_message(item, agent)
+            self._enter(agent, item)
+            self._read_message(item)
         elif item.get("subtype") == "error_max_turns" or type_of(attachment) == "max_turns_reached":
-            self._run_of(agent, item).ended_at_cap = True
+            self._enter(agent, item).ended_at_cap = True
         elif not attachment:
             self.trace.pass_over_unknown(item)
         elif type_of(attachment) == "queued_command" and _is_from_person(
             attachment, attachment.get("prompt")
         ):
-            self._run_of(agent, item).user_spoke()
+            self._enter(agent, item).user_spoke()
 
     def _agent_of(self, record: Item) -> Any:
         """The subagent that wrote a record. Older versions name none, and only link the records."""
@@ -84,36 +84,30 @@ class ClaudeCode(TraceFormat):
         self._agent_of_record[uuid] = self._latest_agent
         return self._latest_agent
 
-    def _run_of(self, agent: Any, record: Item) -> Run:
-        if agent:
-            return self.trace.run_of(agent=agent)
-        # A resumed session changes its id too, but goes on from an earlier record.
-        session = record.get("sessionid") or record.get("session_id") or self._session
-        if self._session not in (None, session) and not record.get("parentuuid"):
-            self._main = self.trace.start_run()
-        self._session = session
-        return self._main or self.trace.run
+    def _enter(self, agent: Any, record: Item) -> Run:
+        self.trace.enter_agent(agent)
+        session = record.get("sessionid") or record.get("session_id")
+        if session and not agent:
+            # A resumed session changes its id too, but goes on from an earlier record.
+            if self._session not in (None, session) and not record.get("parentuuid"):
+                self.trace.start_session()
+            self._session = session
+        return self.trace.run
 
-    def _read_message(self, record: Item, agent: Any) -> None:
-        run = self._run_of(agent, record)
-        self.trace.enter(run)
+    def _read_message(self, record: Item) -> None:
         message = record["message"]
-        role = message.get("role", type_of(record))
-        if role == "user" and _is_from_person(record, message["content"]):
-            run.user_spoke()
-        elif role == "assistant":
-            run.agent_spoke(message["content"], self.trace.line)
-        for block in items_in(message["content"]):
+        role, content = message.get("role", type_of(record)), message["content"]
+        if role != "user" or _is_from_person(record, content):
+            self.trace.add_talk(role, content)
+        for block in items_in(content):
             if type_of(block) == "tool_use":
                 self._read_call(block, message.get("id") or record.get("uuid"))
             elif type_of(block) == "tool_result":
                 text = result_of(block.get("content"))
                 refused = isinstance(text, str) and bool(_NEVER_RAN.match(text))
                 self.trace.add_result(block, failed=block.get("is_error"), was_refused=refused)
-            elif "type" in block:
-                self.trace.read([block])
             else:
-                self.trace.pass_over(block)
+                self.trace.read_block(block)
 
     def _read_call(self, block: Item, message_id: object) -> None:
         # Resuming and compacting write earlier records again.
@@ -134,11 +128,6 @@ def _holds_message(record: Item) -> bool:
 
 
 def _is_from_person(record: Item, content: Any) -> bool:
-    if any(map(record.get, _META_FLAGS)):
+    if any(map(record.get, _META_FLAGS)) or is_injected(content, _INJECTED):
         return False
-    if isinstance(content, str):
-        return not _INJECTED.match(content)
-    blocks = items_in(content)
-    if any(type_of(block) == "tool_result" for block in blocks):
-        return False
-    return any(not _INJECTED.match(str(block.get("text"))) for block in blocks)
+    return "tool_result" not in map(type_of, items_in(content))

@@ -4,11 +4,11 @@ import re
 
 from pytest_gates.loop.traces.items import (
     Item,
+    is_injected,
     item_at,
-    items_in,
     type_of,
 )
-from pytest_gates.loop.traces.trace import Run, Trace, TraceFormat, TraceStep
+from pytest_gates.loop.traces.trace import Trace, TraceFormat, TraceStep
 
 # These say again what the response items say.
 _REPEATS = ("event_msg", "compacted", "turn_context")
@@ -30,7 +30,6 @@ _EXEC_STEPS = {
 
 class CodexRollout(TraceFormat):
     name = "Codex"
-    _session: Run | None = None
 
     def recognises(self, item: Item) -> bool:
         if "payload" in item:
@@ -39,32 +38,27 @@ class CodexRollout(TraceFormat):
         return "record_type" in item or item.keys() >= {"id", "timestamp", "instructions"}
 
     def read(self, item: Item) -> None:
-        self.trace.enter(self._session)
-        payload = item_at(item, "payload")
-        if type_of(item) == "session_meta":
+        kind, payload = type_of(item), item_at(item, "payload")
+        if kind == "session_meta":
             self._start_session(payload)
         elif "record_type" in item:
             self.trace.pass_over(item)
-        elif type_of(item) != "response_item":
+        elif kind != "response_item":
             return
         elif type_of(payload) != "message":
             self.trace.read([item["payload"]])
         else:
             # A command in its text is only talk, whatever other formats make of one.
             self.trace.pass_over(payload)
-            texts = [str(part.get("text")) for part in items_in(payload.get("content"))]
-            is_injected = texts and all(map(_INJECTED.match, texts))
-            if payload.get("role") == "user" and not is_injected:
-                self.trace.run.user_spoke()
-            elif payload.get("role") == "assistant":
-                self.trace.run.agent_spoke(payload.get("content"), self.trace.line)
+            role, content = payload.get("role"), payload.get("content")
+            if role != "user" or not is_injected(content, _INJECTED):
+                self.trace.add_talk(role, content)
 
     def _start_session(self, meta: Item) -> None:
         # A fork's own header is followed by that of its parent.
-        if self._session is None or self._session.steps:
-            is_subagent = "subagent" in item_at(meta, "source")
-            agent = meta.get("agent_nickname") or meta.get("id")
-            self._session = self.trace.start_run(agent=agent if is_subagent else None)
+        run = self.trace.start_session() if self.trace.run.steps else self.trace.run
+        if "subagent" in item_at(meta, "source"):
+            run.agent = run.agent or meta.get("agent_nickname") or meta.get("id")
 
 
 class CodexExec(TraceFormat):
@@ -72,7 +66,6 @@ class CodexExec(TraceFormat):
 
     def __init__(self, trace: Trace) -> None:
         super().__init__(trace)
-        self._thread: Run | None = None
         self._unfinished: dict[str, TraceStep] = {}
 
     def recognises(self, item: Item) -> bool:
@@ -82,12 +75,12 @@ class CodexExec(TraceFormat):
     def read(self, item: Item) -> None:
         inner = item_at(item, "item")
         if type_of(item) == "thread.started":
-            self._thread = self.trace.start_run()
+            self.trace.start_session()
             self._unfinished.clear()
         elif type_of(inner) in _EXEC_STEPS:
             self._read_step(inner, has_ended=type_of(item) == "item.completed")
         elif (type_of(item), type_of(inner)) == ("item.completed", "agent_message"):
-            (self._thread or self.trace.run).agent_spoke(inner.get("text"), self.trace.line)
+            self.trace.add_talk("agent", inner.get("text"))
         else:
             self.trace.pass_over(inner)
 
@@ -98,7 +91,7 @@ class CodexExec(TraceFormat):
         step = self._unfinished.pop(item_id, None)
         if step is None:
             step = TraceStep(str(item.get("tool") or type_of(item)), None, None, self.trace.line)
-            (self._thread or self.trace.run).add(step)
+            self.trace.run.add(step)
         step.arguments = {key: item.get(key) for key in argument_keys}
         if has_ended:
             step.result = item.get("error") or item.get(result_key) or ""

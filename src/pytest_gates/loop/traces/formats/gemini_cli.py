@@ -6,16 +6,13 @@ from typing import Any
 from pytest_gates.core.errors import GatesError
 from pytest_gates.loop.traces.items import (
     Item,
-    arguments_of,
-    decoded,
     item_at,
     items_at,
     items_in,
     require_item,
-    tool_of,
     type_of,
 )
-from pytest_gates.loop.traces.trace import Trace, TraceFormat, TraceStep
+from pytest_gates.loop.traces.trace import Trace, TraceFormat
 
 _MESSAGE_TYPES = ("user", "gemini", "info", "warning", "error")
 _EXIT_CODE = re.compile(r"^Exit Code: -?[1-9]", re.MULTILINE)
@@ -31,8 +28,8 @@ class GeminiCli(TraceFormat):
     def __init__(self, trace: Trace) -> None:
         super().__init__(trace)
         self._header: Item | None = None
-        # The steps of each message, and None for one of the user's. Talk is a step with no tool.
-        self._messages: dict[object, list[TraceStep] | None] = {}
+        # The last form of each message, and its line.
+        self._messages: dict[object, tuple[Item, int | None]] = {}
 
     def recognises(self, item: Item) -> bool:
         if _is_header(item) or type_of(item) == "gemini":
@@ -54,7 +51,7 @@ class GeminiCli(TraceFormat):
                 self._messages.popitem()
         elif "type" in item:
             self._header = self._header or {}
-            self._read_message(item)
+            self._keep(item)
         else:
             self.trace.pass_over(item)
 
@@ -62,50 +59,40 @@ class GeminiCli(TraceFormat):
         if self._header is None:
             return
         is_subagent = self._header.get("kind") == "subagent"
-        run = self.trace.start_run(agent=self._header.get("sessionid") if is_subagent else None)
-        for steps in self._messages.values():
-            if steps is None:
-                run.user_spoke()
-            for step in steps or ():
-                if step.tool:
-                    run.add(step)
-                else:
-                    run.agent_spoke(step.result, step.line)
-        self._header, self._messages = None, {}
+        self.trace.start_run(agent=self._header.get("sessionid") if is_subagent else None)
+        current_line = self.trace.line
+        for message, line in self._messages.values():
+            self.trace.line = line
+            self._read_message(message)
+        self._header, self._messages, self.trace.line = None, {}, current_line
 
     def _replace_messages(self, changes: Item) -> None:
         if isinstance(changes.get("messages"), list):
             self._messages = {}
             for message in items_at(changes, "messages"):
-                self._read_message(message)
+                self._keep(message)
+
+    def _keep(self, message: Item) -> None:
+        key = str(message["id"]) if "id" in message else object()
+        self._messages[key] = message, self.trace.line
 
     def _read_message(self, message: Item) -> None:
-        key = str(message["id"]) if "id" in message else object()
-        calls = message.get("toolcalls") or []
+        calls, content = message.get("toolcalls") or [], message.get("content")
         if not isinstance(calls, list):
             raise GatesError("`toolCalls` is not a list")
-        if type_of(message) == "user" and not _responses(message.get("content")):
-            self._messages[key] = None
-        elif type_of(message) == "gemini" and not calls:
-            self._messages[key] = [TraceStep("", None, message.get("content"), self.trace.line)]
-        else:
-            self._messages[key] = [self._step(call, key) for call in calls]
         if not calls:
             self.trace.pass_over(message)
+            if not _responses(content):
+                self.trace.add_talk(type_of(message), content)
 
-    def _step(self, value: object, batch: object) -> TraceStep:
-        call = require_item(value)
-        result, status = _result_of(call), call.get("status")
-        return TraceStep(
-            tool_of(call),
-            decoded(arguments_of(call)),
-            result,
-            self.trace.line_of(value),
+        batch = object()
+        for written in calls:
+            call = require_item(written)
+            step = self.trace.add_call(call, batch)
+            step.line, step.result = self.trace.line_of(written), _result_of(call)
             # A command that ran is a success, whatever it exited with.
-            failed=status == "error" or bool(_EXIT_CODE.search(str(result))),
-            was_refused=status == "cancelled",
-            batch=batch,
-        )
+            step.failed = call.get("status") == "error" or bool(_EXIT_CODE.search(str(step.result)))
+            step.was_refused = call.get("status") == "cancelled"
 
 
 def _is_header(item: Item) -> bool:

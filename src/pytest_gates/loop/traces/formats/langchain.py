@@ -31,7 +31,7 @@ class LangChain(TraceFormat):
     def read(self, item: Item) -> None:
         kind, message = _kind_of(item), unwrapped(item)
         if kind == "human":
-            self.trace.run.user_spoke()
+            self.trace.add_talk(kind)
         elif kind == "ai":
             self._read_calls(message)
         else:
@@ -52,7 +52,7 @@ class LangChain(TraceFormat):
             self.trace.add_call(call)
         if not calls:
             self.trace.read([{**item_at(message, "additional_kwargs"), "role": "assistant"}])
-            self.trace.run.agent_spoke(message.get("content"), self.trace.line)
+            self.trace.add_talk("ai", message.get("content"))
 
 
 def content_of(result: Any) -> Any:

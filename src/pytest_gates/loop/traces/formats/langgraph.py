@@ -36,8 +36,7 @@ class LangGraph(TraceFormat):
         if "type" not in item or "ns" not in item:
             self._read_chunk(item)
             return
-        if item["ns"]:
-            self.trace.enter(self.trace.run_of(agent="/".join(map(str, item["ns"]))))
+        self.trace.enter_agent("/".join(map(str, item["ns"] or ())))
         if item["type"] == "messages":
             for message in items_in(list(item["data"] or ()))[:1]:
                 self._read_token(message)

@@ -2,7 +2,7 @@
 
 from pytest_gates.core.errors import GatesError
 from pytest_gates.loop.traces.items import Item, first_of, item_at, result_of, without, word_at
-from pytest_gates.loop.traces.trace import Run, Trace, TraceFormat, TraceStep
+from pytest_gates.loop.traces.trace import Run, Trace, TraceFormat
 
 _NO_STEPS = {
     "message",
@@ -41,14 +41,16 @@ class OpenHands(TraceFormat):
     def read(self, item: Item) -> None:
         if "history" in item:
             self._read_task(item)
-        elif "action" in item:
+            return
+        # A delegate's result ends its run, and goes to the agent that asked for it.
+        if word_at(item, "observation") == "delegate":
+            del self._delegates[-1:]
+        if self._delegates:
+            self.trace.enter(self._delegates[-1])
+        if "action" in item:
             self._read_action(item)
         else:
             self._read_observation(item)
-
-    @property
-    def _run(self) -> Run:
-        return self._delegates[-1] if self._delegates else self.trace.run
 
     def _read_task(self, task: Item) -> None:
         run = self.trace.start_run(task["instance_id"])
@@ -62,27 +64,23 @@ class OpenHands(TraceFormat):
         self._delegates.clear()
 
     def _read_action(self, event: Item) -> None:
-        run, action, arguments = self._run, word_at(event, "action"), event["args"]
-        if action == "message" and event.get("source") == "user":
-            run.user_spoke()
-        elif action == "message":
-            run.agent_spoke(item_at(event, "args").get("content"), self.trace.line)
+        action, arguments = word_at(event, "action"), item_at(event, "args")
+        if action == "message":
+            self.trace.add_talk(event.get("source", "agent"), arguments.get("content"))
         if action in _NO_STEPS:
             return
-        if action != "think":
-            arguments = without(arguments, *_NOT_ARGUMENTS)
+
+        notes = () if action == "think" else _NOT_ARGUMENTS
         batch = item_at(event, "tool_call_metadata", "model_response").get("id")
-        run.call(event.get("id"), TraceStep(action, arguments, None, self.trace.line, batch=batch))
+        self.trace.add_step(event.get("id"), action, without(event["args"], *notes), batch)
         if action == "delegate":
-            agent = f"{item_at(event, 'args').get('agent')} {event.get('id')}"
-            self._delegates.append(self.trace.start_run(run.task, agent=agent))
+            agent = f"{arguments.get('agent')} {event.get('id')}"
+            self._delegates.append(self.trace.start_run(self.trace.run.task, agent=agent))
 
     def _read_observation(self, event: Item) -> None:
-        kind, extras = word_at(event, "observation"), item_at(event, "extras")
-        if kind == "delegate" and self._delegates:
-            self._delegates.pop()
+        run, kind, extras = self.trace.run, word_at(event, "observation"), item_at(event, "extras")
         if "maximum iteration" in str(extras.get("reason")):
-            self._run.ended_at_cap = True
+            run.ended_at_cap = True
         if kind in _NO_STEPS:
             return
 
@@ -91,7 +89,7 @@ class OpenHands(TraceFormat):
         # -1 is a command that is still running.
         failed = kind == "error" or str(content).startswith("ERROR:") or code not in (None, -1, 0)
         refused = kind == "user_rejected"
-        self._run.answer(event.get("cause"), content, failed=failed, was_refused=refused)
+        run.answer(event.get("cause"), content, failed=failed, was_refused=refused)
 
 
 class OpenHandsSdk(TraceFormat):
@@ -104,10 +102,8 @@ class OpenHandsSdk(TraceFormat):
 
     def read(self, item: Item) -> None:
         run, kind, call_id = self.trace.run, item["kind"], item.get("tool_call_id")
-        if kind == "MessageEvent" and item["source"] == "user":
-            run.user_spoke()
-        elif kind == "MessageEvent" and item["source"] == "agent":
-            run.agent_spoke(item_at(item, "llm_message").get("content"), self.trace.line)
+        if kind == "MessageEvent":
+            self.trace.add_talk(item["source"], item_at(item, "llm_message").get("content"))
         elif kind == "ActionEvent":
             # An action that was not valid is null, and only the model's call is left.
             arguments = item.get("action") or item_at(item, "tool_call").get("arguments")

@@ -19,7 +19,7 @@ class PydanticAi(TraceFormat):
                 self.read(part)
             if not any("tool_name" in part for part in parts):
                 said = [part.get("content") for part in parts if part.get("part_kind") == "text"]
-                self.trace.run.agent_spoke(said, self.trace.line)
+                self.trace.add_talk("agent", said)
             return
         kind, outcome = word_at(item, "part_kind"), item.get("outcome")
         if kind.endswith("tool-call"):
@@ -31,6 +31,6 @@ class PydanticAi(TraceFormat):
             if item.get("tool_name"):
                 self.trace.add_result(item, failed=True)
         elif kind == "user-prompt":
-            self.trace.run.user_spoke()
+            self.trace.add_talk("user")
         elif "tool_name" in item:
             raise GatesError(f"holds a call in a pydantic-ai part of the unknown kind {kind!r}")

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from fractions import Fraction
 from operator import attrgetter
@@ -19,7 +18,7 @@ from pytest_gates.loop.traces.items import (
     items_at,
     result_of,
 )
-from pytest_gates.loop.traces.trace import Run, Trace, TraceFormat, TraceStep
+from pytest_gates.loop.traces.trace import Trace, TraceFormat, TraceStep
 
 _OUTER_LISTS = ("resourcespans", "resource_spans", "batches", "spans")
 _INNER_LISTS = (
@@ -52,24 +51,6 @@ _SUMMARY = "(merged tools)"
 _ASKS_FOR_A_TOOL = re.compile(r"""tool_calls?\b|function_call\\?["']: ?\{|tool_use\b""")
 
 
-@dataclass(frozen=True, slots=True)
-class Span:
-    """A span of OTLP, Tempo, Jaeger, Zipkin, Phoenix or an SDK.
-
-    `error` is None unless the span failed. The names of its attributes are dotted.
-    """
-
-    trace_id: str
-    span_id: str
-    parent_id: str
-    name: str
-    start: Fraction
-    attributes: Item
-    result: Any
-    error: str | None
-    line: int | None
-
-
 class Spans(TraceFormat):
     """Spans are written as they end, so their order and parents are known only at the last."""
 
@@ -77,60 +58,50 @@ class Spans(TraceFormat):
 
     def __init__(self, trace: Trace) -> None:
         super().__init__(trace)
-        self._tools: list[Span] = []
-        self._parents: dict[tuple[str, str], str] = {}
-        self._agents: dict[tuple[str, str], str] = {}
-        self._model_called_tools = False
+        self._spans: dict[tuple[str, object], Span] = {}
 
     def recognises(self, item: Item) -> bool:
         return _holds_spans(item)
 
     def read(self, item: Item) -> None:
         for written in _spans_in(item):
-            span = _span(written, self.trace.line)
-            key = span.trace_id, span.span_id
-            if span.span_id and key in self._parents:
-                continue  # An exporter that retries sends a span twice.
-            self._parents[key] = span.parent_id
-            if _is_tool(span):
-                self._tools.append(span)
-            elif _kinds_of(span) & {"invoke_agent", "agent"}:
-                self._agents[key] = str(span.attributes.get("gen_ai.agent.name") or span.name)
-            elif not (self._tools or self._model_called_tools):
-                self._model_called_tools = bool(_ASKS_FOR_A_TOOL.search(str(span.attributes)))
+            span = Span(written, self.trace.line)
+            # An exporter that retries sends a span twice.
+            self._spans.setdefault((span.trace_id, span.span_id or span), span)
 
     def finish(self) -> None:
-        if self._model_called_tools and not self._tools:
+        spans = self._spans.values()
+        tools = list(filter(Span.is_tool, spans))
+        if not tools and any(_ASKS_FOR_A_TOOL.search(str(span.attributes)) for span in spans):
             raise GatesError(
                 "the model's spans hold tool calls, but no tool has a span of its own; "
                 "instrument the agent's framework as well as the model's client"
             )
-        if self._tools and not any(span.error or span.result is not None for span in self._tools):
-            raise self._missing("result", self._tools[0])
-        for span in sorted(self._tools, key=attrgetter("start")):
-            self._run_of(span).add(self._step(span))
+        if tools and not any(span.error or span.result is not None for span in tools):
+            raise self._missing("result", tools[0])
 
-    def _step(self, span: Span) -> TraceStep:
-        arguments = first_of(span.attributes, *_CONTENT)
-        if arguments is None:
-            raise self._missing("arguments", span)
-        name = first_of(span.attributes, *_NAMES) or span.name.removeprefix("execute_tool ")
-        result = result_of(span.error if span.result is None else content_of(span.result))
-        return TraceStep(str(name), decoded(arguments), result, span.line, bool(span.error))
+        for span in sorted(tools, key=attrgetter("start")):
+            arguments = first_of(span.attributes, *_CONTENT)
+            if arguments is None:
+                raise self._missing("arguments", span)
+            name = first_of(span.attributes, *_NAMES) or span.name.removeprefix("execute_tool ")
+            result = result_of(span.error if span.result is None else content_of(span.result))
+            step = TraceStep(str(name), decoded(arguments), result, span.line, bool(span.error))
+            self.trace.run_of(span.trace_id or None, agent=self._subagent_of(span)).add(step)
 
-    def _run_of(self, span: Span) -> Run:
-        """The run of the span's trace, or of a subagent: an agent that is inside another."""
+    def _subagent_of(self, span: "Span") -> str | None:
+        """The nearest agent around a span, if that is inside another."""
         agents = []
         seen = set()
-        key = span.trace_id, span.parent_id
-        while key in self._parents and key not in seen:
-            seen.add(key)
-            if key in self._agents:
-                agents.append(f"{self._agents[key]} {key[1]}")
-            key = span.trace_id, self._parents[key]
-        return self.trace.run_of(span.trace_id or None, agent=agents[0] if agents[1:] else None)
+        while (parent := self._spans.get((span.trace_id, span.parent_id))) and parent not in seen:
+            seen.add(parent)
+            if parent.kinds & {"invoke_agent", "agent"}:
+                name = parent.attributes.get("gen_ai.agent.name") or parent.name
+                agents.append(f"{name} {parent.span_id}")
+            span = parent
+        return agents[0] if agents[1:] else None
 
-    def _missing(self, what: str, span: Span) -> GatesError:
+    def _missing(self, what: str, span: "Span") -> GatesError:
         """Without its content every call of a tool would look alike."""
         self.trace.line = span.line
         return GatesError(
@@ -139,16 +110,41 @@ class Spans(TraceFormat):
         )
 
 
-def _kinds_of(span: Span) -> set[str]:
-    return {str(span.attributes[key]).lower() for key in _KINDS if span.attributes.get(key)}
+class Span:
+    """A span of OTLP, Tempo, Jaeger, Zipkin, Phoenix or an SDK.
 
+    `error` is None unless the span failed. The names of its attributes are dotted.
+    """
 
-def _is_tool(span: Span) -> bool:
-    if _SUMMARY in span.name:
-        return False
-    if kinds := _kinds_of(span):
-        return bool(kinds & {"execute_tool", "tool"})
-    return span.name.startswith("execute_tool") or bool(first_of(span.attributes, *_NAMES[:-1]))
+    def __init__(self, item: Item, line: int | None) -> None:
+        attributes = _attributes(first_of(item, "attributes", "tags"))
+        # A table from Phoenix has a column for each attribute.
+        for key in item:
+            if key.startswith("attributes."):
+                attributes[key.removeprefix("attributes.")] = item[key]
+        kinds = [item.get("span_kind"), *map(attributes.get, _KINDS)]
+
+        fields = {**item, **item_at(item, "context")}
+        links = [item_at(item, "parent"), *items_at(item, "references")]
+        parents = [first_of(item, *_PARENT_IDS), *(first_of(link, *_SPAN_IDS) for link in links)]
+
+        self.trace_id = str(first_of(fields, *_TRACE_IDS) or "")
+        self.span_id = str(first_of(fields, *_SPAN_IDS, "id") or "")
+        self.parent_id = str(next(filter(None, parents), ""))
+        self.name = str(first_of(item, "name", "operationname"))
+        self.kinds = {str(kind).lower() for kind in kinds if kind}
+        self.start = _time(first_of(item, *_STARTS))
+        self.attributes = attributes
+        self.result = first_of(attributes, *_CONTENT.values())
+        self.error = _error(item, attributes)
+        self.line = line
+
+    def is_tool(self) -> bool:
+        if _SUMMARY in self.name:
+            return False
+        if self.kinds:
+            return bool(self.kinds & {"execute_tool", "tool"})
+        return self.name.startswith("execute_tool") or bool(first_of(self.attributes, *_NAMES[:-1]))
 
 
 def _holds_spans(item: Item) -> bool:
@@ -180,29 +176,6 @@ def _is_span(item: Item) -> bool:
     if "tags" in item:
         return "traceid" in item
     return "context.span_id" in item or ("spanid" in item and "traceid" in item)
-
-
-def _span(item: Item, line: int | None) -> Span:
-    fields = {**item, **item_at(item, "context")}
-    attributes = _attributes(first_of(item, "attributes", "tags"))
-    # A table from Phoenix has a column for each attribute.
-    columns = [key for key in item if key.startswith("attributes.")]
-    attributes |= {key.removeprefix("attributes."): item[key] for key in columns}
-    if item.get("span_kind"):
-        attributes.setdefault("openinference.span.kind", item["span_kind"])
-    parents = [item_at(item, "parent"), *items_at(item, "references")]
-    parent_ids = [first_of(item, *_PARENT_IDS), *(first_of(link, *_SPAN_IDS) for link in parents)]
-    return Span(
-        trace_id=str(first_of(fields, *_TRACE_IDS) or ""),
-        span_id=str(first_of(fields, *_SPAN_IDS, "id") or ""),
-        parent_id=str(next(filter(None, parent_ids), "")),
-        name=str(first_of(item, "name", "operationname")),
-        start=_time(first_of(item, *_STARTS)),
-        attributes=attributes,
-        result=first_of(attributes, *_CONTENT.values()),
-        error=_error(item, attributes),
-        line=line,
-    )
 
 
 def _attributes(written: Any) -> Item:

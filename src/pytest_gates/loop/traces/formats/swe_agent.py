@@ -60,8 +60,9 @@ class MiniSweAgent(TraceFormat):
         elif "actions" in item_at(item, "extra"):
             self._own_run = self.trace.run
             for action in items_at(item_at(item, "extra"), "actions"):
-                step = TraceStep(_TOOL, action.get("command", action), None, self.trace.line)
-                self._own_run.call(action.get("tool_call_id") or _TOOL, step)
+                self.trace.add_step(
+                    action.get("tool_call_id") or _TOOL, _TOOL, action.get("command", action)
+                )
         elif word_at(item, "role") == "assistant":
             self._read_command(_text_of(item))
         else:
