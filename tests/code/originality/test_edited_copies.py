@@ -102,7 +102,7 @@ def test_the_printed_command_accepts_it_and_tidy_keeps_an_inherited_one(tree):
 @pytest.mark.parametrize("name", ["text", "sarif", "github", "gitlab", "markdown", "html"])
 def test_every_format_shows_it(tree, name):
     tree.write({"pyproject.toml": STRICT, "a.py": CLEAN, "b.py": EDITED})
-    assert "nodes shared (limit 48)" in tree.gates("check", "--format", name).out
+    assert "56 nodes shared (limit 24)" in tree.gates("check", "--format", name).out
 
 
 def test_the_cache_follows_an_edit(tree):
@@ -144,3 +144,36 @@ def test_a_copy_in_a_script_fails_only_once_scripts_are_included(tree):
     ]
     included = '[tool.gates]\ninclude = ["scripts"]\n' + STRICT
     assert found(tree, included, CLEAN) == [("near-copy", "fail", "ab")]
+
+
+STRIP = """
+def command_name(name):
+    if name.startswith("kit."):
+        name = name[len("kit.") :]
+    name = name.replace(".", "-").lower()
+    return f"kit-{name}"
+"""
+
+
+def test_a_small_function_that_is_all_inside_another_fails(tree):
+    longer = STRIP.replace("(name):", "(name, style):\n    if style.is_plain:\n        return name")
+    assert found(tree, CONFIG, STRIP, longer) == [("pasted-block", "fail", "ab")]
+    assert "nodes shared (limit 24)" in tree.gates("check").out
+
+
+def test_the_same_amount_only_informs_as_a_part_of_both(tree):
+    one = STRIP.replace("(name):", "(name, style):\n    if style.is_plain:\n        return name")
+    other = STRIP.replace("(name):", "(name, log):\n    log.debug('naming %s', [name, 3, 4])")
+    assert found(tree, CONFIG, one, other) == [("pasted-block", "info", "ab")]
+
+
+def test_a_higher_min_block_nodes_lets_it_pass(tree):
+    longer = STRIP.replace("(name):", "(name, style):\n    if style.is_plain:\n        return name")
+    config = CONFIG + "min-block-nodes = 100\n"
+    assert found(tree, config, STRIP, longer) == [("pasted-block", "info", "ab")]
+
+
+def test_another_order_does_not_get_a_small_copy_through(tree):
+    steps = ["    store.flush(row.key, row.age, force=True)\n", "    audit.note(row.owner, 'saved', row.size)\n"]
+    one, other = ("def save(row):\n" + "".join(order) for order in (steps, steps[::-1]))
+    assert found(tree, CONFIG, one, other) == [("near-copy", "fail", "ab")]

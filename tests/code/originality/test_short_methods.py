@@ -17,7 +17,8 @@ def method(owner, calls, last):
         (6, "return 5", "fail"),
         (6, "return 7", "fail"),
         (9, "return 7", "fail"),
-        (9, "return [self.other, value, value.more]", "warn"),
+        (5, "return [self.other, value, value.more]", "info"),
+        (9, "return [self.other, value, value.more]", "fail"),
         (14, "return [self.other, value, value.more]", "fail"),
     ],
 )

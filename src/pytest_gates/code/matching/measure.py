@@ -12,7 +12,7 @@ from itertools import product
 from rapidfuzz.distance.LCSseq import similarity as common_length
 
 from pytest_gates.code.matching.jaccard import is_same_shape
-from pytest_gates.code.matching.pairs import Likeness
+from pytest_gates.code.matching.pairs import NEARLY_ALL, Likeness
 from pytest_gates.code.parse.tokens import WORD_COUNT
 from pytest_gates.code.parse.unit import Unit, numbered
 
@@ -53,18 +53,24 @@ class Code:
 def measure(one: Code, other: Code) -> Likeness:
     """Given one unit twice, it looks for a block that the unit holds twice."""
     if one is other:
-        return Likeness(0, 1, 0, *_best_run(one, one))
+        return Likeness(0, 1, 0, False, *_best_run(one, one))
     left, right = one.unit, other.unit
     if left.wording == right.wording and left.shape == right.shape:
-        return Likeness(1, 1, left.size)
+        return Likeness(1, 1, left.size, left.comparable)
+
     common = total = 1
     if not is_same_shape(left, right):
         common = len(one.nodes & other.nodes)
         total = left.size + right.size - common
-    whole = _shared(one.text, other.text)
+
+    whole, run = _shared(one.text, other.text), _best_run(one, other)
+    smaller = one if len(one.text) <= len(other.text) else other
+    holds_one = smaller.unit.comparable and max(whole, run[0]) >= len(smaller.text) * NEARLY_ALL
     if one.outlines == other.outlines:
         whole = max(whole, _shared_but_for_a_swap(one, other))
-    return Likeness(common, total, whole, *_best_run(one, other))
+    if common == total and sorted(one.clauses) == sorted(other.clauses):
+        whole = max(whole, left.size - 1)  # Another order is one change.
+    return Likeness(common, total, whole, holds_one, *run)
 
 
 def _shared(one: str, other: str) -> int:
@@ -111,7 +117,7 @@ def _best_run(one: Code, other: Code) -> tuple[int, ...]:
         more, left_behind, right_behind = _extension(one.clauses[:left][::-1], behind[::-1])
         ends = left - left_behind, left + left_ahead, right - right_behind, right + right_ahead
         runs.append((shared + gain + more, *ends))
-    return max(runs, default=())
+    return max(runs, default=(0,))
 
 
 def _is_in_a_run(left: int, right: int, runs: list[tuple[int, ...]]) -> bool:

@@ -14,6 +14,7 @@ from pytest_gates.code.scan.cache import Cache
 
 # A pair that shares fewer nodes than this is of interest only for its score.
 LEAST_SHARED = 20
+NEARLY_ALL = 0.9
 
 # A fraction is slow to build and to compare, and the pairs of a large family have the same few.
 _fraction = lru_cache(maxsize=1024)(Fraction)
@@ -25,6 +26,7 @@ _Rows = dict[tuple[int, int, bool], tuple[int, ...]]
 class Likeness(NamedTuple):
     """Two units have `common` fingerprints of `total`, and share `whole` nodes as they stand.
 
+    With `holds_one`, they share nearly all of one function, which the other could simply call.
     `part` is the most that a run of their clauses shares. The rest are that run's first and last
     clause in each unit.
     """
@@ -32,6 +34,7 @@ class Likeness(NamedTuple):
     common: int
     total: int
     whole: int
+    holds_one: int
     part: int = 0
     one_first: int = 0
     one_last: int = 0

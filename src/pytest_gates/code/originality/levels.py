@@ -3,7 +3,7 @@
 from fractions import Fraction
 from typing import NamedTuple, cast
 
-from pytest_gates.code.matching.pairs import LEAST_SHARED, Pair
+from pytest_gates.code.matching.pairs import LEAST_SHARED, NEARLY_ALL, Pair
 from pytest_gates.code.parse.unit import Span, Unit
 from pytest_gates.code.scan.index import Scan
 from pytest_gates.core.config.tables import OriginalityOptions
@@ -13,13 +13,13 @@ NEAR_COPY, EDITED_COPY, PASTED_BLOCK = "near-copy", "edited-copy", "pasted-block
 # From the mildest. A pair that is "off" is no finding.
 _RISING = ("off", "info", "warn", "fail")
 _OFF, _INFO, _WARN, _FAIL = range(len(_RISING))
-_NEARLY_ALL = 0.9
 
 
 class Copy(NamedTuple):
     """Two places that share code. `rule` says which kind of likeness gave the level.
 
-    `let_off_as` says why a pair that is over a limit does not fail.
+    `limit` is the `shared` from which they fail. `let_off_as` says why a pair that is over a limit
+    does not.
     """
 
     level: Level
@@ -28,6 +28,7 @@ class Copy(NamedTuple):
     other: Span
     score: Fraction
     shared: int
+    limit: int
     let_off_as: str
 
 
@@ -38,7 +39,8 @@ def judged(pair: Pair, scan: Scan, lowest: Fraction) -> Copy | None:
     """
     one, other, likeness = pair
     options = scan.config.originality
-    rank, rule = _rank(pair, options, lowest)
+    limit = _failing_amount(pair, options)
+    rank, rule = _rank(pair, options, lowest, limit)
     let_off_as = ""
     if one is other:  # No entry could accept it, and most such repeats are a function's own rhythm.
         rank, let_off_as = _WARN if rank == _FAIL else _OFF, "in one function"
@@ -57,24 +59,25 @@ def judged(pair: Pair, scan: Scan, lowest: Fraction) -> Copy | None:
             _run_in(other, likeness.other_first, likeness.other_last),
         )
     level = cast(Level, _RISING[rank])
-    return Copy(level, rule, *spans, likeness.score, likeness.shared, let_off_as)
+    return Copy(level, rule, *spans, likeness.score, likeness.shared, limit, let_off_as)
 
 
-def _rank(pair: Pair, options: OriginalityOptions, lowest: Fraction) -> tuple[int, str]:
+def _rank(pair: Pair, options: OriginalityOptions, lowest: Fraction, limit: int) -> tuple[int, str]:
     """The highest that any kind of likeness gives, and that kind."""
     likeness = pair.likeness
     by_score = _by_score(pair, options, lowest)
     # For most pairs, the amount that they share can add nothing.
-    if by_score == _FAIL or likeness.shared < min(LEAST_SHARED, options.min_block_nodes):
+    if by_score == _FAIL or likeness.shared < min(LEAST_SHARED, limit):
         return by_score, NEAR_COPY
-    as_whole = min(_by_amount(likeness.whole, options), _RISING.index(options.edited))
-    as_part = min(_by_amount(likeness.part, options), _RISING.index(options.blocks))
+
+    as_whole = min(_by_amount(likeness.whole, limit, options), _RISING.index(options.edited))
+    as_part = min(_by_amount(likeness.part, limit, options), _RISING.index(options.blocks))
     rank = max(by_score, as_whole, as_part)
     if rank == by_score:
         return rank, NEAR_COPY
     # A run that stops short of an edit at either end always shares a little more than the whole.
     # Where that is all that it gains, the two are copies, and the edit is what a reader must see.
-    if (as_whole, likeness.whole) >= (as_part, likeness.part * _NEARLY_ALL):
+    if (as_whole, likeness.whole) >= (as_part, likeness.part * NEARLY_ALL):
         return rank, EDITED_COPY
     return rank, PASTED_BLOCK
 
@@ -83,21 +86,34 @@ def _by_score(pair: Pair, options: OriginalityOptions, lowest: Fraction) -> int:
     one, other, likeness = pair
     if not (one.comparable and other.comparable and likeness.reaches(lowest)):
         return _OFF
-    # Sharing a method takes a base class or a mixin, which a short one does not repay.
-    are_methods = "." in one.name and "." in other.name
-    least = options.min_nodes * (2 if are_methods else 1)
-    shares_enough = likeness.shared >= least or options.small_lookalikes == "fail"
+    shares_enough = (
+        likeness.shared >= _worth_sharing(pair, options) or options.small_lookalikes == "fail"
+    )
     if shares_enough and likeness.reaches(options.fail):
         return _FAIL
     return _WARN if likeness.reaches(options.warn_line) else _INFO
 
 
-def _by_amount(shared: int, options: OriginalityOptions) -> int:
-    if shared >= options.min_block_nodes:
+def _by_amount(shared: int, limit: int, options: OriginalityOptions) -> int:
+    if shared >= limit:
         return _FAIL
     if shared < LEAST_SHARED:
         return _OFF
     return _WARN if 4 * shared >= 3 * options.min_block_nodes else _INFO
+
+
+def _failing_amount(pair: Pair, options: OriginalityOptions) -> int:
+    """The shared nodes from which a pair fails, whatever its score."""
+    amount = options.min_block_nodes
+    if not pair.likeness.holds_one:
+        return amount
+    return min(amount, max(amount // 2, _worth_sharing(pair, options)))
+
+
+def _worth_sharing(pair: Pair, options: OriginalityOptions) -> int:
+    """Sharing a method takes a base class or a mixin, which a short one does not repay."""
+    are_methods = "." in pair.one.name and "." in pair.other.name
+    return options.min_nodes * (2 if are_methods else 1)
 
 
 def _run_in(unit: Unit, first: int, last: int) -> Span:

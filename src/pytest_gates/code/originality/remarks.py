@@ -81,7 +81,7 @@ class CopyRemarks:
         options, closest = self._options, finding.closest
         why = f"{closest.let_off_as}; " if closest.let_off_as else ""
         if closest.rule != NEAR_COPY:
-            return f"{closest.shared:,} nodes shared ({why}limit {options.min_block_nodes})"
+            return f"{closest.shared:,} nodes shared ({why}limit {closest.limit})"
         score = figure(closest.score, options.fail, options.warn_line, 1)
         return f"score {score} ({why}limit {limit_figure(options.fail)})"
 

@@ -99,7 +99,10 @@ class OriginalityOptions(CodeGateOptions):
         "The highest level of a pasted block: `off`, `info`, `warn` or `fail`",
     )
     min_block_nodes: int = setting(
-        48, values.whole(1), "higher", "The shared nodes from which any pair fails"
+        48,
+        values.whole(1),
+        "higher",
+        "The shared nodes from which a pair fails, or half if they are nearly all of one function",
     )
     edited: str = setting(
         "fail",
