@@ -14,7 +14,6 @@ from harness import argument_parser, corpus, pip_install, print_header, print_ro
 
 from pytest_gates.code.parse.extract import extract
 from pytest_gates.code.parse.syntax import FunctionNode, body_of, decode_source
-from pytest_gates.code.parse.unit import read_units
 
 COMPLEXIPY = "complexipy==9.0.0"
 LIMIT = 15
@@ -98,7 +97,7 @@ def both_scores(source: str) -> dict[str, Scores]:
     """Of each function that complexipy lists, by our name for it."""
     from complexipy import code_complexity
 
-    units = [unit for unit in read_units("", extract(source.encode())) if unit.is_function]
+    units = [unit for unit in extract(source.encode()) if unit.is_function]
     scores = {}
     for theirs in code_complexity(source, no_ignore=True, with_plans=False).functions:
         ours = next(unit for unit in units if unit.line >= theirs.line_start)

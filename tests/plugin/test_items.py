@@ -1,7 +1,7 @@
 import pytest
 
 from pytest_gates.code.originality import gate as originality_gate
-from pytest_gates.code.scan import batch
+from pytest_gates.code.scan import scanner
 
 from helpers import BY_SCORE, CONFIG, PASSING_TEST, calls, copy
 
@@ -185,7 +185,7 @@ def test_what_went_unchecked_is_summarised_and_never_fails(red, pytester, worker
 
 
 def test_worker_processes_run_under_pytest(red, pytester, monkeypatch):
-    monkeypatch.setattr(batch, "BYTES_PER_JOB", 10)
+    monkeypatch.setattr(scanner, "BYTES_PER_JOB", 10)
     pytester.runpytest("-W", "error").assert_outcomes(passed=2, failed=1)
 
 

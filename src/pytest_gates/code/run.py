@@ -75,7 +75,7 @@ class Run:
     def of(cls, scan: Scan, allowlist: Allowlist, base: Base | None = None) -> "Run":
         """A run on a scan that is at hand."""
         rules = Rules(scan.config, allowlist)
-        run = cls(scan.tree, rules, Scanner(cache=scan.cache), scan.selection)
+        run = cls(scan.tree, rules, Scanner(scan.jobs, scan.cache), scan.selection)
         run.scan, run.base = scan, base
         return run
 

@@ -1,5 +1,6 @@
 """The search by shape misses no pair."""
 
+from collections import Counter
 from fractions import Fraction
 from itertools import combinations
 from unittest.mock import patch
@@ -9,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pytest_gates.code.matching import bulk
-from pytest_gates.code.matching.jaccard import Bounds, jaccard
+from pytest_gates.code.matching.jaccard import Bounds
 from pytest_gates.code.matching.join import join
 from pytest_gates.code.parse.unit import functions_in
 
@@ -75,10 +76,14 @@ def by_shape(functions):
     return {function.shape: function for function in functions}
 
 
+def by_counting(one, other):
+    ours, theirs = Counter(one.fingerprints), Counter(other.fingerprints)
+    return Fraction((ours & theirs).total(), (ours | theirs).total())
+
+
 def brute_force(shapes, threshold):
-    scores = {
-        frozenset((a.shape, b.shape)): jaccard(a, b) for a, b in combinations(shapes.values(), 2)
-    }
+    pairs = combinations(shapes.values(), 2)
+    scores = {frozenset((a.shape, b.shape)): by_counting(a, b) for a, b in pairs}
     return {pair: score for pair, score in scores.items() if score >= threshold}
 
 
@@ -124,7 +129,7 @@ def test_a_new_shape_meets_a_known_one_whose_size_is_just_within_reach(known, le
     ]
 
 
-def test_the_join_stays_exact_when_it_renumbers_its_bits():
+def test_the_join_stays_exact_for_functions_of_thousands_of_nodes():
     sizes = [(family, 2000 + 600 * family) for family in range(4)]
     bodies = [
         [f"f{family}_{n}()" for n in range(size + extra)]

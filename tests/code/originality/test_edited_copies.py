@@ -174,6 +174,9 @@ def test_a_higher_min_block_nodes_lets_it_pass(tree):
 
 
 def test_another_order_does_not_get_a_small_copy_through(tree):
-    steps = ["    store.flush(row.key, row.age, force=True)\n", "    audit.note(row.owner, 'saved', row.size)\n"]
+    steps = [
+        "    store.flush(row.key, row.age, force=True)\n",
+        "    audit.note(row.owner, 'saved', row.size)\n",
+    ]
     one, other = ("def save(row):\n" + "".join(order) for order in (steps, steps[::-1]))
     assert found(tree, CONFIG, one, other) == [("near-copy", "fail", "ab")]

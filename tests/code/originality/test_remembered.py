@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from pytest_gates.code.matching import pairs
+from pytest_gates.code.matching import proposals
 from pytest_gates.core.documents import yaml_reader
 from pytest_gates.core.documents.nodes import Node, as_rows, from_rows
 
@@ -46,7 +46,7 @@ def test_an_unchanged_run_neither_searches_nor_parses_yaml(project, monkeypatch)
     first = report(project)
     assert {finding["status"] for finding in first["findings"]} >= {"fail", "allowed"}
     assert "pasted-block" in {finding["rule"] for finding in first["findings"]}
-    monkeypatch.delattr(pairs, "propose")
+    monkeypatch.delattr(proposals, "propose")
     monkeypatch.delattr(yaml_reader, "parse_yaml")
     assert report(project) == first
 

@@ -1,7 +1,6 @@
 import pytest
 
 from pytest_gates.code.parse.extract import extract
-from pytest_gates.code.parse.unit import read_units
 
 from helpers import BOTH_GATES, branchy, filled_in
 
@@ -10,7 +9,7 @@ GATES = BOTH_GATES + "[tool.gates.cognitive]\nslack = 0\n"
 
 
 def lambdas_in(source):
-    units = read_units("a.py", extract(source.encode()))
+    units = extract(source.encode(), "a.py")
     return {unit.name: unit.cognitive for unit in units if unit.is_lambda}
 
 

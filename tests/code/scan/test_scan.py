@@ -4,8 +4,9 @@ import sys
 
 import pytest
 
+from pytest_gates.code.matching import measure, pairs
 from pytest_gates.code.parse import extract
-from pytest_gates.code.scan import batch, cache, worker_main, workers
+from pytest_gates.code.scan import cache, scanner, workers
 
 from helpers import calls, copy
 
@@ -168,7 +169,8 @@ def test_no_cache_leaves_nothing_behind(pair):
 
 @pytest.fixture
 def large(tree, monkeypatch):
-    monkeypatch.setattr(batch, "BYTES_PER_JOB", 100)
+    monkeypatch.setattr(scanner, "BYTES_PER_JOB", 100)
+    monkeypatch.setattr(pairs, "PAIRS_PER_JOB", 2)
     tree.write(
         {f"m{n} é.py": calls(f"f{n}", 20, [f"x{n % 4}"]) for n in range(12)} | {"bad.py": "def"}
     )
@@ -178,16 +180,18 @@ def large(tree, monkeypatch):
 def test_workers_do_their_share_and_give_the_same_bytes(tree, large, parsed, monkeypatch):
     assert tree.report("--format", "json", "--no-cache", "--jobs", 3).out == large
     parsed.clear()
-    monkeypatch.setattr(workers, "drawn", lambda pipe, count: iter(()))
+    monkeypatch.setattr(workers, "_drawn", lambda pipe, count: iter(()))
+    monkeypatch.setattr(measure, "measure", None)
     assert tree.report("--format", "json", "--no-cache", "--jobs", 3).out == large
-    assert parsed == [b"def"]
+    assert parsed == []
 
 
-@pytest.mark.parametrize("count", [0, 1, 249, 250, 251, 10_007])
-def test_the_tickets_cover_every_item_once(count):
-    pipe = worker_main.issue_tickets()
-    assert list(worker_main.drawn(pipe, count)) == list(range(count))
-    os.close(pipe)
+@pytest.mark.parametrize("count", [0, 1, 249, 250, 251, 2_003])
+def test_the_tickets_cover_every_task_once(count, parsed, monkeypatch):
+    monkeypatch.setattr(workers, "_start", lambda *_: [])
+    sources = [b"x = %d" % number for number in range(count)]
+    workers.share_out(extract.records_of, sources, count, processes=2)
+    assert parsed == sources
 
 
 @pytest.mark.parametrize("fault", ["dies", "cannot start"])

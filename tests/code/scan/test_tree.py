@@ -2,7 +2,7 @@ import pytest
 
 from pytest_gates.code.rules import Rules
 from pytest_gates.code.run import check
-from pytest_gates.code.scan import batch
+from pytest_gates.code.scan import scanner
 from pytest_gates.code.scan.scanner import Scanner
 from pytest_gates.code.scan.selection import select
 from pytest_gates.code.scan.tree import Tree
@@ -18,7 +18,7 @@ def ids(scan):
 @pytest.mark.parametrize("jobs", [1, 3])
 @pytest.mark.parametrize("path", ["b.py", "unsaved.py"])
 def test_a_text_is_checked_in_place_of_its_file(tree, monkeypatch, path, jobs):
-    monkeypatch.setattr(batch, "BYTES_PER_JOB", 10)
+    monkeypatch.setattr(scanner, "BYTES_PER_JOB", 10)
     tree.write({"a.py": copy(), "b.py": calls("f", 9)})
     sources = Tree(tree.root, {path: copy("other").encode()})
     run = check(sources, Rules(Config(tree.root)), Scanner(jobs))

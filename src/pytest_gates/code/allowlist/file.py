@@ -9,7 +9,7 @@ from dataclasses import astuple, replace
 from pytest_gates.code.allowlist.entries import INHERITED, NO_DIGEST, Allowlist, Entry, Section
 from pytest_gates.code.allowlist.reasons import is_placeholder
 from pytest_gates.code.ids import parse_id
-from pytest_gates.code.parse.record import content_key
+from pytest_gates.code.parse.unit import content_key
 from pytest_gates.code.scan.cache import Cache
 from pytest_gates.code.scan.disk import DISK, Disk
 from pytest_gates.core.config.loading import Config

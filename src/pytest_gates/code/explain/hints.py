@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from pytest_gates.code.parse.record import content_key
-from pytest_gates.code.parse.unit import Span
+from pytest_gates.code.parse.unit import Span, content_key
 from pytest_gates.code.scan.index import Scan
 
 _MAX_KEPT = 5000

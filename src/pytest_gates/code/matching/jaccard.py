@@ -1,7 +1,8 @@
 """The score of two functions: the Jaccard index of their multisets of fingerprints."""
 
-from collections import Counter
+from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import cache
 from typing import NamedTuple
 
 from pytest_gates.code.parse.unit import Unit
@@ -10,8 +11,13 @@ from pytest_gates.code.parse.unit import Unit
 def jaccard(one: Unit, other: Unit) -> Fraction:
     if is_same_shape(one, other):
         return Fraction(1)
-    shared = (Counter(one.fingerprints) & Counter(other.fingerprints)).total()
+    shared = overlap(one, other)
     return Fraction(shared, one.size + other.size - shared)
+
+
+def overlap(one: Unit, other: Unit) -> int:
+    """The fingerprints that both have. They are sorted, so these are all in the same order."""
+    return _common_length()(one.fingerprints, other.fingerprints)
 
 
 def is_same_shape(one: Unit, other: Unit) -> bool:
@@ -43,3 +49,10 @@ class Bounds:
 
     def least_overlap(self, both_sizes: int) -> int:
         return -(-both_sizes * self.top // (self.top + self.bottom))
+
+
+@cache
+def _common_length() -> Callable[[Sequence[int], Sequence[int]], int]:
+    from rapidfuzz.distance.LCSseq import similarity  # A cached run compares nothing.
+
+    return similarity

@@ -4,17 +4,18 @@ What two stretches of code share is the count of nodes that both have, in the sa
 nodes that only one has. It is what a shared function would save, net of what it would cost.
 """
 
+import marshal
 import re
 import sys
-from functools import cached_property
+from collections.abc import Iterable, Sequence
 from itertools import product
 
 from rapidfuzz.distance.LCSseq import similarity as common_length
 
-from pytest_gates.code.matching.jaccard import is_same_shape
-from pytest_gates.code.matching.pairs import NEARLY_ALL, Likeness
-from pytest_gates.code.parse.tokens import WORD_COUNT
-from pytest_gates.code.parse.unit import Unit, numbered
+from pytest_gates.code.matching.jaccard import is_same_shape, overlap
+from pytest_gates.code.matching.likeness import NEARLY_ALL, Likeness
+from pytest_gates.code.parse.tokens import WORD_COUNT, Memo
+from pytest_gates.code.parse.unit import Unit, read_units
 
 # What it costs to pass over a clause that only one side has.
 _GAP_COST = 3
@@ -36,7 +37,7 @@ class Code:
 
     def __init__(self, unit: Unit) -> None:
         self.unit = unit
-        tokens = str(bytes(unit.tokens), _UTF_32)
+        tokens = str(unit.token_data, _UTF_32)
         self.clauses = [tokens[first:end] for first, end, _, _ in unit.clauses]
         self.text = "".join(self.clauses)
         self.outlines = _WORD.sub("w", "\n".join(self.clauses)).split("\n")
@@ -45,9 +46,19 @@ class Code:
             if len(outline) >= _SHORTEST_START:
                 self.by_outline.setdefault(outline, []).append(position)
 
-    @cached_property
-    def nodes(self) -> frozenset[int]:
-        return frozenset(numbered(self.unit.fingerprints))
+
+def measure_batches(inputs: Sequence[bytes], batches: Iterable[int]) -> dict[int, object]:
+    """A job for workers: the likeness of each pair in each batch.
+
+    The inputs are a record of each unit, and then the batches, the first last. A pair is the
+    positions of two records.
+    """
+    codes = Memo(lambda number: Code(*read_units("", inputs[number])))
+    rows: dict[int, object] = {}
+    for batch in batches:
+        pairs = marshal.loads(inputs[-1 - batch])
+        rows[batch] = [tuple(measure(codes[one], codes[other])) for one, other in pairs]
+    return rows
 
 
 def measure(one: Code, other: Code) -> Likeness:
@@ -60,7 +71,7 @@ def measure(one: Code, other: Code) -> Likeness:
 
     common = total = 1
     if not is_same_shape(left, right):
-        common = len(one.nodes & other.nodes)
+        common = overlap(left, right)
         total = left.size + right.size - common
 
     whole, run = _shared(one.text, other.text), _best_run(one, other)

@@ -1,57 +1,27 @@
 """The pairs of units that may share code, each with its likeness."""
 
+import marshal
 from array import array
-from collections.abc import Callable, Iterable, Set
+from collections.abc import Set
 from fractions import Fraction
-from functools import lru_cache
 from hashlib import sha256
+from itertools import chain
 from typing import NamedTuple
 
-from pytest_gates.code.matching.proposals import Proposal, propose
-from pytest_gates.code.parse.tokens import Memo
-from pytest_gates.code.parse.unit import Unit
-from pytest_gates.code.scan.cache import Cache
+from pytest_gates.code.matching.likeness import Likeness
+from pytest_gates.code.parse.unit import Unit, record_of
+from pytest_gates.code.scan.index import Scan
 
 # A pair that shares fewer nodes than this is of interest only for its score.
 LEAST_SHARED = 20
-NEARLY_ALL = 0.9
+# With fewer pairs than this for each process, starting one costs more than it saves.
+PAIRS_PER_JOB = 1500
+_BATCH = 50
 
-# A fraction is slow to build and to compare, and the pairs of a large family have the same few.
-_fraction = lru_cache(maxsize=1024)(Fraction)
-
-# Likenesses, by the keys of the two units and whether those are one.
-_Rows = dict[tuple[int, int, bool], tuple[int, ...]]
-
-
-class Likeness(NamedTuple):
-    """Two units have `common` fingerprints of `total`, and share `whole` nodes as they stand.
-
-    With `holds_one`, they share nearly all of one function, which the other could simply call.
-    `part` is the most that a run of their clauses shares. The rest are that run's first and last
-    clause in each unit.
-    """
-
-    common: int
-    total: int
-    whole: int
-    holds_one: int
-    part: int = 0
-    one_first: int = 0
-    one_last: int = 0
-    other_first: int = 0
-    other_last: int = 0
-
-    @property
-    def score(self) -> Fraction:
-        return _fraction(self.common, self.total)
-
-    @property
-    def shared(self) -> int:
-        return max(self.whole, self.part, 0)
-
-    def reaches(self, score: Fraction) -> bool:
-        top, bottom = score.as_integer_ratio()
-        return self.common * bottom >= top * self.total
+# Two units, by their positions in a list.
+_Positions = tuple[int, int]
+# A likeness, as a tuple that can be stored.
+_Row = tuple[int, ...]
 
 
 class Pair(NamedTuple):
@@ -64,65 +34,74 @@ class Pair(NamedTuple):
 
 def pair_of(one: Unit, other: Unit) -> Pair:
     """Any two units, however unlike."""
-    [pair], _ = _measured([(one, other)], {})
-    return pair
+    from pytest_gates.code.matching.measure import Code, measure
+
+    one, other = sorted((one, other), key=_key)
+    code = Code(one)
+    return Pair(one, other, measure(code, code if one is other else Code(other)))
 
 
 def find_pairs(
-    units: list[Unit], lowest: Fraction, cache: Cache, name: object, focus: Set[Unit] | None = None
+    scan: Scan, units: list[Unit], lowest: Fraction, focus: Set[Unit] | None = None
 ) -> list[Pair]:
-    """The pairs that score `lowest`, or that share some code. `name` is that of the cached results.
+    """The pairs that score `lowest`, or that share enough code to have a level.
 
     With a `focus`, only the pairs that have a unit in it.
     """
-    key = sha256(array("Q", map(_key, units)).tobytes()).digest()
-    stored = cache.load("pairs", name, lowest) if focus is None else {}
-    if key in stored:
-        return [Pair(units[one], units[other], Likeness(*row)) for one, other, row in stored[key]]
+    options = scan.config.originality
+    least = min(LEAST_SHARED, options.min_block_nodes // 2)
+    # So that runs on other parts of a tree keep their own results.
+    name = scan.selection.roots, options.min_nodes, scan.config.include_tests
+    whole_key = sha256(array("Q", map(_key, units))).digest()
 
-    known = cache.load("likeness", name)
-    pairs, measured = _measured(propose(units, lowest, cache, name, focus), known)
-    found = [pair for pair in pairs if _is_of_interest(pair.likeness, lowest)]
-    if focus is None:
-        if measured.keys() != known.keys():
-            cache.save(measured, "likeness", name)
-        position = {unit: number for number, unit in enumerate(units)}
-        rows = [(position[one], position[other], (*row,)) for one, other, row in found]
-        cache.save({key: rows}, "pairs", name, lowest)
-    return found
-
-
-def _is_of_interest(likeness: Likeness, lowest: Fraction) -> bool:
-    # Half, since `min-block-nodes` may be set under the least.
-    return likeness.shared >= LEAST_SHARED // 2 or likeness.reaches(lowest)
+    stored = scan.cache.load("pairs", name, lowest, least) if focus is None else {}
+    found = stored.get(whole_key)
+    if found is None:
+        found = []
+        for one, other, row in _measured(scan, units, lowest, name, focus):
+            likeness = Likeness(*row)
+            if likeness.shared >= least or likeness.reaches(lowest):
+                found.append((one, other, row))
+        if focus is None:
+            scan.cache.save({whole_key: found}, "pairs", name, lowest, least)
+    return [Pair(units[one], units[other], Likeness(*row)) for one, other, row in found]
 
 
-def _measured(proposed: Iterable[Proposal], known: _Rows) -> tuple[list[Pair], _Rows]:
-    """The pairs, and their likenesses as they are cached. Those `known` are not measured again."""
-    keys = Memo(_key)
-    measure = None
-    pairs = []
-    rows: _Rows = {}
-    for one, other in proposed:
+def _measured(
+    scan: Scan, units: list[Unit], lowest: Fraction, name: object, focus: Set[Unit] | None
+) -> list[tuple[int, int, _Row]]:
+    """Each proposed pair with its likeness. One that is cached is not measured again."""
+    from pytest_gates.code.matching.proposals import propose  # A cached run searches nothing.
+
+    keys = list(map(_key, units))
+    proposed = []
+    for one, other in propose(units, lowest, scan.cache, name, focus):
         # The order goes by the code, so that no name or path has a say in the result.
         if keys[one] > keys[other]:
             one, other = other, one
-        key = keys[one], keys[other], one is other
-        row = known.get(key) or rows.get(key)
-        if not row:
-            measure = measure or _measurer()
-            row = tuple(measure(one, other))
-        rows[key] = row
-        pairs.append(Pair(one, other, Likeness._make(row)))
-    return pairs, rows
+        proposed.append((one, other, (keys[one], keys[other], one == other)))
+
+    known = scan.cache.load("likeness", name)
+    unknown = {key: (one, other) for one, other, key in proposed if key not in known}
+    if unknown:
+        known.update(zip(unknown, _measure(units, list(unknown.values()), scan.jobs), strict=True))
+        if focus is None:
+            scan.cache.save({key: known[key] for _, _, key in proposed}, "likeness", name)
+    return [(one, other, known[key]) for one, other, key in proposed]
 
 
-def _measurer() -> Callable[[Unit, Unit], Likeness]:
-    # Most edits leave nothing to measure, and so need not load the library that compares texts.
-    from pytest_gates.code.matching.measure import Code, measure
+def _measure(units: list[Unit], pairs: list[_Positions], jobs: int | None) -> list[_Row]:
+    from pytest_gates.code.matching.measure import measure_batches
+    from pytest_gates.code.scan.workers import processes_for, share_out
 
-    codes = Memo(Code)
-    return lambda one, other: measure(codes[one], codes[other])
+    batches = [pairs[start : start + _BATCH] for start in range(0, len(pairs), _BATCH)]
+    records = [b""] * len(units)
+    for position in set(chain.from_iterable(pairs)):
+        records[position] = record_of([units[position]])
+
+    processes = processes_for(len(pairs) // PAIRS_PER_JOB, jobs)
+    inputs = [*records, *map(marshal.dumps, reversed(batches))]
+    return list(chain.from_iterable(share_out(measure_batches, inputs, len(batches), processes)))
 
 
 def _key(unit: Unit) -> int:

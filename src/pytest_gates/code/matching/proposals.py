@@ -6,14 +6,12 @@ a crowd each unit is paired only with its neighbours, which still makes one fami
 
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from fractions import Fraction
 from itertools import chain, combinations
-from operator import attrgetter
 
 from pytest_gates.code.matching.join import join
-from pytest_gates.code.parse.record import IS_REPETITIVE
-from pytest_gates.code.parse.unit import Unit
+from pytest_gates.code.parse.unit import IS_COMPARABLE, IS_REPETITIVE, Unit
 from pytest_gates.code.scan.cache import Cache
 
 _CROWD = 32
@@ -22,40 +20,40 @@ _LEAST_SEEDS = 2
 # With more new shapes than these, the join starts afresh.
 _FEW_NEW_SHAPES = 64
 
-Proposal = tuple[Unit, Unit]
+# Two units, by their positions.
+Proposal = tuple[int, int]
 
 
 def propose(
     units: list[Unit], lowest: Fraction, cache: Cache, name: object, focus: Set[Unit] | None
 ) -> list[Proposal]:
-    """Each pair once, with its units in the order of `units`."""
-    functions = [unit for unit in units if unit.comparable]
-    repetitive = [(unit, unit) for unit in units if unit.traits & IS_REPETITIVE]
-    proposed = chain(_by_shape(functions, lowest, cache, name), _by_seeds(units, focus), repetitive)
-    position = {unit: number for number, unit in enumerate(units)}
-    distinct = set()
-    for one, other in proposed:
-        if focus is None or one in focus or other in focus:
-            first, second = position[one], position[other]
-            distinct.add((first, second) if first < second else (second, first))
-    return [(units[one], units[other]) for one, other in sorted(distinct)]
+    """Each pair once, in order."""
+    proposed = {*_by_shape(units, lowest, cache, name), *_by_seeds(units, focus)}
+    proposed.update((at, at) for at, unit in enumerate(units) if unit.traits & IS_REPETITIVE)
+    if focus is None:
+        return sorted(proposed)
+    return sorted(pair for pair in proposed if units[pair[0]] in focus or units[pair[1]] in focus)
 
 
 def _by_shape(
-    functions: list[Unit], lowest: Fraction, cache: Cache, name: object
+    units: list[Unit], lowest: Fraction, cache: Cache, name: object
 ) -> Iterator[Proposal]:
     """The pairs with a Jaccard score of `lowest` or more."""
-    shapes: dict[int, list[Unit]] = {}
-    for function in functions:
-        shapes.setdefault(function.shape, []).append(function)
-    for twins in shapes.values():
-        yield from _pairs_among(twins)
+    shapes: dict[int, list[int]] = {}
+    for position, unit in enumerate(units):
+        if unit.traits & IS_COMPARABLE:
+            shapes.setdefault(unit.shape, []).append(position)
+
+    one_of_each = [units[twins[0]] for twins in shapes.values()]
+    for unit, twins in zip(one_of_each, shapes.values(), strict=True):
+        if len(twins) > 1:
+            yield from _pairs_among(twins, units)
         # Of a recursive function, there may be copies that still call the original.
-        if twins[0].pasted_shape in shapes:
-            yield from _pairs_among(twins + shapes[twins[0].pasted_shape])
-    one_of_each = [twins[0] for twins in shapes.values()]
+        if unit.pasted_shape in shapes:
+            yield from _pairs_among(twins + shapes[unit.pasted_shape], units)
+
     for smaller, larger in _matching_shapes(one_of_each, lowest, cache, name):
-        yield from _pairs_among(shapes[smaller] + shapes[larger])
+        yield from _pairs_among(shapes[smaller] + shapes[larger], units)
 
 
 def _matching_shapes(
@@ -91,29 +89,31 @@ def _matching_shapes(
 
 def _by_seeds(units: list[Unit], focus: Set[Unit] | None) -> Iterator[Proposal]:
     """The pairs that have several short stretches of code in common."""
-    # Few seeds repeat, so they are counted in bulk before any is looked at by itself.
-    if focus is None:
-        counts = Counter(chain.from_iterable(unit.seeds for unit in units))
-        wanted = {seed for seed, number in counts.items() if number > 1}
-    else:
-        wanted = set(chain.from_iterable(unit.seeds for unit in focus))
-    holders: dict[int, list[Unit]] = defaultdict(list)
-    for unit in units:
-        for seed in wanted.intersection(unit.seeds):
-            holders[seed].append(unit)
+    wanted = None if focus is None else set(chain.from_iterable(unit.seeds for unit in focus))
+    # Few seeds repeat, so the others are never looked at one by one.
+    first_holder: dict[int, int] = {}
+    holders: dict[int, list[int]] = {}
+    for position, unit in enumerate(units):
+        seeds = unit.seeds if wanted is None else wanted.intersection(unit.seeds)
+        for seed in seeds:
+            first = first_holder.setdefault(seed, position)
+            if first is not position:
+                holders.setdefault(seed, [first]).append(position)
 
     # The seeds of one copy mostly have the same holders.
     shared: Counter[Proposal] = Counter()
     for holding, number in Counter(map(tuple, holders.values())).items():
-        for pair in _pairs_among(holding):
-            shared[pair] += number
+        shared.update(list(_pairs_among(holding, units)) * min(number, _LEAST_SEEDS))
     return (pair for pair, number in shared.items() if number >= _LEAST_SEEDS)
 
 
-def _pairs_among(units: Sequence[Unit]) -> Iterator[Proposal]:
-    if len(units) <= _CROWD:
-        return combinations(units, 2)
+def _pairs_among(positions: Sequence[int], units: list[Unit]) -> Iterable[Proposal]:
+    if len(positions) <= _CROWD:
+        return combinations(sorted(positions), 2)
+
     # Exact copies come to stand side by side.
-    ordered = sorted(units, key=attrgetter("size", "shape", "wording"))
-    steps = range(1, _NEIGHBOURS + 1)
-    return chain.from_iterable(zip(ordered, ordered[step:], strict=False) for step in steps)
+    ordered = sorted(positions, key=lambda at: (units[at].size, units[at].shape, units[at].wording))
+    pairs = []
+    for step in range(1, _NEIGHBOURS + 1):
+        pairs += [(min(pair), max(pair)) for pair in zip(ordered, ordered[step:], strict=False)]
+    return pairs

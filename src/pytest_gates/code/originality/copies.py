@@ -99,9 +99,7 @@ def closest_score(functions: Sequence[Unit]) -> Fraction:
 def _search(scan: Scan, view: View, units: list[Unit], focus: set[Unit] | None) -> list[Copy]:
     options = scan.config.originality
     lowest = Fraction(min(view.threshold or 1, options.warn_line))
-    # So that runs on other parts of a tree keep their own results.
-    name = scan.selection.roots, options.min_nodes, scan.config.include_tests
-    pairs = find_pairs(units, lowest, scan.cache, name, focus)
+    pairs = find_pairs(scan, units, lowest, focus)
     copies = filter(None, (judged(pair, scan, lowest) for pair in pairs))
     if view.cross_module:
         return [copy for copy in copies if copy.one.unit.path != copy.other.unit.path]

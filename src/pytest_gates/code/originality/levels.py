@@ -3,7 +3,8 @@
 from fractions import Fraction
 from typing import NamedTuple, cast
 
-from pytest_gates.code.matching.pairs import LEAST_SHARED, NEARLY_ALL, Pair
+from pytest_gates.code.matching.likeness import NEARLY_ALL
+from pytest_gates.code.matching.pairs import LEAST_SHARED, Pair
 from pytest_gates.code.parse.unit import Span, Unit
 from pytest_gates.code.scan.index import Scan
 from pytest_gates.core.config.tables import OriginalityOptions

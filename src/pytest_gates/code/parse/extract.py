@@ -1,16 +1,34 @@
-"""From one file's source to a compact record of its units."""
+"""From one file's source to its units."""
 
 import ast
 from array import array
+from collections.abc import Iterable, Sequence
+from itertools import starmap
 
-from pytest_gates.code.parse import record
 from pytest_gates.code.parse.boilerplate import is_boilerplate, is_table
 from pytest_gates.code.parse.clauses import clauses_of, seeds_of
 from pytest_gates.code.parse.cognitive import cognitive_scores
 from pytest_gates.code.parse.functions import Walked, walk_bodies, walk_functions, walk_lambdas
-from pytest_gates.code.parse.record import Row, Summary, build_record
-from pytest_gates.code.parse.syntax import FunctionNode, body_of, deep_recursion, parse
+from pytest_gates.code.parse.syntax import (
+    UnparsableError,
+    body_of,
+    deep_recursion,
+    keep_freed_memory,
+    parse,
+    parsing,
+)
 from pytest_gates.code.parse.tokens import digest, vocabulary_of
+from pytest_gates.code.parse.unit import (
+    CLAUSE,
+    IS_ASYNC,
+    IS_COMPARABLE,
+    IS_FUNCTION,
+    IS_LAMBDA,
+    IS_REPETITIVE,
+    Unit,
+    content_key,
+    record_of,
+)
 from pytest_gates.code.parse.walk import Walk
 
 # The code of a module or a class is kept from this size, under which it can share too little.
@@ -19,83 +37,78 @@ _SMALLEST_BODY = 20
 _REPEATED_SEEDS = 5
 
 
-def extract(source: bytes) -> bytes:
-    """The record of a file's units. Raises UnparsableError."""
+def records_of(sources: Sequence[bytes], positions: Iterable[int]) -> dict[int, object]:
+    """A job for workers: the record of each source, or the arguments of its UnparsableError."""
+    records: dict[int, object] = {}
+    keep_freed_memory()
+    with parsing():
+        for position in positions:
+            try:
+                records[position] = record_of(extract(bytes(sources[position])))
+            except UnparsableError as error:
+                records[position] = error.args
+    return records
+
+
+def extract(source: bytes, path: str = "") -> list[Unit]:
+    """Raises UnparsableError."""
     module = parse(source)
-    functions = walk_functions(module)
-    has_lambdas = b"lambda" in source
-    lines = source.splitlines()
+    lines, key = source.splitlines(), content_key(source)
     with deep_recursion():
-        lambdas = walk_lambdas(module, functions, lines) if has_lambdas else []
+        functions = walk_functions(module)
+        lambdas = walk_lambdas(module, functions, lines) if b"lambda" in source else []
         scores = cognitive_scores(functions + lambdas)
+        bodies = [code for code in walk_bodies(module) if len(code.walk.tokens) >= _SMALLEST_BODY]
+
+    def unit_of(code: Walked, traits: int, *, may_share: bool) -> Unit:
+        walk, node = code.walk, code.node
+        line, end_line = node.lineno, node.end_lineno or node.lineno
+        fingerprints, tokens = _sorted_fingerprints(walk), array("I", walk.tokens).tobytes()
+        shape = digest(fingerprints)
+        # That of a renamed copy that still calls the original.
+        pasted_shape = digest(_sorted_fingerprints(code.pasted)) if code.pasted else shape
+
+        clauses = clauses_of(walk)
+        all_seeds = seeds_of(walk.tokens, clauses) if may_share else []
+        seeds = set(all_seeds)
+        if len(all_seeds) - len(seeds) >= _REPEATED_SEEDS:
+            traits |= IS_REPETITIVE
+
+        return Unit(
+            path,
+            code.name,
+            line,
+            end_line,
+            size=len(walk.tokens),
+            shape=shape,
+            pasted_shape=0 if pasted_shape == shape else pasted_shape,
+            complexity=walk.complexity,
+            cognitive=scores.get(node, 0),
+            traits=traits,
+            text_hash=digest(b"\n".join(lines[line - 1 : end_line])),
+            wording=digest(tokens),
+            code_lines=sum([last - first + 1 for _, _, first, last in clauses]),
+            source_key=key,
+            fingerprint_data=fingerprints,
+            token_data=tokens,
+            word_data=array("I", vocabulary_of(walk.tokens)).tobytes(),
+            seed_data=array("I", list(seeds)).tobytes(),
+            clause_data=b"".join(starmap(CLAUSE.pack, clauses)),
+        )
 
     units = []
     for function in functions:
         body = body_of(function.node)
-        traits = record.IS_FUNCTION
-        if not is_boilerplate(body):
-            traits |= record.IS_COMPARABLE
+        is_comparable = not is_boilerplate(body)
+        traits = IS_FUNCTION | IS_COMPARABLE if is_comparable else IS_FUNCTION
         if type(function.node) is ast.AsyncFunctionDef:
-            traits |= record.IS_ASYNC
-        may_share = bool(traits & record.IS_COMPARABLE) or is_table(body)
-        units.append(_summarise(function, traits, scores, lines, may_share=may_share))
-    for function in lambdas:  # Scored, and followed when they move, but never compared.
-        units.append(_summarise(function, record.IS_LAMBDA, scores, lines, may_share=False))
-    for code in walk_bodies(module):
-        if len(code.walk.tokens) >= _SMALLEST_BODY:
-            units.append(_summarise(code, 0, scores, lines, may_share=True))
-    return build_record(units, source)
+            traits |= IS_ASYNC
+        units.append(unit_of(function, traits, may_share=is_comparable or is_table(body)))
+
+    # A lambda is scored, and followed when it moves, but never compared.
+    units += [unit_of(function, IS_LAMBDA, may_share=False) for function in lambdas]
+    return units + [unit_of(code, 0, may_share=True) for code in bodies]
 
 
-def _summarise(
-    unit: Walked,
-    traits: int,
-    cognitive: dict[FunctionNode, int],
-    lines: list[bytes],
-    *,
-    may_share: bool,
-) -> Summary:
-    walk = unit.walk
-    shape_data, token_data = _sorted_fingerprints(walk), array("I", walk.tokens)
-    shape, wording = digest(shape_data.tobytes()), digest(token_data.tobytes())
-    line, end_line = unit.node.lineno, unit.node.end_lineno or unit.node.lineno
-
-    words, clauses = vocabulary_of(walk.tokens), clauses_of(walk)
-    all_seeds = seeds_of(walk.tokens, clauses) if may_share else []
-    seeds = sorted(set(all_seeds))
-    if len(all_seeds) - len(seeds) >= _REPEATED_SEEDS:
-        traits |= record.IS_REPETITIVE
-    token_data.fromlist(words + seeds)
-    code_lines = 0
-    for clause in clauses:
-        token_data.extend(clause)
-        code_lines += clause[3] - clause[2] + 1
-
-    row = Row(
-        line,
-        end_line,
-        size=len(shape_data),
-        shape=shape,
-        pasted_shape=_pasted_shape(unit, shape),
-        complexity=walk.complexity,
-        cognitive=cognitive.get(unit.node, 0),
-        traits=traits,
-        text_hash=digest(b"\n".join(lines[line - 1 : end_line])),
-        wording=wording,
-        code_lines=code_lines,
-        word_count=len(words),
-        seed_count=len(seeds),
-    )
-    return Summary(unit.name, row, shape_data, token_data)
-
-
-def _pasted_shape(function: Walked, shape: int) -> int:
-    """The shape of a renamed copy that still calls the original, or 0 if that is no other shape."""
-    if function.pasted is None:
-        return 0
-    pasted_shape = digest(_sorted_fingerprints(function.pasted).tobytes())
-    return 0 if pasted_shape == shape else pasted_shape
-
-
-def _sorted_fingerprints(walk: Walk) -> "array[int]":
-    return array("Q", sorted(walk.fingerprints, reverse=True))
+def _sorted_fingerprints(walk: Walk) -> bytes:
+    return array("Q", sorted(walk.fingerprints, reverse=True)).tobytes()

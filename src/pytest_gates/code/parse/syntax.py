@@ -34,9 +34,8 @@ Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 class UnparsableError(Exception):
     """Source that Python cannot parse. `line` is None where no one line is at fault."""
 
-    def __init__(self, cause: str, line: int | None, *, may_be_newer_syntax: bool = False) -> None:
-        super().__init__(cause, line)
-        self.may_be_newer_syntax = may_be_newer_syntax
+    def __init__(self, cause: str, line: int | None, may_be_newer_syntax: bool = False) -> None:
+        super().__init__(cause, line, may_be_newer_syntax)
         self.cause = cause
         self.line = line
 
@@ -183,7 +182,7 @@ def _diagnose(error: Exception, source: bytes) -> UnparsableError:
     if any(sign in cause for sign in _DECODING_SIGNS):
         return UnparsableError(f"cannot be decoded: {cause}", _undecodable_line(source) or line)
     may_be_newer = not isinstance(error, IndentationError)
-    return UnparsableError(f"syntax error: {cause}", line, may_be_newer_syntax=may_be_newer)
+    return UnparsableError(f"syntax error: {cause}", line, may_be_newer)
 
 
 def _undecodable_line(source: bytes) -> int | None:

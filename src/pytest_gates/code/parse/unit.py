@@ -1,16 +1,26 @@
 """A unit: one scanned body of code, with its place and its measures."""
 
+import marshal
+from array import array
 from bisect import bisect_right
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from itertools import repeat, starmap
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields
+from hashlib import sha256
+from operator import attrgetter
+from struct import Struct
 from typing import NamedTuple
 
-from pytest_gates.code.parse import record
-from pytest_gates.code.parse.record import COLUMNS, HEADER_LENGTH, open_record
 from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.verdict import Place, place_json
 
+# The bits of a unit's `traits`.
+IS_FUNCTION = 1
+IS_COMPARABLE = 2
+IS_ASYNC = 4
+IS_REPETITIVE = 8
+IS_LAMBDA = 16
+
+CLAUSE = Struct("4I")
 _SOURCE_LABEL = "<source>"
 
 
@@ -41,7 +51,7 @@ class Cells(NamedTuple):
 
 
 # Not frozen: a scan builds tens of thousands, and a frozen dataclass is three times as slow.
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Unit:
     """A function, a lambda in no function, or the code of a module or a class.
 
@@ -53,8 +63,6 @@ class Unit:
     """
 
     path: str
-    shape_data: memoryview = field(repr=False)
-    token_data: memoryview = field(repr=False)
     name: str
     line: int
     end_line: int
@@ -67,15 +75,19 @@ class Unit:
     text_hash: int
     wording: int
     code_lines: int
-    word_count: int
-    seed_count: int
-    offset: int
-    token_offset: int
-    token_end: int
+
+    # The content key of the text that it was read from.
+    source_key: bytes
+    # Arrays of numbers, packed. The properties of these names open them.
+    fingerprint_data: bytes
+    token_data: bytes
+    word_data: bytes
+    seed_data: bytes
+    clause_data: bytes
     # In a notebook, where `line` counts through all the Python. Show lines only by `place_of`.
-    cells: Cells | None = field(default=None, repr=False)
+    cells: Cells | None = None
     # A report asks for it many times, and a `Place` is slow to build.
-    _place: Place | None = field(default=None, repr=False, init=False)
+    _place: Place | None = None
 
     @property
     def id(self) -> str:
@@ -104,58 +116,52 @@ class Unit:
         return offset + (place.line or 0), offset + (place.end_line or 0)
 
     @property
-    def source_key(self) -> bytes:
-        """The content key of the text that it was read from."""
-        return self.shape_data[record.KEY_START : HEADER_LENGTH].tobytes()
-
-    @property
     def fingerprints(self) -> Sequence[int]:
         """One for each node, the largest subtree first."""
-        return self.shape_data[self.offset : self.offset + self.size]
+        return array("Q", self.fingerprint_data)
 
     @property
     def tokens(self) -> Sequence[int]:
         """One for each node, in the order of the walk."""
-        return self.token_data[self.token_offset : self.token_offset + self.size]
+        return array("I", self.token_data)
 
     @property
     def words(self) -> Sequence[int]:
         """The distinct words among the tokens."""
-        start = self.token_offset + self.size
-        return self.token_data[start : start + self.word_count]
+        return array("I", self.word_data)
 
     @property
     def is_function(self) -> bool:
-        return bool(self.traits & record.IS_FUNCTION)
+        return bool(self.traits & IS_FUNCTION)
 
     @property
     def is_lambda(self) -> bool:
-        return bool(self.traits & record.IS_LAMBDA)
+        return bool(self.traits & IS_LAMBDA)
 
     @property
     def comparable(self) -> bool:
         """Whether it is a function with logic of its own: no stub, table or forwarding call."""
-        return bool(self.traits & record.IS_COMPARABLE)
+        return bool(self.traits & IS_COMPARABLE)
 
     @property
     def is_async(self) -> bool:
-        return bool(self.traits & record.IS_ASYNC)
+        return bool(self.traits & IS_ASYNC)
 
     @property
     def seeds(self) -> Sequence[int]:
         """Hashes of short stretches of its code. Units that share code share some."""
-        start = self.token_offset + self.size + self.word_count
-        return self.token_data[start : start + self.seed_count]
+        return array("I", self.seed_data)
 
     @property
     def clauses(self) -> list[tuple[int, int, int, int]]:
         """For each clause, its range of tokens and its first and last line."""
-        start = self.token_offset + self.size + self.word_count + self.seed_count
-        numbers = iter(self.token_data[start : self.token_end])
-        return list(zip(numbers, numbers, numbers, numbers, strict=True))
+        return list(CLAUSE.iter_unpack(self.clause_data))
 
     def as_json(self) -> dict[str, object]:
         return {"id": self.id, **place_json(self.place)}
+
+
+_RECORDED = attrgetter(*(field.name for field in fields(Unit)[1:-2]))
 
 
 class Span(NamedTuple):
@@ -186,14 +192,18 @@ class Span(NamedTuple):
         return sum(end_line - line + 1 for _, _, line, end_line in inside)
 
 
-def read_units(path: str, data: bytes | memoryview) -> list[Unit]:
-    """The units in one file's record."""
-    shape_data, token_data, names = open_record(data)
-    numbers = iter(shape_data[HEADER_LENGTH : HEADER_LENGTH + len(names) * len(COLUMNS)].tolist())
-    # One iterator, repeated for each column, cuts the numbers into rows without a Python loop.
-    shared = repeat(path), repeat(shape_data), repeat(token_data)
-    rows = zip(*shared, names, *[numbers] * len(COLUMNS), strict=False)
-    return list(starmap(Unit, rows))
+def content_key(source: bytes) -> bytes:
+    """The key under which the record of `source` is cached."""
+    return sha256(source).digest()
+
+
+def record_of(units: Iterable[Unit]) -> bytes:
+    """The form in which units pass between processes and lie in the cache. It has no path."""
+    return marshal.dumps(list(map(_RECORDED, units)))
+
+
+def read_units(path: str, record: bytes | memoryview) -> list[Unit]:
+    return [Unit(path, *row) for row in marshal.loads(record)]
 
 
 def in_source_order(unit: Unit) -> tuple[str, int, str]:
@@ -225,10 +235,10 @@ def functions_in(source: str) -> list[Unit]:
         source = f"if True:\n{source}"
     try:
         with parsing():
-            data = extract(source.encode(errors="backslashreplace"))
+            units = extract(source.encode(errors="backslashreplace"), _SOURCE_LABEL)
     except UnparsableError as error:
         raise GatesError(Problem(error.cause, _SOURCE_LABEL, error.line)) from None
-    functions = [unit for unit in read_units(_SOURCE_LABEL, data) if unit.is_function]
+    functions = [unit for unit in units if unit.is_function]
     if not functions:
         raise GatesError(Problem("holds no function", _SOURCE_LABEL))
     return functions

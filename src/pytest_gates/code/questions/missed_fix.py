@@ -153,7 +153,7 @@ def _candidates(edit: Edit, old_unit: Unit, scan: Scan, base: Base) -> list[Unit
     if not clauses:
         return []
     clause = bytes(max(clauses, key=len))
-    holders = [unit for unit in scan.functions if clause in bytes(unit.tokens)]
+    holders = [unit for unit in scan.functions if clause in unit.token_data]
     untouched = [unit for unit in holders if base.is_untouched(unit)]
     # Those that share the most words come first.
     words = set(old_unit.words)

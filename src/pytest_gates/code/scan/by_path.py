@@ -71,6 +71,6 @@ def seen_by(options: CodeGateOptions, scan: Scan) -> Scan:
     config = replace(
         scan.config, exclude=scan.config.exclude + options.exclude, include_tests=tests
     )
-    own = Scanner(cache=scan.cache).scan(config, scan.selection, scan.tree)
+    own = Scanner(scan.jobs, scan.cache).scan(config, scan.selection, scan.tree)
     files = {path: scan.files.get(path, units) for path, units in own.files.items()}
     return replace(own, files=files)

@@ -4,11 +4,10 @@ import marshal
 import os
 import sys
 import zlib
-from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
 from hashlib import sha256
-from itertools import accumulate, chain, pairwise
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +22,7 @@ _KEPT_DAYS = 30
 _MAX_FILES = 36
 _MAX_BYTES = 2048 * MEGABYTE
 _CHECKSUM_BYTES = 4
-_INDEX_LENGTH_BYTES = 8
+
 _PACKAGE_FOLDER = Path(__file__).parent.parent.parent
 # All that a cached value is worked out by.
 _SCORER_FOLDERS = ("core", "code")
@@ -43,50 +42,28 @@ class Cache:
         return self._folder is not None
 
     def load(self, *name: object) -> dict[Any, Any]:
-        body = self._read(name)
-        items: dict[Any, Any] = marshal.loads(body) if body else {}
-        return items
-
-    def save(self, items: dict[Any, Any], *name: object) -> None:
-        if self._folder:
-            self._write([marshal.dumps(items)], name)
-
-    def load_blobs(self, *name: object) -> dict[bytes, bytes | memoryview]:
-        """As `load`, for megabytes of values. They are views of the file's content, not copies."""
-        body = self._read(name)
-        if not body:
-            return {}
-        index_end = _INDEX_LENGTH_BYTES + int.from_bytes(body[:_INDEX_LENGTH_BYTES])
-        lengths = marshal.loads(body[_INDEX_LENGTH_BYTES:index_end])
-        spans = pairwise(accumulate(lengths.values(), initial=index_end))
-        return {key: body[start:end] for key, (start, end) in zip(lengths, spans, strict=True)}
-
-    def save_blobs(self, blobs: Mapping[bytes, bytes | memoryview], *name: object) -> None:
-        index = marshal.dumps({key: len(blob) for key, blob in blobs.items()})
-        self._write([len(index).to_bytes(_INDEX_LENGTH_BYTES), index, *blobs.values()], name)
-
-    def _read(self, name: tuple[object, ...]) -> memoryview | None:
         if not self._folder:
-            return None
+            return {}
         file_name = _file_name(name)
         try:
             data = memoryview(read_bytes(self._folder / file_name, file_name, _MAX_BYTES))
         except GatesError:
-            return None
-        checksum, body = data[:_CHECKSUM_BYTES], data[_CHECKSUM_BYTES:]
-        return body if checksum == _checksum(file_name, [body]) else None
+            return {}
 
-    def _write(self, body: list[bytes | memoryview], name: tuple[object, ...]) -> None:
+        checksum, body = data[:_CHECKSUM_BYTES], data[_CHECKSUM_BYTES:]
+        return marshal.loads(body) if checksum == _checksum(file_name, body) else {}
+
+    def save(self, items: dict[Any, Any], *name: object) -> None:
         if not self._folder:
             return
-        file_name = _file_name(name)
+        file_name, body = _file_name(name), marshal.dumps(items)
         with suppress(OSError):
             if not self._folder.exists():
                 _drop_unused_projects(self._folder.parent)
                 self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            replace_file(
-                self._folder / file_name, [_checksum(file_name, body), *body], durable=False
-            )
+
+            chunks = [_checksum(file_name, body), body]
+            replace_file(self._folder / file_name, chunks, durable=False)
             prune(self._folder, _KEPT_DAYS, _MAX_FILES)
 
 
@@ -102,12 +79,6 @@ class MemoryCache(Cache):
 
     def save(self, items: dict[Any, Any], *name: object) -> None:
         self._maps[name] = dict(items)
-
-    def load_blobs(self, *name: object) -> dict[bytes, bytes | memoryview]:
-        return self.load(*name)
-
-    def save_blobs(self, blobs: Mapping[bytes, bytes | memoryview], *name: object) -> None:
-        self.save(dict(blobs), *name)
 
 
 def cache_folder(root: Path) -> Path | None:
@@ -138,11 +109,8 @@ def _file_name(name: tuple[object, ...]) -> str:
     return own_name(name[0], scorer_revision(), name) + ".bin"
 
 
-def _checksum(file_name: str, body: list[bytes | memoryview]) -> bytes:
-    checksum = zlib.crc32(file_name.encode())
-    for chunk in body:
-        checksum = zlib.crc32(chunk, checksum)
-    return checksum.to_bytes(_CHECKSUM_BYTES)
+def _checksum(file_name: str, body: bytes | memoryview) -> bytes:
+    return zlib.crc32(body, zlib.crc32(file_name.encode())).to_bytes(_CHECKSUM_BYTES)
 
 
 def _drop_unused_projects(shared: Path) -> None:

@@ -4,8 +4,7 @@ from collections.abc import Container, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from pytest_gates.code.parse.record import IS_FUNCTION, IS_LAMBDA
-from pytest_gates.code.parse.unit import Unit
+from pytest_gates.code.parse.unit import IS_FUNCTION, IS_LAMBDA, Unit
 from pytest_gates.code.scan.cache import Cache
 from pytest_gates.code.scan.kinds import NOTEBOOK_SUFFIX
 from pytest_gates.code.scan.selection import Selection
@@ -32,6 +31,8 @@ class Scan:
     problems: list[Problem]
     warnings: list[Problem] = field(default_factory=list)
     skipped: dict[str, str] = field(default_factory=dict)
+    # The most processes that a search of it may use.
+    jobs: int | None = None
     hidden_traits: int = IS_LAMBDA
     # From the overrides of the gate that looks: files that only warn, or have a higher `min-nodes`.
     only_warning: frozenset[str] = frozenset()

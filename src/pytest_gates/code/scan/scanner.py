@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Set
 from dataclasses import replace
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from pytest_gates.code.parse.unit import Cells, Unit, read_units
 from pytest_gates.code.scan.cache import Cache
@@ -16,11 +16,12 @@ from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.config.loading import Config
 from pytest_gates.core.errors import GatesError, Problem
 
-if TYPE_CHECKING:
-    from pytest_gates.code.parse.syntax import UnparsableError
+Records = dict[bytes, bytes]
+# The cause and the line of a parse error, and whether a newer Python might parse the file.
+_Failure = tuple[str, int | None, bool]
 
-Progress = Callable[[int, int], None]
-Records = dict[bytes, bytes | memoryview]
+# Below this much source for each process, starting one costs more than it saves.
+BYTES_PER_JOB = 400_000
 # Records of files that are not in this scan are kept too, for other branches and other paths.
 _SPARE_RECORDS = 500
 # The recent records join the others once they come to one part in so many of those.
@@ -36,7 +37,7 @@ class Scanner(NamedTuple):
 
     jobs: int | None = None
     cache: Cache | None = None
-    progress: Progress | None = None
+    progress: Callable[[int, int], None] | None = None
     takes_nothing: bool = False
 
     def scan(
@@ -67,7 +68,7 @@ class Scanner(NamedTuple):
         store.save(sieve.kept[path] for path in new_units)
         units.update(new_units)
         files = {path: units[path] for path in found.files if path in units}
-        scan = Scan(config, selection, tree, cache, files, [])
+        scan = Scan(config, selection, tree, cache, files, [], jobs=self.jobs)
         return _with_unchecked(scan, found, sieve, unparsable)
 
     def rescan(self, scan: Scan, tree: Tree, changed: Set[str]) -> Scan:
@@ -105,29 +106,37 @@ class Scanner(NamedTuple):
                     unit.cells = cells
         return files, _parse_problems(unparsable, tree)
 
-    def _parse(
-        self, unparsed: dict[bytes, bytes], records: Records
-    ) -> dict[bytes, "UnparsableError"]:
-        """Add to `records`, and return the error of each source that does not parse."""
+    def _parse(self, unparsed: dict[bytes, bytes], records: Records) -> dict[bytes, _Failure]:
+        """Add to `records`, and return the failure of each source that does not parse."""
         # A cached run parses nothing, and so does not load the parser.
-        from pytest_gates.code.scan.batch import parse_batch
+        from pytest_gates.code.parse.extract import records_of
+        from pytest_gates.code.scan.workers import processes_for, share_out
 
-        batch = parse_batch(unparsed, self.jobs, self.progress)
-        records.update(batch.records)
-        return batch.failures
+        keys = sorted(unparsed, key=lambda key: len(unparsed[key]), reverse=True)
+        sources = [unparsed.pop(key) for key in keys]
+        processes = processes_for(sum(map(len, sources)) // BYTES_PER_JOB, self.jobs)
+        results = share_out(records_of, sources, len(sources), processes, self.progress)
+
+        failures = {}
+        for key, result in zip(keys, results, strict=True):
+            if isinstance(result, bytes):
+                records[key] = result
+            else:
+                failures[key] = result
+        return failures
 
 
-def _parse_problems(errors: dict[str, "UnparsableError"], tree: Tree) -> list[Problem]:
+def _parse_problems(failures: dict[str, _Failure], tree: Tree) -> list[Problem]:
     """The advice on newer syntax is given once, with the first file that it may concern."""
-    first = next((path for path, error in errors.items() if error.may_be_newer_syntax), None)
     problems = []
-    for path, error in errors.items():
-        cause = error.cause
-        if path == first:
+    is_advised = False
+    for path, (cause, line, may_be_newer_syntax) in failures.items():
+        advice = ""
+        if may_be_newer_syntax and not is_advised:
             from pytest_gates.code.scan.python_version import newer_syntax_advice
 
-            cause += f" ({newer_syntax_advice(tree.root)})"
-        problems.append(_parse_problem(path, cause, error.line, tree.cells(path)))
+            advice, is_advised = f" ({newer_syntax_advice(tree.root)})", True
+        problems.append(_parse_problem(path, cause + advice, line, tree.cells(path)))
     return problems
 
 
@@ -181,8 +190,8 @@ class RecordStore:
 
     def __init__(self, cache: Cache) -> None:
         self._cache = cache
-        self._settled = cache.load_blobs("functions")
-        self.records: Records = self._settled | cache.load_blobs("recent-functions")
+        self._settled = cache.load("functions")
+        self.records: Records = self._settled | cache.load("recent-functions")
         self._known = len(self.records)
 
     def save(self, live_keys: Iterable[bytes]) -> None:
@@ -191,9 +200,9 @@ class RecordStore:
             return
         recent = {key: record for key, record in self.records.items() if key not in self._settled}
         if _size(recent) * _RECENT_SHARE > _size(self._settled):
-            self._cache.save_blobs(self._worth_keeping(live_keys), "functions")
+            self._cache.save(self._worth_keeping(live_keys), "functions")
             recent = {}
-        self._cache.save_blobs(recent, "recent-functions")
+        self._cache.save(recent, "recent-functions")
 
     def _worth_keeping(self, live_keys: Iterable[bytes]) -> Records:
         live = {key: self.records[key] for key in live_keys}

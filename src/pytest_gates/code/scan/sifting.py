@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Iterable
 
-from pytest_gates.code.parse.record import content_key
+from pytest_gates.code.parse.unit import content_key
 from pytest_gates.code.scan.cache import Cache
 from pytest_gates.code.scan.discovery import Found, is_within
 from pytest_gates.code.scan.kinds import NotPythonError, is_test_module

@@ -170,9 +170,6 @@ class _CacheOverlay(MemoryCache):
     def load(self, *name: object) -> dict[Any, Any]:
         return super().load(*name) if name in self._maps else self._stored.load(*name)
 
-    def load_blobs(self, *name: object) -> dict[bytes, bytes | memoryview]:
-        return super().load(*name) if name in self._maps else self._stored.load_blobs(*name)
-
 
 def _differing(texts: Texts, others: Texts) -> set[str]:
     return {path for path in {*texts, *others} if texts.get(path) != others.get(path)}

@@ -10,8 +10,9 @@ from pytest_gates.code.scan.commits import CommitDisk, Commits, CommitTree
 from pytest_gates.code.scan.discovery import is_within
 from pytest_gates.code.scan.index import Scan
 from pytest_gates.code.scan.kinds import MODULE_SUFFIXES, NOTEBOOK_SUFFIX
-from pytest_gates.code.scan.scanner import Progress, Scanner
+from pytest_gates.code.scan.scanner import Scanner
 from pytest_gates.code.scan.selection import select
+from pytest_gates.code.scan.workers import Progress
 from pytest_gates.core.config.loading import Config
 from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.git.log import Commit
