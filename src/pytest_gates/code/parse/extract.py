@@ -4,12 +4,14 @@ import ast
 from array import array
 from collections.abc import Iterable, Sequence
 from itertools import starmap
+from typing import NamedTuple
 
 from pytest_gates.code.parse.boilerplate import is_boilerplate, is_table
 from pytest_gates.code.parse.clauses import clauses_of, seeds_of
 from pytest_gates.code.parse.cognitive import cognitive_scores
 from pytest_gates.code.parse.functions import Walked, walk_bodies, walk_functions, walk_lambdas
 from pytest_gates.code.parse.syntax import (
+    FunctionNode,
     UnparsableError,
     body_of,
     deep_recursion,
@@ -37,6 +39,13 @@ _SMALLEST_BODY = 20
 _REPEATED_SEEDS = 5
 
 
+class _File(NamedTuple):
+    path: str
+    key: bytes
+    lines: list[bytes]
+    cognitive: dict[FunctionNode, int]
+
+
 def records_of(sources: Sequence[bytes], positions: Iterable[int]) -> dict[int, object]:
     """A job for workers: the record of each source, or the arguments of its UnparsableError."""
     records: dict[int, object] = {}
@@ -53,49 +62,14 @@ def records_of(sources: Sequence[bytes], positions: Iterable[int]) -> dict[int, 
 def extract(source: bytes, path: str = "") -> list[Unit]:
     """Raises UnparsableError."""
     module = parse(source)
-    lines, key = source.splitlines(), content_key(source)
+    lines = source.splitlines()
     with deep_recursion():
         functions = walk_functions(module)
         lambdas = walk_lambdas(module, functions, lines) if b"lambda" in source else []
         scores = cognitive_scores(functions + lambdas)
         bodies = [code for code in walk_bodies(module) if len(code.walk.tokens) >= _SMALLEST_BODY]
 
-    def unit_of(code: Walked, traits: int, *, may_share: bool) -> Unit:
-        walk, node = code.walk, code.node
-        line, end_line = node.lineno, node.end_lineno or node.lineno
-        fingerprints, tokens = _sorted_fingerprints(walk), array("I", walk.tokens).tobytes()
-        shape = digest(fingerprints)
-        # That of a renamed copy that still calls the original.
-        pasted_shape = digest(_sorted_fingerprints(code.pasted)) if code.pasted else shape
-
-        clauses = clauses_of(walk)
-        all_seeds = seeds_of(walk.tokens, clauses) if may_share else []
-        seeds = set(all_seeds)
-        if len(all_seeds) - len(seeds) >= _REPEATED_SEEDS:
-            traits |= IS_REPETITIVE
-
-        return Unit(
-            path,
-            code.name,
-            line,
-            end_line,
-            size=len(walk.tokens),
-            shape=shape,
-            pasted_shape=0 if pasted_shape == shape else pasted_shape,
-            complexity=walk.complexity,
-            cognitive=scores.get(node, 0),
-            traits=traits,
-            text_hash=digest(b"\n".join(lines[line - 1 : end_line])),
-            wording=digest(tokens),
-            code_lines=sum([last - first + 1 for _, _, first, last in clauses]),
-            source_key=key,
-            fingerprint_data=fingerprints,
-            token_data=tokens,
-            word_data=array("I", vocabulary_of(walk.tokens)).tobytes(),
-            seed_data=array("I", list(seeds)).tobytes(),
-            clause_data=b"".join(starmap(CLAUSE.pack, clauses)),
-        )
-
+    file = _File(path, content_key(source), lines, scores)
     units = []
     for function in functions:
         body = body_of(function.node)
@@ -103,11 +77,48 @@ def extract(source: bytes, path: str = "") -> list[Unit]:
         traits = IS_FUNCTION | IS_COMPARABLE if is_comparable else IS_FUNCTION
         if type(function.node) is ast.AsyncFunctionDef:
             traits |= IS_ASYNC
-        units.append(unit_of(function, traits, may_share=is_comparable or is_table(body)))
+        units.append(_unit(file, function, traits, may_share=is_comparable or is_table(body)))
 
     # A lambda is scored, and followed when it moves, but never compared.
-    units += [unit_of(function, IS_LAMBDA, may_share=False) for function in lambdas]
-    return units + [unit_of(code, 0, may_share=True) for code in bodies]
+    units += [_unit(file, function, IS_LAMBDA, may_share=False) for function in lambdas]
+    return units + [_unit(file, code, 0, may_share=True) for code in bodies]
+
+
+def _unit(file: _File, code: Walked, traits: int, *, may_share: bool) -> Unit:
+    walk, node = code.walk, code.node
+    line, end_line = node.lineno, node.end_lineno or node.lineno
+    fingerprints, tokens = _sorted_fingerprints(walk), array("I", walk.tokens).tobytes()
+    shape = digest(fingerprints)
+    # That of a renamed copy that still calls the original.
+    pasted_shape = digest(_sorted_fingerprints(code.pasted)) if code.pasted else shape
+
+    clauses = clauses_of(walk)
+    all_seeds = seeds_of(walk.tokens, clauses) if may_share else []
+    seeds = set(all_seeds)
+    if len(all_seeds) - len(seeds) >= _REPEATED_SEEDS:
+        traits |= IS_REPETITIVE
+
+    return Unit(
+        file.path,
+        code.name,
+        line,
+        end_line,
+        size=len(walk.tokens),
+        shape=shape,
+        pasted_shape=0 if pasted_shape == shape else pasted_shape,
+        complexity=walk.complexity,
+        cognitive=file.cognitive.get(node, 0),
+        traits=traits,
+        text_hash=digest(b"\n".join(file.lines[line - 1 : end_line])),
+        wording=digest(tokens),
+        code_lines=sum([last - first + 1 for _, _, first, last in clauses]),
+        source_key=file.key,
+        fingerprint_data=fingerprints,
+        token_data=tokens,
+        word_data=array("I", vocabulary_of(walk.tokens)).tobytes(),
+        seed_data=array("I", list(seeds)).tobytes(),
+        clause_data=b"".join(starmap(CLAUSE.pack, clauses)),
+    )
 
 
 def _sorted_fingerprints(walk: Walk) -> bytes:
