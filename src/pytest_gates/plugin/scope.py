@@ -3,15 +3,15 @@
 Every pytest run loads this module, so it imports next to nothing.
 """
 
+import fnmatch
 import os
 from argparse import Namespace
 from collections.abc import Iterator
-from fnmatch import fnmatch
 from pathlib import Path
 
 import pytest
 
-from pytest_gates.core.config.finding import config_in, find_config
+from pytest_gates.core.config.finding import CONFIG_NAMES, config_in, find_config
 
 _TEST_FOLDERS = frozenset({"test", "tests"})
 
@@ -75,7 +75,8 @@ def is_whole_run(config: pytest.Config, root: Path) -> bool:
     # With no testpaths to go by, a run of nothing but folders counts as whole.
     if not testpaths and len(folders) == len(config.args):
         return True
-    return all(_is_covered(file, named) for file in _test_files(config, testpaths or [root]))
+    files = (file for place in testpaths or [root] for file in _test_files(config, place))
+    return all(_is_covered(file, named) for file in files)
 
 
 def _paths(config: pytest.Config) -> list[Path]:
@@ -87,42 +88,45 @@ def _paths(config: pytest.Config) -> list[Path]:
 def _has_config_below(config: pytest.Config, top: Path) -> bool:
     """A quick look, which spares a project without gates the imports of the real search."""
     for folder, subfolders, files in _walk(config, top):
-        if config_in(folder):
+        if set(files).intersection(CONFIG_NAMES) and config_in(Path(folder)):
             return True
         # No project lies deep inside a package, and most folders do.
-        if "__init__.py" in files and os.path.exists(folder.parent / "__init__.py"):
+        if "__init__.py" in files and os.path.exists(f"{folder}/../__init__.py"):
             subfolders.clear()
         subfolders[:] = set(subfolders) - _TEST_FOLDERS
     return False
 
 
-def _test_files(config: pytest.Config, places: list[Path]) -> Iterator[Path]:
-    patterns = config.getini("python_files")
-    for place in places:
-        if os.path.isfile(place):
-            yield place
-        for folder, _, files in _walk(config, place):
-            yield from (folder / name for name in files if _matches(folder / name, patterns))
+def _test_files(config: pytest.Config, place: Path) -> Iterator[Path]:
+    if os.path.isfile(place):
+        yield place
+    for folder, _, files in _walk(config, place):
+        for name in _matching(folder, files, config.getini("python_files")):
+            yield Path(folder, name)
 
 
-def _walk(config: pytest.Config, top: Path) -> Iterator[tuple[Path, list[str], list[str]]]:
-    """As `os.walk`, through the folders that pytest would enter."""
+def _walk(config: pytest.Config, top: Path) -> Iterator[tuple[str, list[str], list[str]]]:
+    """As `os.walk`, through the folders that pytest would enter. A `Path` for each is slow."""
     skipped = ["__pycache__", *config.getini("norecursedirs")]
-    for path, subfolders, files in os.walk(top):
+    for folder, subfolders, files in os.walk(top):
         if "pyvenv.cfg" in files:
             subfolders.clear()
             continue
-        folder = Path(path)
-        subfolders[:] = [name for name in subfolders if not _matches(folder / name, skipped)]
         yield folder, subfolders, files
+        # Only now, as the caller may have left none to look at.
+        if subfolders:
+            subfolders[:] = set(subfolders).difference(_matching(folder, subfolders, skipped))
 
 
-def _matches(path: Path, patterns: list[str]) -> bool:
+def _matching(folder: str, names: list[str], patterns: list[str]) -> Iterator[str]:
     """As in pytest's ini keys, a pattern with a slash is for the end of the path."""
-    return any(
-        fnmatch(str(path), f"*/{pattern}") if "/" in pattern else fnmatch(path.name, pattern)
-        for pattern in patterns
-    )
+    for pattern in patterns:
+        if "/" in pattern:
+            yield from (
+                name for name in names if fnmatch.fnmatch(f"{folder}/{name}", f"*/{pattern}")
+            )
+        else:
+            yield from fnmatch.filter(names, pattern)
 
 
 def _is_covered(path: Path, named: list[Path]) -> bool:

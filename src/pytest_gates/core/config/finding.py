@@ -8,11 +8,12 @@ from typing import Any
 
 CONFIG_NAMES = ("gates.toml", "pyproject.toml")
 
-_MENTION = re.compile(
-    r"""^\s*(\[+\s*["']?tool["']?\s*\.\s*["']?(pytest[-_])?gates["']?\s*[].]|tool\.gates\s*[.=])""",
-    re.MULTILINE | re.IGNORECASE,
+_MENTION = (
+    r"""(?mi)^\s*(\[+\s*["']?tool["']?\s*\.\s*["']?(pytest[-_])?gates["']?\s*[].]"""
+    r"|tool\.gates\s*[.=])"
 )
-_LIKE_OUR_NAME = re.compile(rb"gates|(?:\b|_|pytest)g[ates]{3,5}\b")
+# It starts with a letter, which makes the search several times as quick.
+_LIKE_OUR_NAME = rb"g(?:ates|(?:(?<![a-z0-9]g)|(?<=pytestg))[ates]{3,5}\b)"
 
 
 def find_config(start: Path) -> Path | None:
@@ -50,7 +51,7 @@ def has_gates_table(pyproject: Path) -> bool:
     except OSError:
         return True
     # Most projects never name us, and are spared the imports below. UTF-16 pads letters with NULs.
-    if not _LIKE_OUR_NAME.search(data.replace(b"\0", b"").lower()):
+    if not re.search(_LIKE_OUR_NAME, data.replace(b"\0", b"").lower()):
         return False
     import tomllib
 
@@ -69,7 +70,7 @@ def has_gates_table(pyproject: Path) -> bool:
         return True
     tool = document.get("tool")
     if not isinstance(tool, dict):
-        return bool(_MENTION.search(text.replace("\r", "\n")))
+        return bool(re.search(_MENTION, text.replace("\r", "\n")))
     return any(key.strip().lower() == "gates" for key in tool)
 
 
