@@ -4,7 +4,7 @@ import argparse
 import os
 import sys
 from collections.abc import Sequence
-from contextlib import chdir
+from contextlib import chdir, nullcontext
 from importlib import import_module
 
 from pytest_gates import __version__
@@ -77,16 +77,13 @@ COMMANDS = {name: command for group in COMMANDS_BY_TASK.values() for name, comma
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command that `argv` names, and return its exit code."""
-    words = list(sys.argv[1:] if argv is None else argv)
-    arguments = _parse(words)
-    if not arguments.start_in:
-        return run_command(lambda: _run(arguments))
-    with chdir(arguments.start_in):
-        return run_command(lambda: _run(arguments))
+    arguments = _parse(sys.argv[1:] if argv is None else argv)
+    with chdir(arguments.start_in) if arguments.start_in else nullcontext():
+        return run_command(lambda: run_with_output(arguments, lambda: arguments.run(arguments)))
 
 
 def build_parser(wanted: Sequence[str]) -> argparse.ArgumentParser:
-    """A parser that lists every command, and knows the flags of those in `wanted`."""
+    """A parser that knows the flags of the commands in `wanted`."""
     parser = Parser(
         prog="gates",
         description="Gates for code that agents write, and for the loops that write it.",
@@ -100,10 +97,12 @@ def build_parser(wanted: Sequence[str]) -> argparse.ArgumentParser:
     commands = parser.add_subparsers(
         required=True, metavar="COMMAND", help="one of those below; each has its own --help"
     )
-    for name, (module_name, summary) in COMMANDS.items():
+    # The others are needed only for the error that lists them.
+    for name in wanted or COMMANDS:
+        module_name, summary = COMMANDS[name]
         # With no `help`, argparse leaves the command out of its own flat list.
         command = commands.add_parser(name, description=summary)
-        if name in wanted:
+        if wanted:
             module = import_module(f"pytest_gates.{module_name}")
             module.add_arguments(command)
             command.set_defaults(run=module.run)
@@ -120,19 +119,18 @@ def _command_list() -> str:
     return "\n".join(lines)
 
 
-def _run(arguments: argparse.Namespace) -> int:
-    return run_with_output(arguments, lambda: arguments.run(arguments))
-
-
 def _folder(name: str) -> str:
     if not os.path.isdir(name):
         raise argparse.ArgumentTypeError(f"{name!r} is not a folder")
     return name
 
 
-def _parse(words: list[str]) -> argparse.Namespace:
+def _parse(words: Sequence[str]) -> argparse.Namespace:
     # The command is the first word, or follows `-C FOLDER` or `-CFOLDER`.
-    parser = build_parser(words[:3] if words and words[0].startswith("-C") else words[:1])
+    skipped = 0
+    if words and words[0].startswith("-C"):
+        skipped = 2 if words[0] == "-C" else 1
+    parser = build_parser([word for word in words[skipped : skipped + 1] if word in COMMANDS])
     arguments, rest = parser.parse_known_args(words)
     if not rest:
         return arguments

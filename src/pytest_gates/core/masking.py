@@ -15,7 +15,7 @@ _SECRET_WORD = (
     r"(?:password|passwd|passphrase|pwd|secret|secret[_-]?(?:access[_-]?)?key"
     r"|(?:api|account)[_-]?key|(?:access|auth)[_-]?token)"
 )
-_SECRET_KEY = re.compile(rf"{_SECRET_WORD}$", re.IGNORECASE)
+_SECRET_KEY = rf"(?i){_SECRET_WORD}$"
 # The start of a word, also after a line end or a colour code that is spelt out.
 _START = r"(?:(?<![a-zA-Z\d])|(?<=\\[nrt])|(?<=[\[;\d]\dm))"
 # The same, for a prefix that may also be a part of a long name.
@@ -174,6 +174,6 @@ def tagged(secret: str) -> str:
 
 def is_secret_field(key: str, value: object) -> bool:
     """Whether a value is a secret by its key: one word under `password` is, a sentence is not."""
-    if not (key and isinstance(value, str) and _SECRET_KEY.search(key[-40:])):
+    if not (key and isinstance(value, str) and re.search(_SECRET_KEY, key[-40:])):
         return False
     return len(value.split()) == 1 and not re.fullmatch(_NO_SECRET, value.strip())

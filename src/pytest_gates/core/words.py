@@ -18,7 +18,7 @@ ALL_BLANK = "<why all of these must stay>"
 _MOST_MASKED = 20_000
 
 # Control characters, bidirectional overrides and lone surrogates.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_UNPRINTABLE = "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 
 
 def count(number: int, noun: str, plural: str | None = None) -> str:
@@ -38,7 +38,7 @@ def printable(text: str) -> str:
     text = mask(text, spare_code=True)
     if text.isprintable():  # Nearly always, and far quicker to tell.
         return text
-    return _UNPRINTABLE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+    return re.sub(_UNPRINTABLE, lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
 def shorten(text: str, limit: int = 80) -> str:
@@ -98,7 +98,7 @@ def shell_word(word: str) -> str:
     """Quote an argument of a suggested command, so that it stays one inert word on one line."""
     if sys.platform == "win32":
         return _windows_word(word)
-    if not _UNPRINTABLE.search(word):
+    if not re.search(_UNPRINTABLE, word):
         return shlex.quote(word)
     escaped = "".join(map(_shell_byte, word.encode("utf-8", "surrogateescape")))
     return f"$'{escaped}'"

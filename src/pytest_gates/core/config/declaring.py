@@ -1,8 +1,8 @@
 """Declaring settings: dataclass fields that parse their value, from config or from a keyword."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, fields, replace
-from typing import Any, Literal, TypeVar
+from dataclasses import FrozenInstanceError, dataclass, field, fields, replace
+from typing import Any, ClassVar, Literal, TypeVar, dataclass_transform
 
 from pytest_gates.core.documents.fields import Fields
 from pytest_gates.core.documents.nodes import Node
@@ -29,9 +29,33 @@ Looser = Literal[
 ]
 
 
-@dataclass(frozen=True)
+@dataclass_transform(kw_only_default=True, frozen_default=True)
 class Options:
-    """The base of the frozen dataclasses whose fields are made by `setting`."""
+    """The base of a gate's settings: each subclass is a frozen dataclass of `setting` fields.
+
+    They share these methods, since `dataclass` would compile six for each class on every start.
+    """
+
+    __dataclass_fields__: ClassVar[dict[str, Any]]
+
+    def __init_subclass__(cls) -> None:
+        dataclass(cls, init=False, repr=False, eq=False)
+
+    def __init__(self, **given: object) -> None:
+        defaults = {one.name: one.default for one in fields(self)}
+        vars(self).update(defaults, **given)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise FrozenInstanceError(name)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({vars(self)})"
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and vars(other) == vars(self)
+
+    def __hash__(self) -> int:
+        return hash(tuple(vars(self).values()))
 
 
 def setting(default: T, parse: Parser, looser: Looser, doc: str) -> T:
@@ -39,12 +63,12 @@ def setting(default: T, parse: Parser, looser: Looser, doc: str) -> T:
     return field(default=default, metadata={"parse": parse, "looser": looser, "doc": doc})
 
 
-def declared(options: Options | type[Options]) -> dict[str, Mapping[str, Any]]:
-    """What `setting` was told about each setting, by its key in a config file."""
+def declared(options: Any) -> dict[str, Mapping[str, Any]]:
+    """What `setting` was told about each field of a class or instance, by its key in a file."""
     return {one.name.replace("_", "-"): one.metadata for one in fields(options) if one.metadata}
 
 
-def parsers(options: Options | type[Options]) -> dict[str, Parser]:
+def parsers(options: Any) -> dict[str, Parser]:
     return {key: facts["parse"] for key, facts in declared(options).items()}
 
 
@@ -53,7 +77,7 @@ def keyword(key: str) -> str:
     return key.replace("-", "_")
 
 
-def read_settings(options: type[Options], found: dict[str, Node], reader: Fields) -> dict[str, Any]:
+def read_settings(options: type, found: dict[str, Node], reader: Fields) -> dict[str, Any]:
     """The valid settings among `found`, as keywords for the options class."""
     given = {}
     for key, parse in parsers(options).items():

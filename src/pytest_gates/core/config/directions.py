@@ -77,7 +77,7 @@ def _looser_overrides(table: str, old: Config, new: Config) -> Iterator[str]:
             yield f"the {table} override for {some(later)} now overrules that for {some(earlier)}"
 
 
-def _looser_in(table: str, old: Options, new: Options) -> Iterator[LooserSetting]:
+def _looser_in(table: str, old: T, new: T) -> Iterator[LooserSetting]:
     for key, facts in declared(new).items():
         before, now = getattr(old, keyword(key)), getattr(new, keyword(key))
         if before != now:

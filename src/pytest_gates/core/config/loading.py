@@ -1,5 +1,8 @@
 """Loading a project's config: `[tool.gates]` in pyproject.toml, or all of gates.toml."""
 
+# Options are frozen, so one can be the default of every config.
+# ruff: noqa: RUF009
+
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -44,7 +47,7 @@ class Override(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Config(Options):
+class Config:
     """A project's settings. `tables` names the gates that its config file has a table for."""
 
     root: Path
@@ -85,17 +88,17 @@ class Config(Options):
         "Whether an entry for a function that is gone should `fail` or `warn`",
     )
     overrides: tuple[Override, ...] = field(default=(), hash=False)
-    originality: OriginalityOptions = field(default_factory=OriginalityOptions)
-    complexity: RatchetOptions = field(default_factory=RatchetOptions)
-    cognitive: CognitiveOptions = field(default_factory=CognitiveOptions)
+    originality: OriginalityOptions = OriginalityOptions()
+    complexity: RatchetOptions = RatchetOptions()
+    cognitive: CognitiveOptions = CognitiveOptions()
     own_metrics: Mapping[str, OwnMetric] = field(default_factory=dict, hash=False)
-    registry: RegistryOptions = field(default_factory=RegistryOptions)
-    spec: SpecOptions = field(default_factory=SpecOptions)
-    ambiguity: AmbiguityOptions = field(default_factory=AmbiguityOptions)
-    convergence: ConvergenceOptions = field(default_factory=ConvergenceOptions)
-    stagnation: StagnationOptions = field(default_factory=StagnationOptions)
-    traces: TracesOptions = field(default_factory=TracesOptions)
-    replay: ReplayOptions = field(default_factory=ReplayOptions)
+    registry: RegistryOptions = RegistryOptions()
+    spec: SpecOptions = SpecOptions()
+    ambiguity: AmbiguityOptions = AmbiguityOptions()
+    convergence: ConvergenceOptions = ConvergenceOptions()
+    stagnation: StagnationOptions = StagnationOptions()
+    traces: TracesOptions = TracesOptions()
+    replay: ReplayOptions = ReplayOptions()
 
     def ratchet(self, name: str) -> RatchetOptions:
         """The settings of a gate that holds down one number for each function."""

@@ -7,7 +7,6 @@ Give each class a docstring: `dataclass` would make one up, which slows every st
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -48,7 +47,6 @@ class Slack(NamedTuple):
         return f"{percentage} (at least {self.points})" if self.points else percentage
 
 
-@dataclass(frozen=True)
 class CodeGateOptions(Options):
     """What the table of every code gate has."""
 
@@ -73,7 +71,6 @@ class CodeGateOptions(Options):
         return "warn" if level == "fail" and self.level == "warn" else level
 
 
-@dataclass(frozen=True)
 class OriginalityOptions(CodeGateOptions):
     """The gate on copies."""
 
@@ -129,7 +126,6 @@ class OriginalityOptions(CodeGateOptions):
         return min(self.warn, self.fail)
 
 
-@dataclass(frozen=True)
 class RatchetOptions(CodeGateOptions):
     """A gate on one number for each function, such as its complexity."""
 
@@ -142,7 +138,6 @@ class RatchetOptions(CodeGateOptions):
     )
 
 
-@dataclass(frozen=True)
 class CognitiveOptions(RatchetOptions):
     """The gate on cognitive complexity."""
 
@@ -156,7 +151,6 @@ class OwnMetric(NamedTuple):
     options: RatchetOptions
 
 
-@dataclass(frozen=True)
 class RegistryOptions(Options):
     """Where the registry of gates is."""
 
@@ -168,7 +162,6 @@ class RegistryOptions(Options):
     )
 
 
-@dataclass(frozen=True)
 class AmbiguityOptions(Options):
     """How unclear a spec may be, in all and in each part."""
 
@@ -198,7 +191,6 @@ class AmbiguityOptions(Options):
     )
 
 
-@dataclass(frozen=True)
 class ConvergenceOptions(Options):
     """When a series of generations has settled."""
 
@@ -225,7 +217,6 @@ class ConvergenceOptions(Options):
     )
 
 
-@dataclass(frozen=True)
 class StagnationOptions(Options):
     """When a run is stuck."""
 
@@ -274,7 +265,6 @@ class StagnationOptions(Options):
     )
 
 
-@dataclass(frozen=True)
 class TracesOptions(Options):
     """Which recorded runs are checked."""
 
@@ -286,7 +276,6 @@ class TracesOptions(Options):
     )
 
 
-@dataclass(frozen=True)
 class ReplayOptions(Options):
     """How an agent is replayed, and the limits on its errors."""
 
@@ -355,7 +344,6 @@ REQUIRED_SECTIONS = (
 )
 
 
-@dataclass(frozen=True)
 class SpecOptions(Options):
     """Which spec files are gated, and how they are scored."""
 

@@ -1,6 +1,5 @@
 """Reading typed fields out of a document, with every problem reported together."""
 
-import re
 from collections.abc import Callable, Collection, Iterable
 from typing import TypeVar
 
@@ -13,10 +12,12 @@ T = TypeVar("T")
 
 MAX_PROBLEMS = 50
 
+_JOINERS = str.maketrans("", "", "-_\ufeff\u200b")
+
 
 def fold_key(key: str) -> str:
     """One spelling for a key: `Min Nodes`, `min_nodes`, `minNodes` and `min-nodes` are equal."""
-    return re.sub(r"[-_\s\ufeff\u200b]", "", key).lower()
+    return "".join(key.translate(_JOINERS).split()).lower()
 
 
 def proper_name(key: str, known: Iterable[str]) -> str:
