@@ -3,7 +3,9 @@
 import ast
 import re
 from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import lru_cache
+from itertools import accumulate
+from typing import Any, NamedTuple
 
 from pytest_gates.code.parse.functions import MODULE_NAME, SUITE_FIELDS, is_code
 from pytest_gates.code.parse.syntax import (
@@ -18,83 +20,102 @@ from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.masking import MASK, mask
 
-# A line of the file, and a column in bytes, as the parser counts them.
-Position = tuple[int, int]
-Range = tuple[Position, Position]
-
 # Stands for each byte of a secret, so that the parser's columns still hold.
 _HIDDEN = "\x1a"
+_TRAILING_COMMENTS = re.compile(rb"(\n[ \t]*(#.*)?)+\Z")
+
+
+class Range(NamedTuple):
+    """A stretch of an excerpt, in bytes, as the parser counts them."""
+
+    start: int
+    end: int
 
 
 class Excerpt:
-    """A unit, parsed. For a lambda, a module or a class, `node` is a function made around it."""
+    """A unit, parsed. For a lambda, a module or a class, `node` is a function made around it.
 
-    def __init__(self, tree: Tree, function: Unit) -> None:
-        self.function = function
-        self.line = function.line
-        self._file_lines = tree.lines(function.path)
-        # A node's line plus the shift is its line in the file.
-        self.node, self._shift = self._parse()
+    `source` has its lines, with their secrets hidden.
+    """
 
-    @property
-    def lines(self) -> list[str]:
-        return self._file_lines[self.line - 1 : self.function.end_line]
+    def __init__(self, tree: Tree, unit: Unit) -> None:
+        self.unit = unit
+        self.lines = tree.lines(unit.path)[unit.line - 1 : unit.end_line]
+        own = "\n".join(self.lines) + "\n"
+        self.node = _parse(unit, own, tree)
+        # Masked whole, as a piece may lack the name that gives a secret away.
+        self.source = mask(own, spare_code=True, hide=_hidden).encode()
+        self._line_starts = [0, *accumulate(map(len, self.source.splitlines(keepends=True)))]
 
-    def span(self, node: ast.AST) -> Range:
-        """Where in the file a node starts and ends."""
-        at = vars(node)
-        start = at["lineno"] + self._shift, at["col_offset"]
-        return start, (at["end_lineno"] + self._shift, at["end_col_offset"])
+    def text(self, start: int, end: int) -> str:
+        return re.sub(f"{_HIDDEN}+", MASK, self.source[start:end].decode(errors="replace"))
 
-    def text(self, start: Position, end: Position) -> str:
-        """A piece to show. It is masked here, as it may lack the name that gives a secret away."""
-        return re.sub(f"{_HIDDEN}+", MASK, self.columns(start, end))
+    def range_of_lines(self, first: int, last: int) -> Range:
+        return Range(self._offset(first, 0), self._offset(last + 1, 0))
 
-    def columns(self, start: Position, end: Position) -> str:
-        """A piece to measure: it has as many bytes as the source."""
-        lines = [line.encode() for line in self._lines_without_secrets[start[0] - 1 : end[0]]]
-        lines[-1] = lines[-1][: end[1]]
-        lines[0] = lines[0][start[1] :]
-        return b"\n".join(lines).decode(errors="replace")
+    def range_of(self, node: Any) -> Range:
+        if isinstance(node, ast.match_case):  # The parser gives it no place.
+            start = self.source.rfind(b"case", 0, self.range_of(node.pattern).start)
+            return Range(start, self.range_of(node.body[-1]).end)
+        start = self._offset(node.lineno, node.col_offset)
+        return Range(start, self._offset(node.end_lineno, node.end_col_offset))
 
-    @cached_property
-    def _lines_without_secrets(self) -> list[str]:
-        own = mask("\n".join(self.lines), spare_code=True, hide=_hidden)
-        lines = list(self._file_lines)
-        lines[self.line - 1 : self.function.end_line] = own.split("\n")
-        return lines
+    def head_of(self, node: ast.AST) -> Range:
+        """A compound statement up to its first suite, or all of a simple one."""
+        start, end = self.range_of(node)
+        if suite := getattr(node, "body", None) or getattr(node, "cases", None):
+            head = self.source[start : self.start_of(suite[0])]
+            end = start + len(_TRAILING_COMMENTS.sub(b"", head))
+        return Range(start, end)
 
-    def _parse(self) -> tuple[FunctionNode, int]:
-        unit = self.function
-        attempts = []
-        if unit.is_function and not unit.is_lambda:
-            # Its own lines are far quicker to parse than its file, and nearly always parse alone.
-            opening = ["if 1:"] if "".join(self.lines)[:1].isspace() else []
-            attempts.append((opening + self.lines, unit.line - 1 - len(opening)))
-        attempts.append((self._file_lines, 0))
+    def start_of(self, statement: ast.AST) -> int:
+        """With its decorators."""
+        for decorator in getattr(statement, "decorator_list", ()):
+            return self.range_of(decorator).start - 1
+        return self.range_of(statement).start
 
-        kind = "def" if unit.is_function else "class"
-        if unit.is_lambda:
-            kind = "lambda"
-        for lines, shift in attempts:
-            key = (MODULE_NAME, 0) if unit.name == MODULE_NAME else (kind, unit.line - shift)
-            with suppress(UnparsableError, KeyError):
-                return _units_in("\n".join(lines), unit.is_lambda)[key], shift
-        cause = "changed while it was being checked; run again"
-        raise GatesError(Problem(cause, unit.path, unit.line))
+    def start_of_line(self, position: int) -> int:
+        return self.source.rfind(b"\n", 0, position) + 1
+
+    def _offset(self, line: int, column: int) -> int:
+        """The body of a module or a class may have statements above or below the unit's lines."""
+        if line < self.unit.line:
+            return -1
+        if line > self.unit.end_line:
+            return len(self.source)
+        return self._line_starts[line - self.unit.line] + column
 
 
 def _hidden(secret: str) -> str:
     return "\n".join(_HIDDEN * len(line.encode()) for line in secret.split("\n"))
 
 
+def _parse(unit: Unit, own: str, tree: Tree) -> FunctionNode:
+    key = "class", unit.line
+    if unit.is_lambda:
+        key = "lambda", unit.line
+    elif unit.name == MODULE_NAME:
+        key = "module", 0
+    elif unit.is_function:
+        key = "def", unit.line
+        # Its own lines are far quicker to parse than its file, and nearly always parse alone.
+        opening = "if 1:" if own[0].isspace() else ""
+        with suppress(UnparsableError, KeyError):
+            return _units_in(opening + "\n" * (unit.line - 1) + own, with_lambdas=False)[key]
+
+    with suppress(UnparsableError, KeyError):
+        return _units_in("\n".join(tree.lines(unit.path)), with_lambdas=unit.is_lambda)[key]
+    cause = "changed while it was being checked; run again"
+    raise GatesError(Problem(cause, unit.path, unit.line))
+
+
 @lru_cache(maxsize=2)  # The members of a finding often follow one another in a file.
-def _units_in(source: str, with_lambdas: bool) -> dict[tuple[str, int], FunctionNode]:
+def _units_in(source: str, *, with_lambdas: bool) -> dict[tuple[str, int], FunctionNode]:
     """The tree of each unit, by its kind and its first line."""
     with parsing():
         module = parse(source)
     units: dict[tuple[str, int], FunctionNode] = {}
-    units[MODULE_NAME, 0] = as_function(list(filter(is_code, module.body)))
+    units["module", 0] = as_function(list(filter(is_code, module.body)))
     # Only a lambda stands in an expression, and most nodes are in those.
     for node in ast.walk(module) if with_lambdas else _statements_in(module):
         if isinstance(node, FunctionNode):

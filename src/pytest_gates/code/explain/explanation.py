@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from operator import attrgetter
 from string import ascii_uppercase
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ HOLE = re.compile(r"\0(\d+)\0")
 _HINT_ITEMS = 3
 _HINT_VALUES = 4
 _HINT_WIDTH = 30
+_HINT_CONTEXT = 7
 _MAX_LISTED = 8
 _ASYNC_WORDS = frozenset({"async", "await", ""})
 
@@ -43,7 +45,7 @@ class Explanation:
     @property
     def hint(self) -> str:
         """What differs among all the members, on one line."""
-        holes = [self._in_brief(hole) for hole in self.form.holes]
+        holes = list(map(_in_brief, self.form.holes))
         friends = [f"what {name} stands for" for name in sorted(self.form.false_friends)]
         items = list(dict.fromkeys(self._logic + holes + friends))
         if items:
@@ -65,12 +67,12 @@ class Explanation:
                 f"Only {self.who(form.complete)} {'have' if form.complete[1:] else 'has'} "
                 "every statement. See whether the rest need them too, and extract the shared form."
             )
-        if any(_is_async(hole) for hole in form.holes):
+        if any(map(_is_async, form.holes)):
             return "They differ in what is awaited: share the parts that await nothing."
         if not self._is_only_values:
             return "They differ in more than values: extract the shared form."
         if form.holes:
-            values = some([self._in_brief(hole) for hole in form.holes], _MAX_LISTED)
+            values = some(list(map(_in_brief, form.holes)), _MAX_LISTED)
             parameters = f"{count(len(form.holes), 'parameter')}: {values}"
             return f"They differ only in values. One shared function would take {parameters}."
         if not form.is_of_functions:
@@ -136,15 +138,13 @@ class Explanation:
         row_of = {clause: row for row in self.form.rows for clause in row.clauses.values()}
         renested = {}
         for row in self.form.rows:
-            heads: dict[int, object] = {}
+            heads: dict[int, object] = dict.fromkeys(row.clauses)
             for member, clause in row.clauses.items():
                 # An `elif` has the same parent as an `if` inside the branch, but not its depth.
                 parent = clause.parent
-                if parent and parent in row_of:
+                if parent in row_of:
                     heads[member] = row_of[parent], clause.depth - parent.depth
-                else:
-                    heads[member] = None
-            first = next(iter(heads.values()))
+            first = heads[min(heads)]
             others = [member for member, head in heads.items() if head != first]
             if others:
                 renested[row] = self.form.positions_of(others)
@@ -158,7 +158,7 @@ class Explanation:
         enclosing = self._enclosing_row()
         if enclosing:
             extra.remove(enclosing.first)
-            head = self.form.members[min(enclosing.clauses)].text(enclosing.first)
+            head = self.form.members[min(enclosing.clauses)].text_of(enclosing.first)
             items.append(f"an enclosing `{shorten(on_one_line(head).rstrip(': '), _HINT_WIDTH)}`")
 
         moved = {row.first for row in self.form.rows if row.moved}
@@ -179,39 +179,41 @@ class Explanation:
                 return row
         return None
 
-    def _in_brief(self, hole: Hole) -> str:
-        if _is_async(hole):
-            return "async / sync" if "async" in hole.values.values() else "what is awaited"
-        values = list(dict.fromkeys(hole.values.values()))
-        # Long values that start alike are cut at the front, to keep the place where they part.
-        cut = len(shared_start(values)) - _HINT_WIDTH // 4
-        if cut > _HINT_WIDTH // 4 and max(map(len, values)) > _HINT_WIDTH:
-            values = [f"...{value[cut:]}" for value in values]
-        return _alternatives([shorten(value, _HINT_WIDTH) or "nothing" for value in values])
-
     def _code(self, row: Row) -> str:
         """The text of the first member that has the row, with its holes, indented for the form."""
         members = self.form.members
         member = members[min(row.clauses)]
         start, end = row.first.term.where
-        margin = member.excerpt.text((start[0], 0), start)
+        margin = member.text(member.start_of_line(start), start)
         code = ""
-        for where, hole, (before, after) in sorted(self.form.gaps[row], key=lambda gap: gap.where):
-            code += member.excerpt.text(start, max(start, where[0]))
+        for where, hole, before, after in sorted(self.form.gaps[row], key=attrgetter("where")):
+            code += member.text(start, where.start)
             # Where this member has nothing, the hole still needs room from its neighbours.
-            is_bare = where[0] == where[1]
+            is_bare = where.start == where.end
             if is_bare and code[-1:] not in " ([{":
                 code += " "
-            code += f"{before}\0{hole.number}\0{after}"
-            start = max(start, where[1])
-            if is_bare and member.excerpt.text(start, end)[:1] not in " )]}":
+            code += f"{before}\0{self.form.holes[hole]}\0{after}"
+            start = max(start, where.end)
+            if is_bare and member.text(start, end)[:1] not in " )]}":
                 code += " "
-        code += member.excerpt.text(start, end)
+        code += member.text(start, end)
 
         depth = max(clause.depth - members[at].margin for at, clause in row.clauses.items())
-        lines = (code or member.text(row.first)).split("\n")
+        lines = (code or member.text_of(row.first)).split("\n")
         lines[1:] = [line.removeprefix(margin) for line in lines[1:]]
         return "\n".join("    " * depth + line.expandtabs(4).rstrip() for line in lines)
+
+
+def _in_brief(hole: Hole) -> str:
+    values = list(dict.fromkeys(hole.values.values()))
+    if _is_async(hole):
+        return "async / sync" if "async" in values else "what is awaited"
+
+    # Long values that start alike are cut at the front, to keep the place where they part.
+    cut = len(shared_start(values)) - _HINT_CONTEXT
+    if cut > _HINT_CONTEXT and max(map(len, values)) > _HINT_WIDTH:
+        values = [f"...{value[cut:]}" for value in values]
+    return _alternatives([shorten(value, _HINT_WIDTH) or "nothing" for value in values])
 
 
 def _is_async(hole: Hole) -> bool:

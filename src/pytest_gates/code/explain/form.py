@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from pytest_gates.code.explain.alignment import Row, align
-from pytest_gates.code.explain.clauses import LISTS, NOWHERE, Member, Term
-from pytest_gates.code.explain.excerpts import Excerpt, Range
+from pytest_gates.code.explain.clauses import Member
+from pytest_gates.code.explain.excerpts import Range
+from pytest_gates.code.explain.terms import LISTS, NOWHERE, Term
 from pytest_gates.code.parse.syntax import deep_recursion
 from pytest_gates.code.parse.unit import Span
 from pytest_gates.code.scan.tree import Tree
@@ -21,6 +21,7 @@ _LINE_BREAK = re.compile(r"\s*\n\s*")
 
 # One term for each member that has the row.
 _Terms = dict[int, Term]
+_Item = TypeVar("_Item")
 
 
 @dataclass(eq=False)
@@ -32,18 +33,18 @@ class Hole:
 
     values: dict[int, str]
     is_value: bool
-    number: int = 0
 
 
 class _Gap(NamedTuple):
     """A hole at one place: `where` is in the text of the row's first member.
 
-    For some words of a string, that is all the string, and `around` has the rest of it.
+    For some words of a string, that is all the string, with its rest `before` and `after`.
     """
 
     where: Range
     hole: Hole
-    around: tuple[str, str] = ("", "")
+    before: str = ""
+    after: str = ""
 
 
 class Form:
@@ -65,8 +66,13 @@ class Form:
             text = *lines, span.line - unit.line, span.end_line - unit.line, "." in unit.name
             by_text.setdefault(text, []).append(position)
         self.positions = list(by_text.values())
-        distinct = [spans[first] for first, *_ in self.positions]
-        excerpts = [Excerpt(tree, span.unit) for span in distinct]
+        self.members = [
+            Member(tree, spans[first], has_head=self.is_of_functions)
+            for first, *_ in self.positions
+        ]
+        self.rows = align([member.clauses for member in self.members])
+        # Those that some member lacks.
+        self.extra_rows = [row for row in self.rows if len(row.clauses) < len(self.members)]
 
         # For each variable of the form, its name in each member.
         self.variables: list[dict[int, str]] = []
@@ -74,23 +80,13 @@ class Form:
         # Names that all members spell alike at a place, but that are not the same variable.
         self.false_friends: set[str] = set()
         with deep_recursion():
-            self.members = [
-                Member(excerpt, span, has_head=self.is_of_functions)
-                for excerpt, span in zip(excerpts, distinct, strict=True)
-            ]
-            self.rows = align([member.clauses for member in self.members])
             self.gaps = self._find_gaps()
-        self.holes: list[Hole] = []
+
+        # The holes and their numbers, in the order of the code.
+        self.holes: dict[Hole, int] = {}
         for row in self.rows:
             for gap in self.gaps[row]:
-                if not gap.hole.number:
-                    self.holes.append(gap.hole)
-                    gap.hole.number = len(self.holes)
-
-    @cached_property
-    def extra_rows(self) -> list[Row]:
-        """Those that some member lacks."""
-        return [row for row in self.rows if len(row.clauses) < len(self.members)]
+                self.holes.setdefault(gap.hole, len(self.holes) + 1)
 
     @property
     def complete(self) -> list[int]:
@@ -111,29 +107,25 @@ class Form:
         # The rows that most members have come first, to settle which locals are one variable.
         for row in sorted(self.rows, key=lambda row: -len(row.clauses)):
             terms = {member: clause.term for member, clause in row.clauses.items()}
-            found = self._compare(terms) if len(terms) > 1 else []
             gaps[row] = []
-            for where, hole, around in found:
-                key = tuple(hole.values.items())
+            for gap in self._compare(terms) if len(terms) > 1 else ():
+                values = gap.hole.values.items()
+                key = tuple(values)
                 if key not in holes and len(terms) < len(self.members):
-                    wider = (h for h in holes.values() if hole.values.items() <= h.values.items())
-                    holes[key] = next(wider, hole)
-                gaps[row].append(_Gap(where, holes.setdefault(key, hole), around))
+                    wider = (hole for hole in holes.values() if values <= hole.values.items())
+                    holes[key] = next(wider, gap.hole)
+                gaps[row].append(gap._replace(hole=holes.setdefault(key, gap.hole)))
         return gaps
 
     def _compare(self, terms: _Terms) -> list[_Gap]:
         """The smallest gaps that hold all in which the terms differ."""
-        first = next(iter(terms.values()))
+        first, *others = terms.values()
         is_value = all(term.is_value for term in terms.values())
-        kinds = {term.kind for term in terms.values()}
-        if kinds == {"Name"}:
-            if not self._is_one_name(terms):
-                return [self._whole(terms, is_value=is_value)]
-        elif len({(term.kind, term.detail) for term in terms.values()}) > 1:
+        if not self._is_one_root(terms):
             return [self._whole(terms, is_value=is_value)]
 
         gaps = self._keyword_gaps(terms)
-        if len({len(term.parts) for term in terms.values()}) == 1:
+        if all(len(other.parts) == len(first.parts) for other in others):
             gaps += self._compare_parts(terms, range(len(first.parts)))
         elif first.kind in LISTS and first.where != NOWHERE:
             gaps += self._compare_lists(terms, is_value=is_value)
@@ -152,37 +144,37 @@ class Form:
 
     def _compare_lists(self, terms: _Terms, *, is_value: bool) -> list[_Gap]:
         """Lists of unlike lengths: their ends are compared, and what lies between is one gap."""
-        head, tail = _common_ends(list(terms.values()))
+        head, tail = _common_ends(terms.values())
         middles = {}
         for member, term in terms.items():
-            places = [part.where for part in term.parts]
-            middle = places[head : len(places) - tail]
+            middle = term.parts[head : len(term.parts) - tail]
             if middle:
-                middles[member] = middle[0][0], middle[-1][1]
+                middles[member] = Range(middle[0].where.start, middle[-1].where.end)
             else:
-                point = places[-tail][0] if tail else self._end_of_list(member, term)
-                middles[member] = point, point
+                point = term.parts[-tail].where.start if tail else self._end_of_list(member, term)
+                middles[member] = Range(point, point)
         between = self._gap(middles, is_value=is_value)
         before = self._compare_parts(terms, range(head))
         return [*before, between, *self._compare_parts(terms, range(-tail, 0))]
 
-    def _end_of_list(self, member: int, term: Term) -> tuple[int, int]:
+    def _end_of_list(self, member: int, term: Term) -> int:
         """Where one more item would go: before the closing bracket, if there is one."""
-        line, column = term.where[1]
-        text = self.members[member].excerpt.columns((line, 0), (line, column))
+        source, end = self.members[member].source, term.where.end
         if term.kind == "FunctionDef":
-            return line, len(text[: text.rfind(")")].encode())
-        is_closed = term.kind != "AnnAssign" and text.endswith((")", "]", "}"))
-        return line, column - is_closed
+            return source.rfind(b")", 0, end)
+        is_closed = term.kind != "AnnAssign" and source[end - 1] in b")]}"
+        return end - is_closed
 
-    def _is_one_name(self, terms: _Terms) -> bool:
-        """Whether they are one variable, which each member may spell in its own way."""
-        if all(term.is_local for term in terms.values()) and self._join_locals(terms):
+    def _is_one_root(self, terms: _Terms) -> bool:
+        """Whether they agree but for their parts. Each member may spell a local in its own way."""
+        local = [term for term in terms.values() if term.is_local]
+        if len(local) == len(terms) and self._join_locals(terms):
             return True
-        names = {term.detail for term in terms.values()}
-        if len(names) == 1 and any(term.is_local for term in terms.values()):
-            self.false_friends |= names
-        return len(names) == 1
+        if len({(term.kind, term.detail) for term in terms.values()}) > 1:
+            return False
+        if local:
+            self.false_friends.add(local[0].detail)
+        return True
 
     def _join_locals(self, terms: _Terms) -> bool:
         """Make the locals one variable, unless one of them is already another."""
@@ -205,9 +197,9 @@ class Form:
             return []
         places = {}
         for member, term in terms.items():
-            (line, column), _ = term.where
+            start = term.where.start
             length = len("await") if term.is_async and term.where != NOWHERE else 0
-            places[member] = (line, column), (line, column + length)
+            places[member] = Range(start, start + length)
         return [self._gap(places, is_value=False)]
 
     def _whole(self, terms: _Terms, *, is_value: bool) -> _Gap:
@@ -223,11 +215,11 @@ class Form:
         return _narrowed(gap) if is_text and is_value else gap
 
     def _gap(self, places: dict[int, Range], *, is_value: bool) -> _Gap:
-        values: dict[int, str] = {}
         if NOWHERE in places.values():
-            return _Gap(NOWHERE, Hole(values, is_value))
-        for member, (start, end) in places.items():
-            values[member] = on_one_line(self.members[member].excerpt.text(start, end))
+            return _Gap(NOWHERE, Hole({}, is_value))
+        values = {}
+        for member, where in places.items():
+            values[member] = on_one_line(self.members[member].text(*where))
         return _Gap(next(iter(places.values())), Hole(values, is_value))
 
 
@@ -235,29 +227,35 @@ def on_one_line(code: str) -> str:
     return _LINE_BREAK.sub(" ", _BREAK_AT_BRACKET.sub("", code))
 
 
-def _common_ends(lists: list[Term]) -> tuple[int, int]:
+def _common_ends(lists: Iterable[Term]) -> tuple[int, int]:
     """How many parts are alike at the start of all the lists, and how many at their end."""
     outlines = []
     for term in lists:
-        outlines.append([(p.kind, p.is_local or p.detail, len(p.parts)) for p in term.parts])
-    # The callee, or a field's name and type, is no item of the list.
-    head = {"Call": 1, "AnnAssign": 2}.get(lists[0].kind, 0)
-    head += len(shared_start(outline[head:] for outline in outlines))
-    return head, len(shared_start(outline[head:][::-1] for outline in outlines))
+        # The callee, or a field's name and type, is no item of the list.
+        fixed = {"Call": 1, "AnnAssign": 2}.get(term.kind, 0)
+        items = term.parts[fixed:]
+        outlines.append(
+            [(item.kind, item.is_local or item.detail, len(item.parts)) for item in items]
+        )
+    start, end = _shared_ends(outlines)
+    return fixed + len(start), len(end)
 
 
 def _narrowed(gap: _Gap) -> _Gap:
     """The words in which some sentences differ, so that one swap in many messages is one hole."""
-    texts = {member: _WORD_OR_SIGN.findall(text) for member, text in gap.hole.values.items()}
-    before = shared_start(texts.values())
-    rests = {member: words[len(before) :] for member, words in texts.items()}
-    after = shared_start(words[::-1] for words in rests.values())[::-1]
+    texts = list(map(_WORD_OR_SIGN.findall, gap.hole.values.values()))
+    before, after = map("".join, _shared_ends(texts))
     values = {}
-    for member, words in rests.items():
-        middle = "".join(words[: len(words) - len(after)])
-        if not re.fullmatch(r"[\w -]*", middle):
+    for member, text in gap.hole.values.items():
+        middle = text.removeprefix(before).removesuffix(after)
+        if " " not in before + after or not re.fullmatch(r"[\w -]*", middle):
             return gap
         values[member] = repr(middle)
-    around = "".join(before), "".join(after)
-    is_sentence = " " in "".join(around)
-    return _Gap(gap.where, Hole(values, is_value=True), around) if is_sentence else gap
+    return _Gap(gap.where, Hole(values, is_value=True), before, after)
+
+
+def _shared_ends(rows: list[list[_Item]]) -> tuple[list[_Item], list[_Item]]:
+    """The items with which all the rows start, and those of the rest with which they end."""
+    start = shared_start(rows)
+    end = shared_start(row[len(start) :][::-1] for row in rows)
+    return start, end[::-1]

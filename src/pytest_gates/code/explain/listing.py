@@ -60,7 +60,7 @@ def listing_of(explanation: Explanation, changed_last: Place | None) -> Listing:
     code += _rest(len(lines) - _MAX_STATEMENTS, "statement")
 
     holes = []
-    for hole in form.holes[:_MAX_HOLES]:
+    for hole in list(form.holes)[:_MAX_HOLES]:
         values = explanation.values(hole)
         rows = [
             (explanation.who(positions), shorten(value, _VALUE_WIDTH) or "(nothing)")

@@ -1,6 +1,5 @@
 """The questions about a change. They fail nothing, and no entry answers them."""
 
-import sys
 from itertools import zip_longest
 from textwrap import dedent, wrap
 from typing import Any, NamedTuple
@@ -73,7 +72,8 @@ def about_a_fix(fix: MissedFix, tree_of_fix: Tree, tree_of_twin: Tree) -> Questi
 
 def _lines(span: Span, tree: Tree) -> list[str]:
     """Long lines are wrapped, as the edit is often at their end."""
-    text = Excerpt(tree, span.unit).text((span.line, 0), (span.end_line, sys.maxsize))
+    excerpt = Excerpt(tree, span.unit)
+    text = excerpt.text(*excerpt.range_of_lines(span.line, span.end_line))
     lines = []
     for line in dedent(text.expandtabs(4)).split("\n"):
         lines += wrap(line, _COLUMN, subsequent_indent="      ")

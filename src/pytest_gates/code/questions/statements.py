@@ -56,10 +56,9 @@ def statements_of(excerpt: Excerpt) -> list[Statement]:
     statements = []
     for node, head in _heads(function):
         words = _TOKEN.findall(ast.unparse(head))
-        (line, _), (end_line, _) = excerpt.span(node)
+        line, end_line = node.lineno, node.end_lineno
         if hasattr(node, "body"):
-            (first_inside, _), _ = excerpt.span(node.body[0])
-            end_line = max(line, first_inside - 1)
+            end_line = max(line, node.body[0].lineno - 1)
         tokens = tuple(LOCAL if word in names else word for word in words)
         own = tuple(word for word in words if word in names)
         statements.append(Statement(tokens, own, line, end_line, _assigned(head)))

@@ -59,11 +59,10 @@ def _with_docstring_folded(excerpt: Excerpt) -> list[str]:
     docstring, *code = excerpt.node.body
     if not code or not is_bare_string(docstring):
         return lines
-    (first, _), (last, _) = excerpt.span(docstring)
-    (code_line, _), _ = excerpt.span(code[0])
-    if first == last or code_line == last:
+    first, last = docstring.lineno, docstring.end_lineno or 0
+    if last in (first, code[0].lineno):
         return lines
-    opening = first - excerpt.line
+    opening = first - excerpt.unit.line
     indent = lines[opening].removesuffix(lines[opening].lstrip())
     note = f"{indent}... {count(last - first, 'more line')} of docstring"
     lines[opening + 1 : opening + 1 + last - first] = [note]
