@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from pytest_gates.code.allowlist.entries import Entry
 from pytest_gates.code.allowlist.file import parse_allowlist
-from pytest_gates.code.allowlist.layout import edited_text
+from pytest_gates.code.allowlist.layout import edited
 from pytest_gates.code.allowlist.plan import Plan, Revision
 from pytest_gates.code.originality.gate import OriginalityGate
 from pytest_gates.code.ratchet.metric import COMPLEXITY
@@ -101,6 +101,10 @@ LAYOUTS = [
     ),
 ]
 reasons = st.text().map(lambda text: f"Because {text}.")
+
+
+def edited_text(before, plan):
+    return edited(before, plan).file.text
 
 
 def parsed(text):

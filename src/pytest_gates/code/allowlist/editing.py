@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from pytest_gates.code.allowlist.entries import Allowlist, Entry, Section
 from pytest_gates.code.allowlist.entry_text import entry_lines
-from pytest_gates.code.allowlist.file import load_allowlist, parse_allowlist
-from pytest_gates.code.allowlist.layout import edited_text
+from pytest_gates.code.allowlist.file import load_allowlist
+from pytest_gates.code.allowlist.layout import edited
 from pytest_gates.code.allowlist.plan import Plan
 from pytest_gates.core.config.loading import Config
 from pytest_gates.core.errors import GatesError, Problem
@@ -29,21 +30,17 @@ def edit_allowlist(config: Config, sections: Sequence[Section], planner: Planner
         allowlist = load_allowlist(config, sections)
         plan = planner(allowlist)
         if plan.additions or plan.revisions or plan.sections:
-            text = edited_text(allowlist, plan)
-            _verify(allowlist, plan, text)
+            text = _verified_text(allowlist, plan)
             write_file(path, allowlist.file.encode(text), allowlist.label)
     return plan
 
 
-def _verify(allowlist: Allowlist, plan: Plan, text: str) -> None:
+def _verified_text(allowlist: Allowlist, plan: Plan) -> str:
     """Read the new text back, and refuse unless it holds just what was planned."""
-    file = replace(allowlist.file, text=text)
-    try:
-        written = parse_allowlist(file, allowlist.label, allowlist.sections, allowlist.today)
+    with suppress(GatesError):
+        written = edited(allowlist, plan)
         if _tally(written.entries) == _tally(plan.entries_after(allowlist)):
-            return
-    except GatesError:
-        pass
+            return written.file.text
     pasted = [line for entry in plan.additions for line in entry_lines(entry)]
     by_hand = pasted or plan.messages
     raise GatesError(Problem(_UNEDITABLE, allowlist.label), *by_hand[:_MAX_LINES_SHOWN])

@@ -16,6 +16,10 @@ from pytest_gates.core.files.reading import TextFile
 NO_DIGEST = "none"
 # The key of the batches: entries of one line each, under one date and reason.
 INHERITED = "inherited"
+# A batch says these once, for all its entries.
+BATCH_KEYS = ("date", "reason", INHERITED)
+# The place of an entry that is in no file yet.
+_UNWRITTEN = Node(None)
 
 
 class Section(NamedTuple):
@@ -53,12 +57,12 @@ class Entry:
     expires: datetime.date | None = None
     inherited: bool = False
     digests: frozenset[tuple[str, str]] = frozenset()
-    node: Node | None = field(default=None, compare=False, repr=False)
-    siblings: Node | None = field(default=None, compare=False, repr=False)
+    node: Node = field(default=_UNWRITTEN, compare=False, repr=False)
+    siblings: Node = field(default=_UNWRITTEN, compare=False, repr=False)
 
     @property
     def line(self) -> int | None:
-        return self.node.line if self.node else None
+        return self.node.line
 
     @property
     def last_day(self) -> datetime.date:
@@ -70,7 +74,7 @@ class Entry:
         return replace(self, functions=tuple(units), digests=frozenset(digests))
 
     def is_expired(self, today: datetime.date) -> bool:
-        return self.expires is not None and self.expires < today
+        return self.last_day < today
 
 
 class Allowlist(NamedTuple):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from pytest_gates.code.allowlist.entries import INHERITED, NO_DIGEST, Entry, Section
+from pytest_gates.code.allowlist.entries import BATCH_KEYS, INHERITED, NO_DIGEST, Entry, Section
 from pytest_gates.core.documents.yaml_edit import scalar
 from pytest_gates.core.exact import limit_figure
 from pytest_gates.core.words import shell_path
@@ -18,7 +18,7 @@ def entry_lines(entry: Entry) -> list[str]:
 
 def entry_flow(entry: Entry, *, in_batch: bool = False) -> str:
     """An entry on one line: for a batch, or for a list that the user keeps in brackets."""
-    left_out = ("date", "reason", INHERITED) if in_batch else ()
+    left_out = BATCH_KEYS if in_batch else ()
     fields = _fields(entry, '"').items()
     return "{" + ", ".join(f"{key}: {value}" for key, value in fields if key not in left_out) + "}"
 

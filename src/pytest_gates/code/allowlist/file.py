@@ -3,10 +3,17 @@
 import datetime
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import astuple, replace
 
-from pytest_gates.code.allowlist.entries import INHERITED, NO_DIGEST, Allowlist, Entry, Section
+from pytest_gates.code.allowlist.entries import (
+    BATCH_KEYS,
+    INHERITED,
+    NO_DIGEST,
+    Allowlist,
+    Entry,
+    Section,
+)
 from pytest_gates.code.allowlist.reasons import is_placeholder
 from pytest_gates.code.ids import parse_id
 from pytest_gates.code.parse.unit import content_key
@@ -41,13 +48,13 @@ def load_allowlist(
     """A project's allowlist as of today. A missing or empty file has no entries."""
     path = os.path.normpath(config.root / config.allowlist)
     label = config.label(path)
-    today = datetime.date.today()
     if disk.is_absent(path):
-        return Allowlist(label, TextFile(), Node(None), tuple(sections), (), today)
-    data = disk.read(path, label)
-    if cache and cache.is_on_disk:
-        return _through_cache(data, label, sections, today, cache)
-    return parse_allowlist(decode(data, label), label, sections, today)
+        file, root = TextFile(), Node(None)
+    elif cache and cache.is_on_disk:
+        file, root = _through_cache(disk.read(path, label), label, cache)
+    else:
+        file, root = _parse(decode(disk.read(path, label), label), label)
+    return _Reader(label, sections, datetime.date.today()).allowlist(file, root)
 
 
 def parse_allowlist(
@@ -58,16 +65,10 @@ def parse_allowlist(
     *,
     takes_placeholders: bool = False,
 ) -> Allowlist:
-    # A cached run does not load YAML.
-    from pytest_gates.core.documents.yaml_reader import indented_with_spaces, parse_yaml
-
-    marker = _CONFLICT_MARKER.search(file.text)
-    if marker:
-        raise GatesError(Problem(_IN_CONFLICT, label, file.text.count("\n", 0, marker.start()) + 1))
-    file = replace(file, text=indented_with_spaces(file.text))
-    root = parse_yaml(file.text, label)
-    reason_parser = _any_reason if takes_placeholders else parse_reason
-    return _read_allowlist(file, root, label, sections, today, reason_parser)
+    reader = _Reader(label, sections, today)
+    if takes_placeholders:
+        reader.parse_reason = _any_reason
+    return reader.allowlist(*_parse(file, label))
 
 
 def parse_reason(value: object) -> str:
@@ -77,49 +78,94 @@ def parse_reason(value: object) -> str:
     return reason
 
 
-def _through_cache(
-    data: bytes, label: str, sections: Sequence[Section], today: datetime.date, cache: Cache
-) -> Allowlist:
+def _parse(file: TextFile, label: str) -> tuple[TextFile, Node]:
+    # A cached run does not load YAML.
+    from pytest_gates.core.documents.yaml_reader import indented_with_spaces, parse_yaml
+
+    marker = _CONFLICT_MARKER.search(file.text)
+    if marker:
+        raise GatesError(Problem(_IN_CONFLICT, label, file.text.count("\n", 0, marker.start()) + 1))
+    file = replace(file, text=indented_with_spaces(file.text))
+    return file, parse_yaml(file.text, label)
+
+
+def _through_cache(data: bytes, label: str, cache: Cache) -> tuple[TextFile, Node]:
     """Only the YAML is cached. The entries are read in every run, as the date bears on them."""
     key = content_key(data)
     stored = cache.load("allowlist", label)
     if key in stored:
         fields, rows = stored[key]
-        file, root = TextFile(*fields), from_rows(rows)
-        return _read_allowlist(file, root, label, sections, today, parse_reason)
-    allowlist = parse_allowlist(decode(data, label), label, sections, today)
-    cache.save({key: (astuple(allowlist.file), as_rows(allowlist.root))}, "allowlist", label)
-    return allowlist
+        return TextFile(*fields), from_rows(rows)
+    file, root = _parse(decode(data, label), label)
+    cache.save({key: (astuple(file), as_rows(root))}, "allowlist", label)
+    return file, root
 
 
-def _read_allowlist(
-    file: TextFile,
-    root: Node,
-    label: str,
-    sections: Sequence[Section],
-    today: datetime.date,
-    reason_parser: Callable[[object], str],
-) -> Allowlist:
-    reader = Fields(label)
-    reader.version(root, VERSION)
-    names = [section.name for section in sections]
-    found = reader.mapping(root, "the allowlist", ["version", *names, INHERITED])
-    entries = []
-    for section in sections:
-        for node in reader.items(found.get(section.name), section.name):
-            what = f"this {section.name} entry"
-            fields = reader.mapping(node, what, section.keys, required=_required(section.keys))
-            decision = _read_decision(node, fields, reader, today, reason_parser)
-            entry = _read_entry(section, fields, reader, decision)
-            entries.append(replace(entry, node=node, siblings=found[section.name]))
-    for batch in reader.items(found.get(INHERITED), INHERITED):
-        keys = ["date", "reason", *names]
-        fields = reader.mapping(batch, "this batch of inherited entries", keys, required=["date"])
-        decision = _read_decision(batch, fields, reader, today, reason_parser)
-        for section in sections:
-            entries += _read_lines(section, fields.get(section.name), reader, decision)
-    reader.finish()
-    return Allowlist(label, file, root, tuple(sections), tuple(entries), today)
+class _Reader(Fields):
+    def __init__(self, label: str, sections: Sequence[Section], today: datetime.date) -> None:
+        super().__init__(label)
+        self.label: str = label
+        self.sections = tuple(sections)
+        self.today = today
+        self.parse_reason = parse_reason
+
+    def allowlist(self, file: TextFile, root: Node) -> Allowlist:
+        self.version(root, VERSION)
+        names = [section.name for section in self.sections]
+        found = self.mapping(root, "the allowlist", ["version", *names, INHERITED])
+        entries = list(self._entries(found, None))
+        for batch in self.items(found.get(INHERITED), INHERITED):
+            what = "this batch of inherited entries"
+            fields = self.mapping(batch, what, ["date", "reason", *names], required=["date"])
+            entries += self._entries(fields, self._decision(batch, fields))
+        self.finish()
+        return Allowlist(self.label, file, root, self.sections, tuple(entries), self.today)
+
+    def _entries(self, lists: dict[str, Node], of_batch: _Decision | None) -> Iterator[Entry]:
+        """Those in each section's list. In a batch, they have its date and reason."""
+        for section in self.sections:
+            keys = [key for key in section.keys if not (of_batch and key in BATCH_KEYS)]
+            required = [key for key in keys if key in _REQUIRED_KEYS]
+            for node in self.items(lists.get(section.name), section.name):
+                fields = self.mapping(node, f"this {section.name} entry", keys, required=required)
+                date, reason = of_batch or self._decision(node, fields)
+                inherited = self.get(fields, INHERITED, values.flag, bool(of_batch))
+                names = self._names(section, fields, inherited=inherited)
+                yield Entry(
+                    section,
+                    names,
+                    date,
+                    reason,
+                    score=self.get(fields, "score", values.ratio, None),
+                    limit=self.get(fields, "limit", _parse_limit, None),
+                    expires=self.get(fields, "expires", parse_date, None),
+                    inherited=inherited,
+                    digests=_digests(names, self.get(fields, "shape", values.text, "").split()),
+                    node=node,
+                    siblings=lists[section.name],
+                )
+
+    def _names(
+        self, section: Section, fields: dict[str, Node], *, inherited: bool
+    ) -> tuple[str, ...]:
+        if not section.holds_groups:
+            return (self.get(fields, "function", parse_id, ""),)
+        # `gates init` also pins a function that is a copy of itself.
+        fewest = 1 if inherited else 2
+        return self.get(fields, "functions", lambda value: _parse_group(value, fewest), ())
+
+    def _decision(self, node: Node, fields: dict[str, Node]) -> _Decision:
+        date = self.get(fields, "date", parse_date, self.today)
+        # One day is allowed for, since the writer may be in a time zone ahead of this one.
+        if (date - self.today).days > 1:
+            message = f"date is {date}: that is in the future (today is {self.today})"
+            self.complain(fields["date"].line, message)
+
+        if "reason" in fields:
+            return date, self.parse(fields["reason"].as_prose, "reason", self.parse_reason, "")
+        if isinstance(node.value, dict):
+            self.complain(node.line, "this entry needs 'reason': say why it is acceptable")
+        return date, ""
 
 
 def _any_reason(value: object) -> str:
@@ -128,76 +174,17 @@ def _any_reason(value: object) -> str:
     return value
 
 
-def _required(keys: Sequence[str]) -> list[str]:
-    return [key for key in keys if key in _REQUIRED_KEYS]
-
-
-def _read_lines(
-    section: Section, lines: Node | None, reader: Fields, decision: _Decision
-) -> Iterator[Entry]:
-    """The entries of one gate in a batch."""
-    keys = [key for key in section.keys if key not in ("date", "reason", INHERITED)]
-    for node in reader.items(lines, section.name):
-        fields = reader.mapping(node, f"this {section.name} entry", keys, required=_required(keys))
-        entry = _read_entry(section, fields, reader, decision, is_in_batch=True)
-        yield replace(entry, node=node, siblings=lines)
-
-
-def _read_entry(
-    section: Section,
-    fields: dict[str, Node],
-    reader: Fields,
-    decision: _Decision,
-    *,
-    is_in_batch: bool = False,
-) -> Entry:
-    inherited = is_in_batch or reader.get(fields, INHERITED, values.flag, False)
-    # `gates init` also pins a function that is a copy of itself.
-    fewest = 1 if inherited else 2
-    functions: tuple[str, ...]
-    if section.holds_groups:
-        functions = reader.get(fields, "functions", lambda value: _parse_group(value, fewest), ())
-    else:
-        functions = (reader.get(fields, "function", parse_id, ""),)
-    digests = reader.get(fields, "shape", values.text, "").split()
-    # After a name was added or removed by hand, nobody can say which digest is whose.
-    named = zip(functions, digests, strict=True) if len(digests) == len(functions) else ()
-    return Entry(
-        section,
-        functions,
-        *decision,
-        score=reader.get(fields, "score", values.ratio, None),
-        limit=reader.get(fields, "limit", _parse_limit, None),
-        expires=reader.get(fields, "expires", parse_date, None),
-        inherited=inherited,
-        digests=frozenset((name, digest) for name, digest in named if digest != NO_DIGEST),
-    )
-
-
-def _read_decision(
-    node: Node,
-    fields: dict[str, Node],
-    reader: Fields,
-    today: datetime.date,
-    reason_parser: Callable[[object], str],
-) -> _Decision:
-    date = reader.get(fields, "date", parse_date, today)
-    # One day is allowed for, since the writer may be in a time zone ahead of this one.
-    if (date - today).days > 1:
-        message = f"date is {date}: that is in the future (today is {today})"
-        reader.complain(fields["date"].line, message)
-    if "reason" in fields:
-        return date, reader.parse(fields["reason"].as_prose, "reason", reason_parser, "")
-    if isinstance(node.value, dict):
-        reader.complain(node.line, "this entry needs 'reason': say why it is acceptable")
-    return date, ""
-
-
 def _parse_group(value: object, fewest: int) -> tuple[str, ...]:
     names = tuple(map(parse_id, values.texts(value)))
-    if len(set(names)) < fewest and not any("*" in name for name in names):
+    if len(set(names)) < fewest and "*" not in "".join(names):
         raise ValueError("expected a list of two or more different functions, or a pattern")
     return names
+
+
+def _digests(names: Sequence[str], digests: list[str]) -> frozenset[tuple[str, str]]:
+    # After a name was added or removed by hand, nobody can say which digest is whose.
+    named = zip(names, digests, strict=True) if len(digests) == len(names) else ()
+    return frozenset((name, digest) for name, digest in named if digest != NO_DIGEST)
 
 
 _parse_limit = values.whole(1)

@@ -1,6 +1,6 @@
 """Allowlist entries set against the scan: which functions they name, and which are gone."""
 
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Iterator, Set
 from itertools import chain
 from operator import attrgetter
 
@@ -57,9 +57,11 @@ class Listing:
             self.moved.append(name)
             self.found[name] = fate.unit
             self.gone = [other for other in self.gone if other != name]
-        parts = (part for part in fate.parts if part in suspects and part not in self.parts)
-        self.parts += list(filter(self._is_old, parts))
-        self.small_parts += [part for part in fate.parts if part not in suspects]
+        for part in fate.parts:
+            if part not in suspects:
+                self.small_parts.append(part)
+            elif part not in self.parts and self._is_old(part):
+                self.parts.append(part)
 
     def _is_old(self, unit: Unit) -> bool:
         return self.base is None or self.base.forerunner(unit) is not None
@@ -69,10 +71,17 @@ def resolve(
     scan: Scan, allowlist: Allowlist, section: Section, suspects: Set[Unit], base: Base | None
 ) -> list[Listing]:
     """A listing for each entry of the section. `suspects` would fail with no entry."""
-    patterns = Patterns(scan)
-    absence = Absence(scan)
-    listings = _look_up(scan, allowlist, section, patterns, absence)
-    old_entries = base.old_among(allowlist.entries_in(section)) if base else set()
+    entries = allowlist.entries_in(section)
+    listings = list(map(Listing, entries))
+    patterns, absence = Patterns(scan), Absence(scan)
+    problems = []
+    for listing in listings:
+        for complaint in _fill(listing, scan, patterns, absence):
+            problems.append(Problem(complaint, allowlist.label, listing.entry.line))
+    if problems:
+        raise GatesError(*problems)
+
+    old_entries = base.old_among(entries) if base else set()
     named = {name: unit for listing in listings for name, unit in listing.found.items()}
     known = _accepted_code(listings, scan, base)
     # A pin's parts share its limit, so a wrong guess at one gives nothing away.
@@ -84,8 +93,6 @@ def resolve(
         for name in [*listing.found, *listing.gone]:
             if name in fates:
                 listing.take(name, fates[name], suspects)
-        # Only now, as a pattern cannot move.
-        _sort_unmatched(listing, patterns, absence)
     return listings
 
 
@@ -101,58 +108,27 @@ def unexpired(listings: Iterable[Listing], allowlist: Allowlist) -> list[Listing
     return [listing for listing in listings if not listing.entry.is_expired(allowlist.today)]
 
 
-def _look_up(
-    scan: Scan, allowlist: Allowlist, section: Section, patterns: Patterns, absence: Absence
-) -> list[Listing]:
-    listings = [Listing(entry) for entry in allowlist.entries_in(section)]
-    for listing in listings:
-        for name in filter(patterns.is_pattern, listing.entry.functions):
-            listing.matched[name] = patterns.matches(name)
-    problems = [
-        Problem(complaint, allowlist.label, listing.entry.line)
-        for listing in listings
-        for complaint in _fill(listing, scan, absence)
-    ]
-    if problems:
-        raise GatesError(*problems)
-    return listings
-
-
-def _fill(listing: Listing, scan: Scan, absence: Absence) -> list[str]:
-    """Sort the entry's names into the listing, and return what is wrong with them."""
-    complaints = []
-    names = listing.entry.functions
-    for name in dict.fromkeys(names):
-        if name in listing.matched:
-            continue
-        matches = scan.find(name)
-        if len(matches) > 1:
-            complaints.append(ambiguity(name, matches))
+def _fill(listing: Listing, scan: Scan, patterns: Patterns, absence: Absence) -> Iterator[str]:
+    """Sort the entry's names into the listing, and yield what is wrong with them."""
+    entry = listing.entry
+    names = dict.fromkeys(entry.functions)
+    for name in names:
+        is_pattern = patterns.is_pattern(name)
+        matches = patterns.matches(name) if is_pattern else scan.find(name)
+        if is_pattern:
+            listing.matched[name] = matches
+        elif len(matches) > 1:
+            yield ambiguity(name, matches)
         elif matches:
             listing.found[name] = matches[0]
-        elif absence.is_gone(name):
-            listing.gone.append(name)
-        else:
-            listing.unseen.append(name)
-    if (
-        listing.entry.section.holds_groups
-        and not listing.entry.inherited
-        and len(listing.found) == len(set(names))
-        and len(listing.functions) == 1
-    ):
+        if not matches:
+            is_gone = absence.is_gone(name) and not (is_pattern and absence.may_match(name))
+            (listing.gone if is_gone else listing.unseen).append(name)
+
+    needs_two = entry.section.holds_groups and not entry.inherited
+    if needs_two and len(listing.found) == len(names) and len(listing.functions) == 1:
         only = listing.functions[0].id
-        complaints.append(f"this entry names only one function, {only}; it needs two or more")
-    return complaints
-
-
-def _sort_unmatched(listing: Listing, patterns: Patterns, absence: Absence) -> None:
-    for name, functions in listing.matched.items():
-        if functions:
-            continue
-        if absence.is_gone(name) and not patterns.may_match_unscanned(name):
-            listing.gone.append(name)
-        else:
-            listing.unseen.append(name)
+        yield f"this entry names only one function, {only}; it needs two or more"
 
 
 def _accepted_code(
@@ -163,6 +139,8 @@ def _accepted_code(
     for listing in sorted(listings, key=attrgetter("entry.date")):
         digests = dict(listing.entry.digests)
         for name in [*listing.found, *listing.gone]:
+            if name in listing.matched:  # A pattern cannot move.
+                continue
             code = Identity.read(digests.get(name, ""))
             if base and not (code and code.sketch):
                 code = base.code_of(name, listing.found.get(name)) or code
