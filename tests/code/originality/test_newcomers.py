@@ -1,5 +1,7 @@
 import pytest
 
+from pytest_gates.core.git.blame import RecentPast
+
 from helpers import CONFIG, copy
 
 
@@ -30,3 +32,18 @@ def test_pytest_reports_only_what_changed(project, pytester):
     project.write({"src/z.py": copy("pasted")}).commit()
     pytester.runpytest("--gates-changed-since", "HEAD").assert_outcomes(passed=1)
     pytester.runpytest("--gates-changed-since", "HEAD~1").assert_outcomes(failed=1)
+
+
+def test_a_second_run_blames_only_what_has_changed(project, monkeypatch):
+    project.write({"src/z.py": copy("pasted")}).commit()
+    first = project.gates("check").out
+    blamed, real = [], RecentPast.line_ages
+    monkeypatch.setattr(
+        RecentPast, "line_ages", lambda past, path: blamed.append(path) or real(past, path)
+    )
+    assert (project.gates("check").out, blamed) == (first, [])
+
+    project.write({"src/a.py": copy() + "LIMIT = 3\n"}).gates("check")
+    assert blamed == ["src/a.py"]
+    project.commit().gates("check")
+    assert sorted(blamed[1:]) == ["src/a.py", "src/z.py"]

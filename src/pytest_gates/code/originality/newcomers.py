@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from pytest_gates.code.parse.unit import content_key
 from pytest_gates.code.scan.index import Scan
 from pytest_gates.core.verdict import Place
 
@@ -64,9 +65,23 @@ class Ages:
         unasked = paths - self._blamed.keys()
         if len(self._blamed) + len(unasked) > _MAX_BLAMED_FILES:
             return False
+
         for path in unasked:
-            self._blamed[path] = past.line_ages(path)
+            self._blamed[path] = self._line_ages(path, past)
         return all(self._blamed[path] for path in paths)
+
+    def _line_ages(self, path: str, past: "RecentPast") -> list[int]:
+        """In a long history, to blame a few files takes longer than all the rest of a check."""
+        key = path, content_key(self._scan.tree.content(path) or b"")
+        known = self._stored.setdefault(past.key, {})
+        if key not in known:
+            known[key] = past.line_ages(path)
+            self._scan.cache.save({past.key: known}, "blame")
+        return known[key]
+
+    @cached_property
+    def _stored(self) -> dict[str, dict[tuple[str, bytes], list[int]]]:
+        return self._scan.cache.load("blame")
 
     def _by_lines(self, place: Place, past: "RecentPast") -> Age:
         if place.path not in self._blamed:

@@ -12,7 +12,7 @@ from pytest_gates.code.scan.disk import DISK, Disk, FolderEntry
 from pytest_gates.code.scan.ignore import (
     as_base,
     exclude_rules,
-    file_rules,
+    ignored_in,
     inside_named,
     is_ignored,
     rules_above,
@@ -95,7 +95,7 @@ class _Visit(NamedTuple):
     listed: Listed | None = None
     git_rules: tuple[Rule, ...] = ()
     excludes: tuple[Rule, ...] = ()
-    marks: tuple[attributes.Mark, ...] = ()
+    marks: tuple[Rule, ...] = ()
     in_tests: bool = False
     # Whether the user named it, as opposed to the walk coming upon it.
     is_named: bool = False
@@ -158,14 +158,14 @@ class _Finder:
         if not path.is_relative_to(self._config.root):
             excludes = exclude_rules(self._config.exclude, folder)
         listed = self._disk.listed(folder)
-        git_rules = () if listed else rules_above(path, self._config.root, self._disk)
+        git_rules = () if listed else rules_above(path, self._config.root, self._disk, ignored_in)
         return _Visit(
             folder,
             "" if label == "." else f"{label}/",
             listed,
             git_rules=inside_named(folder, git_rules),
             excludes=inside_named(folder, excludes),
-            marks=attributes.marks_above(path, self._config.root, self._disk),
+            marks=rules_above(path, self._config.root, self._disk, attributes.marks_in),
             is_named=True,
         )
 
@@ -193,9 +193,7 @@ class _Finder:
         self.labels[real_file] = file.label
         if file.in_tests:
             self.set_aside[file.label] = "tests"
-        elif (
-            attributes.is_marked(file.path, file.marks) and "generated" not in self._config.include
-        ):
+        elif is_ignored(file.path, file.marks) and "generated" not in self._config.include:
             self.set_aside[file.label] = "generated"
 
     def _enter(self, folder: _Visit, real_folder: str) -> Iterable[_Visit]:
@@ -220,7 +218,7 @@ class _Finder:
             # What git says of a repository does not reach into a submodule, or through a link.
             folder = folder._replace(listed=self._disk.listed(folder.path), git_rules=())
         if ".gitignore" in names and folder.listed is None:
-            own_rules = file_rules(folder.path + ".gitignore", folder.path, self._disk)
+            own_rules = ignored_in(folder.path, self._disk)
             folder = folder._replace(git_rules=folder.git_rules + own_rules)
         if attributes.FILE_NAME in names:
             own_marks = attributes.marks_in(folder.path, self._disk)

@@ -1,10 +1,10 @@
 """Patterns in gitignore syntax: `exclude`, and `.gitignore` files where git cannot be asked."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from pytest_gates.code.scan.disk import DISK, Disk
+from pytest_gates.code.scan.disk import Disk
 from pytest_gates.code.scan.patterns import Rule, last_match, rules_of
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.files.reading import decode
@@ -54,13 +54,14 @@ def exclude_rules(patterns: Iterable[str], base: str) -> tuple[Rule, ...]:
     return tuple(rules)
 
 
-def file_rules(file: str, base: str, disk: Disk = DISK) -> tuple[Rule, ...]:
-    """The rules of an ignore file. Like git, pass over an unreadable file or a bad pattern."""
+def ignored_in(folder: str, disk: Disk) -> tuple[Rule, ...]:
+    """The rules of a folder's `.gitignore`. Like git, pass over one that cannot be read."""
+    file = f"{folder}.gitignore"
     try:
         lines = decode(disk.read(file, file), file).text.splitlines()
     except GatesError:
         return ()
-    return line_rules(lines, base)
+    return line_rules(lines, folder)
 
 
 def line_rules(lines: Iterable[str], base: str) -> tuple[Rule, ...]:
@@ -74,13 +75,15 @@ def line_rules(lines: Iterable[str], base: str) -> tuple[Rule, ...]:
     return tuple(rules)
 
 
-def rules_above(folder: Path, root: Path, disk: Disk = DISK) -> tuple[Rule, ...]:
+def rules_above(
+    folder: Path, root: Path, disk: Disk, rules_in: Callable[[str, Disk], tuple[Rule, ...]]
+) -> tuple[Rule, ...]:
     """The rules that bear on `folder` from outside it, up to the repository or project root."""
     top = disk.repository_top(folder, root)
     rules: tuple[Rule, ...] = ()
     for parent in reversed(folder.parents):
         if parent.is_relative_to(top):
-            rules += file_rules(str(parent / ".gitignore"), as_base(parent), disk)
+            rules += rules_in(as_base(parent), disk)
     return rules
 
 

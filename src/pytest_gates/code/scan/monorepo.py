@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from pytest_gates.code.scan.disk import DISK, Disk
-from pytest_gates.code.scan.ignore import as_base, file_rules, is_ignored, rules_above
+from pytest_gates.code.scan.ignore import as_base, ignored_in, is_ignored, rules_above
 from pytest_gates.code.scan.patterns import Rule
 from pytest_gates.core.config.finding import config_in, find_config
 from pytest_gates.core.config.loading import Config, load_config, read_config
@@ -35,14 +35,14 @@ def files_below(top: Path, config_of: Callable[[Path], Path | None], disk: Disk)
     """The same search on any disk, such as a commit's."""
 
     def below(folder: Path, ignored: tuple[Rule, ...]) -> Iterator[Path]:
-        ignored += file_rules(str(folder / ".gitignore"), as_base(folder), disk)
+        ignored += ignored_in(as_base(folder), disk)
         for child in _subfolders(folder, top, disk):
             if is_ignored(as_base(child), ignored) or disk.exists(child / "pyvenv.cfg"):
                 continue
             file = config_of(child)
             yield from [file] if file else below(child, ignored)
 
-    return sorted(below(top, rules_above(top, top, disk)))
+    return sorted(below(top, rules_above(top, top, disk, ignored_in)))
 
 
 def may_hold_projects(folder_name: str) -> bool:

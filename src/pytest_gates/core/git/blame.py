@@ -1,6 +1,8 @@
 """How old each line of a file is."""
 
 import re
+from collections.abc import Container
+from functools import cached_property
 from pathlib import Path
 
 from pytest_gates.core.errors import GatesError
@@ -15,6 +17,7 @@ class RecentPast:
 
     def __init__(self, root: Path, since: str | None) -> None:
         self._root = root
+        self._since = since
         commits = latest_commits(root, "HEAD")
         new = latest_commits(root, "HEAD", f"^{commit_of(root, since)}") if since else []
         # By order and not by time, which ties within a second and lies after a rebase.
@@ -23,7 +26,16 @@ class RecentPast:
         self._new_commits = len(new)
         self._horizon = [f"^{commits[-1]}"] if len(commits) == MAX_COMMITS else []
         self.untracked = Untracked(root)
-        self.changed = ChangedFiles(root, since or "HEAD")
+        # Equal for two pasts in which a file's lines have the same ages.
+        self.key = " ".join([commits[0], commits[-1], *new])
+
+    @cached_property
+    def changed(self) -> Container[str]:
+        """The files that new work has touched. None, where git cannot tell."""
+        try:
+            return ChangedFiles(self._root, self._since or "HEAD")
+        except GatesError:
+            return ()
 
     def is_new(self, age: int) -> bool:
         return age <= self._new_commits
