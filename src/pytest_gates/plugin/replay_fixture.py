@@ -18,6 +18,7 @@ from pytest_gates.loop.traces.formats.table import project_formats
 from pytest_gates.replay.baseline import Baseline
 from pytest_gates.replay.episodes import EpisodeSpec, checked_episodes, stored_name
 from pytest_gates.replay.metrics.summary import ReplayReport
+from pytest_gates.replay.running.job import Setup
 from pytest_gates.replay.running.runner import Agents, ReplayRunner, random_id
 
 _RUN_ID = pytest.StashKey[str]()
@@ -47,20 +48,19 @@ class Replay:
         progress = (
             _ProgressLine(item.config) if reporter and reporter.isatty and not worker else None
         )
-        self._runner = ReplayRunner(progress=progress, **vars(config.replay))
-        self._reports: list[_WatchedReport] = []
+        # Tests that share a log make one run, also across xdist workers.
+        run_id = item.config.stash.setdefault(_RUN_ID, worker.get("testrunuid") or random_id())
         plugins = list(item.config.pluginmanager.get_plugins())
-        formats = cache(partial(project_formats, config.root, plugins))
-        self._runner._setup = replace(
-            self._runner._setup,
-            searching=config.stagnation,
-            formats=formats,
-            # Tests that share a log make one run, also across xdist workers.
-            unnamed_run=item.config.stash.setdefault(
-                _RUN_ID, worker.get("testrunuid") or random_id()
-            ),
+        self._runner = ReplayRunner()
+        self._runner._setup = Setup(
+            config.replay,
+            config.stagnation,
+            run_id,
+            progress=progress,
             test=item.nodeid,
+            formats=cache(partial(project_formats, config.root, plugins)),
         )
+        self._reports: list[_WatchedReport] = []
 
     def __call__(
         self, agent: Agents, episodes: Iterable[EpisodeSpec], **keywords: Any

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 from enum import Enum
@@ -196,3 +197,25 @@ def test_the_real_libraries(is_right):
     assert [judged(ruling, min_score=1).error for ruling in rulings] == [
         0 if is_right else 1
     ] * len(rulings)
+
+
+def test_a_judge_that_blocks_makes_no_async_call_late():
+    judging, answered = threading.Event(), threading.Event()
+
+    async def agent(input, seed):
+        if seed:
+            await asyncio.to_thread(judging.wait, 10)
+            answered.set()
+        return seed
+
+    def judge(action):
+        judging.set()
+        return answered.wait(10)
+
+    report = ReplayRunner(k=2, concurrency=2).run(agent, [EpisodeSpec("e", expected=judge)])
+    assert report.error == 0
+
+
+def test_a_judge_may_start_a_loop_of_its_own_beside_an_async_agent():
+    episode = EpisodeSpec("e", expected=lambda action: asyncio.run(is_even(action)))
+    assert ReplayRunner(k=2).run(async_echo, [episode]).error == 0.5

@@ -5,15 +5,17 @@ A lever is a generator that yields its agent's answers, so one body serves sync 
 
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from inspect import isawaitable
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 from zlib import crc32
 
+from pytest_gates.core.config.declaring import Parser, argument
 from pytest_gates.core.errors import GatesError
 from pytest_gates.replay.episodes import Agent, Key, Steps, fresh_copy
 
+T = TypeVar("T")
 Play = Generator[Any, Any, Any]
 
 MAX_SAMPLES = 1000
@@ -37,58 +39,82 @@ class Turn:
     disagreement: Fraction | None = None
 
 
+class Request(NamedTuple):
+    """What a lever or its agent is asked. `done` are verified steps to go on from."""
+
+    input: Any
+    seed: int
+    turn: Turn
+    done: Steps = Steps()
+
+
+def checked(default: T, parse: Parser) -> T:
+    """A keyword of a lever, and what it accepts."""
+    return field(default=default, metadata={"parse": parse})
+
+
+def keyword_parsers(lever: "type[Lever]") -> dict[str, Parser]:
+    return {one.name: one.metadata["parse"] for one in fields(lever) if one.metadata}
+
+
+@dataclass(eq=False)
 class Lever(ABC):
     """An agent around an agent.
 
     Called directly it keeps its own state; under replay, each replay has one.
     """
 
+    agent: Agent
     _keeps_state = False
 
-    def __init__(self, agent: Agent) -> None:
+    def __post_init__(self) -> None:
+        agent = self.agent
         if not callable(agent):
             raise GatesError(
                 f"a lever wraps an agent, and a {type(agent).__name__} is not callable"
             )
-        self._agent = agent
+        for name, parse in keyword_parsers(type(self)).items():
+            setattr(self, name, argument(name, getattr(self, name), parse))
+
         self._state: dict[str, Any] = {}
         self._depth: int = agent._depth + 1 if isinstance(agent, Lever) else 0
         self._name = f"{type(self).__name__}{self._depth}"
-        self._keeps_state = self._keeps_state or keeps_state(agent)
 
     def __call__(self, input: Any, seed: int) -> Any:
-        return drive(self._play(input, seed, Turn(state=self._state)))
+        return drive(self._play(Request(input, seed, Turn(state=self._state))))
 
     @abstractmethod
-    def _play(self, input: Any, seed: int, turn: Turn, done: Steps | None = None) -> Play:
-        """Answer one episode. `done` are verified steps to go on from."""
+    def _play(self, request: Request) -> Play:
+        """Answer one episode."""
 
-    def _derived_seed(self, seed: int, index: int) -> int:
-        """The seed of one sample.
+    def _sample(self, request: Request, index: int) -> Request:
+        """The same request with the seed of one sample.
 
         The hash is one-to-one on 31 bits, so that no two of 2 million replays share a sample.
         """
-        mixed = (seed * 1024 + index + crc32(self._name.encode())) % _SEEDS
+        mixed = (request.seed * 1024 + index + crc32(self._name.encode())) % _SEEDS
         for multiplier in (0x2C1B3C6D, 0x297A2D39, 0x5BD1E995):
             mixed = (mixed ^ (mixed >> 15)) * multiplier % _SEEDS
-        return mixed ^ (mixed >> 15)
+        return request._replace(seed=mixed ^ (mixed >> 15))
 
 
 def keeps_state(agent: Agent) -> bool:
     """Whether an agent's answer depends on the episodes before it."""
-    return isinstance(agent, Lever) and agent._keeps_state
+    if not isinstance(agent, Lever):
+        return False
+    return agent._keeps_state or any(map(keeps_state, vars(agent).values()))
 
 
-def ask(agent: Agent, input: Any, seed: int, turn: Turn, done: Steps | None) -> Play:
+def ask(agent: Agent, request: Request) -> Play:
     """Get one answer from an agent, or from the lever that stands in its place."""
     if isinstance(agent, Lever):
-        return (yield from agent._play(input, seed, turn, done))
+        return (yield from agent._play(request))
+    input, seed, turn, done = request
     if turn.abandoned:
         raise TimeoutError("the replay has timed out, so no more calls are paid for")
     turn.calls += 1
-    if done:
-        return (yield agent(fresh_copy(input), seed, done=done))
-    return (yield agent(fresh_copy(input), seed))
+    keywords = {"done": done} if done else {}
+    return (yield agent(fresh_copy(input), seed, **keywords))
 
 
 def drive(play: Play) -> Any:

@@ -141,14 +141,14 @@ class _Case(NamedTuple):
 def _cases(report: ReplayReport, high: Fraction, early: int) -> Iterator[_Case]:
     for result in report._all_episodes("a forecaster"):
         # The early steps are not forecast, or their feature would hold part of the answer.
-        later = episode_shares(result._decisions[early:]).disagreement
+        later = episode_shares(result._decisions[early:])["disagreement"]
         if later is None or result.replays < 2:
             continue
         features = {
             name: value for name, value in result.features.items() if isinstance(value, int | float)
         }
         if early:
-            opening = episode_shares(result._decisions[:early]).disagreement
+            opening = episode_shares(result._decisions[:early])["disagreement"]
             features["early_disagreement"] = float(opening or 0)
         yield _Case(result.episode, features, later >= high)
 

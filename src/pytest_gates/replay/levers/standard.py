@@ -2,13 +2,14 @@
 
 import inspect
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from statistics import mean
 from typing import Any, NamedTuple
 
-from pytest_gates.core.config.declaring import argument
 from pytest_gates.core.documents import values
+from pytest_gates.core.exact import Number
 from pytest_gates.replay.episodes import (
     Agent,
     Key,
@@ -19,7 +20,7 @@ from pytest_gates.replay.episodes import (
     untraced,
 )
 from pytest_gates.replay.judging import says_yes
-from pytest_gates.replay.levers.base import MAX_SAMPLES, Lever, Play, Turn, ask, keeps_state
+from pytest_gates.replay.levers.base import MAX_SAMPLES, Lever, Play, Request, ask, checked
 from pytest_gates.replay.levers.forecaster import Forecaster
 from pytest_gates.replay.records import ENDED, crash_label, label
 
@@ -46,57 +47,57 @@ class _Sample(NamedTuple):
         return self.answer
 
 
+@dataclass(eq=False, kw_only=True)
 class _Sampling(Lever):
-    """A lever that asks its agent several times."""
+    """A lever that asks its agent several times, since one sample cannot show disagreement."""
 
-    def __init__(self, agent: Agent, *, samples: int = 5, key: Key | None = None) -> None:
-        super().__init__(agent)
-        # A lever with state goes by disagreement, which one sample cannot show.
-        fewest = 2 if type(self)._keeps_state else 1
-        self._samples = argument("samples", samples, values.whole(fewest, MAX_SAMPLES))
-        self._key = key
+    samples: int = checked(5, values.whole(2, MAX_SAMPLES))
+    key: Key | None = None
 
-    def _draw(self, input: Any, seeds: Iterable[int], turn: Turn, done: Steps | None) -> Play:
-        """Take one sample for each seed."""
-        samples = []
-        for seed in seeds:
-            try:
-                answer = yield from ask(self._agent, input, seed, turn, done)
-                actions = keyed_actions(steps_of(answer), self._key or turn.key)
-                labels = None if actions == [None] else list(map(label, actions))
-                samples.append(_Sample(answer, labels))
-            except Exception as error:
-                samples.append(_Sample(None, None, error))
+    def _draw(self, request: Request) -> Play:
+        """Take one sample."""
+        try:
+            answer = yield from ask(self.agent, request)
+            actions = keyed_actions(steps_of(answer), self.key or request.turn.key)
+            return _Sample(answer, None if actions == [None] else list(map(label, actions)))
+        except Exception as error:
+            return _Sample(None, None, error)
+
+    def _draw_rest(self, request: Request, samples: list[_Sample]) -> Play:
+        """Add the samples that are still missing, and note their disagreement in the turn."""
+        for index in range(len(samples), self.samples):
+            samples.append((yield from self._draw(self._sample(request, index))))
+        request.turn.disagreement = _disagreement(samples)
         return samples
 
-    def _seeds(self, seed: int) -> list[int]:
-        return [self._derived_seed(seed, index) for index in range(self._samples)]
-
-    def _observe(self, input: Any, seed: int, turn: Turn, done: Steps | None) -> Play:
+    def _observe(self, request: Request) -> Play:
         """The agent's own answer, and its disagreement.
 
         More samples are drawn only if no lever within has measured that already.
         """
+        turn = request.turn
         turn.disagreement = None
-        samples = yield from self._draw(input, [seed], turn, done)
+        own = yield from self._draw(request)
         if turn.disagreement is None:
-            others = yield from self._draw(input, self._seeds(seed)[1:], turn, done)
-            turn.disagreement = _disagreement(samples + others)
-        return samples[0], turn.disagreement
+            yield from self._draw_rest(request, [own])
+        return own, turn.disagreement
 
 
+@dataclass(eq=False, kw_only=True)
 class Ensemble(_Sampling):
     """Gives the plurality of `samples` answers.
 
     The earliest wins a tie. Abstentions and exceptions have no vote.
     """
 
-    def _play(self, input: Any, seed: int, turn: Turn, done: Steps | None = None) -> Play:
-        samples = yield from self._draw(input, self._seeds(seed), turn, done)
-        turn.disagreement = _disagreement(samples)
+    samples: int = checked(5, values.whole(1, MAX_SAMPLES))
+
+    def _play(self, request: Request) -> Play:
+        samples = yield from self._draw_rest(request, [])
         return _plurality(samples).given()
 
 
+@dataclass(eq=False, kw_only=True)
 class CircuitBreaker(_Sampling):
     """Rests an agent that keeps disagreeing with itself.
 
@@ -104,39 +105,28 @@ class CircuitBreaker(_Sampling):
     `threshold`.
     """
 
+    threshold: Number = checked(0.7, values.positive_ratio)
+    window: int = checked(10, values.whole(1))
+    cooldown: int = checked(2, values.whole(1))
     _keeps_state = True
 
-    def __init__(
-        self,
-        agent: Agent,
-        *,
-        threshold: float = 0.7,
-        window: int = 10,
-        cooldown: int = 2,
-        samples: int = 5,
-        key: Key | None = None,
-    ) -> None:
-        super().__init__(agent, samples=samples, key=key)
-        self._threshold = argument("threshold", threshold, values.positive_ratio)
-        self._window = argument("window", window, values.whole(1))
-        self._cooldown = argument("cooldown", cooldown, values.whole(1))
-
-    def _play(self, input: Any, seed: int, turn: Turn, done: Steps | None = None) -> Play:
-        resting, recent = turn.state.get(self._name, (0, []))
+    def _play(self, request: Request) -> Play:
+        state = request.turn.state
+        resting, recent = state.get(self._name, (0, []))
         if resting:
-            turn.state[self._name] = [resting - 1, []]
-            turn.disagreement = Fraction(0)
+            state[self._name] = [resting - 1, []]
+            request.turn.disagreement = Fraction(0)
             return None
-        own, measured = yield from self._observe(input, seed, turn, done)
-        recent = [*recent, str(measured)][-self._window :]
+
+        own, measured = yield from self._observe(request)
         # The state is logged as JSON, where only text keeps a fraction exact.
-        if len(recent) == self._window and mean(map(Fraction, recent)) >= self._threshold:
-            turn.state[self._name] = [self._cooldown, []]
-        else:
-            turn.state[self._name] = [0, recent]
+        recent = [*recent, str(measured)][-self.window :]
+        is_tripped = len(recent) == self.window and mean(map(Fraction, recent)) >= self.threshold
+        state[self._name] = [self.cooldown, []] if is_tripped else [0, recent]
         return own.given()
 
 
+@dataclass(eq=False, kw_only=True)
 class Friction(_Sampling):
     """Makes disagreement cost.
 
@@ -144,30 +134,20 @@ class Friction(_Sampling):
     is withheld.
     """
 
+    budget: Number = checked(5, values.amount)
+    rate: Number = checked(1, values.amount)
     _keeps_state = True
 
-    def __init__(
-        self,
-        agent: Agent,
-        *,
-        budget: float = 5,
-        rate: float = 1,
-        samples: int = 5,
-        key: Key | None = None,
-    ) -> None:
-        super().__init__(agent, samples=samples, key=key)
-        self._budget = argument("budget", budget, values.amount)
-        self._rate = argument("rate", rate, values.amount)
-
-    def _play(self, input: Any, seed: int, turn: Turn, done: Steps | None = None) -> Play:
-        own, measured = yield from self._observe(input, seed, turn, done)
-        spent = Fraction(turn.state.get(self._name, 0)) + self._rate * measured
-        if spent > self._budget:
+    def _play(self, request: Request) -> Play:
+        own, measured = yield from self._observe(request)
+        spent = Fraction(request.turn.state.get(self._name, 0)) + self.rate * measured
+        if spent > self.budget:
             return None
-        turn.state[self._name] = str(spent)
+        request.turn.state[self._name] = str(spent)
         return own.given()
 
 
+@dataclass(eq=False, kw_only=True)
 class Decomposition(Lever):
     """Checks an answer as it goes, and retries from the last good step.
 
@@ -175,90 +155,68 @@ class Decomposition(Lever):
     `done` parameter gets the verified steps, and returns the rest. Any other starts over.
     """
 
-    def __init__(
-        self, agent: Agent, *, verify: Callable[[Any, Any], Any], every: int = 5, retries: int = 2
-    ) -> None:
-        super().__init__(agent)
-        self._verify = verify
-        self._every = argument("every", every, values.whole(1))
-        self._retries = argument("retries", retries, values.whole(0, MAX_SAMPLES))
-        self._can_go_on = _takes_done(agent)
+    verify: Callable[[Any, Any], Any]
+    every: int = checked(5, values.whole(1))
+    retries: int = checked(2, values.whole(0, MAX_SAMPLES))
 
-    def _play(self, input: Any, seed: int, turn: Turn, done: Steps | None = None) -> Play:
-        given = good = done or Steps()
+    def _play(self, request: Request) -> Play:
+        good = request.done
         failures = 0
         for retry in range(MAX_SAMPLES):
-            retry_seed = self._derived_seed(seed, retry) if retry else seed
-            returned = yield from ask(self._agent, input, retry_seed, turn, good)
+            attempt = self._sample(request, retry) if retry else request
+            returned = yield from ask(self.agent, attempt._replace(done=good))
             answer = untraced(returned)
             whole = Steps((*good, *answer)) if isinstance(answer, Steps) else answer
-            reached = yield from self._verified(input, whole, len(good), turn)
+            reached = yield from self._verified(request, whole, len(good))
             if reached is None:
                 break
-            if self._can_go_on and reached > len(good):
+            if reached > len(good) and _takes_done(self.agent):
                 good = Steps(whole[:reached])
                 failures = 0
             failures += 1
-            if failures > self._retries:
+            if failures > self.retries:
                 break
-            turn.retried = True
+            request.turn.retried = True
 
         # The caller has the steps that it gave, and wants only the rest.
-        rest = Steps(whole[len(given) :]) if isinstance(whole, Steps) else whole
+        rest = Steps(whole[len(request.done) :]) if isinstance(whole, Steps) else whole
         return Traced(rest, returned.trace) if isinstance(returned, Traced) else rest
 
-    def _verified(self, input: Any, answer: Any, start: int, turn: Turn) -> Play:
+    def _verified(self, request: Request, answer: Any, start: int) -> Play:
         """How many steps stand before the first failed checkpoint. None if none failed."""
         if answer is None:
             return None
-        if not isinstance(answer, Steps):
-            holds = yield from self._holds(input, answer, turn)
-            return None if holds else start
-        checkpoints = [*range(start + self._every, len(answer), self._every), len(answer)]
-        for end in checkpoints:
-            if not (yield from self._holds(input, Steps(answer[:end]), turn)):
+        # Anything but steps is verified once, and whole.
+        length = len(answer) if isinstance(answer, Steps) else 0
+        for end in [*range(start + self.every, length, self.every), length]:
+            try:
+                ruling = yield self.verify(request.input, Steps(answer[:end]) if end else answer)
+            except AssertionError:
+                ruling = False  # As with any judge, a failed assert is a no.
+            if not says_yes(ruling, request.turn.min_score):
                 return start
             start = end
         return None
 
-    def _holds(self, input: Any, answer: Any, turn: Turn) -> Play:
-        """What `verify` says. As with any judge, a failed assert is a no."""
-        try:
-            ruling = yield self._verify(input, answer)
-        except AssertionError:
-            return False
-        return says_yes(ruling, turn.min_score)
 
-
+@dataclass(eq=False, kw_only=True)
 class Adaptive(Lever):
     """Uses `levered` where the forecast risk is above `threshold`, and `agent` elsewhere.
 
     `features` gives an input's features. Under replay, the default is those of the episode.
     """
 
-    def __init__(
-        self,
-        agent: Agent,
-        *,
-        levered: Agent,
-        forecaster: Forecaster,
-        threshold: float = 0.5,
-        features: Callable[[Any], Mapping[str, float]] | None = None,
-    ) -> None:
-        super().__init__(agent)
-        self._levered = levered
-        self._forecaster = forecaster
-        self._threshold = argument("threshold", threshold, values.ratio)
-        self._features = features
-        self._keeps_state = self._keeps_state or keeps_state(levered)
+    levered: Agent
+    forecaster: Forecaster
+    threshold: Number = checked(0.5, values.ratio)
+    features: Callable[[Any], Mapping[str, float]] | None = None
 
-    def _play(self, input: Any, seed: int, turn: Turn, done: Steps | None = None) -> Play:
-        features = dict(turn.features)
-        if self._features:
-            features.update(self._features(input))
-        is_risky = values.number(self._forecaster.risk(features)) > self._threshold
-        agent = self._levered if is_risky else self._agent
-        return (yield from ask(agent, input, seed, turn, done))
+    def _play(self, request: Request) -> Play:
+        features = dict(request.turn.features)
+        if self.features:
+            features.update(self.features(request.input))
+        is_risky = values.number(self.forecaster.risk(features)) > self.threshold
+        return (yield from ask(self.levered if is_risky else self.agent, request))
 
 
 def _plurality(samples: Sequence[_Sample]) -> _Sample:
@@ -297,7 +255,7 @@ def _length(samples: Sequence[_Sample]) -> int:
 
 def _takes_done(agent: Agent) -> bool:
     if isinstance(agent, Lever):
-        return _takes_done(agent._agent)
+        return _takes_done(agent.agent)
     try:
         return "done" in inspect.signature(agent).parameters
     except (TypeError, ValueError):

@@ -20,17 +20,17 @@ class Evaluations:
         self._planned = 0
         self._scorer: str | None = None
 
-    def results_in(self, value: object) -> list[Item] | None:
-        """A result for each replay, or None if the value is not from one of these tools."""
+    def replays_in(self, value: Any) -> Any:
+        """A result for each replay. A value that is not from one of these tools stays as it is."""
         item = as_item(value)
         if item is None or "episode" in item or "reward" in item:
-            return None
+            return value
         if tau2.is_tau2(item):
             return list(map(_trial, tau2.simulations_of(item)))
         if inspect_ai.is_log(item):
             self._planned = _planned(item)
         elif not inspect_ai.is_sample(item):
-            return None
+            return value
         samples = inspect_ai.samples_of(item)
         self.lacks_samples = not samples
         return list(map(self._epoch, samples))

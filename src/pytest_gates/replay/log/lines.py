@@ -1,16 +1,16 @@
 """One line of a replay log, or one result of tau-bench, as a record, however it was spelt."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import fields
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pytest_gates.core.config.declaring import argument
+from pytest_gates.core.config.declaring import Parser, argument
 from pytest_gates.core.documents import values
-from pytest_gates.core.documents.fields import fold_key, newer_version
+from pytest_gates.core.documents.fields import newer_version, proper_name
 from pytest_gates.core.documents.json_lines import read_records
 from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.masking import mask_data, tagged
@@ -32,19 +32,8 @@ _OUTCOMES: dict[str, bool | None] = {
 }
 _COUNT = values.whole(0)
 _ENCODER = json.JSONEncoder(separators=(",", ":"), allow_nan=False)
-_ALWAYS_WRITTEN = (
-    "episode",
-    "family",
-    "agent_type",
-    "replay",
-    "seed",
-    "actions",
-    "correct",
-    "outcome",
-    "features",
-)
-# The record's other fields are left out while they hold their default.
-_RARE = [field for field in fields(ReplayRecord) if field.name not in _ALWAYS_WRITTEN]
+_RECORD_DEFAULTS = {field.name: field.default for field in fields(ReplayRecord)}
+_GROUPS = ("family", "agent_type")
 
 
 class Origin(NamedTuple):
@@ -70,13 +59,14 @@ class Origin(NamedTuple):
 def line_text(record: ReplayRecord, origin: Origin) -> str:
     """A record as a line of the log, without its secrets."""
     line: dict[str, object] = {"version": LOG_VERSION}
-    for name in _ALWAYS_WRITTEN:
-        line[name] = getattr(record, name)
-    for field in _RARE:
-        if (value := getattr(record, field.name)) != field.default:
-            line[field.name] = value
+    for name, default in _RECORD_DEFAULTS.items():
+        value = getattr(record, name)
+        if value != default or name in _GROUPS:
+            line[name] = value
+    line["outcome"] = record.outcome
     line |= {name: value for name, value in origin._asdict().items() if value}
-    for name in ("episode", "family", "agent_type", "test", "actions", "features", "state"):
+
+    for name in ("episode", *_GROUPS, "test", "actions", "features", "state"):
         if name in line:
             line[name] = mask_data(line[name], hide=tagged)
     if origin.state and plain(line["state"]) != plain(origin.state):
@@ -85,84 +75,78 @@ def line_text(record: ReplayRecord, origin: Origin) -> str:
     return _ENCODER.encode(line) + "\n"
 
 
-def read_lines(
-    path: Path, name: str, notices: list[Problem]
-) -> Iterator[tuple[int, ReplayRecord, Origin]]:
+def split_line(line: dict[str, Any]) -> tuple[ReplayRecord, Origin]:
+    """The record and the origin that the fields of a line make."""
+    of_record = {name: line[name] for name in line if name in _RECORD_DEFAULTS}
+    of_origin = {name: line[name] for name in line if name in Origin._field_defaults}
+    return ReplayRecord(**of_record), Origin(**of_origin)
+
+
+def read_lines(name: str, notices: list[Problem]) -> Iterator[tuple[int, ReplayRecord, Origin]]:
     """Each replay of a file, with its line number. A last line that is cut off adds a notice."""
+    path = Path(name)
     cut_off: list[Problem] = []
-    for number, value in _values(path, name, cut_off):
-        is_list = isinstance(value, list)
-        items = value if is_list else [value]
-        for position, item in enumerate(items, 1):
-            try:
-                record, origin = _parse(item)
-            except (ValueError, OverflowError, RecursionError) as error:
-                cause = "is nested too deeply" if isinstance(error, RecursionError) else str(error)
-                if is_list:
-                    cause = f"item {position}: {cause}"
-                raise GatesError(Problem(cause, name, number)) from None
-            yield number, record, origin
+    documents = read_records(path, name, cut_off=cut_off)
+    if is_archive(path):
+        documents = ((1, value) for _, value in read_archive(path, name))
+
+    evaluations = Evaluations()
+    for number, value in documents:
+        where = ""
+        try:
+            items = evaluations.replays_in(value)
+            if not isinstance(items, list):
+                yield number, *_parse(items)
+                continue
+            for position, item in enumerate(items, 1):
+                where = f"item {position}: "
+                yield number, *_parse(item)
+        except (ValueError, OverflowError, RecursionError) as error:
+            cause = "is nested too deeply" if isinstance(error, RecursionError) else error
+            raise GatesError(Problem(f"{where}{cause}", name, number)) from None
+
+    if evaluations.lacks_samples:
+        raise GatesError(Problem("is an inspect_ai log with no samples, so holds no replay", name))
     for problem in cut_off:
         notices.append(Problem("the last line is cut off, and was left out", name, problem.line))
 
 
-def _values(path: Path, name: str, cut_off: list[Problem]) -> Iterator[tuple[int, Any]]:
-    """Each value in a file, with the results of an evaluation tool in place of its log."""
-    evaluations = Evaluations()
-    documents = read_records(path, name, cut_off=cut_off)
-    if is_archive(path):
-        documents = ((1, value) for _, value in read_archive(path, name))
-    for number, value in documents:
-        try:
-            is_ours = isinstance(value, dict) and "episode" in value
-            results = None if is_ours else evaluations.results_in(value)
-        except (ValueError, OverflowError, GatesError) as error:
-            raise GatesError(Problem(str(error), name, number)) from None
-        yield number, value if results is None else results
-    if evaluations.lacks_samples:
-        raise GatesError(Problem("is an inspect_ai log with no samples, so holds no replay", name))
-
-
 def _parse(item: object) -> tuple[ReplayRecord, Origin]:
+    """An empty field is an absent one, but for an action."""
     if not isinstance(item, dict):
         raise ValueError("expected an object with 'episode' and 'actions'")
-    own, origin, other = _parse_fields(item)
-    if "episode" not in own:
-        _from_tau_bench(own, other)
-    if "actions" not in other and "action" not in other and not own.get("error"):
-        raise ValueError("a replay needs 'actions', or a single 'action'")
-    own["actions"], own["correct"] = _judged_actions(other)
-    return ReplayRecord(**own), Origin(**origin)
-
-
-def _parse_fields(item: dict[str, Any]) -> list[dict[str, Any]]:
-    """The known fields of a line: those of its record, those of its origin, and the rest.
-
-    An empty field is an absent one, but for an action.
-    """
-    parts: list[dict[str, Any]] = [{"replay": NO_REPLAY, "seed": None}, {}, {}]
+    line: dict[str, Any] = {"replay": NO_REPLAY, "seed": None}
     for key, value in item.items():
-        if known := _field(key):
-            name, part, parse = known
-            if parse is None:
-                parts[part][name] = value
-            elif value is not None and value != "":
-                parts[part][name] = argument(name, value, parse)
-    return parts
+        name = _field_name(key)
+        if name in _ACTION_FIELDS:
+            line[name] = value
+        elif name and value is not None and value != "":
+            line[name] = argument(name, value, _PARSERS[name])
+
+    if "episode" not in line:
+        line |= _from_tau_bench(line)
+    if "actions" not in line and "action" not in line and not line.get("error"):
+        raise ValueError("a replay needs 'actions', or a single 'action'")
+    line["actions"], line["correct"] = _judged_actions(line)
+    return split_line(line)
 
 
-def _from_tau_bench(own: dict[str, Any], other: dict[str, Any]) -> None:
-    """Add to a tau-bench result the fields that a line of ours would have."""
-    if "task_id" not in other:
+def _from_tau_bench(result: dict[str, Any]) -> dict[str, Any]:
+    """The fields that a line of ours would have."""
+    if "task_id" not in result:
         raise ValueError(
             "expected 'episode' as in a replay log, or 'task_id' as in a tau-bench result"
         )
-    if "reward" not in other:
+    if "reward" not in result:
         raise ValueError("a tau-bench result needs 'reward'")
     # The margin is tau-bench's own.
-    passed = abs(other["reward"] - 1) <= 1e-6
-    own |= {"episode": other["task_id"], "replay": other.get("trial", NO_REPLAY)}
-    other |= {"actions": ["pass" if passed else "fail"], "correct": (passed,)}
+    passed = abs(result["reward"] - 1) <= 1e-6
+    return {
+        "episode": result["task_id"],
+        "replay": result.get("trial", NO_REPLAY),
+        "actions": "pass" if passed else "fail",
+        "correct": (passed,),
+    }
 
 
 def _judged_actions(line: dict[str, Any]) -> tuple[tuple[Any, ...], tuple[bool | None, ...]]:
@@ -187,13 +171,8 @@ def _judged_actions(line: dict[str, Any]) -> tuple[tuple[Any, ...], tuple[bool |
 
 
 @lru_cache(maxsize=256)
-def _field(key: str) -> tuple[str, int, Callable[[Any], Any] | None] | None:
-    """The proper name of a key, the index of its part in `_FIELDS`, and its parser."""
-    for part, parsers in enumerate(_FIELDS):
-        for name, parse in parsers.items():
-            if fold_key(name) == fold_key(key):
-                return name, part, parse
-    return None
+def _field_name(key: str) -> str:
+    return proper_name(key, [*_ACTION_FIELDS, *_PARSERS])
 
 
 def _steps(value: object) -> tuple[Any, ...]:
@@ -264,34 +243,24 @@ def _outcome(value: object) -> bool | str | None:
     return verdict
 
 
-# The record's, the origin's, and the rest. None keeps a value as it is, even an empty one.
-_FIELDS: list[dict[str, Callable[[Any], Any] | None]] = [
-    {
-        **dict.fromkeys(("episode", "family", "agent_type"), _name),
-        **dict.fromkeys(("replay", "calls", "trace_steps"), _whole),
-        "seed": _integer,
-        "features": _mapping,
-        "payoffs": _payoffs,
-        "expected_steps": values.whole(0, MAX_STEPS),
-        "error": lambda value: _brief(value) or None,
-        "message": str,
-        "retried": bool,
-        "trace_loop": _brief,
-    },
-    {
-        **dict.fromkeys(("run_id", "attempt", "test", "input_hash", "code"), _name),
-        "planned": _whole,
-        "stepwise": bool,
-        "judged_live": _steps,
-        "state": _mapping,
-    },
-    {
-        **dict.fromkeys(("actions", "action", "expected")),
-        "version": _version,
-        "trial": _whole,
-        "correct": lambda value: tuple(map(_verdict, _steps(value))),
-        "outcome": _outcome,
-        "task_id": _name,
-        "reward": values.number,
-    },
-]
+_ACTION_FIELDS = ("actions", "action", "expected")
+_PARSERS: dict[str, Parser] = {
+    **dict.fromkeys(("episode", *_GROUPS, "task_id"), _name),
+    **dict.fromkeys(("run_id", "attempt", "test", "input_hash", "code"), _name),
+    **dict.fromkeys(("replay", "trial", "calls", "trace_steps", "planned"), _whole),
+    "version": _version,
+    "seed": _integer,
+    "correct": lambda value: tuple(map(_verdict, _steps(value))),
+    "outcome": _outcome,
+    "reward": values.number,
+    "features": _mapping,
+    "payoffs": _payoffs,
+    "expected_steps": values.whole(0, MAX_STEPS),
+    "error": lambda value: _brief(value) or None,
+    "message": str,
+    "retried": bool,
+    "trace_loop": _brief,
+    "stepwise": bool,
+    "judged_live": _steps,
+    "state": _mapping,
+}

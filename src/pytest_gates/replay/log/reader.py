@@ -3,10 +3,9 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from operator import itemgetter
-from pathlib import Path
 from typing import Any
 
 from pytest_gates.core.config.declaring import override
@@ -17,7 +16,8 @@ from pytest_gates.core.gc_pause import without_collection
 from pytest_gates.core.words import count, suggest
 from pytest_gates.replay.episodes import stored_name
 from pytest_gates.replay.log.lines import NO_REPLAY, read_lines
-from pytest_gates.replay.metrics.summary import ReplayReport, Source, Summary
+from pytest_gates.replay.metrics.episode import EpisodeNames
+from pytest_gates.replay.metrics.summary import ReplayReport, Source, summarise
 from pytest_gates.replay.metrics.wording import shown
 from pytest_gates.replay.records import Counted, counted
 
@@ -41,19 +41,15 @@ def read_log(
     and `episodes` lists the `max_episodes` worst.
     """
     name = os.fspath(path)
-    summary = Summary(override(ReplayOptions(), **settings), max_episodes)
+    options = override(ReplayOptions(), **settings)
     reading = _Reading(name, run_id and stored_name(run_id), agent_type and stored_name(agent_type))
     try:
         with without_collection():
-            # Sorting by episode lets us hold one episode at a time.
-            rows = sorted_on_disk(reading.rows(), _ROWS_IN_MEMORY)
-            for _, episode_rows in groupby(rows, _EPISODE_OF_ROW):
-                reading.add_episode(episode_rows, summary)
+            report = summarise(reading.episodes(), options, max_episodes)
     except OSError as error:
         message = f"cannot be sorted in the temporary folder: {error.strerror}"
         raise GatesError(Problem(message, name)) from error
-    if not summary.groups:
-        raise GatesError(*reading.notices, Problem(reading.why_empty(), name))
+
     unfinished = reading.unfinished()
     if reading.left_out:
         message = (
@@ -61,7 +57,7 @@ def read_log(
             "a run id picks another run"
         )
         reading.notices.append(Problem(message, name))
-    return summary.report(Source(name, tuple(reading.notices), unfinished), results={})
+    return replace(report, _source=Source(name, tuple(reading.notices), unfinished))
 
 
 @dataclass
@@ -83,12 +79,19 @@ class _Reading:
         self.planned: Counter[object] = Counter()
         self.judged: set[object] = set()
 
+    def episodes(self) -> Iterator[tuple[EpisodeNames, list[Counted]]]:
+        # Sorting by episode lets us hold one episode at a time.
+        for _, rows in groupby(sorted_on_disk(self.rows(), _ROWS_IN_MEMORY), _EPISODE_OF_ROW):
+            yield from self.newest_attempt(rows)
+        if not self.judged:
+            raise GatesError(*self.notices, Problem(self.why_empty(), self.name))
+
     def rows(self) -> Iterator[tuple[Row, int]]:
         """The row of each wanted replay, with a rough measure of the memory that it takes.
 
         Rows sort by episode, and within it the newest first. Only plain tuples can go to disk.
         """
-        lines = read_lines(Path(self.name), self.name, self.notices)
+        lines = read_lines(self.name, self.notices)
         for order, (line, record, origin) in enumerate(lines):
             agent_type = record.agent_type
             self.last_runs[agent_type] = origin.run_id
@@ -101,8 +104,8 @@ class _Reading:
                 weight = 1 + len(record.actions) + len(record.features) // 2
                 yield (agent_type, record.episode, origin.test, -order, source, content), weight
 
-    def add_episode(self, rows: Iterable[Row], summary: Summary) -> None:
-        """Count an episode's replays from its newest attempt in the wanted run."""
+    def newest_attempt(self, rows: Iterable[Row]) -> Iterator[tuple[EpisodeNames, list[Counted]]]:
+        """An episode with the replays of its newest attempt in the wanted run, if it has any."""
         newest_source = None
         replays: list[Counted] = []
         lines: dict[int, int] = {}
@@ -127,7 +130,7 @@ class _Reading:
                 )
                 raise GatesError(Problem(message, self.name, lines[replay.replay]))
         if replays:
-            summary.add(names, replays)
+            yield names, replays
 
     def why_empty(self) -> str:
         if self.last_runs and self.agent_type and self.agent_type not in self.last_runs:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from io import FileIO
 from pathlib import Path
 
@@ -12,20 +12,19 @@ from pytest_gates.core.files.reading import sniff_encoding
 from pytest_gates.core.files.writing import locked
 
 _OUR_START = '{"version":'
-_BLOCK_BYTES = 65536
 
 
 @contextmanager
-def appending(path: Path, label: str) -> Iterator[Callable[[str], None]]:
+def appending(path: Path) -> Iterator[Callable[[str], None]]:
     """Open a log, and give a function that appends a line to it.
 
     Each line is one unbuffered write at the end, so a kill can cut only the last, and two writers
     do not mix.
     """
-    with locked(path, label), _reported(label):
-        file = FileIO(path, "a+")
-    with file:
+    label = str(path)
+    with ExitStack() as stack:
         with locked(path, label), _reported(label):
+            file = stack.enter_context(FileIO(path, "a+"))
             encoding = _prepare(file, label)
 
         def append(line: str) -> None:
@@ -49,8 +48,14 @@ def _prepare(file: FileIO, label: str) -> str:
         raise GatesError(Problem(message, label))
 
     newline = "\n".encode(encoding)
-    offset = file.seek(_last_line_start(file, newline) or len(mark))
-    last = file.readall().decode(encoding, "replace").strip()
+    offset = size = file.seek(0, os.SEEK_END)
+    tail = b""
+    # A log can be huge, so only as much of its end is read as holds the last line.
+    while newline not in tail and offset:
+        offset = file.seek(max(0, offset - len(tail) - 4096))
+        tail = file.read(size - offset)
+    unended = tail.rpartition(newline)[2].removeprefix(mark)
+    last = unended.decode(encoding, "replace").strip()
     try:
         if last:
             parse_json(last, label)
@@ -59,20 +64,8 @@ def _prepare(file: FileIO, label: str) -> str:
         if not last.replace(" ", "").startswith(_OUR_START[: len(last)]):
             message = "its last line is cut off, and is not from a replay; remove that line"
             raise GatesError(Problem(message, label)) from None
-        file.truncate(offset)
+        file.truncate(size - len(unended))
     return encoding
-
-
-def _last_line_start(file: FileIO, newline: bytes) -> int:
-    """The offset after the last line end, or 0. A log can be huge, so it is searched backwards."""
-    size = file.seek(0, os.SEEK_END)
-    for block_end in range(size, 0, -_BLOCK_BYTES):
-        start = file.seek(max(0, block_end - _BLOCK_BYTES))
-        # Blocks overlap, since a line end of several bytes may lie across two.
-        found = file.read(_BLOCK_BYTES + len(newline)).rfind(newline)
-        if found >= 0:
-            return start + found + len(newline)
-    return 0
 
 
 @contextmanager

@@ -1,43 +1,29 @@
 """From the replays of one episode to counts for each of its decisions, and their exact shares.
 
-The replays form a table, with a row for each distinct trajectory and a column for each decision.
+The replays form a table, with a row for each replay and a column for each decision.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import lru_cache
 from math import fsum, log2
-from operator import attrgetter, itemgetter
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from pytest_gates.replay.records import ENDED, RIGHT, Counted, Mark, is_stand_in
 
 COHERENT = "coherent"
 INCOHERENT = "incoherent"
+METRICS = ("error", "disagreement", "incoherence")
 _SHOWN_ACTIONS = 5
 
 # An episode's id, family, agent type and features.
 EpisodeNames = tuple[str, str, str, Mapping[str, Any]]
-# The replays that took one trajectory.
-_Row = list[Counted]
-
-
-class Shares(NamedTuple):
-    """The three main metrics as exact fractions. None is unknown."""
-
-    disagreement: Fraction | None
-    error: Fraction | None
-    incoherence: Fraction | None
-
-    @property
-    def kind(self) -> str | None:
-        """How an episode with these shares fails, if it does."""
-        if not self.error:
-            return None
-        is_scattered = self.incoherence and 2 * self.incoherence >= 1
-        return INCOHERENT if is_scattered else COHERENT
+# Metrics by name, as the exact fractions that limits are held against. None is unknown.
+Shares = dict[str, Fraction | None]
+_Column = list[Mark]
 
 
 class Decision(NamedTuple):
@@ -61,13 +47,13 @@ class Decision(NamedTuple):
 class Example(NamedTuple):
     """The first replay that went wrong or its own way, and the step where it did.
 
-    `actions` is what all did there: each label, how many gave it, and whether it is right.
+    `actions` is what the replays did there most often, and how many did each.
     """
 
     replay: int
     seed: int | None
     step: int
-    actions: tuple[tuple[str, int, bool | None], ...]
+    actions: tuple[tuple[Mark, int], ...]
 
 
 @dataclass(frozen=True)
@@ -91,7 +77,7 @@ class EpisodeResult:
     kind: str | None
     stuck: float | None
     most_steps: int | None
-    _shares: Shares = field(repr=False)
+    _shares: Shares = field(repr=False, compare=False)
     _traces: Counter[str] = field(repr=False, compare=False)
     _longest: Counted | None = field(repr=False)
     _first_loop: Counted | None = field(repr=False)
@@ -100,39 +86,30 @@ class EpisodeResult:
 
 
 def measure_episode(names: EpisodeNames, replays: list[Counted], majority: bool) -> EpisodeResult:
-    """The episode's metrics. With `majority`, unjudged replays judge each other."""
-    by_trajectory = defaultdict(list)
-    for replay in replays:
-        by_trajectory[replay.trajectory].append(replay)
-    rows = list(by_trajectory.values())
-
-    columns = _judged_alike(_columns([row[0] for row in rows]))
+    """The metrics of replays in their order. With `majority`, unjudged replays judge each other."""
+    columns = _judged_alike(_columns(replays))
     if majority and len(replays) > 1:
-        columns = [_by_majority(column, rows) for column in columns]
-    decisions = tuple([_count_decision(column, rows) for column in columns])
-    exact = episode_shares(decisions)
+        columns = [_by_majority(column, replays) for column in columns]
+    decisions = tuple(map(_count_decision, columns))
 
     traces = Counter(map(attrgetter("trace_state"), replays))
     traced = [replay for replay in replays if replay.trace_steps is not None]
-    traced.sort(key=attrgetter("replay"))
     longest = max(traced, key=attrgetter("trace_steps"), default=None)
+    exact = episode_shares(decisions) | {"stuck": stuck_share(traces)}
     return EpisodeResult(
         *names,
         replays=len(replays),
-        passes=_passes(columns, rows),
+        passes=_passes(columns),
         crashes=sum(map(attrgetter("crashed"), replays)),
-        disagreement=as_float(exact.disagreement),
-        error=as_float(exact.error),
-        incoherence=as_float(exact.incoherence),
-        kind=exact.kind,
-        stuck=as_float(stuck_share(traces)),
+        **as_floats(exact),
+        kind=_kind(exact),
         most_steps=longest.trace_steps if longest else None,
         _shares=exact,
         _traces=traces,
         _longest=longest,
         _first_loop=next(filter(attrgetter("trace_loop"), traced), None),
         _decisions=decisions,
-        _example=_example(columns, rows, decisions),
+        _example=_example(columns, replays, decisions),
     )
 
 
@@ -167,29 +144,37 @@ def shares(decisions: Mapping[Decision, int]) -> Shares:
             judged += times
             judged_scattered += dissent
             missed += Fraction(times * decision.misses, decision.answers)
-    disagreement = scattered / answered if answered else None
-    if not judged:
-        return Shares(disagreement, None, None)
-    # Right actions count as one, so D is never above E, and E = 0 needs no epsilon.
-    incoherence = judged_scattered / missed if missed else Fraction(0)
-    return Shares(disagreement, missed / judged, incoherence)
+    return {
+        "disagreement": scattered / answered if answered else None,
+        "error": missed / judged if judged else None,
+        # Right actions count as one, so D is never above E, and is 0 where E is.
+        "incoherence": judged_scattered / (missed or 1) if judged else None,
+    }
 
 
-def as_float(share: Fraction | None) -> float | None:
-    return None if share is None else float(share)
+def as_floats(exact: Shares) -> dict[str, Any]:
+    """The shares as the fields of a report."""
+    return {name: None if share is None else float(share) for name, share in exact.items()}
 
 
-def _columns(trajectories: list[Counted]) -> list[list[Mark]]:
-    """For each decision, what each trajectory did."""
-    length = max([len(one.marks) or 1 for one in trajectories])
-    stated = [one.expected_steps for one in trajectories if one.expected_steps is not None]
+def _kind(exact: Shares) -> str | None:
+    """How an episode with these shares fails, if it does."""
+    if not exact["error"]:
+        return None
+    return INCOHERENT if (exact["incoherence"] or 0) >= 0.5 else COHERENT
+
+
+def _columns(replays: list[Counted]) -> list[_Column]:
+    """For each decision, what each replay did."""
+    length = max([len(one.marks) or 1 for one in replays])
+    stated = [one.expected_steps for one in replays if one.expected_steps is not None]
     if stated:
         # Running on is one decision, or a runaway replay would give all others many right ones.
         length = max(stated) + (length > max(stated))
-    return [[_mark_at(one, index) for one in trajectories] for index in range(length)]
+    return [[_mark_at(one, index) for one in replays] for index in range(length)]
 
 
-def _judged_alike(columns: list[list[Mark]]) -> list[list[Mark]]:
+def _judged_alike(columns: list[_Column]) -> list[_Column]:
     """Make sure that either all answers in a column are judged, or none."""
     judged = list(filter(None, map(_completed, columns)))
     if len(judged) == len(columns):
@@ -199,24 +184,24 @@ def _judged_alike(columns: list[list[Mark]]) -> list[list[Mark]]:
 
 
 def _mark_at(replay: Counted, index: int) -> Mark:
-    """What a trajectory did at a step, also beyond its end."""
-    marks, crashed, expected_steps, *_ = replay
+    """What a replay did at a step, also beyond its end."""
+    marks = replay.marks
     if index < len(marks):
         return marks[index]
     last_action = marks[-1][0] if marks else ENDED
-    if crashed or last_action is None:
+    if replay.crashed or last_action is None:
         return last_action, None  # A crash or an abstention lasts.
-    if expected_steps is None:
+    if replay.expected_steps is None:
         return ENDED, None
-    return ENDED, index >= expected_steps
+    return ENDED, index >= replay.expected_steps
 
 
-def _completed(column: list[Mark]) -> list[Mark] | None:
+def _completed(column: _Column) -> _Column | None:
     """Give every answer a verdict if any has one. None if that cannot be done."""
     known = {action: verdict for action, verdict in column if verdict is not None}
     if not known:
         return column
-    completed: list[Mark] = []
+    completed: _Column = []
     for action, verdict in column:
         if verdict is None:
             verdict = known.get(action)
@@ -228,7 +213,7 @@ def _completed(column: list[Mark]) -> list[Mark] | None:
     return completed
 
 
-def _by_majority(column: list[Mark], rows: list[_Row]) -> list[Mark]:
+def _by_majority(column: _Column, replays: list[Counted]) -> _Column:
     """Judge an unjudged column: each replay by the others.
 
     An action is among the commonest of the others only if it is the sole commonest of all, and
@@ -237,60 +222,56 @@ def _by_majority(column: list[Mark], rows: list[_Row]) -> list[Mark]:
     if _is_judged(column):
         return column
     votes: Counter[str | None] = Counter()
-    for (action, _), row in zip(column, rows, strict=True):
-        if action is not None and not row[0].crashed:
-            votes[action] += len(row)
+    for (action, _), replay in zip(column, replays, strict=True):
+        if action is not None and not replay.crashed:
+            votes[action] += 1
     runner_up = sorted([1, 1, *votes.values()])[-2]
     return [(action, votes[action] > runner_up) for action, _ in column]
 
 
-def _is_judged(column: list[Mark]) -> bool:
+def _is_judged(column: _Column) -> bool:
     _, first_verdict = column[0]
     return first_verdict is not None
 
 
-def _count_decision(column: list[Mark], rows: list[_Row]) -> Decision:
-    counts: defaultdict[str | None, int] = defaultdict(int)
-    for (action, verdict), row in zip(column, rows, strict=True):
-        counts[RIGHT if verdict and action else action] += len(row)
-    abstained = counts.pop(None, 0)
-    answers = sum(counts.values())
-    misses = answers - counts.get(RIGHT, 0) if _is_judged(column) else None
+def _count_decision(column: _Column) -> Decision:
     # Lists, not generators, for speed: this runs for every decision of a log.
-    entropy = fsum([times / answers * log2(answers / times) for times in counts.values()])
-    squares = sum([times * times for times in counts.values()])
-    return Decision(answers, max(counts.values(), default=0), misses, squares, entropy, abstained)
+    counts = Counter([RIGHT if verdict else action for action, verdict in column if action])
+    answers = counts.total()
+    return Decision(
+        answers,
+        commonest=max(counts.values(), default=0),
+        misses=answers - counts[RIGHT] if _is_judged(column) else None,
+        squares=sum([times * times for times in counts.values()]),
+        entropy=fsum([times / answers * log2(answers / times) for times in counts.values()]),
+        abstained=len(column) - answers,
+    )
 
 
-def _passes(columns: list[list[Mark]], rows: list[_Row]) -> int | None:
+def _passes(columns: list[_Column]) -> int | None:
     """How many replays answered at every step, and never wrongly. None without a benchmark."""
     if not any(map(_is_judged, columns)):
         return None
     passes = 0
-    for row, *marks in zip(rows, *columns, strict=True):
-        if all(action and verdict is not False for action, verdict in marks):
-            passes += len(row)
+    for row, times in Counter(zip(*columns, strict=True)).items():
+        if all(action and verdict is not False for action, verdict in row):
+            passes += times
     return passes
 
 
 def _example(
-    columns: list[list[Mark]], rows: list[_Row], decisions: tuple[Decision, ...]
+    columns: list[_Column], replays: list[Counted], decisions: tuple[Decision, ...]
 ) -> Example | None:
     step = next((step for step, decision in enumerate(decisions) if decision.is_notable), None)
     if step is None:
         return None
-    takers: defaultdict[Mark, _Row] = defaultdict(list)
-    for mark, row in zip(columns[step], rows, strict=True):
-        takers[mark] += row
-    candidates = []
-    actions = []
-    for mark in sorted(takers, key=lambda mark: (-len(takers[mark]), str(mark))):
+    times = Counter(columns[step])
+
+    def dullness(mark: Mark) -> tuple[bool, int]:
+        """Wrong goes before unjudged before right, and among the unjudged, rare before common."""
         action, verdict = mark
-        times = len(takers[mark])
-        first = min(takers[mark], key=attrgetter("replay"))
-        # Wrong goes before unjudged before right, and among the unjudged, rare before common.
-        dullness = (verdict is True, times if action and verdict is None else 0)
-        candidates.append((dullness, first.replay, first.seed))
-        actions.append((action or "<abstained>", times, verdict))
-    _, replay, seed = min(candidates, key=itemgetter(0, 1))
-    return Example(replay, seed, step, tuple(actions[:_SHOWN_ACTIONS]))
+        return verdict is True, times[mark] if action and verdict is None else 0
+
+    first = replays[columns[step].index(min(times, key=dullness))]
+    actions = sorted(times.items(), key=lambda pair: (-pair[1], str(pair[0])))
+    return Example(first.replay, first.seed, step, tuple(actions[:_SHOWN_ACTIONS]))

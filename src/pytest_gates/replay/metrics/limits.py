@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING
 
 from pytest_gates.core.config.tables import ReplayOptions
 from pytest_gates.core.exact import exact, limit_figure
-from pytest_gates.core.intervals import wilson
 from pytest_gates.core.verdict import Place, Remark, Verdict, error_remark
 from pytest_gates.core.words import count
-from pytest_gates.replay.metrics.episode import EpisodeResult, stuck_share
+from pytest_gates.replay.metrics.episode import METRICS, EpisodeResult
 from pytest_gates.replay.metrics.totals import Metrics
 from pytest_gates.replay.metrics.wording import (
     advice,
     headline,
     name_of,
+    named_share,
     share_text,
     shown,
     worst_episodes,
@@ -45,7 +45,7 @@ class EpisodeFlaws:
         self._first: dict[str, str] = {}
 
     def note(self, result: EpisodeResult) -> None:
-        if error := result._shares.error:
+        if error := result._shares["error"]:
             self.errors[error] += 1
         flaws = {
             "unjudged": result.passes is None,
@@ -75,35 +75,31 @@ def judge_limits(
     """
     source = report._source
     places = (Place(source.file),) if source.file else ()
+    is_limited = options.has_limit or has_baseline
+    summary = headline(report, options)
     remarks = [replace(error_remark(note), level="warn", rule="notice") for note in source.notices]
     if source.unfinished:
         remarks.append(
-            Remark(
-                "error" if options.has_limit else "warn", "unfinished", source.unfinished, places
-            )
+            Remark("error" if is_limited else "warn", "unfinished", source.unfinished, places)
         )
-    if options.has_limit:
-        for why in (*_unseen_episodes(report._flaws, options), *_unseen_traces(report, options)):
-            remarks.append(Remark("error", "cannot-check", why, places))
-        held = options
-        if options.max_error is None and options.max_episode_error is None and not has_baseline:
-            held = replace(options, max_error=Fraction(0), confidence=None)
-        remarks += _failures(report, held, places)
-    return Verdict(source.file or "replay", headline(report, options), tuple(remarks))
+    if not is_limited:
+        return Verdict(source.file or "replay", f"{summary}; no limit is set", tuple(remarks))
 
+    for why in (*_unseen_episodes(report._flaws, options), *_unseen_traces(report, options)):
+        remarks.append(Remark("error", "cannot-check", why, places))
 
-def _failures(
-    report: "ReplayReport", options: ReplayOptions, places: tuple[Place, ...]
-) -> list[Remark]:
-    failures = []
+    held = replace(options, max_abstention=options.max_abstention or Fraction(0))
+    if options.max_error is None and options.max_episode_error is None and not has_baseline:
+        held = replace(held, max_error=Fraction(0), confidence=None)
     for check in (_shares, _hidden_errors, _empty_agreement, _steps, _loops, _episode_errors):
-        for rule, message in check(report, options):
-            failures.append(Remark("fail", rule, message, places))
-    if failures:
-        # The evidence is the same for all, so only the last carries it.
-        evidence = worst_episodes(report.episodes, report._source.evidence)
-        failures[-1] = replace(failures[-1], detail=evidence, advice=tuple(advice(report)))
-    return failures
+        for rule, message in check(report, held):
+            remarks.append(Remark("fail", rule, message, places))
+
+    if remarks and remarks[-1].level == "fail":
+        # The evidence is the same for all failures, so only the last carries it.
+        evidence = worst_episodes(report.episodes, source.evidence)
+        remarks[-1] = replace(remarks[-1], detail=evidence, advice=tuple(advice(report)))
+    return Verdict(source.file or "replay", summary, tuple(remarks))
 
 
 def _unseen_episodes(flaws: EpisodeFlaws, options: ReplayOptions) -> Iterator[str]:
@@ -138,30 +134,26 @@ def _unseen_traces(metrics: Metrics, options: ReplayOptions) -> Iterator[str]:
 
 
 def _shares(report: "ReplayReport", options: ReplayOptions) -> _Breaches:
-    disagreement, error, incoherence = report._shares
-    limited = (
-        ("error", error, options.max_error),
-        ("disagreement", disagreement, options.max_disagreement),
-        ("incoherence", incoherence, options.max_incoherence),
-        ("abstention", report._totals.abstention(), options.max_abstention or Fraction(0)),
-    )
-    for name, share, limit in limited:
+    for name in (*METRICS, "abstention"):
+        share, limit = report._shares[name], getattr(options, f"max_{name}")
         if limit is not None and share and share > limit:
-            yield name, f"{name} {share_text(share, limit)} is {_over(limit)}"
+            yield name, f"{named_share(report, options, name)} is {_over(limit)}"
 
 
 def _hidden_errors(report: "ReplayReport", options: ReplayOptions) -> _Breaches:
     """Fail an error rate that is within its limit, but hides crashes or lacks the confidence."""
     limit = options.max_error
-    error = report._shares.error
+    error = report._shares["error"]
     if limit is None or (error or 0) > limit:
         return
     # An episode that only crashes is one decision, and a long one that goes well is many.
     crashed = Fraction(report.crashes, report.replay_count)
     if crashed > limit:
         yield "error", f"{share_text(crashed, limit)} of the replays crashed, {_over(limit)}"
-    if options.confidence and error is not None:
-        _, bound = wilson(float(error), report._totals.trials(), float(options.confidence))
+    if options.confidence and (
+        interval := report._totals.interval(report.error, float(options.confidence))
+    ):
+        _, bound = interval
         if exact(bound) > limit:
             percent = float(options.confidence * 100)
             message = (
@@ -200,12 +192,11 @@ def _steps(report: "ReplayReport", options: ReplayOptions) -> _Breaches:
 
 def _loops(report: "ReplayReport", options: ReplayOptions) -> _Breaches:
     limit = options.max_stuck
-    traces = report._totals.traces
     # With no limit of its own, only a loop fails here: a crash is held to the limit on error.
-    if limit is None and not traces["looped"]:
+    if limit is None and not report._totals.traces["looped"]:
         return
     limit = limit or Fraction(0)
-    stuck = stuck_share(traces)
+    stuck = report._shares["stuck"]
     if stuck is None or stuck <= limit:
         return
     names = []
@@ -224,7 +215,7 @@ def _episode_errors(report: "ReplayReport", options: ReplayOptions) -> _Breaches
         return
     names = []
     for result in report.episodes:
-        error = result._shares.error
+        error = result._shares["error"]
         if error and error > limit:
             names.append(f"{name_of(result)} {share_text(error, limit)}")
     over = sum(times for error, times in report._flaws.errors.items() if error > limit)

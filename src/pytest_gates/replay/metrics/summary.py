@@ -18,7 +18,7 @@ from pytest_gates.replay.metrics.episode import (
     Decision,
     EpisodeNames,
     EpisodeResult,
-    as_float,
+    as_floats,
     measure_episode,
     shares,
 )
@@ -66,7 +66,7 @@ class ReplayReport(Metrics):
     results: Mapping[str, tuple[ReplayRecord, ...]] = field(repr=False)
     _flaws: EpisodeFlaws = field(repr=False, compare=False)
     _options: ReplayOptions = field(repr=False, compare=False)
-    _source: Source = field(repr=False, compare=False)
+    _source: Source = field(default=Source(), repr=False, compare=False)
     _baseline: Baseline = field(default=Baseline(), repr=False, compare=False)
 
     @property
@@ -98,8 +98,6 @@ class ReplayReport(Metrics):
         if fixed:
             raise GatesError(f"{fixed[0]} is not a limit; give it where the replays are run")
         if baseline is not None:
-            # A baseline is a limit, and under any limit abstentions have one too.
-            options = override(options, max_abstention=options.max_abstention or 0)
             return replace(self._baseline, path=baseline).applied(
                 judge_limits(self, options, has_baseline=True),
                 self._all_episodes("a baseline"),
@@ -134,71 +132,60 @@ class ReplayReport(Metrics):
         return [metrics for name, metrics in self.by_agent_type.items() if pattern.search(name)]
 
 
-class Summary:
-    """Collects episodes into a report.
-
-    `keep` is how many of the worst episodes the report lists. None is all.
-    """
-
-    def __init__(self, options: ReplayOptions, keep: int | None = None) -> None:
-        self.options = options
-        self.keep = keep
-        self.groups: defaultdict[tuple[str, str], Totals] = defaultdict(Totals)
-        self.steps: defaultdict[int, Counter[Decision]] = defaultdict(Counter)
-        self.episodes: list[EpisodeResult] = []
-        self.flaws = EpisodeFlaws()
-
-    def add(self, names: EpisodeNames, replays: list[Counted]) -> None:
-        result = measure_episode(names, replays, self.options.benchmark == "majority")
-        self.groups[result.agent_type, result.family].add(result, replays)
+def summarise(
+    episodes: Iterable[tuple[EpisodeNames, Iterable[Counted]]],
+    options: ReplayOptions,
+    keep: int | None = None,
+) -> ReplayReport:
+    """The report on the episodes, of which it lists the `keep` worst, or else all."""
+    groups: defaultdict[tuple[str, str], Totals] = defaultdict(Totals)
+    steps: defaultdict[int, Counter[Decision]] = defaultdict(Counter)
+    flaws = EpisodeFlaws()
+    listed: list[EpisodeResult] = []
+    for names, unsorted in episodes:
+        replays = sorted(unsorted, key=attrgetter("replay"))
+        result = measure_episode(names, replays, options.benchmark == "majority")
+        groups[result.agent_type, result.family].add(result, replays)
         for index, decision in enumerate(result._decisions):
-            self.steps[index][decision] += 1
-        self.flaws.note(result)
-        self.episodes.append(result)
-        if self.keep is not None and len(self.episodes) > 2 * self.keep:
-            self.episodes = self._worst()
+            steps[index][decision] += 1
+        flaws.note(result)
+        listed.append(result)
+        if keep is not None and len(listed) > 2 * keep:
+            listed = sorted(listed, key=_worst_first)[:keep]
 
-    def report(
-        self, source: Source, results: Mapping[str, tuple[ReplayRecord, ...]]
-    ) -> ReplayReport:
-        overall = self._metrics_by(lambda group: "all")["all"]
-        by_step = [StepMetrics(*map(as_float, shares(step))) for step in self.steps.values()]
-        return ReplayReport(
-            **vars(overall),
-            by_agent_type=self._metrics_by(itemgetter(0)),
-            by_family=self._metrics_by(itemgetter(1)),
-            by_step=tuple(by_step),
-            episodes=tuple(self._worst()),
-            results=results,
-            _flaws=self.flaws,
-            _options=self.options,
-            _source=source,
-        )
-
-    def _worst(self) -> list[EpisodeResult]:
-        return sorted(self.episodes, key=_worst_first)[: self.keep]
-
-    def _metrics_by(self, name_of: Callable[[Any], str]) -> dict[str, Metrics]:
+    def metrics_by(name_of: Callable[[Any], str]) -> dict[str, Metrics]:
         """Merge the groups to which `name_of` gives the same name."""
         merged: defaultdict[str, Totals] = defaultdict(Totals)
-        for group, totals in self.groups.items():
+        for group, totals in groups.items():
             merged[name_of(group)].merge(totals)
-        confidence = float(self.options.confidence or 0.95)
+        confidence = float(options.confidence or 0.95)
         return {name: merged[name].metrics(confidence) for name in sorted(merged)}
 
+    return ReplayReport(
+        **vars(metrics_by(lambda group: "all")["all"]),
+        by_agent_type=metrics_by(itemgetter(0)),
+        by_family=metrics_by(itemgetter(1)),
+        by_step=tuple(StepMetrics(**as_floats(shares(step))) for step in steps.values()),
+        episodes=tuple(sorted(listed, key=_worst_first)[:keep]),
+        results={},
+        _flaws=flaws,
+        _options=options,
+    )
 
-def summarise(
+
+def report_on(
     records: Iterable[ReplayRecord], options: ReplayOptions, source: Source
 ) -> ReplayReport:
     """The report on records that come episode by episode, and are all kept."""
-    summary = Summary(options)
+    episodes = []
     results: dict[str, tuple[ReplayRecord, ...]] = {}
-    for names, grouped in groupby(records, attrgetter("episode", "family", "agent_type")):
+    for names, grouped in groupby(
+        records, attrgetter("episode", "family", "agent_type", "features")
+    ):
         replays = tuple(grouped)
-        first = replays[0]
-        summary.add((*names, first.features), list(map(counted, replays)))
-        results[first.episode] = results.get(first.episode, ()) + replays
-    return summary.report(source, results)
+        episodes.append((names, map(counted, replays)))
+        results[names[0]] = results.get(names[0], ()) + replays
+    return replace(summarise(episodes, options), results=results, _source=source)
 
 
 def _worst_first(result: EpisodeResult) -> tuple[Any, ...]:

@@ -14,7 +14,7 @@ from pytest_gates.replay.metrics.episode import (
     Decision,
     EpisodeResult,
     Shares,
-    as_float,
+    as_floats,
     shares,
     stuck_share,
 )
@@ -64,27 +64,26 @@ class Totals:
         self.decisions: Counter[Decision] = Counter()
         # Episodes by their replays, and how many of those passed.
         self.passes: Counter[tuple[int, int | None]] = Counter()
-        # Episodes by their judged steps, and the fewest answers at any of those.
-        self.samples: Counter[tuple[int, int]] = Counter()
         self.kinds: Counter[str | None] = Counter()
         self.most_steps: Counter[int] = Counter()
-        # By the episode's length, since a replay weighs the same however many steps it has.
-        self.abstained: Counter[int] = Counter()
         # Every replay, by its `trace_state`.
         self.traces: Counter[str] = Counter()
-        self.crashes = 0
-        self.paid_replays = 0
-        self.payoff = Fraction(0)
+        self.crashes = self.paid_replays = self.judged_steps = 0
+        self.payoff = self.abstained = self.spread = Fraction(0)
 
     def add(self, result: EpisodeResult, replays: list[Counted]) -> None:
         judged = []
         for decision in result._decisions:
             self.decisions[decision] += 1
-            self.abstained[len(result._decisions)] += decision.abstained
+            if decision.abstained:
+                # A replay weighs the same however many steps it has.
+                self.abstained += Fraction(decision.abstained, len(result._decisions))
             if decision.answers and decision.misses is not None:
                 judged.append(decision.answers)
         if judged:
-            self.samples[len(judged), min(judged)] += 1
+            self.judged_steps += len(judged)
+            self.spread += Fraction(len(judged) ** 2, min(judged))
+
         if result.most_steps is not None:
             self.most_steps[result.most_steps] += 1
         self.passes[result.replays, result.passes] += 1
@@ -101,45 +100,36 @@ class Totals:
             vars(self)[name] += total
 
     def metrics(self, confidence: float) -> Metrics:
-        exact_shares = shares(self.decisions)
-        disagreement, error, incoherence = map(as_float, exact_shares)
+        exact_shares = shares(self.decisions) | {
+            "abstention": self.abstained / self.traces.total(),
+            "stuck": stuck_share(self.traces),
+        }
+        figures = as_floats(exact_shares)
         all_miss = self._all_of_k(passing=False)
-        paid = self.paid_replays
         return Metrics(
+            **figures,
             episode_count=self.passes.total(),
             replay_count=self.traces.total(),
-            disagreement=disagreement,
-            error=error,
-            error_interval=None if error is None else wilson(error, self.trials(), confidence),
-            incoherence=incoherence,
+            error_interval=self.interval(figures["error"], confidence),
             variance_share=self._variance_share(corrected=False),
             variance_share_corrected=self._variance_share(corrected=True),
             entropy=self._entropy(),
-            abstention=float(self.abstention()),
             pass_at_k={k: round(1 - chance, 12) for k, chance in all_miss.items()},
             pass_hat_k=self._all_of_k(passing=True),
             coherent=self.kinds[COHERENT],
             incoherent=self.kinds[INCOHERENT],
             crashes=self.crashes,
-            payoff=float(self.payoff / paid) if paid else None,
-            stuck=as_float(stuck_share(self.traces)),
+            payoff=float(self.payoff / self.paid_replays) if self.paid_replays else None,
             most_steps=max(self.most_steps, default=None),
             _shares=exact_shares,
             _totals=self,
         )
 
-    def abstention(self) -> Fraction:
-        abstained = sum(Fraction(total, steps) for steps, total in self.abstained.items())
-        return Fraction(abstained, self.traces.total())
-
-    def trials(self) -> float:
-        """The effective number of replays. One counts once, as its steps are not independent."""
-        weight = sum(steps * times for (steps, _), times in self.samples.items())
-        spread = sum(
-            Fraction(steps * steps * times, replays)
-            for (steps, replays), times in self.samples.items()
-        )
-        return float(weight * weight / spread) if spread else 0.0
+    def interval(self, error: float | None, confidence: float) -> tuple[float, float] | None:
+        """Wilson's interval. A replay counts once, as its steps are not independent."""
+        if error is None:
+            return None
+        return wilson(error, float(self.judged_steps**2 / self.spread), confidence)
 
     def _variance_share(self, *, corrected: bool) -> float | None:
         """The part of the squared error that is variance. `corrected` is Bessel's correction."""

@@ -7,7 +7,7 @@ from pytest_gates.core.config.tables import ReplayOptions
 from pytest_gates.core.exact import Number, figure
 from pytest_gates.core.words import count, excerpt
 from pytest_gates.replay.episodes import DEFAULT_GROUP
-from pytest_gates.replay.metrics.episode import EpisodeResult, stuck_share
+from pytest_gates.replay.metrics.episode import METRICS, EpisodeResult
 from pytest_gates.replay.metrics.totals import Metrics
 
 Evidence = Callable[[EpisodeResult], Iterable[str]]
@@ -16,20 +16,18 @@ _SHOWN_EPISODES = 5
 
 
 def headline(metrics: Metrics, options: ReplayOptions) -> str:
-    disagreement, error, incoherence = metrics._shares
-    figures = [
-        f"error {share_text(error, options.max_error)}",
-        f"disagreement {share_text(disagreement, options.max_disagreement)}",
-        f"incoherence {share_text(incoherence, options.max_incoherence)}",
-    ]
+    figures = [named_share(metrics, options, name) for name in METRICS]
     if metrics.most_steps is not None:
-        figures.append(
-            f"stuck {share_text(stuck_share(metrics._totals.traces), options.max_stuck)}"
-        )
-        figures.append(f"up to {count(metrics.most_steps, 'step')}")
+        figures += [
+            named_share(metrics, options, "stuck"),
+            f"up to {count(metrics.most_steps, 'step')}",
+        ]
     size = f"{count(metrics.episode_count, 'episode')}, {count(metrics.replay_count, 'replay')}"
-    text = f"{', '.join(figures)}; {size}"
-    return text if options.has_limit else f"{text}; no limit is set"
+    return f"{', '.join(figures)}; {size}"
+
+
+def named_share(metrics: Metrics, options: ReplayOptions, name: str) -> str:
+    return f"{name} {share_text(metrics._shares[name], getattr(options, f'max_{name}'))}"
 
 
 def share_text(share: Number | None, limit: Fraction | None = None) -> str:
@@ -78,8 +76,8 @@ def actions_text(result: EpisodeResult) -> str:
     if example is None:
         return ""
     parts = []
-    for action, times, right in example.actions:
-        part = f"{times} x {shown(action)}"
+    for (action, right), times in example.actions:
+        part = f"{times} x {shown(action or '<abstained>')}"
         parts.append(f"{part} (right)" if right else part)
     text = ", ".join(parts)
     if len(result._decisions) > 1:

@@ -9,9 +9,9 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pytest_gates.core.verdict import Verdict
+from pytest_gates.replay.metrics.episode import METRICS
 from pytest_gates.replay.metrics.summary import ReplayReport
 from pytest_gates.replay.report.formats import (
-    METRICS,
     Table,
     report_notes,
     report_tables,

@@ -1,22 +1,20 @@
 """A replay report, with its sweep if there is one, as JSON or as tables of text."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, fields, replace
+from dataclasses import is_dataclass, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pytest_gates.core.verdict import Verdict
 from pytest_gates.core.words import printable, table
-from pytest_gates.replay.metrics.episode import EpisodeResult
+from pytest_gates.replay.metrics.episode import METRICS, EpisodeResult
 from pytest_gates.replay.metrics.summary import ReplayReport
-from pytest_gates.replay.metrics.totals import METRICS_VERSION, Metrics
+from pytest_gates.replay.metrics.totals import METRICS_VERSION
 from pytest_gates.replay.metrics.wording import actions_text, share_text, shown
 from pytest_gates.report.json_report import single_report
 from pytest_gates.report.terminal import gate_report
 
 if TYPE_CHECKING:
     from pytest_gates.replay.sweep.tiers import Sweep
-
-METRICS = ("error", "disagreement", "incoherence")
 
 _WORST_EPISODES = 5
 _MAX_GROUPS = 50
@@ -57,19 +55,15 @@ def replay_json(verdict: Verdict, report: ReplayReport | None, sweep: "Sweep | N
     if report:
         data = {
             "metrics_version": METRICS_VERSION,
-            **_public(report),
             "adversarial_ratio": report.adversarial_ratio,
-            "by_agent_type": {name: _public(part) for name, part in report.by_agent_type.items()},
-            "by_family": {name: _public(part) for name, part in report.by_family.items()},
-            "by_step": list(map(asdict, report.by_step)),
-            "episodes": [_public(result, EpisodeResult) for result in report.episodes],
+            **_public(report),
         }
     if sweep:
         data |= {
             "scenario": sweep.name,
-            "points": list(map(asdict, sweep.points)),
-            "levers": list(map(asdict, sweep.levers.values())),
-            "forecast": asdict(sweep.forecaster) if sweep.forecaster else None,
+            "points": _public(sweep.points),
+            "levers": _public(tuple(sweep.levers.values())),
+            "forecast": _public(sweep.forecaster),
         }
     return single_report(replace(verdict, data=data))
 
@@ -148,10 +142,14 @@ def sweep_tables(sweep: "Sweep") -> Iterator[Table]:
         yield Table(title, [("predicted risk", "observed", "episodes"), *rows])
 
 
-def _public(value: object, declared_by: Any = Metrics) -> dict[str, Any]:
-    """The value's JSON fields, leaving out any that a subclass of `declared_by` adds."""
-    names = [field.name for field in fields(declared_by) if field.name != "features"]
-    return {name: getattr(value, name) for name in names if not name.startswith("_")}
+def _public(value: Any) -> Any:
+    """A result as JSON data, without its private fields and what the user gave or was answered."""
+    if is_dataclass(value):
+        names = [name for name in vars(value) if not name.startswith(("_", "features", "results"))]
+        return {name: _public(getattr(value, name)) for name in names}
+    if isinstance(value, dict):
+        return {name: _public(part) for name, part in value.items()}
+    return list(map(_public, value)) if isinstance(value, tuple) else value
 
 
 def _metrics_rows(report: ReplayReport) -> Iterator[Sequence[str]]:

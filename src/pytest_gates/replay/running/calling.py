@@ -3,9 +3,16 @@
 import asyncio
 import threading
 from collections.abc import Awaitable, Callable, Generator, Iterable
-from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ThreadPoolExecutor, wait
-from contextlib import suppress
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    CancelledError,
+    Executor,
+    Future,
+    ThreadPoolExecutor,
+    wait,
+)
 from contextvars import copy_context
+from dataclasses import dataclass, field
 from functools import partial
 from inspect import isawaitable
 from queue import SimpleQueue
@@ -17,12 +24,12 @@ from pytest_gates.core.errors import GatesError
 from pytest_gates.core.importing import describe
 from pytest_gates.core.words import excerpt
 from pytest_gates.replay.episodes import Agent, fresh_copy
-from pytest_gates.replay.levers.base import Lever, Turn, drive
+from pytest_gates.replay.levers.base import Lever, Request, Turn, drive
 
 # The answer or a Failure, and what the levers did.
 CallResult = tuple[Any, Turn | None]
 # Calls that must follow each other. It yields each, and is sent its result.
-Chain = Generator["Call", CallResult, None]
+Chain = Generator["Call", Any, None]
 
 _FAULTS = (Exception, SystemExit, asyncio.CancelledError, CancelledError)
 # Enough to keep a cluster busy, without queueing a million calls for a Ctrl-C to cancel.
@@ -37,17 +44,18 @@ class Failure:
         self.message = excerpt(describe(error), 300)
 
 
-class Caller(NamedTuple):
-    """The event loop that awaits a run, and a future that is done once it has given up on it."""
+@dataclass(frozen=True)
+class Caller:
+    """The event loop that awaits a run, if any, and a future that is done once it has given up."""
 
-    loop: asyncio.AbstractEventLoop
-    gave_up: "Future[None]"
+    loop: asyncio.AbstractEventLoop | None = None
+    gave_up: "Future[Any]" = field(default_factory=Future)
 
 
 class Call(NamedTuple):
-    """All that it takes to get one answer.
+    """All that it takes to get one answer. `turn` is given for a lever.
 
-    `turn` is given for a lever. `caller` is given where the run was started by `run_async`.
+    `make_call` makes any call. That of an async agent can be awaited, and then needs no thread.
     """
 
     agent: Agent
@@ -55,123 +63,101 @@ class Call(NamedTuple):
     seed: int
     turn: Turn | None
     timeout: float | None
-    caller: Caller | None
+
+    def __await__(self) -> Generator[Any, None, CallResult]:
+        return _await_call(self).__await__()
 
 
 class Schedule:
-    """Works through chains of calls, until they end or `caller` gives up."""
+    """Works through chains of calls, until they end or `caller` gives up.
 
-    def __init__(self, chains: Iterable[Chain], caller: Caller | None) -> None:
-        self._unstarted = iter(chains)
-        self._ready: list[tuple[Chain, Call]] = []
+    Only the calls go elsewhere. Judges run in this thread, where a slow one makes no call late.
+    """
+
+    def __init__(
+        self, executor: Executor | None, concurrency: int | None, is_async: bool, caller: Caller
+    ) -> None:
+        self._executor = executor
+        self._window = concurrency or (_EXECUTOR_WINDOW if executor else 1)
+        self._is_async = is_async
         self._caller = caller
-        self._is_over = False
+        self._threads = ThreadPoolExecutor(self._window, "pytest-gates-replay")
+        self._running: dict[Future[Any], Chain] = {}
+        self._arrived: SimpleQueue[Future[Any]] = SimpleQueue()
+        self._fault: Exception | None = None
 
-    def run_in_turn(self) -> None:
-        for chain, call in iter(self._next, None):
-            self._hand_back(chain, make_call(call))
-
-    def run_on_threads(self, concurrency: int) -> None:
-        threads = ThreadPoolExecutor(concurrency, "pytest-gates-replay")
-
-        def submit(*work: Any) -> Future[Any]:
-            in_context: Callable[..., Any] = copy_context().run
-            return threads.submit(in_context, *work)
-
+    def run(self, chains: Iterable[Chain]) -> None:
+        """When the executor breaks, the calls under way are still collected: they are paid for."""
+        self._caller.gave_up.add_done_callback(self._arrived.put)
         try:
-            self.run_on_executor(submit, concurrency)
-            threads.shutdown()
-        finally:
-            threads.shutdown(wait=False, cancel_futures=True)
-
-    def run_on_executor(self, submit: Callable[..., Future[Any]], window: int | None) -> None:
-        """Keep up to `window` calls under way.
-
-        When the executor breaks, those are still collected, since they are paid for.
-        """
-        running: dict[Future[Any], Chain] = {}
-        arrived: SimpleQueue[Future[Any]] = SimpleQueue()
-        faults: list[Exception] = []
-        try:
-            while True:
+            for chain in chains:
+                self._go_on(chain, None)
                 # Results come first, so that they are logged as soon as they are known.
-                has_room = len(running) < (window or _EXECUTOR_WINDOW) and arrived.empty()
-                if has_room and not faults and (task := self._next()):
-                    chain, call = task
-                    try:
-                        future = submit(make_call, call)
-                        running[future] = chain
-                        future.add_done_callback(arrived.put)
-                    except Exception as refusal:
-                        faults.append(refusal)
-                elif running:
-                    future = arrived.get()
-                    self._collect(running.pop(future), future, faults)
-                else:
+                while len(self._running) >= self._window or not self._arrived.empty():
+                    self._collect()
+                if self._fault:
                     break
+            while self._running:
+                self._collect()
+            self._threads.shutdown()
         finally:
-            for future in running:
-                future.cancel()
-        if faults:
-            cause = faults[0]
-            raise GatesError(f"the executor could not run the agent: {describe(cause)}") from cause
+            self._cancel()
+            self._threads.shutdown(wait=False)
 
-    def run_on_loop(self, concurrency: int) -> None:
-        """For agents that are known to be async. Going there once spares two switches a call."""
-        caller = self._caller
-        running = on_shared_loop(self._gather(concurrency), caller and caller.loop)
-        if caller:
-            caller.gave_up.add_done_callback(lambda _: running.cancel())
+        if fault := self._fault:
+            raise GatesError(f"the executor could not run the agent: {describe(fault)}") from fault
+
+    def _go_on(self, chain: Chain, result: CallResult | None) -> None:
+        """Give a chain the result that it waits for, and start its next call."""
         try:
-            running.result()
-        finally:
-            self._is_over = True
-            running.cancel()
-
-    @property
-    def is_cancelled(self) -> bool:
-        return self._caller is not None and self._caller.gave_up.done()
-
-    async def _gather(self, concurrency: int) -> None:
-        workers = [asyncio.ensure_future(self._work()) for _ in range(concurrency)]
+            call = chain.send(result)
+        except StopIteration:
+            return
+        if self._fault or self._caller.gave_up.done():
+            return
         try:
-            await asyncio.gather(*workers)
-        finally:
-            self._is_over = True
-            for worker in workers:
-                worker.cancel()
+            future = self._submit(call)
+        except Exception as refusal:
+            self._fault = refusal
+        else:
+            self._running[future] = chain
+            future.add_done_callback(self._arrived.put)
 
-    async def _work(self) -> None:
-        for chain, call in iter(self._next, None):
-            self._hand_back(chain, await _await_call(call))
+    def _submit(self, call: Call) -> "Future[Any]":
+        if self._executor:
+            # It may go to another process, which cannot reach the caller's loop.
+            return self._executor.submit(make_call, call)
+        if self._is_async:
+            return on_shared_loop(call, self._caller.loop)
+        if self._window > 1:
+            return self._threads.submit(copy_context().run, make_call, call, self._caller)
+        made: Future[Any] = Future()
+        made.set_result(make_call(call, self._caller))
+        return made
 
-    def _next(self) -> tuple[Chain, Call] | None:
-        """A call that can be made now. A chain that has begun goes before a new one."""
-        if self._is_over or self.is_cancelled:
-            return None
-        if self._ready:
-            return self._ready.pop()
-        for chain in self._unstarted:
-            if call := next(chain, None):
-                return chain, call
-        return None
+    def _collect(self) -> None:
+        future = self._arrived.get()
+        if future is self._caller.gave_up:
+            self._fault = CancelledError()
+            self._cancel()
+            return
 
-    def _collect(self, chain: Chain, future: Future[Any], faults: list[Exception]) -> None:
+        chain = self._running.pop(future)
         try:
             result = future.result()
         except Exception as error:
-            faults.append(error)
-        else:
-            self._hand_back(chain, result)
+            self._fault = self._fault or error
+            return
+        # A call that we cancelled is no wrong answer for the log.
+        if not (isinstance(result[0], Failure) and self._caller.gave_up.done()):
+            self._go_on(chain, result)
 
-    def _hand_back(self, chain: Chain, result: CallResult) -> None:
-        if isinstance(result[0], Failure) and self.is_cancelled:
-            return  # We cancelled it, so it is no wrong answer for the log.
-        with suppress(StopIteration):
-            self._ready.append((chain, chain.send(result)))
+    def _cancel(self) -> None:
+        for future in self._running:
+            future.cancel()
 
 
-def make_call(call: Call) -> CallResult:
+def make_call(call: Call, caller: Caller | None = None) -> CallResult:
     """Call the agent, and wait for its answer. Its exceptions come back as a `Failure`."""
     try:
         began = monotonic()
@@ -180,7 +166,7 @@ def make_call(call: Call) -> CallResult:
         else:
             answer = _call_within(partial(_start, call), call.timeout)
         if isawaitable(answer):
-            answer = _waited_for(answer, call, began)
+            answer = _waited_for(answer, call.timeout, began, caller or Caller())
     except _FAULTS as error:
         answer = Failure(error)
     if call.turn:
@@ -189,7 +175,6 @@ def make_call(call: Call) -> CallResult:
 
 
 async def _await_call(call: Call) -> CallResult:
-    """`make_call` for a caller on the event loop, where a call needs no thread of its own."""
     began = monotonic()
     try:
         async with asyncio.timeout(call.timeout):
@@ -203,12 +188,12 @@ async def _await_call(call: Call) -> CallResult:
     # A coroutine that blocks cannot be cancelled, but is late all the same.
     if call.timeout is not None and monotonic() - began >= call.timeout:
         answer = Failure(_timed_out(call.timeout))
-    return answer, call.turn
+    return answer, None
 
 
 def _start(call: Call) -> Any:
     if call.turn is not None and isinstance(call.agent, Lever):
-        return drive(call.agent._play(call.input, call.seed, call.turn))
+        return drive(call.agent._play(Request(call.input, call.seed, call.turn)))
     return call.agent(fresh_copy(call.input), call.seed)
 
 
@@ -229,17 +214,15 @@ def _call_within(function: Callable[[], Any], seconds: float) -> Any:
     return answer.result()
 
 
-def _waited_for(answer: Awaitable[Any], call: Call, began: float) -> Any:
-    running = on_shared_loop(_without_exit(answer), call.caller.loop if call.caller else None)
-    endings: list[Future[Any]] = [running, call.caller.gave_up] if call.caller else [running]
+def _waited_for(answer: Awaitable[Any], timeout: float | None, began: float, caller: Caller) -> Any:
+    running = on_shared_loop(_without_exit(answer), caller.loop)
     try:
-        seconds_left = None if call.timeout is None else began + call.timeout - monotonic()
-        if not wait(endings, seconds_left, FIRST_COMPLETED).done:
-            raise _timed_out(call.timeout or 0)
-        running.cancel()  # It has no effect on a call that has its answer.
-        return running.result()
+        seconds_left = None if timeout is None else began + timeout - monotonic()
+        if not wait([running, caller.gave_up], seconds_left, FIRST_COMPLETED).done:
+            raise _timed_out(timeout or 0)
     finally:
-        running.cancel()
+        running.cancel()  # It has no effect on a call that has its answer.
+    return running.result()
 
 
 async def _without_exit(answer: Awaitable[Any]) -> Any:

@@ -3,10 +3,10 @@
 import os
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from dataclasses import dataclass, replace
+from typing import Any, Literal, TypeVar
 
-from pytest_gates.core.config.declaring import argument
+from pytest_gates.core.config.declaring import argument, override
 from pytest_gates.core.config.tables import ReplayOptions, StagnationOptions
 from pytest_gates.core.documents import values
 from pytest_gates.core.errors import GatesError
@@ -15,6 +15,7 @@ from pytest_gates.loop.traces.judging.search import search
 from pytest_gates.loop.traces.reading import NoToolCallError, read_trace
 from pytest_gates.loop.traces.trace import Formats
 from pytest_gates.replay.episodes import (
+    DEFAULT_GROUP,
     Agent,
     EpisodeSpec,
     Key,
@@ -29,16 +30,30 @@ from pytest_gates.replay.episodes import (
 )
 from pytest_gates.replay.judging import Benchmark, Verdicts
 from pytest_gates.replay.levers.base import Lever, Turn, keeps_state
-from pytest_gates.replay.log.lines import MAX_STEPS, Origin
-from pytest_gates.replay.metrics.episode import EpisodeResult, as_float
+from pytest_gates.replay.log.lines import MAX_STEPS, Origin, split_line
+from pytest_gates.replay.metrics.episode import EpisodeResult
 from pytest_gates.replay.metrics.wording import shown
 from pytest_gates.replay.records import ReplayRecord, crash_label, plain
 from pytest_gates.replay.running.calling import Call, Caller, CallResult, Failure, make_call
 
-Progress = Callable[[int, int], None]
-Resume = bool | Literal["any-code"]
-# A record, and the part of its origin that depends on the answer.
-_Judging = Generator[Call, CallResult, tuple[ReplayRecord, Origin]]
+_Result = TypeVar("_Result")
+# Work that yields each call that it needs, and is sent its result.
+_Calling = Generator[Call, CallResult, _Result]
+# Some of the fields of a line in the log.
+_Fields = dict[str, Any]
+
+# Any other keyword is a key of `[tool.gates.replay]`.
+_OWN_KEYWORDS = (
+    "key",
+    "agent_type",
+    "expected_by_family",
+    "executor",
+    "progress",
+    "log",
+    "run_id",
+    "resume",
+    "stagnation",
+)
 
 
 @dataclass(frozen=True)
@@ -49,20 +64,25 @@ class Setup:
     """
 
     options: ReplayOptions
-    key: Key | None
-    agent_type: str
-    expected_by_family: Mapping[str, Any] | None
-    executor: Executor | None
-    progress: Progress | None
-    log: str | os.PathLike[str] | None
-    run_id: str | None
-    resume: Resume
-    stagnation: Mapping[str, Any] | None
+    searching: StagnationOptions
     unnamed_run: str
+    key: Key | None = None
+    agent_type: str = DEFAULT_GROUP
+    expected_by_family: Mapping[str, Any] | None = None
+    executor: Executor | None = None
+    progress: Callable[[int, int], None] | None = None
+    log: str | os.PathLike[str] | None = None
+    run_id: str | None = None
+    resume: bool | Literal["any-code"] = False
+    stagnation: Mapping[str, Any] | None = None
     test: str = ""
-    searching: StagnationOptions = field(default_factory=StagnationOptions)
     formats: Callable[[], Formats] = installed_formats
     caller: Caller | None = None
+
+    def given(self, keywords: dict[str, Any]) -> "Setup":
+        """A copy with a user's keywords checked and applied."""
+        own = {name: keywords.pop(name) for name in _OWN_KEYWORDS if name in keywords}
+        return replace(self, options=override(self.options, **keywords), **own)
 
 
 class Job:
@@ -85,45 +105,39 @@ class Job:
         self.stored_names = (stored_name(agent_type), stored_name(episode.id))
         self.position = position
         self.setup = setup
-        self.timeout = as_float(setup.options.timeout)
-        self.features = plain(dict(episode.features))
+        self.timeout = float(setup.options.timeout) if setup.options.timeout else None
+        # What each of its records says of it.
+        self.names: _Fields = {
+            "episode": self.id,
+            "agent_type": self.agent_type,
+            "family": str(episode.family),
+            "features": plain(dict(episode.features)),
+        }
         self.input_hash = ""
         self.records: dict[int, ReplayRecord] = {}
 
-    def play(self, replay: int, state: dict[str, Any] | None, origin: Origin) -> _Judging:
+    def play(
+        self, replay: int, state: dict[str, Any] | None, of_run: _Fields
+    ) -> _Calling[tuple[ReplayRecord, Origin]]:
         """Call the agent, with its levers in `state`, and judge what comes back."""
-        setup = self.setup
-        seed = setup.options.seed + replay
+        options = self.setup.options
+        seed = options.seed + replay
         turn = None
         if isinstance(self.agent, Lever):
-            turn = Turn(setup.key, self.features, dict(state or {}), setup.options.min_score)
-        # An executor's calls may go to other processes, which cannot reach the caller's loop.
-        caller = None if setup.executor else setup.caller
-        answer, turn = yield Call(self.agent, self.episode.input, seed, turn, self.timeout, caller)
+            turn = Turn(
+                self.setup.key, self.names["features"], dict(state or {}), options.min_score
+            )
+        answer, turn = yield Call(self.agent, self.episode.input, seed, turn, self.timeout)
 
-        parts, stepwise, own = yield from self._read(answer)
+        line = dict(self.names | of_run, replay=replay, seed=seed, input_hash=self.input_hash)
         if turn:
-            parts.update(calls=turn.calls, retried=turn.retried)
-        record = ReplayRecord(
-            self.id,
-            replay,
-            seed,
-            family=str(self.episode.family),
-            agent_type=self.agent_type,
-            features=self.features,
-            expected_steps=self.benchmark.length(stepwise),
-            **parts,
-        )
-        return record, origin._replace(
-            input_hash=self.input_hash,
-            stepwise=stepwise,
-            judged_live=tuple(own),
-            state=dict(turn.state) if turn else None,
-        )
+            line.update(calls=turn.calls, retried=turn.retried, state=dict(turn.state))
+        if isinstance(answer, Traced):
+            line |= self._measure(answer.trace)
+        line |= yield from self._read(untraced(answer))
+        return split_line(line)
 
-    def judge_again(
-        self, logged: ReplayRecord, origin: Origin
-    ) -> Generator[Call, CallResult, ReplayRecord | None]:
+    def judge_again(self, logged: ReplayRecord, origin: Origin) -> _Calling[ReplayRecord | None]:
         """A logged answer under today's benchmark. None if the replay must be run again."""
         verdicts = (self.benchmark.crash_verdict,) * len(logged.actions)
         if not logged.error:
@@ -135,15 +149,8 @@ class Job:
         )
         if correct != logged.correct and self.benchmark.has_judge:
             return None  # It may rule otherwise only because JSON has lost the action's own type.
-        return replace(
-            logged,
-            episode=self.id,
-            agent_type=self.agent_type,
-            correct=correct,
-            expected_steps=self.benchmark.length(origin.stepwise),
-            family=str(self.episode.family),
-            features=self.features,
-        )
+        length = self.benchmark.length(origin.stepwise)
+        return replace(logged, correct=correct, expected_steps=length, **self.names)
 
     def evidence(self, result: EpisodeResult) -> Iterator[str]:
         """Lines on a failing episode: its benchmark, its first exception, and how to rerun it."""
@@ -162,55 +169,54 @@ class Job:
         seed = self.records[replay].seed
         yield f"rerun replay {replay} alone: replay(agent, {episodes}, k=1, seed={seed}{key})"
 
-    def _read(
-        self, answer: Any
-    ) -> Generator[Call, CallResult, tuple[dict[str, Any], bool, dict[int, Any]]]:
-        """An answer's fields in the record, whether it is `Steps`, and its own benchmarks."""
-        parts = self._measure(answer.trace) if isinstance(answer, Traced) else {}
-        if isinstance(untraced(answer), Exception):
-            answer = Failure(untraced(answer))  # Returning an error is no better than raising it.
-        if not isinstance(answer, Failure):
-            steps = steps_of(answer)
-            try:
-                if len(steps) > MAX_STEPS:
-                    raise GatesError(f"the answer has over {MAX_STEPS:,} steps")
-                actions = keyed_actions(steps, self.setup.key)
-                parts.update(actions=tuple(map(plain, actions)), payoffs=_payoffs(steps))
-            except Exception as error:
-                # A reply that the key chokes on is a wrong answer, like any other exception.
-                answer = Failure(error)
+    def _read(self, answer: Any) -> _Calling[_Fields]:
+        """An answer's actions, and the verdicts on them."""
         if isinstance(answer, Failure):
-            parts.update(
-                actions=(crash_label(answer.error),),
-                correct=(self.benchmark.crash_verdict,),
-                error=answer.error,
-                message=answer.message,
-            )
-            return parts, False, {}
+            return self._crash(answer)
+        if isinstance(answer, Exception):
+            return self._crash(Failure(answer))  # Returning an error is no better than raising it.
+
+        steps = steps_of(answer)
+        try:
+            if len(steps) > MAX_STEPS:
+                raise GatesError(f"the answer has over {MAX_STEPS:,} steps")
+            actions = keyed_actions(steps, self.setup.key)
+            snapshot, payoffs = tuple(map(plain, actions)), _payoffs(steps)
+        except Exception as error:
+            # A reply that the key chokes on is a wrong answer, like any other exception.
+            return self._crash(Failure(error))
+
         stepwise = isinstance(steps, Steps)
         own = {at: step.expected for at, step in enumerate(steps) if step.expected is not None}
-        parts["correct"] = yield from self._judge(actions, own, stepwise)
-        return parts, stepwise, own
+        return {
+            "actions": snapshot,
+            "payoffs": payoffs,
+            "correct": (yield from self._judge(actions, own, stepwise)),
+            "expected_steps": self.benchmark.length(stepwise),
+            "stepwise": stepwise,
+            "judged_live": tuple(own),
+        }
+
+    def _crash(self, failure: Failure) -> _Fields:
+        return {
+            **vars(failure),
+            "actions": (crash_label(failure.error),),
+            "correct": (self.benchmark.crash_verdict,),
+            "expected_steps": self.benchmark.length(stepwise=False),
+        }
 
     def _judge(
         self, actions: Sequence[Any], own: Mapping[int, Any], stepwise: bool
-    ) -> Generator[Call, CallResult, Verdicts]:
+    ) -> _Calling[Verdicts]:
         """Awaiting async judges is a call, which is scheduled and timed like an agent's."""
         benchmark = self.benchmark
         try:
             verdicts = benchmark.judge(actions, own, stepwise)
             if all(verdict is None or type(verdict) is bool for verdict in verdicts):
                 return verdicts
-            call = Call(
-                lambda *_: benchmark.awaited(verdicts),
-                None,
-                0,
-                None,
-                self.timeout,
-                self.setup.caller,
-            )
+            call = Call(lambda *_: benchmark.awaited(verdicts), None, 0, None, self.timeout)
             # A coroutine cannot be sent to an executor.
-            rulings, _ = make_call(call) if self.setup.executor else (yield call)
+            rulings, _ = make_call(call, self.setup.caller) if self.setup.executor else (yield call)
             if isinstance(rulings, Failure):  # Judges that ran out of time said no.
                 benchmark.fault = benchmark.fault or rulings.message
                 rulings = [False] * len(verdicts)
@@ -218,7 +224,7 @@ class Job:
         except GatesError as error:
             raise self._naming("episode", error) from None
 
-    def _measure(self, trace: Any) -> dict[str, Any]:
+    def _measure(self, trace: Any) -> _Fields:
         """The tool calls of a trace, with those of subagents, and its first loop in words."""
         try:
             if trace is None:
@@ -228,12 +234,12 @@ class Job:
             return {"trace_steps": 0}
         except GatesError as error:
             raise self._naming("the trace of episode", error) from None
-        steps = sum(len(run.steps) for run in runs)
-        for run in runs:
-            for loop in search(run.steps, self.setup.searching):
-                where = f"{loop.pattern} at step {loop.steps[-1]}"
-                return {"trace_steps": steps, "trace_loop": where}
-        return {"trace_steps": steps}
+        loops = (loop for run in runs for loop in search(run.steps, self.setup.searching))
+        first = next(loops, None)
+        return {
+            "trace_steps": sum(len(run.steps) for run in runs),
+            "trace_loop": f"{first.pattern} at step {first.steps[-1]}" if first else "",
+        }
 
     def _naming(self, subject: str, error: GatesError) -> GatesError:
         return GatesError(*[f"{subject} '{shown(self.id)}': {cause}" for cause in error.problems])

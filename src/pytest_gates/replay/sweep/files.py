@@ -5,8 +5,8 @@ import io
 from typing import Any
 
 from pytest_gates.core.words import printable, shorten
+from pytest_gates.replay.metrics.episode import METRICS
 from pytest_gates.replay.report.dashboard import Chart, scaling_charts
-from pytest_gates.replay.report.formats import METRICS
 from pytest_gates.replay.sweep.tiers import Sweep
 
 # What stands near the start of each file, and tells it from a user's file of the same name.

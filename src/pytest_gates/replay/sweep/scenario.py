@@ -11,7 +11,8 @@ from pytest_gates.core.documents import values
 from pytest_gates.core.documents.fields import Fields
 from pytest_gates.core.documents.loading import load_document
 from pytest_gates.core.documents.nodes import Node
-from pytest_gates.replay.levers.base import MAX_SAMPLES
+from pytest_gates.replay.levers.base import MAX_SAMPLES, Lever, keyword_parsers
+from pytest_gates.replay.levers.standard import CircuitBreaker, Decomposition, Ensemble, Friction
 
 SCENARIO_VERSION = 1
 MAX_EPISODES = 100_000
@@ -22,22 +23,17 @@ Parsers = Mapping[str, Callable[[object], Any]]
 
 FACTORS: Parsers = {"horizon": values.whole(1), "branching": values.whole(1), "noise": values.share}
 _DEFAULT_BASE = {"horizon": 1, "branching": 2, "noise": 0.0}
-_SAMPLES = values.whole(2, MAX_SAMPLES)
 # From the inside out, when they are combined.
-LEVERS: Mapping[str, Parsers] = {
-    "decomposition": {
-        "verify": values.reference,
-        "every": values.whole(1),
-        "retries": values.whole(0, MAX_SAMPLES),
-    },
-    "ensemble": {"samples": _SAMPLES},
-    "friction": {"budget": values.amount, "rate": values.amount, "samples": _SAMPLES},
-    "circuit_breaker": {
-        "threshold": values.positive_ratio,
-        "window": values.whole(1),
-        "cooldown": values.whole(1),
-        "samples": _SAMPLES,
-    },
+LEVERS: Mapping[str, type[Lever]] = {
+    "decomposition": Decomposition,
+    "ensemble": Ensemble,
+    "friction": Friction,
+    "circuit_breaker": CircuitBreaker,
+}
+# Where a file differs from a lever's keywords. An ensemble of one would be the bare agent again.
+_IN_FILES: Mapping[str, Parsers] = {
+    "decomposition": {"verify": values.reference},
+    "ensemble": {"samples": values.whole(2, MAX_SAMPLES)},
 }
 _FORECAST: Parsers = {
     "high_disagreement": values.positive_ratio,
@@ -145,8 +141,12 @@ def _levers(node: Node, reader: Fields) -> dict[str, dict[str, Any]]:
     if isinstance(node.value, list):
         node = Node({str(item.value): Node(None, item.line) for item in node.value}, node.line)
     found = reader.mapping(node, "levers", LEVERS)
-    switched = {name: _switch(found.get(name), name, LEVERS[name], reader) for name in LEVERS}
-    levers = {name: keywords for name, keywords in switched.items() if keywords is not None}
+    levers = {}
+    for name, lever in LEVERS.items():
+        known = {**keyword_parsers(lever), **_IN_FILES.get(name, {})}
+        keywords = _switch(found.get(name), name, known, reader)
+        if keywords is not None:
+            levers[name] = keywords
     if "decomposition" in levers and "verify" not in levers["decomposition"]:
         reader.complain(
             found["decomposition"].key_line,

@@ -18,21 +18,20 @@ from pytest_gates.core.intervals import ratio_interval
 from pytest_gates.replay.episodes import Agent, EpisodeSpec, tidy_name
 from pytest_gates.replay.levers.comparison import BARE, LeverResult, lever_result, records_of
 from pytest_gates.replay.levers.forecaster import Forecaster
-from pytest_gates.replay.levers.standard import CircuitBreaker, Decomposition, Ensemble, Friction
-from pytest_gates.replay.metrics.summary import ReplayReport, summarise
+from pytest_gates.replay.metrics.summary import ReplayReport, report_on
 from pytest_gates.replay.metrics.wording import seed_to_rerun
 from pytest_gates.replay.running.runner import ReplayRunner
-from pytest_gates.replay.sweep.scenario import FACTORS, MAX_EPISODES, Scenario, load_scenario
+from pytest_gates.replay.sweep.scenario import (
+    FACTORS,
+    LEVERS,
+    MAX_EPISODES,
+    Scenario,
+    load_scenario,
+)
 
 Interval = tuple[float, float] | None
 # A level for every factor.
 _Cell = dict[str, Any]
-_LEVERS: dict[str, Callable[..., Agent]] = {
-    "decomposition": Decomposition,
-    "ensemble": Ensemble,
-    "friction": Friction,
-    "circuit_breaker": CircuitBreaker,
-}
 
 
 @dataclass(frozen=True)
@@ -110,9 +109,9 @@ def sweep_scenario(scenario: Scenario, keywords: Mapping[str, Any]) -> Sweep:
     points = []
     for lever, (factor, cell) in product(agents, _cells(scenario)):
         records = records_of(whole, lever, [episode.id for episode in episodes[_name(cell)]])
-        points.append(_point(lever, factor, cell, summarise(records, whole._options, source)))
+        points.append(_point(lever, factor, cell, report_on(records, whole._options, source)))
     levers = {name: lever_result(whole, name) for name in agents if scenario.levers}
-    bare = summarise(records_of(whole, BARE, whole.results), whole._options, source)
+    bare = report_on(records_of(whole, BARE, whole.results), whole._options, source)
 
     forecaster = None
     no_forecast = ""
@@ -132,7 +131,7 @@ def _agents(scenario: Scenario, importer: Importer) -> dict[str, Agent]:
         settings = dict(scenario.levers[name])
         if "verify" in settings:
             settings["verify"] = importer.load(settings["verify"])
-        return _LEVERS[name](inner, **settings)
+        return LEVERS[name](inner, **settings)
 
     bare = importer.load(scenario.agent)
     agents = {BARE: bare}
