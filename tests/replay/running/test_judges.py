@@ -201,8 +201,10 @@ def test_the_real_libraries(is_right):
 
 def test_a_judge_that_blocks_makes_no_async_call_late():
     judging, answered = threading.Event(), threading.Event()
+    both_started = asyncio.Barrier(2)
 
     async def agent(input, seed):
+        await both_started.wait()
         if seed:
             await asyncio.to_thread(judging.wait, 10)
             answered.set()
