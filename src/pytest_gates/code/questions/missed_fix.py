@@ -4,7 +4,7 @@ The limits were chosen with `benchmarks/questions.py`.
 """
 
 import re
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator
 from difflib import SequenceMatcher
 from heapq import nlargest
 from itertools import takewhile
@@ -14,7 +14,7 @@ from pytest_gates.code.allowlist.base import Base
 from pytest_gates.code.explain.excerpts import Excerpt
 from pytest_gates.code.parse.tokens import Memo
 from pytest_gates.code.parse.unit import Span, Unit
-from pytest_gates.code.questions.statements import Statement, statements_of
+from pytest_gates.code.questions.statements import Statement, Statements, statements_of
 from pytest_gates.code.scan.index import Scan
 
 # A larger change is a feature or a redesign, and a larger edit is a rewrite.
@@ -28,50 +28,42 @@ _LOGGING = re.compile(r"print\(|\w*(?:\.\w+)?\.(?:debug|info|warning|print)\b")
 
 
 class Edit(NamedTuple):
-    """The statements from `start` to `end` of the `old` ones gave way to those `added`."""
+    """The statements `removed` gave way to those `added`, between the old ones around them."""
 
-    old: Sequence[Statement]
-    start: int
-    end: int
-    added: Sequence[Statement]
+    above: Statements
+    removed: Statements
+    below: Statements
+    added: Statements
 
-    @property
-    def removed(self) -> Sequence[Statement]:
-        return self.old[self.start : self.end]
-
-    def place_in(self, twin: Sequence[Statement]) -> tuple[Statement, Statement] | None:
+    def place_in(self, twin: Statements) -> tuple[Statement, Statement] | None:
         """The first and last statement at which another function could take this edit."""
-        known = {statement.tokens for statement in self.old}
-        news = {statement.tokens for statement in self.added} - known
-        if any(statement.tokens in news for statement in twin):
+        news = set(_words(self.added)).difference(_words(self.above + self.removed + self.below))
+        if news.intersection(_words(twin)):
             return None
-        size = self.end - self.start
-        for start in range(len(twin) - size + 1):
-            if self._fits(twin, start):
-                first = start if size else max(start - 1, 0)
-                return twin[first], twin[min(start + max(size, 1), len(twin)) - 1]
+        for start in range(len(twin) - len(self.removed) + 1):
+            end = start + len(self.removed)
+            above, held, below = twin[:start], twin[start:end], twin[end:]
+            if _corresponds(self.removed, held) and self._fits(above, held, below):
+                place = held or above[-1:] + below[:1]
+                return place[0], place[-1]
         return None
 
-    def _fits(self, twin: Sequence[Statement], start: int) -> bool:
-        end = start + len(self.removed)
-        held = list(zip(self.removed, twin[start:end], strict=True))
-        if not _corresponds(held):
-            return False
-        above = _in_step(self.old[: self.start][::-1], twin[:start][::-1])
-        below = _in_step(self.old[self.end :], twin[end:])
+    def _fits(self, above: Statements, held: Statements, below: Statements) -> bool:
+        top = _in_step(self.above[::-1], above[::-1])
+        bottom = _in_step(self.below, below)
 
-        # What is only added has its place by both of its neighbours.
-        has_top = above or self.start == start == 0
-        has_bottom = below or (self.end == len(self.old) and end == len(twin))
+        # What is only added has its place by both of its neighbours, or at an end of both.
+        has_top = top or not (self.above or above)
+        has_bottom = bottom or not (self.below or below)
         if not held and not (has_top and has_bottom):
             return False
-        shared = [own for own, _ in (*held, *above, *below)]
+        shared = self.removed + top + bottom
         if sum(statement.size for statement in shared) < _LEAST_TOKENS:
             return False
 
         # The twin must have each variable that the new code reads, by that name or in its place.
         made = {name for statement in self.added for name in statement.made}
-        return _locals(self.added) - made <= _locals([*twin, *shared])
+        return _locals(self.added) - made <= _locals(above + held + below + shared)
 
 
 class MissedFix(NamedTuple):
@@ -94,58 +86,55 @@ def missed_fixes(scan: Scan, base: Base) -> list[MissedFix]:
             fixed = Span(unit, edit.added[0].line, edit.added[-1].end_line)
             twins = []
             for other in _candidates(edit, old_unit, scan, base):
-                place = edit.place_in(statements[other])
-                if place:
+                if place := edit.place_in(statements[other]):
                     twins.append(Span(other, place[0].line, place[1].end_line))
             for twin in twins if len(twins) <= _MOST_TWINS else ():
                 found.setdefault((unit, twin.unit), MissedFix(edit, fixed, twin))
     return list(found.values())
 
 
-def _edits(old: list[Statement], new: list[Statement]) -> Iterator[Edit]:
+def _edits(old: Statements, new: Statements) -> Iterator[Edit]:
     """The small edits that change what the function does."""
-    hunks = _hunks([one.tokens for one in old], [one.tokens for one in new])
+    matcher = SequenceMatcher[object](None, _words(old), _words(new), autojunk=False)
     # A slip in the use of locals, such as two swapped, shows only by their names.
-    if not hunks and _locals(old) == _locals(new):
-        hunks = _hunks([one[:2] for one in old], [one[:2] for one in new])
-    for start, end, at, to in hunks:
+    if _words(old) == _words(new) and _locals(old) == _locals(new):
+        matcher.set_seqs([one[:2] for one in old], [one[:2] for one in new])
+
+    for kind, start, end, at, to in matcher.get_opcodes():
+        if kind == "equal" or end - start > _MOST_REMOVED or not 0 < to - at <= _MOST_ADDED:
+            continue
         # An insertion among like statements can be cut in two ways. The later starts at its head.
         while start == end < len(old) and new[at].tokens == old[start].tokens:
             start, end, at, to = start + 1, end + 1, at + 1, to + 1
-        edit = Edit(old, start, end, new[at:to])
-        is_small = end - start <= _MOST_REMOVED and 0 < to - at <= _MOST_ADDED
+        removed, added = old[start:end], new[at:to]
+
         # One that makes a variable for new code further on is a piece of something larger.
-        is_whole = _locals(new[to:]).isdisjoint(_locals(edit.added) - _locals(old))
-        if is_small and is_whole and _acts(edit):
-            yield edit
+        is_whole = _locals(new[to:]).isdisjoint(_locals(added) - _locals(old))
+        acts = _deeds(removed) != _deeds(added) or _words(removed) == _words(added)
+        if is_whole and acts:
+            yield Edit(old[:start], removed, old[end:], added)
 
 
-def _locals(statements: Sequence[Statement]) -> set[str]:
+def _locals(statements: Statements) -> set[str]:
     return {name for statement in statements for name in statement.locals}
 
 
-def _hunks(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[int, int, int, int]]:
-    steps = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
-    return [(start, end, at, to) for kind, start, end, at, to in steps if kind != "equal"]
-
-
-def _acts(edit: Edit) -> bool:
-    """Whether it does more than reword a message, or log."""
-    return _deeds(edit.removed) != _deeds(edit.added) or _words(edit.removed) == _words(edit.added)
-
-
-def _words(statements: Sequence[Statement]) -> list[tuple[str, ...]]:
+def _words(statements: Statements) -> list[tuple[str, ...]]:
     return [statement.tokens for statement in statements]
 
 
-def _deeds(statements: Sequence[Statement]) -> list[str]:
-    doing = (one.tokens for one in statements if not _LOGGING.match("".join(one.tokens[:3])))
-    return [token for tokens in doing for token in tokens if " " not in token]
+def _deeds(statements: Statements) -> list[str]:
+    """The tokens, without logging and the wording of messages."""
+    deeds = []
+    for tokens in _words(statements):
+        if not _LOGGING.match("".join(tokens[:3])):
+            deeds += [token for token in tokens if " " not in token]
+    return deeds
 
 
 def _candidates(edit: Edit, old_unit: Unit, scan: Scan, base: Base) -> list[Unit]:
     """The untouched functions that hold the edit's longest clause. This takes no parse."""
-    around = edit.removed or edit.old[max(edit.start - 1, 0) : edit.end + 1]
+    around = edit.removed or edit.above[-1:] + edit.below[:1]
     lines = {statement.line for statement in around}
     clauses = [
         old_unit.tokens[first:end] for first, end, line, _ in old_unit.clauses if line in lines
@@ -154,7 +143,7 @@ def _candidates(edit: Edit, old_unit: Unit, scan: Scan, base: Base) -> list[Unit
         return []
     clause = bytes(max(clauses, key=len))
     holders = [unit for unit in scan.functions if clause in unit.token_data]
-    untouched = [unit for unit in holders if base.is_untouched(unit)]
+    untouched = filter(base.is_untouched, holders)
     # Those that share the most words come first.
     words = set(old_unit.words)
     return nlargest(
@@ -162,18 +151,17 @@ def _candidates(edit: Edit, old_unit: Unit, scan: Scan, base: Base) -> list[Unit
     )
 
 
-def _in_step(
-    own: Sequence[Statement], theirs: Sequence[Statement]
-) -> list[tuple[Statement, Statement]]:
-    """The pairs from the start of both rows, for as long as they are alike."""
-    return list(takewhile(lambda pair: pair[0].is_like(pair[1]), zip(own, theirs, strict=False)))
+def _in_step(own: Statements, theirs: Statements) -> Statements:
+    """The first of `own`, for as long as each is like its partner."""
+    alike = takewhile(bool, map(Statement.is_like, own, theirs))
+    return own[: sum(alike)]
 
 
-def _corresponds(pairs: list[tuple[Statement, Statement]]) -> bool:
+def _corresponds(own: Statements, theirs: Statements) -> bool:
     """Whether one renaming of locals turns each statement into its partner."""
-    if any(own.tokens != theirs.tokens for own, theirs in pairs):
-        return False
-    renaming = {
-        names for own, theirs in pairs for names in zip(own.locals, theirs.locals, strict=True)
-    }
+    renaming: set[tuple[str, str]] = set()
+    for one, other in zip(own, theirs, strict=True):
+        if one.tokens != other.tokens:
+            return False
+        renaming.update(zip(one.locals, other.locals, strict=False))
     return len(renaming) == len(dict(renaming))

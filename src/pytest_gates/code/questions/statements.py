@@ -9,19 +9,14 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from pytest_gates.code.explain.excerpts import Excerpt
+from pytest_gates.code.explain.terms import name_bound_by
 from pytest_gates.code.parse.functions import SUITE_FIELDS
+from pytest_gates.code.parse.syntax import Definition
 
 LOCAL = "_"
 # A string is one token, and an attribute keeps its dot, so that neither is taken for a local.
 _TOKEN = re.compile(r"""\w*'(?:\\.|[^'\\])*'|\w*"(?:\\.|[^"\\])*"|\.?\w+=?(?<!==)(?!=)|\w+|\S""")
-_SILENT = (
-    ast.FunctionDef,
-    ast.AsyncFunctionDef,
-    ast.ClassDef,
-    ast.Import,
-    ast.ImportFrom,
-    ast.Pass,
-)
+_SILENT = Definition | ast.Import | ast.ImportFrom | ast.Pass
 _HEADLESS = (ast.Try, ast.TryStar, ast.Match, ast.match_case)
 # From this share of their tokens, two statements are one with a small difference.
 _ALIKE = 0.75
@@ -48,13 +43,14 @@ class Statement(NamedTuple):
         return SequenceMatcher(None, self.tokens, other.tokens, autojunk=False).ratio() >= _ALIKE
 
 
-def statements_of(excerpt: Excerpt) -> list[Statement]:
-    """In source order, without its docstring, its imports and the functions nested in it."""
-    function = excerpt.node
-    names = _assigned(function)
+Statements = list[Statement]
 
+
+def statements_of(excerpt: Excerpt) -> Statements:
+    """In source order, without its docstring, its imports and the functions nested in it."""
+    names = _assigned(excerpt.node)
     statements = []
-    for node, head in _heads(function):
+    for node, head in _heads(excerpt.node):
         words = _TOKEN.findall(ast.unparse(head))
         line, end_line = node.lineno, node.end_lineno
         if hasattr(node, "body"):
@@ -66,14 +62,9 @@ def statements_of(excerpt: Excerpt) -> list[Statement]:
 
 
 def _assigned(code: ast.AST) -> frozenset[str]:
-    names = set()
-    for node in ast.walk(code):
-        match node:
-            case ast.arg(arg=name) | ast.Name(id=name, ctx=ast.Store()):
-                names.add(name)
-            case ast.ExceptHandler(name=str(name)):
-                names.add(name)
-    return frozenset(names)
+    """What is imported or defined keeps its name in a twin, and so is no local here."""
+    nodes = (node for node in ast.walk(code) if not isinstance(node, ast.alias | Definition))
+    return frozenset(map(name_bound_by, nodes))
 
 
 def _heads(parent: ast.AST) -> Iterator[tuple[Any, ast.AST]]:
@@ -93,6 +84,5 @@ def _head_of(node: ast.AST) -> ast.AST:
         return ast.copy_location(ast.Assign([node.target], node.value), node)
     head = copy(node)
     for suite in SUITE_FIELDS:
-        if hasattr(head, suite):
-            setattr(head, suite, [])
+        setattr(head, suite, [])
     return head
