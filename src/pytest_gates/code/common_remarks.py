@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from pytest_gates.code.allowlist.resolving import Listing, unexpired
@@ -31,34 +32,7 @@ _SKIPPED_KINDS = {
 }
 # Nobody can tell from their kind alone which folders these are.
 _NAMED_KINDS = ("examples", "tool_folders", "projects", "submodules")
-
-
-def _scan_remarks(scan: Scan) -> Iterator[Remark]:
-    """A remark for each file that could not be checked: an error, unless the file only advises."""
-    skippable = [problem for problem in scan.problems if problem.path not in scan.selection.roots]
-    # Once is enough. And where this Python is too old, skipping files is the wrong cure.
-    advised = skippable[0] if skippable and not _python_is_too_old(scan) else None
-    for problem in scan.problems:
-        advice = [_how_to_skip(scan, problem)] if problem is advised else []
-        yield error_remark(problem, *advice)
-    for problem in scan.warnings:
-        if scan.selection.reports(problem.path or ""):
-            remark = error_remark(problem, _how_to_skip(scan, problem))
-            yield replace(remark, level="warn", message=f"not checked: {problem.message}")
-
-
-def _how_to_skip(scan: Scan, problem: Problem) -> str:
-    where = "under [tool.gates] in pyproject.toml"
-    if scan.config.file and scan.config.file.name == "gates.toml":
-        where = "at the top of gates.toml"
-    setting = f'exclude = ["{_exclude_pattern(problem.path or "")}"]'
-    return f"Fix it, or skip it with `{setting}` {where}."
-
-
-def _python_is_too_old(scan: Scan) -> bool:
-    from pytest_gates.code.scan.python_version import unmet_requirement
-
-    return bool(unmet_requirement(scan.config.root))
+_TIDY = "`gates tidy` would update the entry"
 
 
 def common_data(
@@ -113,22 +87,52 @@ def skipped_summary(scan: Scan) -> str:
     return f"; skipped {', '.join(parts)}" if parts else ""
 
 
+def _scan_remarks(scan: Scan) -> Iterator[Remark]:
+    """A remark for each file that could not be checked: an error, unless the file only advises."""
+    skippable = [problem for problem in scan.problems if problem.path not in scan.selection.roots]
+    # Once is enough. And where this Python is too old, skipping files is the wrong cure.
+    advised = skippable[0] if skippable and not _python_is_too_old(scan) else None
+    for problem in scan.problems:
+        advice = [_how_to_skip(scan, problem)] if problem is advised else []
+        yield error_remark(problem, *advice)
+    for problem in scan.warnings:
+        if scan.selection.reports(problem.path or ""):
+            remark = error_remark(problem, _how_to_skip(scan, problem))
+            yield replace(remark, level="warn", message=f"not checked: {problem.message}")
+
+
+def _how_to_skip(scan: Scan, problem: Problem) -> str:
+    where = "under [tool.gates] in pyproject.toml"
+    if scan.config.file and scan.config.file.name == "gates.toml":
+        where = "at the top of gates.toml"
+    # A gitignore pattern for just this path, escaped for a TOML string.
+    pattern = re.sub(r"([\[\]*?\\])", r"\\\\\1", problem.path or "").replace('"', '\\"')
+    return f'Fix it, or skip it with `exclude = ["{pattern}"]` {where}.'
+
+
+def _python_is_too_old(scan: Scan) -> bool:
+    from pytest_gates.code.scan.python_version import unmet_requirement
+
+    return bool(unmet_requirement(scan.config.root))
+
+
 def _pattern_summary(findings: Findings) -> str:
     """The part of a gate's summary that says how far its patterns reach, or "" if it has none."""
-    listings = unexpired(findings.listings, findings.allowlist)
-    matched = {name: found for listing in listings for name, found in listing.matched.items()}
-    if not matched:
-        return ""
+    matched = {}
+    for listing in unexpired(findings.listings, findings.allowlist):
+        matched.update(listing.matched)
     covered = count(len(set().union(*matched.values())), "function")
-    return f"; {count(len(matched), 'pattern covers', 'patterns cover')} {covered}"
+    return (
+        f"; {count(len(matched), 'pattern covers', 'patterns cover')} {covered}" if matched else ""
+    )
 
 
 def _left_out(findings: Findings, failing: Iterable[Sequence[Unit]]) -> int:
     """How many failures `--changed-since` kept out of the report."""
     failures = [[function.path for function in functions] for functions in failing]
-    if findings.scan.config.stale == "fail":
-        stale = [listing for listing in findings.listings if listing.gone]
-        failures += [[findings.allowlist.label, *_paths(listing)] for listing in stale]
+    for listing in findings.listings:
+        if listing.gone and findings.scan.config.stale == "fail":
+            failures.append([findings.allowlist.label, *_paths(listing)])
     return sum(map(findings.scan.selection.leaves_out, failures))
 
 
@@ -138,46 +142,30 @@ def _upkeep_remarks(findings: Findings) -> Iterator[Remark]:
     for listing in _reported(findings):
         entry = listing.entry
         key = " ".join(sorted(entry.functions))
-        places = (Place(findings.allowlist.label, entry.line),)
+        remark = partial(Remark, places=(Place(findings.allowlist.label, entry.line),), key=key)
+
         if listing.gone:
-            message = f"stale entry: {_staleness(listing)}"
-            yield Remark(
-                stale_level,
-                "stale-entry",
-                message,
-                places,
-                advice=("Remove it:",),
-                command=("tidy",),
-                key=key,
+            message = f"stale entry: {some(listing.gone)} {_staleness(listing)}"
+            yield remark(
+                stale_level, "stale-entry", message, advice=("Remove it:",), command=("tidy",)
             )
         if entry.is_expired(findings.allowlist.today):
             names = some(entry.functions)
             message = f"the entry for {names} expired on {entry.expires}, and covers nothing"
-            yield Remark("warn", "expired-entry", message, places, key=key)
-        yield from _move_remarks(listing, places, key)
+            yield remark("warn", "expired-entry", message)
 
-
-def _move_remarks(listing: Listing, places: tuple[Place], key: str) -> Iterator[Remark]:
-    if listing.moved:
-        moves = [f"{name} is now {listing.found[name].id}" for name in listing.moved]
-        message = f"{some(moves, 3)}; `gates tidy` would update the entry"
-        yield Remark("warn", "moved-entry", message, places, key=key)
-    if listing.parts:
-        parts = some([part.id for part in listing.parts], 3)
-        message = f"code of {key} is now in {parts}; `gates tidy` would update the entry"
-        yield Remark("warn", "moved-entry", message, places, key=f"{key} parts")
+        if moves := [f"{name} is now {listing.found[name].id}" for name in listing.moved]:
+            yield remark("warn", "moved-entry", f"{some(moves, 3)}; {_TIDY}")
+        if parts := [part.id for part in listing.parts]:
+            message = f"code of {key} is now in {some(parts, 3)}; {_TIDY}"
+            yield remark("warn", "moved-entry", message, key=f"{key} parts")
 
 
 def _staleness(listing: Listing) -> str:
     is_plural = len(listing.gone) > 1
     if listing.matched.keys() >= set(listing.gone):
-        return f"{some(listing.gone)} {'match' if is_plural else 'matches'} no function"
-    return f"{some(listing.gone)} no longer {'exist' if is_plural else 'exists'}"
-
-
-def _exclude_pattern(path: str) -> str:
-    """A gitignore pattern for just this path, escaped for a TOML string."""
-    return re.sub(r"([\[\]*?\\])", r"\\\\\1", path).replace('"', '\\"')
+        return "match no function" if is_plural else "matches no function"
+    return "no longer exist" if is_plural else "no longer exists"
 
 
 def _reported(findings: Findings) -> list[Listing]:

@@ -1,7 +1,7 @@
 """What became of a function: is it the same, moved, renamed, edited, split or gone?"""
 
-from collections import deque
-from collections.abc import Callable, Hashable, Mapping, Set
+from collections import defaultdict, deque
+from collections.abc import Mapping, Sequence, Set
 from itertools import chain
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -16,13 +16,24 @@ from pytest_gates.code.scan.index import Scan
 _RELATED, _ALIKE = 0.25, 0.5
 # How many more slots a function must account for to be a part, if the rest does not call it.
 _SLOTS_OF_A_PART = 3
+# What is left of a function that was moved or renamed, the surest evidence first.
+_TRACES = (
+    ("shape", "wording", "qualified name", "file name"),
+    ("shape", "wording", "qualified name"),
+    ("shape", "wording", "path"),
+    ("shape", "wording"),
+    ("shape", "own name"),
+    ("shape",),
+)
+_OF_THE_CODE = {"shape", "wording"}
+_UNKNOWN = Identity("")
 
 
 class Fate(NamedTuple):
     """What a function has become. `parts` hold code that was split off it."""
 
     unit: Unit
-    parts: tuple[Unit, ...] = ()
+    parts: Sequence[Unit] = ()
 
 
 def match(
@@ -40,12 +51,7 @@ def match(
     If it `trusts_calls`, the parts of a function with no sketch are the suspects that it calls.
     """
     search = _Search(known, scan, suspects)
-    # A new overload shifts the `#2` of those after it, and an id then names a stranger.
-    doubted = {name for name, unit in named.items() if search.may_be_renumbered(name, unit)}
-    for name, unit in named.items():
-        if name not in doubted:
-            search.settle(name, unit)
-    search.follow_renumbered({name: named[name] for name in sorted(doubted)})
+    search.follow_names(named)
     search.follow_moves()
     search.follow_edits()
     return search.fates(trusts_calls=trusts_calls)
@@ -60,86 +66,71 @@ def forerunners(known: Mapping[str, Identity], scan: Scan) -> dict[Unit, str]:
     return parts | {fate.unit: name for name, fate in fates.items()}
 
 
-def _file_name(name: str) -> str:
-    return path_of(name).rpartition("/")[2]
-
-
-# What is left of a function that was moved or renamed, the surest evidence first. With the second
-# of each pair, it is too little to claim any but a suspect.
-_TRACES: tuple[tuple[Callable[[str, Identity], Hashable], bool], ...] = (
-    (lambda name, code: (_file_name(name), qualified_name(name), code.shape, code.wording), False),
-    (lambda name, code: (qualified_name(name), code.shape, code.wording), False),
-    (lambda name, code: (path_of(name), code.shape, code.wording), False),
-    (lambda name, code: (code.shape, code.wording), True),
-    (lambda name, code: (own_name(name), code.shape), False),
-    (lambda name, code: code.shape, True),
-)
-
-
 class _Search:
     """Gives each known id at most one unit, and each unit to at most one id."""
 
     def __init__(
         self, known: Mapping[str, Identity | None], scan: Scan, suspects: Set[Unit]
     ) -> None:
-        self._known = known
+        self._known = {name: code or _UNKNOWN for name, code in known.items()}
         self._scan = scan
         self._suspects = suspects
         self._found: dict[str, Unit] = {}
         self._taken: set[Unit] = set()
         self._codes = Memo(lambda unit: Sample.of(unit, scan))
-        self._sketches = Memo(lambda unit: sketch_of(self._codes[unit].subtrees))
 
-    def settle(self, name: str, unit: Unit) -> None:
-        self._found[name] = unit
-        self._taken.add(unit)
-
-    def may_be_renumbered(self, name: str, unit: Unit) -> bool:
-        code = self._known[name]
-        if code is None or code.is_of(unit):
-            return False
-        return bool(self._scan.find(f"{unit.path}::{unit.qualified_name}#2"))
-
-    def follow_renumbered(self, doubted: Mapping[str, Unit]) -> None:
+    def follow_names(self, named: Mapping[str, Unit]) -> None:
+        """A new overload shifts the `#2` of those after it, and an id then names a stranger."""
         claims = []
-        for name, unit in doubted.items():
-            code = self._known[name] or Identity("")
+        for name, unit in named.items():
+            code = self._known[name]
+            is_unchanged = code is _UNKNOWN or code.is_of(unit)
+            if is_unchanged or not self._scan.find(f"{unit.path}::{unit.qualified_name}#2"):
+                self._settle(name, unit)
+                continue
             for namesake in self._scan.by_name[unit.qualified_name]:
                 if namesake.path != unit.path:
                     continue
-                share = code.share_in(self._sketches[namesake])
+                share = code.share_in(self._codes[namesake].sketch)
                 # A faint likeness is no reason to leave the name.
                 if namesake is unit or code.is_of(namesake) or share >= _ALIKE:
                     claims.append(((code.is_of(namesake), share, namesake is unit), name, namesake))
-        self._grant(claims)
+        self._grant(sorted(claims, key=itemgetter(1)))
 
     def follow_moves(self) -> None:
-        if not self._lost():
-            return
-        free = sorted(self._free(), key=lambda unit: (unit not in self._suspects, unit.id))
-        codes = list(map(Identity.unsketched, free))
-        for trace, is_weak in _TRACES:
-            lost: dict[Hashable, deque[str]] = {}
-            for name, code in self._lost().items():
-                lost.setdefault(trace(name, code), deque()).append(name)
-            for unit, code in zip(free, codes, strict=True) if lost else ():
-                names = lost.get(trace(unit.id, code))
-                if names and unit not in self._taken and (unit in self._suspects or not is_weak):
-                    self.settle(names.popleft(), unit)
+        shapes = {self._known[name].shape for name in self._lost()}
+        free = self._free() if shapes else []
+        alike = [unit for unit in free if Identity.unsketched(unit).shape in shapes]
+        alike.sort(key=lambda unit: (unit not in self._suspects, unit.id))
+
+        for trace in _TRACES:
+            marks = itemgetter(*trace)
+            lost: dict[object, deque[str]] = defaultdict(deque)
+            for name in self._lost():
+                lost[marks(_marks_of(name, self._known[name]))].append(name)
+            for unit in alike:
+                names = lost[marks(_marks_of(unit.id, Identity.unsketched(unit)))]
+                # The code alone is too little to claim any but a suspect.
+                is_enough = unit in self._suspects or not _OF_THE_CODE.issuperset(trace)
+                if names and is_enough and unit not in self._taken:
+                    self._settle(names.popleft(), unit)
 
     def follow_edits(self) -> None:
         lost = self._lost()
         own_names = set(map(own_name, lost))
         free = self._free() if lost else []
-        candidates = [
-            unit for unit in free if unit in self._suspects or own_name(unit.name) in own_names
-        ]
-        inlined = self._with_helpers(candidates, free)
+        helpers = defaultdict(list)
+        for unit in free:
+            helpers[WORDS[own_name(unit.name)]].append(unit)
+
         claims = []
-        for name, code in lost.items():
-            for unit in candidates:
-                if share := self._likeness(name, code, unit, inlined[unit]):
-                    is_namesake = own_name(name) == own_name(unit.name)
+        for unit in free:
+            if unit not in self._suspects and own_name(unit.name) not in own_names:
+                continue
+            inlined = self._with_helpers(unit, helpers)
+            for name in lost:
+                is_namesake = own_name(name) == own_name(unit.name)
+                if share := self._likeness(name, unit, inlined, is_namesake=is_namesake):
                     is_in_place = _file_name(name) == _file_name(unit.id)
                     claims.append(((is_namesake, share, is_in_place), name, unit))
         self._grant(claims)
@@ -149,81 +140,85 @@ class _Search:
         # A part matters only if it needs what its function had.
         if self._suspects <= self._taken:
             return fates
+
         for name, code in self._known.items():
             unit = self._found.get(name)
-            if code and unit and self._is_whole(code, unit):
+            if unit and code.is_of(unit) and self._codes[unit].size >= code.size:
                 continue
             pieces = [unit] if unit else []
-            if code and code.sketch:
-                pieces = self._pieces(code, pieces)
+            if code.sketch:
+                while part := self._next_part(code, pieces):
+                    pieces.append(part)
             elif trusts_calls:
-                called = (self._called_by(pieces) & self._suspects) - self._taken
-                pieces += sorted(called, key=in_source_order)
+                pieces += self._untaken(self._called_by(pieces) & self._suspects)
             if pieces:
-                fates[name] = Fate(pieces[0], tuple(pieces[1:]))
+                fates[name] = Fate(pieces[0], pieces[1:])
         return fates
 
-    def _lost(self) -> dict[str, Identity]:
-        missing = sorted(self._known.keys() - self._found.keys())
-        return {name: self._known[name] or Identity("") for name in missing}
+    def _settle(self, name: str, unit: Unit) -> None:
+        self._found[name] = unit
+        self._taken.add(unit)
+
+    def _lost(self) -> list[str]:
+        return sorted(self._known.keys() - self._found.keys())
 
     def _free(self) -> list[Unit]:
         return [unit for unit in self._scan.units if unit not in self._taken]
+
+    def _untaken(self, units: set[Unit]) -> list[Unit]:
+        return sorted(units - self._taken, key=in_source_order)
 
     def _grant(self, claims: list[tuple[Any, str, Unit]]) -> None:
         """The strongest claims go first, so that a weaker one cannot take their unit."""
         for _, name, unit in sorted(claims, key=itemgetter(0), reverse=True):
             if name not in self._found and unit not in self._taken:
-                self.settle(name, unit)
+                self._settle(name, unit)
 
-    def _with_helpers(self, units: list[Unit], free: list[Unit]) -> dict[Unit, str]:
-        """A sketch of each unit as it would be if the free functions that it calls were inlined.
+    def _with_helpers(self, unit: Unit, helpers: dict[int, list[Unit]]) -> str:
+        """The unit's sketch as it would be if the free functions that it calls were inlined.
 
         What is left of a function after an extraction has little else to show what it was.
         """
-        by_word: dict[int, list[Unit]] = {}
-        for unit in free:
-            by_word.setdefault(WORDS[own_name(unit.name)], []).append(unit)
-        sketches = {}
-        for unit in units:
-            subtrees = set(self._codes[unit].subtrees)
-            for word in by_word.keys() & unit.words:
-                if len(by_word[word]) == 1:
-                    subtrees |= self._codes[by_word[word][0]].subtrees
-            sketches[unit] = sketch_of(subtrees)
-        return sketches
+        subtrees = set(self._codes[unit].subtrees)
+        for word in helpers.keys() & unit.words:
+            if len(helpers[word]) == 1:
+                subtrees |= self._codes[helpers[word][0]].subtrees
+        return sketch_of(subtrees)
 
-    def _likeness(self, name: str, code: Identity, unit: Unit, inlined: str) -> float:
+    def _likeness(self, name: str, unit: Unit, inlined: str, *, is_namesake: bool) -> float:
         """How surely the unit is the lost function after an edit. 0 is not at all."""
+        code, is_suspect = self._known[name], unit in self._suspects
         if not code.sketch:  # Then only its name is left to go by.
-            return unit in self._suspects and qualified_name(name) == unit.qualified_name
-        is_namesake = own_name(name) == own_name(unit.name)
-        if not is_namesake and unit not in self._suspects:
+            return is_suspect and qualified_name(name) == unit.qualified_name
+        if not is_namesake and not is_suspect:
             return 0
-        share = max(code.share_in(self._sketches[unit]), code.share_in(inlined))
-        is_vouched_for = unit in self._suspects and (is_namesake or path_of(name) == unit.path)
+        share = max(code.share_in(self._codes[unit].sketch), code.share_in(inlined))
+        is_vouched_for = is_suspect and (is_namesake or path_of(name) == unit.path)
         return share if share >= (_RELATED if is_vouched_for else _ALIKE) else 0
 
-    def _is_whole(self, code: Identity, unit: Unit) -> bool:
-        return code.is_of(unit) and self._codes[unit].size >= code.size
+    def _next_part(self, code: Identity, pieces: list[Unit]) -> Unit | None:
+        """The function with which the pieces come nearest to the old code, if any is a part."""
+        held = set().union(*(self._codes[piece].subtrees for piece in pieces))
+        room = code.size - sum(self._codes[piece].size for piece in pieces)
+        before = code.slots_in(sketch_of(held))
+        called = self._called_by(pieces)
 
-    def _pieces(self, code: Identity, pieces: list[Unit]) -> list[Unit]:
-        """Add, one by one, the functions with which the pieces come nearer to the old code."""
-        while True:
-            held = set().union(*(self._codes[piece].subtrees for piece in pieces))
-            room = code.size - sum(self._codes[piece].size for piece in pieces)
-            called = self._called_by(pieces)
-            gains = {}
-            for unit in sorted(
-                (called | self._suspects) - self._taken - {*pieces}, key=in_source_order
-            ):
-                gain = self._gain(code, held, unit, room, is_called=unit in called)
-                if gain is not None:
-                    # Of two helpers that are alike, the one that it calls is its own.
-                    gains[unit] = (unit in called, gain)
-            if not gains:
-                return pieces
-            pieces.append(max(gains, key=gains.__getitem__))
+        gains = {}
+        for unit in self._untaken(called.union(self._suspects).difference(pieces)):
+            own, is_called = self._codes[unit], unit in called
+            if not is_called and code.slots_in(own.sketch) < _SLOTS_OF_A_PART:
+                continue
+            gain = code.slots_in(sketch_of(held | own.subtrees)) - before
+            is_other_code = 2 * len(own.subtrees & held) < len(own.subtrees)
+            fills_slots = is_other_code and gain >= (1 if is_called else _SLOTS_OF_A_PART)
+            # A small part may have no slot. It then shows by the room that it left.
+            fits = unit in self._suspects and 2 * room >= own.size and 2 * before >= SLOTS
+            # Of code that stood twice in it, each half has the same subtrees and half of the size.
+            is_a_half = 4 * room >= 3 * own.size and code.share_in(own.sketch) >= _ALIKE
+            if fills_slots or (fits and (is_a_half or (is_called and gain >= 0))):
+                # Of two helpers that are alike, the one that it calls is its own.
+                gains[unit] = is_called, gain
+        return max(gains, key=gains.__getitem__) if gains else None
 
     def _called_by(self, pieces: list[Unit]) -> set[Unit]:
         """As far as names tell. A function in another file counts only if it is a suspect."""
@@ -233,22 +228,17 @@ class _Search:
             unit for unit in chain(nearby, self._suspects) if WORDS[own_name(unit.name)] in words
         }
 
-    def _gain(
-        self, code: Identity, held: set[int], unit: Unit, room: int, *, is_called: bool
-    ) -> int | None:
-        """How many more slots a part accounts for, or None for a function that is no part."""
-        own = self._codes[unit]
-        if not is_called and code.slots_in(self._sketches[unit]) < _SLOTS_OF_A_PART:
-            return None
-        before = code.slots_in(sketch_of(held))
-        gain = code.slots_in(sketch_of(held | own.subtrees)) - before
-        # A small part may have no slot. It then shows by the room that it left.
-        fits = 2 * room >= own.size and 2 * before >= SLOTS
-        if is_called and unit in self._suspects and gain >= 0 and fits:
-            return gain
-        # Of code that stood twice in it, each half holds the same subtrees and half of the size.
-        is_a_half = 4 * room >= 3 * own.size and code.share_in(self._sketches[unit]) >= _ALIKE
-        if is_a_half and unit in self._suspects and fits:
-            return gain
-        is_other_code = 2 * len(own.subtrees & held) < len(own.subtrees)
-        return gain if is_other_code and gain >= (1 if is_called else _SLOTS_OF_A_PART) else None
+
+def _marks_of(name: str, code: Identity) -> dict[str, str]:
+    return {
+        "shape": code.shape,
+        "wording": code.wording,
+        "path": path_of(name),
+        "file name": _file_name(name),
+        "qualified name": qualified_name(name),
+        "own name": own_name(name),
+    }
+
+
+def _file_name(name: str) -> str:
+    return path_of(name).rpartition("/")[2]

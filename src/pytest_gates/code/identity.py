@@ -38,7 +38,7 @@ class Identity(NamedTuple):
     @classmethod
     def of(cls, unit: Unit, scan: Scan) -> "Identity":
         code = Sample.of(unit, scan)
-        return cls.unsketched(unit)._replace(size=code.size, sketch=sketch_of(code.subtrees))
+        return cls.unsketched(unit)._replace(size=code.size, sketch=code.sketch)
 
     @classmethod
     def unsketched(cls, unit: Unit) -> "Identity":
@@ -80,7 +80,8 @@ class Sample(NamedTuple):
     """A function with those nested in it, since to lift one out is to split it."""
 
     size: int
-    subtrees: frozenset[int]
+    subtrees: set[int]
+    sketch: str
 
     @classmethod
     def of(cls, unit: Unit, scan: Scan) -> "Sample":
@@ -88,9 +89,11 @@ class Sample(NamedTuple):
         if unit.is_function:
             in_file = scan.files[unit.path]
             units += [other for other in in_file if unit.line < other.line <= unit.end_line]
-        fingerprints = set(chain.from_iterable(one.fingerprints for one in units))
-        sampled = (value for value in fingerprints if value >> SIZE_SHIFT in _SAMPLED_SIZES)
-        return cls(sum(one.size for one in units), frozenset(map(_HASHES.__getitem__, sampled)))
+        fingerprints = chain.from_iterable(one.fingerprints for one in units)
+        subtrees = {
+            _HASHES[value] for value in fingerprints if value >> SIZE_SHIFT in _SAMPLED_SIZES
+        }
+        return cls(sum(one.size for one in units), subtrees, sketch_of(subtrees))
 
 
 def sketch_of(subtrees: Iterable[int]) -> str:

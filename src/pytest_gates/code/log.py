@@ -1,7 +1,6 @@
 """The justification log: each entry with its score then and now, and what changed in it."""
 
-import datetime
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -14,16 +13,11 @@ from pytest_gates.core.words import count
 
 
 class LogLine(NamedTuple):
-    """`notes` qualify the entry. In a log of changes, `change` is added, loosened or removed."""
+    """`facts` has the scores first. In a log of changes, `change` is added, loosened or removed."""
 
     entry: Entry
-    scores: str
-    notes: tuple[str, ...] = ()
-    change: str = ""
-
-    @property
-    def facts(self) -> str:
-        return "; ".join((self.scores, *self.notes))
+    facts: str
+    change: str
 
 
 def whole_log(run: Run) -> list[LogLine]:
@@ -41,8 +35,16 @@ def changed_entries(before: Run, after: Run, old_rules: Run) -> list[LogLine]:
     edited = set(before.allowlist.entries) ^ set(after.allowlist.entries)
     sections = {entry.section.name for entry in edited}
     changes: list[LogLine] = []
-    for gate in filter(sections.__contains__, after.gates):
-        changes += _changes_in(gate, after, _old_grants(gate, before, old_rules))
+    for gate in after.gates:
+        if gate not in sections:
+            continue
+        # The entries as they were written, each with what its code has become.
+        olds = {}
+        if gate in before.gates:
+            written = before.allowlist.entries_in(before.gates[gate].section)
+            listings = old_rules.findings(gate).listings
+            olds = dict(zip(written, map(_named_today, listings), strict=True))
+        changes += _changes_in(gate, after, olds)
     return changes
 
 
@@ -66,94 +68,70 @@ def unreviewed(allowlist: Allowlist) -> int:
     return sum(entry.inherited and subject(entry) not in reviewed for entry in allowlist.entries)
 
 
-class _Grant(NamedTuple):
-    """An entry, and what it names today: ids, patterns, and names that nothing answers to."""
-
-    entry: Entry
-    names: frozenset[str]
-
-    @classmethod
-    def of(cls, listing: Listing) -> "_Grant":
-        ids = [function.id for function in listing.names]
-        names = [*ids, *listing.matched, *listing.gone, *listing.unseen]
-        return cls(listing.entry, frozenset(names))
-
-    def is_akin_to(self, new: "_Grant") -> bool:
-        """Whether `new` is this entry after an edit. Other members and another reason are not."""
-        old = self.entry
-        if not self.names & new.names and set(old.functions).isdisjoint(new.entry.functions):
-            return False
-        spelt, spelt_now = set(old.functions), set(new.entry.functions)
-        is_nested = spelt <= spelt_now or spelt_now <= spelt
-        return is_nested or old.inherited or holds_reason(new.entry.reason, old.reason)
-
-
-def _old_grants(gate: str, before: Run, old_rules: Run) -> list[_Grant]:
-    """The entries as they were written, each with what its code has become."""
-    if gate not in before.gates:
-        return []
-    written = before.allowlist.entries_in(before.gates[gate].section)
-    listings = old_rules.findings(gate).listings
-    return [
-        _Grant.of(now)._replace(entry=entry) for entry, now in zip(written, listings, strict=True)
-    ]
-
-
-def _changes_in(gate: str, run: Run, olds: list[_Grant]) -> Iterator[LogLine]:
-    old_entries = {old.entry for old in olds}
-    removed = old_entries.difference(run.allowlist.entries)
-    for listing in run.findings(gate).listings:
-        if listing.entry not in old_entries:
-            new = _Grant.of(listing)
-            kin = [old for old in olds if old.is_akin_to(new)]
-            removed -= {old.entry for old in kin}
-            yield from _change_in(run, listing, kin)
-    for old in olds:
-        if old.entry in removed:
-            yield LogLine(old.entry, run.gates[gate].score_then(old.entry), change="removed")
-
-
-def _change_in(run: Run, listing: Listing, kin: list[_Grant]) -> list[LogLine]:
+def _changes_in(gate: str, run: Run, olds: dict[Entry, set[str]]) -> Iterator[LogLine]:
     """A line for an entry that is new, or that accepts more than each of the old ones like it."""
-    line = _line(run, listing)
-    if not kin:
-        return [line._replace(change="added")]
-    gains = min((list(_gains(old, _Grant.of(listing))) for old in kin), key=len)
-    return [line._replace(change="loosened", notes=(*gains, *line.notes))] if gains else []
+    remaining = set(run.allowlist.entries)
+    for listing in run.findings(gate).listings:
+        new, names = listing.entry, _named_today(listing)
+        if new in olds:
+            continue
+        kin = [old for old in olds if _is_an_edit(old, new, names & olds[old])]
+        remaining.update(kin)
+
+        if not kin:
+            yield _line(run, listing, "added")
+        elif gains := min((list(_gains(old, new, names - olds[old])) for old in kin), key=len):
+            yield _line(run, listing, "loosened", gains)
+
+    for old in olds:
+        if old not in remaining:
+            yield LogLine(old, run.gates[gate].score_then(old), "removed")
 
 
-def _gains(old: _Grant, new: _Grant) -> Iterator[str]:
-    if (new.entry.limit or 0) > (old.entry.limit or 0):
-        yield f"limit was {old.entry.limit}"
-    if new.entry.last_day > old.entry.last_day:
-        yield f"was to expire on {old.entry.expires}"
-    added = new.names - old.names
+def _named_today(listing: Listing) -> set[str]:
+    """Ids, patterns, and names that nothing answers to."""
+    ids = [function.id for function in listing.names]
+    return {*ids, *listing.matched, *listing.gone, *listing.unseen}
+
+
+def _is_an_edit(old: Entry, new: Entry, shared: set[str]) -> bool:
+    """Whether `new` is `old` after an edit. With other members and another reason it is not."""
+    spelt, spelt_now = set(old.functions), set(new.functions)
+    if not shared and spelt.isdisjoint(spelt_now):
+        return False
+    is_nested = spelt <= spelt_now or spelt_now <= spelt
+    return is_nested or old.inherited or holds_reason(new.reason, old.reason)
+
+
+def _gains(old: Entry, new: Entry, added: set[str]) -> Iterator[str]:
+    if (new.limit or 0) > (old.limit or 0):
+        yield f"limit was {old.limit}"
+    if new.last_day > old.last_day:
+        yield f"was to expire on {old.expires}"
     patterns = sorted(name for name in added if "*" in name)
     if patterns:
         yield f"has the new pattern {', '.join(patterns)}"
-    if len(added) > len(patterns):
-        yield f"covers {len(added) - len(patterns)} more"
+    if others := len(added) - len(patterns):
+        yield f"covers {others} more"
 
 
-def _line(run: Run, listing: Listing) -> LogLine:
-    gate = run.gates[listing.entry.section.name]
+def _line(run: Run, listing: Listing, change: str = "", gains: Sequence[str] = ()) -> LogLine:
+    entry = listing.entry
+    gate = run.gates[entry.section.name]
     now = gate.score_now(listing.functions)
     if now is None:
         now = "not scanned" if listing.unseen else "gone"
-        if listing.functions and (listing.matched or len(listing.entry.functions) == 1):
+        if listing.functions and (listing.matched or len(entry.functions) == 1):
             now = "alone"
-    scores = f"{gate.score_then(listing.entry)}, now {now}"
-    return LogLine(listing.entry, scores, tuple(_notes(listing, run.allowlist.today)))
 
-
-def _notes(listing: Listing, today: datetime.date) -> Iterator[str]:
-    entry = listing.entry
+    facts = [f"{gate.score_then(entry)}, now {now}", *gains]
     if listing.matched:
-        yield f"covers {count(len(listing.functions), 'function')}"
+        facts.append(f"covers {count(len(listing.functions), 'function')}")
     if entry.inherited:
-        yield "inherited"
+        facts.append("inherited")
     if listing.gone:
-        yield "stale"
+        facts.append("stale")
     if entry.expires:
-        verb = "expired" if entry.is_expired(today) else "expires"
-        yield f"{verb} {entry.expires}"
+        verb = "expired" if entry.is_expired(run.allowlist.today) else "expires"
+        facts.append(f"{verb} {entry.expires}")
+    return LogLine(entry, "; ".join(facts), change)

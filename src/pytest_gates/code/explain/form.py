@@ -179,13 +179,13 @@ class Form:
     def _join_locals(self, terms: _Terms) -> bool:
         """Make the locals one variable, unless one of them is already another."""
         names = {member: term.detail for member, term in terms.items()}
-        known = [self._variable_of[item] for item in names.items() if item in self._variable_of]
-        variable = known[0] if known else {}
-        if any(other is not variable for other in known):
-            return False
-        if any(variable.get(member, name) != name for member, name in names.items()):
-            return False
-        if not known:
+        known = filter(None, map(self._variable_of.get, names.items()))
+        variable = next(known, {})
+        for member, name in names.items():
+            is_another = self._variable_of.get((member, name), variable) is not variable
+            if is_another or variable.get(member, name) != name:
+                return False
+        if not variable:
             self.variables.append(variable)
         variable.update(names)
         self._variable_of.update(dict.fromkeys(names.items(), variable))

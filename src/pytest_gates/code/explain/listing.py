@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from pytest_gates.code.explain.explanation import HOLE, Explanation
 from pytest_gates.core.verdict import Place
-from pytest_gates.core.words import count, printable, shorten, some
+from pytest_gates.core.words import count, printable, shorten, some, table
 
 _MAX_MEMBERS = 26
 _MAX_STATEMENTS = 300
@@ -35,10 +35,9 @@ class Listing(NamedTuple):
             lines += [f"{first}{padding}  # {note}" if note else first, *rest]
         lines.append("")
         for number, values in enumerate(self.holes, 1):
-            width = max(len(who) for who, _ in values)
             label = mark.format(number)
-            for who, value in values:
-                lines.append(f"{label}  {who:{width}}  {printable(value)}")
+            for line in table(values):
+                lines.append(f"{label}  {line}")
                 label = " " * len(f"<{number}>")
         return [*lines, *map(printable, [*self.remarks, self.advice])]
 

@@ -76,9 +76,10 @@ def _overview(run: Run) -> dict[str, Any]:
 def _ranking(gate: RatchetGate, scan: Scan) -> dict[str, Any]:
     """The functions with the highest scores."""
     metric = gate.metric
+    scored = scan.with_lambdas if metric.scores_lambdas else scan
     functions = [
         {"score": metric.figure(metric.score(unit)), "name": unit.name, "place": str(unit.place)}
-        for unit in nlargest(_RANKED, metric.scored(scan), key=metric.score)
+        for unit in nlargest(_RANKED, scored.functions, key=metric.score)
     ]
     return {"heading": metric.noun.capitalize(), "max": gate.options.max, "functions": functions}
 

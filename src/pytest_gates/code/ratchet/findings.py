@@ -10,7 +10,7 @@ from pytest_gates.code.parse.unit import Unit, in_source_order
 from pytest_gates.code.ratchet.metric import Metric
 from pytest_gates.code.scan.by_path import ByPath
 from pytest_gates.code.scan.index import Scan
-from pytest_gates.core.config.tables import RatchetOptions, Slack
+from pytest_gates.core.config.tables import RatchetOptions
 from pytest_gates.core.verdict import Level
 
 # What a split adds for each part: a path of its own, and a test of what it returns.
@@ -18,19 +18,17 @@ _PART_ALLOWANCE = 2
 
 
 class Held(NamedTuple):
-    """A function, its score and its limit: that of its pin, or else the gate's maximum.
+    """A function, its score and its limit: that of its pin, or else the maximum in its `options`.
 
-    Within `slack` points over the limit it only warns. If it `is_outgrown`, the limit is what
-    the base held, which is less than the pin.
+    If it `is_outgrown`, the limit is what the base held, which is less than the pin.
     """
 
     function: Unit
     score: int
     limit: int
-    slack: int
-    pin: Entry | None
+    options: RatchetOptions
     advises_only: bool
-    maximum: int
+    pin: Entry | None = None
     is_outgrown: bool = False
 
     @property
@@ -40,8 +38,14 @@ class Held(NamedTuple):
         return "warn" if self.advises_only or self.is_within_slack else "fail"
 
     @property
+    def slack(self) -> int:
+        """So many points over its limit it only warns. The gate's maximum has none."""
+        is_unpinned = not self.pin or (self.is_outgrown and self.limit == self.options.max)
+        return 0 if is_unpinned else self.options.slack.over(self.limit)
+
+    @property
     def is_within_slack(self) -> bool:
-        return self.limit < self.score <= self.limit + self.slack
+        return self.score <= self.limit + self.slack
 
 
 class RatchetFindings(NamedTuple):
@@ -61,13 +65,13 @@ def find_held(
     by_path: ByPath[RatchetOptions],
 ) -> RatchetFindings:
     def unpinned(function: Unit) -> Held:
-        maximum = by_path.at(function.path).max
+        options = by_path.at(function.path)
         advises_only = scan.advises_only(function.path) or by_path.only_warns(function.path)
-        return Held(function, metric.score(function), maximum, 0, None, advises_only, maximum)
+        return Held(function, metric.score(function), options.max, options, advises_only)
 
     lowest = by_path.strictest.max
-    high = [unpinned(unit) for unit in metric.scored(scan) if metric.score(unit) > lowest]
-    held = {one.function: one for one in high if one.score > one.maximum}
+    high = [unpinned(unit) for unit in scan.functions if metric.score(unit) > lowest]
+    held = {one.function: one for one in high if one.score > one.limit}
     over = set(held)
     listings = resolve(scan, allowlist, metric.section, over, base)
 
@@ -75,12 +79,10 @@ def find_held(
     rising = sorted(unexpired(listings, allowlist), key=attrgetter("entry.limit", "entry.date"))
     for listing in rising:
         for function, limit in _limits(listing, over, metric).items():
-            slack = by_path.at(function.path).slack
-            pinned = unpinned(function)._replace(pin=listing.entry)
-            pinned = pinned._replace(limit=limit, slack=slack.over(limit))
-            bounded = _bounded(pinned, listing.base, metric, slack)
-            listing.is_outgrown |= bounded != pinned
-            if bounded == pinned or held[function].status == "fail":
+            pinned = unpinned(function)._replace(pin=listing.entry, limit=limit)
+            bounded = _bounded(pinned, listing.base, metric)
+            listing.is_outgrown |= bounded.is_outgrown
+            if not bounded.is_outgrown or held[function].status == "fail":
                 held[function] = bounded
     return RatchetFindings(scan, allowlist, listings, sorted(held.values(), key=_rank))
 
@@ -99,16 +101,13 @@ def _limits(listing: Listing, over: set[Unit], metric: Metric) -> dict[Unit, int
     return limits
 
 
-def _bounded(held: Held, base: Base | None, metric: Metric, slack: Slack) -> Held:
+def _bounded(held: Held, base: Base | None, metric: Metric) -> Held:
     """A function that has fallen below its pin cannot grow back to it."""
-    if base is None or held.score <= held.maximum or not base.has_changed(held.function):
+    if base is None or held.score <= held.options.max or not base.has_changed(held.function):
         return held
     score_then = _score_at(base, held.function, metric)
-    bounded = held._replace(limit=held.maximum, slack=0, is_outgrown=True)
-    if score_then > held.maximum:
-        bounded = bounded._replace(limit=score_then, slack=slack.over(score_then))
-    is_stricter = score_then < held.limit and held.score > bounded.limit + bounded.slack
-    return bounded if is_stricter else held
+    bounded = held._replace(limit=max(score_then, held.options.max), is_outgrown=True)
+    return bounded if score_then < held.limit and not bounded.is_within_slack else held
 
 
 def _score_at(base: Base, function: Unit, metric: Metric) -> int:

@@ -9,8 +9,6 @@ from pytest_gates.code.allowlist.reasons import PIN_BLANK
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.scan.index import Scan
 
-Score = Callable[[Unit], int]
-
 _PIN_KEYS = ("function", "limit", "date", "reason", "expires", "inherited", "shape")
 
 
@@ -19,15 +17,13 @@ class Metric:
     """A number and the words for it.
 
     `name` is that of its gate, `noun` stands before a score in messages, and `rule` marks a score
-    that is too high. `scored` gives the units of a scan that have the number. `is_optional`
-    is that of its section.
+    that is too high. `is_optional` is that of its section.
     """
 
     name: str
     noun: str
     rule: str
-    score: Score
-    scored: Callable[[Scan], list[Unit]] = attrgetter("functions")
+    score: Callable[[Unit], int]
     rank: Callable[[int], str] | None = None
     is_optional: bool = True
     scores_lambdas: bool = False
@@ -70,6 +66,5 @@ COGNITIVE = Metric(
     "cognitive complexity",
     "hard-to-follow",
     attrgetter("cognitive"),
-    scored=attrgetter("with_lambdas.functions"),
     scores_lambdas=True,
 )

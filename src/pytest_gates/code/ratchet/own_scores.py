@@ -4,7 +4,9 @@ import ast
 import math
 from collections import ChainMap
 from collections.abc import Callable
+from itertools import groupby
 from numbers import Real
+from operator import attrgetter
 from typing import Any
 
 from pytest_gates.code.parse.syntax import FunctionNode, UnparsableError, parse
@@ -45,15 +47,13 @@ class _Scores:
         if any(scan.files is files for files in self._scans):
             return
         scores = {}
-        unscored: dict[str, list[Unit]] = {}
-        for unit in scan.functions:
-            if unit in self._scores:
-                scores[unit] = self._scores[unit]
-            else:
-                unscored.setdefault(unit.path, []).append(unit)
-        for path, units in unscored.items():
-            nodes = _functions_by_line(scan.tree.read(path))
-            for unit in units:
+        for path, functions in groupby(scan.functions, attrgetter("path")):
+            nodes: dict[int, ast.AST] = {}
+            for unit in functions:
+                if unit in self._scores:
+                    scores[unit] = self._scores[unit]
+                    continue
+                nodes = nodes or _functions_by_line(scan.tree.read(path))
                 if unit.line not in nodes:
                     raise GatesError(Problem("changed while it was checked; run again", path))
                 scores[unit] = self._score(nodes[unit.line], unit)
@@ -68,7 +68,8 @@ class _Scores:
         except BaseException as error:
             # sys.exit() and pytest.skip() too: neither may pass for success.
             raise self._fault(unit, f"raised {excerpt(describe(error), 300)}") from error
-        if not _is_number(score):
+        is_number = isinstance(score, Real) and not isinstance(score, bool)
+        if not is_number:
             raise self._fault(unit, f"returned {quoted(score)}, which is not a number")
         if not abs(score) < _LARGEST:
             raise self._fault(unit, "returned NaN, or a number of over 15 digits")
@@ -80,10 +81,6 @@ class _Scores:
         message = f"cannot score {unit.name} for {self._name}: {called}() {what}"
         place = unit.place
         return GatesError(Problem(message, place.path, place.line, place.cell))
-
-
-def _is_number(value: object) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool)
 
 
 def _functions_by_line(source: bytes) -> dict[int, ast.AST]:

@@ -1,5 +1,6 @@
 """From held functions to a ratchet gate's verdict."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,10 +10,10 @@ from pytest_gates.code.ratchet.findings import Held, RatchetFindings
 from pytest_gates.code.ratchet.metric import Metric
 from pytest_gates.code.scan.by_path import ByPath
 from pytest_gates.core.config.tables import RatchetOptions
-from pytest_gates.core.verdict import THE_PLACE, Level, Remark, Verdict
+from pytest_gates.core.verdict import THE_PLACE, Remark, Verdict
 from pytest_gates.core.words import count
 
-_STATUSES: tuple[Level, ...] = ("fail", "warn", "allowed")
+_COUNTED = ("fail", "warn", "allowed", "stale")
 
 
 def verdict_on(
@@ -27,7 +28,7 @@ def verdict_on(
     failing = ([held.function] for held in findings.held if held.status == "fail")
     data = {
         "files": len(scan.files),
-        "functions": len(metric.scored(scan)),
+        "functions": len(scan.functions),
         "findings": [_data(held, metric, options) for held in reported],
         **common_data(findings, failing, options),
     }
@@ -38,13 +39,12 @@ def _remarks(held: Held, metric: Metric) -> Iterator[Remark]:
     function, pin = held.function, held.pin
     places, key = (function.place,), function.id
     score = f"{metric.noun} {metric.figure(held.score)}"
-    limit = f"its pinned limit of {held.limit}" if pin else f"the limit of {held.limit}"
+    limit = f"{'its pinned' if pin and not held.is_outgrown else 'the'} limit of {held.limit}"
 
     if held.status != "allowed":
         excess = f"{score}, over {limit}{_slack(held)}"
         if pin and held.is_outgrown:
-            lapse = f"it had fallen below its pin of {pin.limit} before this change"
-            excess = f"{score}, over the limit of {held.limit}{_slack(held)}; {lapse}"
+            excess += f"; it had fallen below its pin of {pin.limit} before this change"
         yield Remark(
             held.status,
             metric.rule,
@@ -61,7 +61,7 @@ def _remarks(held: Held, metric: Metric) -> Iterator[Remark]:
         yield Remark("allowed", metric.rule, message, places, key=key, reason=reason)
 
         # A pattern's limit is for its whole family, so one low score does not make it loose.
-        if max(held.score, held.maximum) < held.limit and "*" not in pin.functions[0]:
+        if max(held.score, held.options.max) < held.limit and "*" not in pin.functions[0]:
             message = (
                 f"{function.name} has {score}, under {limit}; `gates tidy` would tighten the pin"
             )
@@ -87,10 +87,8 @@ def _data(held: Held, metric: Metric, options: RatchetOptions) -> dict[str, Any]
 
 
 def _summary(data: dict[str, Any], maximum: int) -> str:
-    statuses = [finding["status"] for finding in data["findings"]]
-    totals = {status: statuses.count(status) for status in _STATUSES} | {
-        "stale": len(data["stale"])
-    }
-    found = ", ".join(f"{number:,} {word}" for word, number in totals.items() if number)
+    totals = Counter(finding["status"] for finding in data["findings"])
+    totals["stale"] = len(data["stale"])
+    found = ", ".join(f"{totals[word]:,} {word}" for word in _COUNTED if totals[word])
     scanned = f"{count(data['functions'], 'function')} scored in {count(data['files'], 'file')}"
     return f"{found or f'none over {maximum}'}; {scanned}"
