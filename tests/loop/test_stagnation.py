@@ -129,3 +129,9 @@ def test_a_failure_that_was_never_read_fails_the_test_itself(pytester):
                 convergence.record_value("a", {"builds": state})
     """)
     pytester.runpytest().assert_outcomes(failed=3, passed=1)
+
+
+def test_a_long_run_of_different_outputs_is_progress(stagnation):
+    for page in range(1_020):
+        stagnation.record(f"page {page}")
+    stagnation.assert_progressing()

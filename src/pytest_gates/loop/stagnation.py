@@ -11,16 +11,14 @@ from pytest_gates.core.documents import values
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.verdict import assert_passed
 from pytest_gates.core.words import printable
+from pytest_gates.loop.messages import calls_a_tool, messages_in, without_bookkeeping
 from pytest_gates.loop.outputs import (
     Normaliser,
     as_text,
-    calls_a_tool,
     comparable_text,
     is_nothing,
-    messages_in,
     plain_text,
     shown,
-    without_bookkeeping,
 )
 from pytest_gates.loop.patterns import (
     ExecutionHistory,
@@ -112,9 +110,11 @@ class StagnationMonitor:
             raise AssertionError("no step was recorded, so there is nothing to check")
         if limit is not None and total > limit:
             raise AssertionError(f"the loop took {total:,} steps, and max-steps is {limit:,}")
+
         # Each output is its own call: otherwise giving up would pass for the end of a wait.
+        # Its number is not the argument, which would make the result a mere echo of the call.
         numbers = _numbered(self._outputs, options, normalise)
-        steps = [TraceStep("read", number, str(number), None) for number in numbers]
+        steps = [TraceStep(f"read {number}", None, str(number), None) for number in numbers]
         for loop in search(steps, replace(options, ignore_tools=(), ignore_patterns=())):
             raise _stuck(loop.pattern, {at: shown(self._outputs[at - 1]) for at in loop.steps})
         if not self._has_result:

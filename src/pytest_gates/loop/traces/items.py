@@ -11,7 +11,7 @@ from pytest_gates.core.words import shorten
 
 Item = dict[str, Any]
 
-
+CALL_IDS = ("call_id", "tool_call_id", "tool_use_id", "toolcallid", "tooluseid")
 _ARGUMENT_KEYS = ("arguments", "input", "args", "parameters", "params", "tool_input", "tool_args")
 _TEXT_TYPES = ("text", "input_text", "output_text")
 # The keys of a call that say which call it is, when it was made or how it went.

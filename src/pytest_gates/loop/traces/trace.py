@@ -8,6 +8,7 @@ from typing import Any
 
 from pytest_gates.core.words import composed, shorten
 from pytest_gates.loop.traces.items import (
+    CALL_IDS,
     Item,
     UnknownFormatError,
     arguments_of,
@@ -22,7 +23,6 @@ from pytest_gates.loop.traces.items import (
 )
 from pytest_gates.loop.traces.unread_calls import unread_calls
 
-_CALL_IDS = ("call_id", "tool_call_id", "tool_use_id", "toolcallid", "tooluseid")
 _USER = ("user", "human")
 _AGENT = ("assistant", "agent", "ai", "gemini")
 _NAME_KEYS = {"name", "tool_name", "toolname", "function"}
@@ -120,6 +120,10 @@ class TraceFormat(ABC):
 
     def __init__(self, trace: "Trace") -> None:
         self.trace = trace
+        self.start()
+
+    def start(self) -> None:  # noqa: B027 - most formats keep no state
+        """Set up what is kept from one item to the next."""
 
     @abstractmethod
     def recognises(self, item: Item) -> bool:
@@ -296,7 +300,7 @@ class Trace:
 
 def _id_in(item: Item, *names: str) -> object:
     # Some servers give every call an empty id.
-    return next(filter(None, map(item.get, (*_CALL_IDS, *names, "id"))), None)
+    return next(filter(None, map(item.get, (*CALL_IDS, *names, "id"))), None)
 
 
 def _is_message(value: Any) -> bool:

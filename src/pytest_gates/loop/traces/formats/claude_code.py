@@ -11,7 +11,7 @@ from pytest_gates.loop.traces.items import (
     result_of,
     type_of,
 )
-from pytest_gates.loop.traces.trace import Run, Trace, TraceFormat
+from pytest_gates.loop.traces.trace import Run, TraceFormat
 
 _OWN_KEYS = ("parentuuid", "issidechain", "parent_tool_use_id", "leafuuid")
 _MESSAGE_TYPES = ("user", "assistant")
@@ -31,8 +31,7 @@ _NEVER_RAN = re.compile(
 class ClaudeCode(TraceFormat):
     name = "Claude Code"
 
-    def __init__(self, trace: Trace) -> None:
-        super().__init__(trace)
+    def start(self) -> None:
         self._session: object = None
         self._agent_of_record: dict[str, str] = {}
         self._latest_agent = "unnamed"

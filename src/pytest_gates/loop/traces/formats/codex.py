@@ -8,7 +8,7 @@ from pytest_gates.loop.traces.items import (
     item_at,
     type_of,
 )
-from pytest_gates.loop.traces.trace import Trace, TraceFormat, TraceStep
+from pytest_gates.loop.traces.trace import TraceFormat, TraceStep
 
 # These say again what the response items say.
 _REPEATS = ("event_msg", "compacted", "turn_context")
@@ -64,8 +64,7 @@ class CodexRollout(TraceFormat):
 class CodexExec(TraceFormat):
     name = "`codex exec --json`"
 
-    def __init__(self, trace: Trace) -> None:
-        super().__init__(trace)
+    def start(self) -> None:
         self._unfinished: dict[str, TraceStep] = {}
 
     def recognises(self, item: Item) -> bool:

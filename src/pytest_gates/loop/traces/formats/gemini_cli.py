@@ -12,7 +12,7 @@ from pytest_gates.loop.traces.items import (
     require_item,
     type_of,
 )
-from pytest_gates.loop.traces.trace import Trace, TraceFormat
+from pytest_gates.loop.traces.trace import TraceFormat
 
 _MESSAGE_TYPES = ("user", "gemini", "info", "warning", "error")
 _EXIT_CODE = re.compile(r"^Exit Code: -?[1-9]", re.MULTILINE)
@@ -25,8 +25,7 @@ class GeminiCli(TraceFormat):
 
     name = "Gemini CLI"
 
-    def __init__(self, trace: Trace) -> None:
-        super().__init__(trace)
+    def start(self) -> None:
         self._header: Item | None = None
         # The last form of each message, and its line.
         self._messages: dict[object, tuple[Item, int | None]] = {}

@@ -24,6 +24,7 @@ class InspectAi(TraceFormat):
             run.ended_at_cap = item_at(sample, "limit").get("type") in ("message", "turn")
             attachments = sample.get("attachments")
             self._attachments = attachments if isinstance(attachments, dict) else {}
+
             for message in items_at(sample, "messages"):
                 self._read_message(message)
             self._read_events(sample, run)
@@ -33,7 +34,8 @@ class InspectAi(TraceFormat):
         if role == "tool":
             self._answer(message.get("tool_call_id"), content, message)
         elif role == "user" and not message.get("tool_call_id"):
-            self.trace.run.user_spoke()
+            self.trace.add_talk(role)
+
         for block in items_in(content):
             if block.get("type") == "tool_use":  # The model's provider ran it.
                 self._read_whole_step(block)

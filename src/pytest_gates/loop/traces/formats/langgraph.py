@@ -4,14 +4,13 @@ from typing import Any
 
 from pytest_gates.loop.traces.formats.langchain import is_message, unwrapped
 from pytest_gates.loop.traces.items import Item, decoded, item_at, items_at, items_in
-from pytest_gates.loop.traces.trace import Run, Trace, TraceFormat, TraceStep
+from pytest_gates.loop.traces.trace import Run, TraceFormat, TraceStep
 
 _MODES = ("values", "updates", "messages", "debug", "tasks", "checkpoints", "custom")
 
 
 class LangGraph(TraceFormat):
-    def __init__(self, trace: Trace) -> None:
-        super().__init__(trace)
+    def start(self) -> None:
         # The last whole state, and its run if it came with nothing around it.
         self._history: list[Item] = []
         self._state_run: Run | None = None
@@ -107,9 +106,7 @@ class LangGraph(TraceFormat):
 
 
 def as_chunk(value: Any) -> Any:
-    """A tuple of the stream in the shape that `version="v2"` gives it. Anything else stays."""
-    if not isinstance(value, list | tuple):
-        return value
+    """The stream's tuples in the shape that `version="v2"` gives them. Anything else stays."""
     match value:
         case [[*names], str(mode), data]:
             return {"type": mode, "ns": names, "data": data}

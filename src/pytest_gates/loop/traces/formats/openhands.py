@@ -2,7 +2,7 @@
 
 from pytest_gates.core.errors import GatesError
 from pytest_gates.loop.traces.items import Item, first_of, item_at, result_of, without, word_at
-from pytest_gates.loop.traces.trace import Run, Trace, TraceFormat
+from pytest_gates.loop.traces.trace import Run, TraceFormat
 
 _NO_STEPS = {
     "message",
@@ -27,8 +27,7 @@ _SDK_RESULTS = ("ObservationEvent", "AgentErrorEvent", "UserRejectObservation")
 class OpenHands(TraceFormat):
     name = "OpenHands"
 
-    def __init__(self, trace: Trace) -> None:
-        super().__init__(trace)
+    def start(self) -> None:
         self._delegates: list[Run] = []
 
     def recognises(self, item: Item) -> bool:

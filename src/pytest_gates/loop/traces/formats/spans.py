@@ -18,7 +18,7 @@ from pytest_gates.loop.traces.items import (
     items_at,
     result_of,
 )
-from pytest_gates.loop.traces.trace import Trace, TraceFormat, TraceStep
+from pytest_gates.loop.traces.trace import TraceFormat, TraceStep
 
 _OUTER_LISTS = ("resourcespans", "resource_spans", "batches", "spans")
 _INNER_LISTS = (
@@ -56,8 +56,7 @@ class Spans(TraceFormat):
 
     name = "OpenTelemetry and OpenInference spans"
 
-    def __init__(self, trace: Trace) -> None:
-        super().__init__(trace)
+    def start(self) -> None:
         self._spans: dict[tuple[str, object], Span] = {}
 
     def recognises(self, item: Item) -> bool:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 from pytest_gates.core.config.tables import StagnationOptions
@@ -94,14 +93,6 @@ def moves_of(
     """The steps that count: those that ran, and are not of an ignored tool."""
     calls: dict[tuple[str, str], int] = {}
     answers = Answers()
-
-    # Agents get the same results again and again, so each is read once.
-    @cache
-    def read(text: str, is_marked_failed: bool, may_quote: bool) -> tuple[str, bool]:
-        # A trace marks no failure where a pipe hid the exit code, or a tool returned its error.
-        failed = is_marked_failed or says_failed(plain_text(text), may_quote=may_quote)
-        return comparable_text(text, options, normalise), failed
-
     moves = []
     for number, step in enumerate(steps, 1):
         if step.tool in options.ignore_tools or step.was_refused:
@@ -110,7 +101,10 @@ def moves_of(
         text = as_text(step.result)
         if effect in (Effect.RUNS, Effect.UNKNOWN) and says_no_match(text):
             effect = Effect.SEARCHES
-        text, failed = read(text, bool(step.failed), effect in LOOKING)
+        # A trace marks no failure where a pipe hid the exit code, or a tool returned its error.
+        failed = step.failed or says_failed(plain_text(text), may_quote=effect in LOOKING)
+
+        text = comparable_text(text, options, normalise)
         notes = _notes_of(step, effect, failed)
         arguments = without(step.arguments, *notes, *options.ignore_arguments)
         call = calls.setdefault((step.tool, composed(canonical(arguments))), len(calls))
