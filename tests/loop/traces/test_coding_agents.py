@@ -295,3 +295,10 @@ def test_the_namespace_that_a_codex_message_came_from_is_no_call():
     call = {"type": "function_call", "name": "a", "arguments": "{}", "call_id": "1"}
     records = [{"type": "response_item", "payload": payload} for payload in (message, call)]
     assert tools(records) == {None: "a"}
+
+
+def test_an_announced_call_does_not_hide_a_later_one_that_is_unread():
+    announced = {"type": "call-started", "toolUseId": "a", "toolName": "a", "input": {}}
+    unread = {"type": "act", "id": "z", "name": "x", "input": {}}
+    with pytest.raises(GatesError, match="of the type 'act'"):
+        check_trace([uses("a"), announced, gets("a", "ok"), unread, gets("z", "ok")])

@@ -78,6 +78,9 @@ def failing(number):
 
 HEALTHY = {
     "a checklist": [step("grep", "No matches found", pattern=term, path="a/b/c") for term in TERMS],
+    "a checklist between looks": each(
+        lambda n: [read("main"), step("grep", "No matches found", pattern=TERMS[n])], 5
+    ),
     "tests mended one by one": each(lambda n: [edit(n), failing(n)], 9),
     "reading on": each(lambda n: [lines(10 * n, 10 * n + 15)], 12),
     "a queue": each(lambda n: [step("pop", f"Processed order {n} with success")], 12),
@@ -115,6 +118,7 @@ STUCK = {
     "a search reworded": [
         step("search", f"No results for 'tax rules {one}'", q=f"tax rules {one}") for one in IDS
     ],
+    "known lines between": [lines(1, 99), *each(lambda n: [read(1), lines(n + 1, 50)])],
     "reading between": each(lambda n: [RED, read(n)]),
     "reading by shell between": each(lambda n: [RED, bash(f"cat {n}.py | head 2>&1", f"x{n}")]),
     "viewing between": each(lambda n: [RED, step("edit_tool", f"x{n}", command="view", path=n)]),

@@ -33,6 +33,7 @@ def compute_delta(old: Any, new: Any) -> OntologyDelta:
     same_type = sum(before[name].field_type == after[name].field_type for name in shared)
     modified = sorted(name for name in shared if before[name] != after[name])
     unchanged = len(shared) - len(modified)
+
     # Name, type and full equality weigh 0.5, 0.3 and 0.2. Whole tenths keep the sum exact.
     tenths = 5 * len(shared) + 3 * same_type + 2 * unchanged
     union = len(before.keys() | after.keys())
@@ -51,6 +52,7 @@ def fields_by_name(schema: Any) -> dict[str, OntologyField]:
         fields = list(_fields(schema))
     except RecursionError:
         raise GatesError("the schema is nested too deeply, or holds itself") from None
+
     for field in fields:
         if field.name in found:
             raise GatesError(f"the field name '{field.name}' is repeated")
@@ -99,6 +101,7 @@ def _listed_field(item: Any) -> OntologyField:
     """Read one item of a list of fields: a tuple, a dict or an object."""
     if isinstance(item, tuple) and len(item) in (2, 3) and not hasattr(item, "name"):
         return make_field(item[0], full_type_name(item[1]), *item[2:])
+
     name = _member(item, "name")
     kind = _member(item, "field_type")
     if kind is None:

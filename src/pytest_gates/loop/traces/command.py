@@ -56,6 +56,7 @@ def run(arguments: argparse.Namespace) -> int:
     )
     if not arguments.files and sys.stdin.isatty():
         raise GatesError("name a trace or a folder of traces, or pipe one in")
+
     judge = partial(trace_verdict, options=options, formats=project_formats(config.root))
     verdicts = []
     for name in arguments.files or ["-"]:
@@ -65,6 +66,7 @@ def run(arguments: argparse.Namespace) -> int:
             verdicts += _judge_folder(judge, name)
         else:
             verdicts.append(guarded(name, partial(judge, name, label=name)))
+
     if arguments.format == "json":
         text = json_report.single_report(combine("stagnation", verdicts, "runs"))
     else:

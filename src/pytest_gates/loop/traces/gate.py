@@ -45,14 +45,17 @@ def trace_verdict(
         found = search(run.steps, options, normalise)
         remarks += _remarks(label, run, found, options.max_steps)
         loops = [_loop_data(run, loop) for loop in found]
+
         if said := repeated_messages(run.messages, options.repeats):
             talk = replace(run, steps=run.messages)
             text = f"is stuck: it said the same {len(said)} times, and called no tool"
             advice = persona_advice(Pattern.SPINNING)
             remarks.append(_remark(label, talk, "fail", Pattern.SPINNING, text, said, advice))
             loops.append(_loop_data(talk, Loop(Pattern.SPINNING, said)))
+
         stuck += bool(loops)
         run_data.append({"file": label, **_names(run), "steps": len(run.steps), "findings": loops})
+
     summary = f"{stuck:,} of {count(len(runs), 'run')} stuck; {count(len(tools), 'step')}"
     if trace.unknown_records:
         summary += f"; {count(trace.unknown_records, 'record')} of unknown type"
@@ -96,6 +99,7 @@ def _remark(
         calls.append(f"{call} {shown(step.result)}")
     if after:
         text += f"; {count(after, 'step')} came after it"
+
     return Remark(
         level,
         rule,

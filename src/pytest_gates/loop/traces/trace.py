@@ -138,6 +138,8 @@ class TraceFormat(ABC):
 
 
 Formats = Sequence[type[TraceFormat]]
+# A record's type, its id and its line.
+_LeftOut = tuple[str, object, int | None]
 
 
 class Trace:
@@ -155,8 +157,9 @@ class Trace:
         self._named: dict[object, Run] = {}
         self._is_recognised = False
         self._first_unknown: tuple[Item, int | None] | None = None
-        self._call_shaped: tuple[Item, int | None] | None = None
-        self._unread_calls: list[tuple[str, object, int | None]] = []
+        # What was left out though it looks like a call, and what only has a name and arguments.
+        self._unread_calls: list[_LeftOut] = []
+        self._call_shaped: list[_LeftOut] = []
 
     @property
     def run(self) -> Run:
@@ -262,21 +265,22 @@ class Trace:
         self.unknown_records += not _NO_STEP.fullmatch(type_of(item))
         self.pass_over(item)
         if item.keys() & _NAME_KEYS and item.keys() & _ARGUMENT_KEYS:
-            self._call_shaped = self._call_shaped or (item, self.line)
+            self._call_shaped.append((type_of(item), _id_in(item), self.line))
 
     def finish(self) -> None:
         for trace_format in self.formats:
             trace_format.finish()
+
         # A name and arguments may be mere bookkeeping. They count once a call or result is missing.
-        if self._call_shaped and not all(run.pairs_up() for run in self.runs):
-            item, line = self._call_shaped
-            self._unread_calls.append((type_of(item), _id_in(item), line))
+        if not all(map(Run.pairs_up, self.runs)):
+            self._unread_calls += self._call_shaped
         for kind, call_id, line in self._unread_calls:
             # Many programs announce a call in one record and make it in another.
             if not (call_id and any(run.has_call(call_id) for run in self.runs)):
                 self.line = line
                 found = f"what looks like a tool call, of the type '{shorten(kind)}'"
                 raise UnknownFormatError(found)
+
         if self._first_unknown and not self._is_recognised:
             item, self.line = self._first_unknown
             raise _unknown(item)
@@ -290,6 +294,7 @@ class Trace:
                 self._is_recognised = True
                 trace_format.read(item)
                 return
+
         # Between the steps stand typed items such as reasoning, and each release adds some.
         # An only key is a type too: LangGraph names an update for its node.
         if "type" not in item and len(item) != 1:

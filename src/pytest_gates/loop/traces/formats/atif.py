@@ -44,6 +44,7 @@ class Atif(TraceFormat):
             # The model wrote its action as text. Terminus puts its reasoning beside its commands.
             action = without(decoded(result_of(step.get("message"))), "analysis", "plan")
             calls = [{"function_name": "message", "arguments": action}]
+
         batch = object()
         for call, contents in zip(calls, _pair(calls, results), strict=True):
             if "function_name" not in call:
@@ -69,6 +70,7 @@ def _pair(calls: list[Item], results: list[Item]) -> list[list[Any]]:
     for result in results:
         content = result.get("content") or result.get("subagent_trajectory_ref")
         named.get(str(result.get("source_call_id")), loose).append(result_of(content))
+
     paired = [named.get(str(call.get("tool_call_id")), []) for call in calls]
     if len(loose) == paired.count([]):
         return [contents or [loose.pop(0)] for contents in paired]

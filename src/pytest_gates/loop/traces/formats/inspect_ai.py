@@ -50,6 +50,7 @@ class InspectAi(TraceFormat):
                 runs[agent] = run
             else:
                 lacking.append((agent, event))
+
         for agent, event in lacking:
             if agent not in runs:
                 runs[agent] = self.trace.start_run(run.task, run.trial, agent)
@@ -89,6 +90,7 @@ def samples_of(item: Item) -> list[Item]:
     """The samples of a log. An archive gives its header with none, and then each on its own."""
     if not is_log(item):
         return [item]
+
     version = item.get("version")
     if isinstance(version, int) and version > _VERSION:
         raise GatesError(f"the inspect_ai log {newer_version(version, _VERSION)}")
@@ -107,5 +109,6 @@ def _tool_events(holder: Item, outer: str = "solver") -> Iterator[tuple[str, Ite
             )
         elif event.get("event") == "tool" or {"function", "arguments"} <= event.keys():
             yield agents.get(str(event.get("span_id")), outer), event
+
         # Before there were spans, events held the events that they caused.
         yield from _tool_events(event, f"{event.get('function') or event.get('name')} {number}")

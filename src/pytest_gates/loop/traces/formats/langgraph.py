@@ -24,6 +24,7 @@ class LangGraph(TraceFormat):
             return item.keys() >= {"ns", "data"} or item.keys() >= {"step", "timestamp", "payload"}
         if "messages" in item:
             return any(map(is_message, _messages_in(item)))
+
         is_event = "triggers" in item or item.keys() >= {"result", "interrupts"}
         is_checkpoint = item.keys() >= {"values", "next"}
         messages = _messages_in(item_at(item, "values")) or _updates_in(item)
@@ -35,6 +36,7 @@ class LangGraph(TraceFormat):
         if "type" not in item or "ns" not in item:
             self._read_chunk(item)
             return
+
         self.trace.enter_agent("/".join(map(str, item["ns"] or ())))
         if item["type"] == "messages":
             for message in items_in(list(item["data"] or ()))[:1]:
@@ -51,6 +53,7 @@ class LangGraph(TraceFormat):
         messages, run = _messages_in(state), self._state_run
         last_id = _id_of(self._history[-1]) if self._history else None
         goes_on = self._extends(messages) or (last_id and last_id in map(_id_of, messages))
+
         names = state.get("task_id", state.get("task")), state.get("trial")
         if run is None or not goes_on or names[1] != run.trial:
             self._state_run = self.trace.start_run(*names)
@@ -85,6 +88,7 @@ class LangGraph(TraceFormat):
         run, call_id = self.trace.run, unwrapped(message).get("tool_call_id")
         if call_id and not run.has_call(call_id):
             self.trace.enter(next((r for r in self.trace.runs[::-1] if r.has_call(call_id)), None))
+
         self.trace.read([message])
         self.trace.enter(run)
 
@@ -94,10 +98,12 @@ class LangGraph(TraceFormat):
         if inner.get("type") != "AIMessageChunk":
             self._read_new([message])
             return
+
         for piece in items_at(inner, "tool_call_chunks"):
             place = f"{inner.get('id')} {piece.get('index')}"
             if piece.get("index") is None:
                 place += str(piece.get("id"))
+
             if place not in self._streamed:
                 self._streamed[place] = self.trace.add_call(piece)
                 self._streamed[place].arguments = ""
@@ -133,6 +139,7 @@ def _updates_in(chunk: Item) -> list[Item]:
     """What a task gave as its `result`, or a node under its own name, once or several times."""
     if len(chunk) != 1 and "interrupts" not in chunk:
         return []
+
     given = chunk.get("result", next(iter(chunk.values())))
     updates = items_in(given if isinstance(given, list) else [given])
     return [message for update in updates for message in _messages_in(update)]

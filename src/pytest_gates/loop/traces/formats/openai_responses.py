@@ -16,31 +16,29 @@ from pytest_gates.loop.traces.items import (
 from pytest_gates.loop.traces.trace import TraceFormat
 
 _NAMED_CALLS = ("function_call", "custom_tool_call", "mcp_call")
-# The calls of built-in tools, each with the keys that may hold its arguments.
-_BUILT_IN_CALLS = {
-    "apply_patch_call": ("operation",),
-    "clock_call": (),
-    "code_interpreter_call": ("code",),
-    "computer_call": ("action", "actions"),
-    "file_search_call": ("queries",),
-    "image_generation_call": ("revised_prompt",),
-    "local_shell_call": ("action",),
-    "program": ("code",),
-    "shell_call": ("action",),
-    "tool_search_call": ("arguments",),
-    "video_metadata_call": (),
-    "video_read_call": (),
-    "web_search_call": ("action",),
-}
-# The server runs these, and the item holds the result under this key.
-_HOSTED_CALLS = {
-    "code_interpreter_call": "outputs",
-    "file_search_call": "results",
-    "image_generation_call": "result",
-    "mcp_call": "output",
-    "web_search_call": "results",
-}
-_CALLS = {*_NAMED_CALLS, *_BUILT_IN_CALLS}
+# The server runs these, and the item holds the result.
+_HOSTED_CALLS = (
+    "code_interpreter_call",
+    "file_search_call",
+    "image_generation_call",
+    "mcp_call",
+    "web_search_call",
+)
+_LOCAL_CALLS = (
+    "apply_patch_call",
+    "clock_call",
+    "computer_call",
+    "local_shell_call",
+    "program",
+    "shell_call",
+    "tool_search_call",
+    "video_metadata_call",
+    "video_read_call",
+)
+# Each built-in tool keeps its arguments and its result under one of these.
+_ARGUMENTS = ("action", "actions", "code", "operation", "queries", "revised_prompt")
+_RESULTS = ("output", "outputs", "tools", "result", "results")
+_CALLS = {*_NAMED_CALLS, *_HOSTED_CALLS, *_LOCAL_CALLS}
 _OUTPUTS = {"tool_search_output", *(f"{kind}_output" for kind in _CALLS)}
 # An approved call comes again as an `mcp_call`.
 _NO_STEPS = {"mcp_approval_request", "mcp_approval_response", "mcp_list_tools", "reasoning"}
@@ -66,14 +64,14 @@ class ResponseItems(TraceFormat):
             call = item if kind in _NAMED_CALLS else self._built_in_call(item, kind)
             self.trace.add_call(call)
             if kind in _HOSTED_CALLS:
-                self._answer(call_id, item.get("error") or item.get(_HOSTED_CALLS[kind]), item)
+                self._answer(call_id, item.get("error") or first_of(item, *_RESULTS), item)
         elif kind in _OUTPUTS:
-            given = [item[key] for key in ("output", "tools", "result") if key in item]
+            given = [item[key] for key in _RESULTS if key in item]
             self._answer(call_id, given[0] if given else arguments_of(item), item)
 
     def _built_in_call(self, item: Item, kind: str) -> Item:
         """The call as that of a function."""
-        arguments = first_of(item, *_BUILT_IN_CALLS[kind]) or arguments_of(item)
+        arguments = first_of(item, *_ARGUMENTS) or arguments_of(item)
         if kind in _HOSTED_CALLS and not without(arguments, "type"):
             # The server does not always say what was asked, and such calls must not look alike.
             arguments = {"not recorded": len(self.trace.run.steps) + 1, "action": arguments}

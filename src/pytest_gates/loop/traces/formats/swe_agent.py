@@ -93,6 +93,7 @@ class MiniSweAgent(TraceFormat):
         if self._shown and self._shown[0] is run:
             run.call(_TOOL, self._shown[1])
         self._shown = None
+
         output = result_of(first_of(message, "content", "output"))
         printed = _RETURN_CODE.match(str(output))
         code = printed[1] if printed else item_at(message, "extra").get("returncode")
