@@ -5,6 +5,7 @@ import hashlib
 import io
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import starmap
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -23,10 +24,8 @@ from pytest_gates.core.words import composed, shorten
 SIDES = ("positive", "negative")
 
 # The names of the two sides, and what spreadsheets write for TRUE and FALSE in other languages.
-_POSITIVE_LABELS = frozenset(
-    {"positive", "pos", "wahr", "vrai", "verdadero", "vero", "waar", "verdadeiro", "истина"}
-)
-_NEGATIVE_LABELS = frozenset({"negative", "neg", "falsch", "faux", "falso", "onwaar", "ложь"})
+_TRUE = {"positive", "pos", "wahr", "vrai", "verdadero", "vero", "waar", "verdadeiro", "истина"}
+_FALSE = {"negative", "neg", "falsch", "faux", "falso", "onwaar", "ложь"}
 _COLUMNS = ("text", "label")
 _DELIMITERS = ",;\t|"
 _MAX_TITLE_ROWS = 20
@@ -63,109 +62,80 @@ class Cases(NamedTuple):
 def read_cases(node: Node, label: str, folder: Path, structured: bool) -> Cases:
     """Read an entry's `cases`: the cases themselves, or the path of their file from `folder`.
 
-    `structured` cases are data, and not text.
+    `structured` cases are data, and not text. A case that is repeated counts once.
     """
     if isinstance(node.value, str | Path):
-        path = folder / str(node.value).strip().replace("\\", "/").replace("\0", "")
-        shown = path
+        path = shown = folder / str(node.value).strip().replace("\\", "/").replace("\0", "")
         if path.is_relative_to(folder):
             shown = Path(label).parent / relative(path, folder)
-        reader = _CaseReader(shown.as_posix(), structured)
-        reader.add_file(path)
-    else:
-        reader = _CaseReader(label, structured)
-        reader.add_document(node)
-    reader.finish()
-    positive = tuple(reader.sides[True].values())
-    negative = tuple(reader.sides[False].values())
-    return Cases(reader.label, positive, negative)
+        label = shown.as_posix()
+        node = _load(path, label, structured)
 
-
-class _CaseReader(Fields):
-    """Gathers the cases of one file, and every problem with them."""
-
-    label: str
-
-    def __init__(self, label: str, structured: bool) -> None:
-        super().__init__(label)
-        self._structured = structured
-        # By whether the gate should fire, then by a spelling that equal cases share.
-        self.sides: dict[bool, dict[str, Case]] = {True: {}, False: {}}
-
-    def add_file(self, path: Path) -> None:
-        """Add a file's cases, in the format that its suffix names."""
-        match path.suffix.lower():
-            case ".yaml" | ".yml" | ".json":
-                self.add_document(load_document(path, self.label))
-            case ".jsonl" | ".ndjson":
-                for line, record in read_records(path, self.label, unique_keys=True):
-                    self._add_record(record, line)
-            case ".csv" | ".tsv":
-                for line, text, label in _table_rows(path, self.label):
-                    self._add_row(text, label, line)
-            case _:
-                self.complain(None, "a cases file must be .yaml, .jsonl or .csv")
-
-    def add_document(self, node: Node) -> None:
-        """Add a list of labelled cases, or a mapping with a list for each side."""
-        if isinstance(node.value, list):
-            for labelled in node.value:
-                self._add_labelled(labelled)
-            return
-        self.version(node, 1)
-        found = self.mapping(node, "cases", (*SIDES, "version"))
-        for side in SIDES:
-            for item in self.items(found.get(side), side):
-                self._add(item, fires=side == "positive")
-
-    def _add_record(self, record: object, line: int) -> None:
-        try:
-            self._add_labelled(from_python(record, lambda keys: line))
-        except RecursionError:
-            self.complain(line, "is nested too deeply")
-
-    def _add_row(self, text: str, label: str, line: int) -> None:
-        case = json_tree(text, self.label, line) if self._structured else Node(text.strip(), line)
-        self._add_labelled(Node({"text": case, "label": Node(label.strip() or None, line)}, line))
-
-    def _add_labelled(self, node: Node) -> None:
-        found = self.mapping(node, "a case", _COLUMNS, required=_COLUMNS, ignore_others=True)
-        fires = self.get(found, "label", _parse_label, None)
-        if fires is not None and "text" in found:
-            self._add(found["text"], fires)
-
-    def _add(self, node: Node, fires: bool) -> None:
-        """Add one case. One that is repeated counts once, and one on both sides is an error."""
-        if self._structured:
-            case = Case(node.to_python(), node.line)
-            spelling = canonical(case.input)
-        elif isinstance(node.value, str):
-            case = Case(node.as_prose.value, node.line)
-            spelling = case.spelling
-        else:
+    reader = Fields(label)
+    # By a spelling that equal cases share.
+    positive: dict[str, Case] = {}
+    negative: dict[str, Case] = {}
+    for item, fires in _labelled(node, reader):
+        if not (structured or isinstance(item.value, str)):
             message = "a case must be text: put it in quotes, or give the gate `input: json`"
-            self.complain(node.line, message)
-            return
+            reader.complain(item.line, message)
+            continue
 
-        if opposite := self.sides[not fires].get(spelling):
+        case = Case(item.to_python() if structured else item.as_prose.value, item.line)
+        spelling = canonical(case.input) if structured else case.spelling
+        own, other = (positive, negative) if fires else (negative, positive)
+        if opposite := other.get(spelling):
             hint = f" (see line {opposite.line})" if opposite.line else ""
             message = f"the case {shorten(spelling)!r} is both positive and negative{hint}"
-            self.complain(node.line, message)
-        self.sides[fires].setdefault(spelling, case)
+            reader.complain(item.line, message)
+        own.setdefault(spelling, case)
+
+    reader.finish()
+    return Cases(label, tuple(positive.values()), tuple(negative.values()))
+
+
+def _load(path: Path, label: str, structured: bool) -> Node:
+    """A file of cases as a document, from the format that its suffix names."""
+    match path.suffix.lower():
+        case ".yaml" | ".yml" | ".json":
+            return load_document(path, label)
+        case ".jsonl" | ".ndjson":
+            records = read_records(path, label, unique_keys=True)
+            return Node(list(starmap(_record_node, records)))
+        case ".csv" | ".tsv":
+            return Node(list(_table_rows(path, label, structured)))
+    raise GatesError(Problem("a cases file must be .yaml, .jsonl or .csv", label))
+
+
+def _record_node(line: int, record: object) -> Node:
+    return from_python(record, lambda keys: line)
+
+
+def _labelled(node: Node, reader: Fields) -> Iterator[tuple[Node, bool]]:
+    """Each case with whether it should fire, from a list of rows or a list for each side."""
+    if isinstance(node.value, list):
+        for row in node.value:
+            found = reader.mapping(row, "a case", _COLUMNS, required=_COLUMNS, ignore_others=True)
+            fires = reader.get(found, "label", _parse_label, None)
+            if fires is not None and "text" in found:
+                yield found["text"], fires
+        return
+
+    reader.version(node, 1)
+    found = reader.mapping(node, "cases", (*SIDES, "version"))
+    for side in SIDES:
+        for item in reader.items(found.get(side), side):
+            yield item, side == "positive"
 
 
 def _parse_label(value: object) -> bool:
     """Whether a case with this label should make its gate fire."""
     word = values.word(value)
-    if word in _POSITIVE_LABELS:
-        return True
-    if word in _NEGATIVE_LABELS:
-        return False
-    return values.flag(value)
+    return word in _TRUE or (word not in _FALSE and values.flag(value))
 
 
-def _table_rows(path: Path, label: str) -> Iterator[tuple[int, str, str]]:
-    """The first line, text and label of each row, but for blank ones and repeats of the header."""
+def _table_rows(path: Path, label: str, structured: bool) -> Iterator[Node]:
+    """The rows of a table, but for blank ones and repeats of the header."""
     lines = io.StringIO(without_fence(read_text(path, label).text), newline="").readlines()
     header_line, delimiter, names = _find_header(lines, label)
     rows = csv.reader(lines[header_line:], delimiter=delimiter, skipinitialspace=True, strict=True)
@@ -175,10 +145,12 @@ def _table_rows(path: Path, label: str) -> Iterator[tuple[int, str, str]]:
             if "".join(cells[len(names) :]).strip():
                 advice = f"put text that holds {delimiter!r} in quotes"
                 raise GatesError(Problem(f"has more cells than the header; {advice}", label, line))
+
             row = dict(zip(names, cells, strict=False))
-            text, answer = row.get("text", ""), row.get("label", "")
+            text, answer = row.get("text", ""), row.get("label", "").strip()
             if (text + answer).strip() and (fold_key(text), fold_key(answer)) != _COLUMNS:
-                yield line, text, answer
+                case = json_tree(text, label, line) if structured else Node(text.strip(), line)
+                yield Node({"text": case, "label": Node(answer or None, line)}, line)
             # A quoted cell may run over several lines.
             line = header_line + rows.line_num + 1
     except csv.Error as error:

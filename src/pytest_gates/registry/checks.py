@@ -1,15 +1,15 @@
 """A project's registry, and its contracts as checks."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 
 from pytest_gates.core.checks import Check, broken
 from pytest_gates.core.config.loading import Config
 from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.hooks import conftests_with, modules_by_path
-from pytest_gates.registry.contract import Contract
+from pytest_gates.registry.contract import Contract, Contracts
 from pytest_gates.registry.gates import Registry
 from pytest_gates.registry.loading import HOOK, read_registry
 from pytest_gates.registry.lock import Lock
@@ -33,11 +33,17 @@ def registry_checks(config: Config, loaded: Sequence[object] = ()) -> list[Check
         for clause in contract.clauses:
             work = partial(contract.check, clause)
             checks.append(Check("registry", path, (gate_id, clause), work, contract.entry.slow))
+
     lock = Lock(path, label)
+    # A lock that cannot be read is reported by its own item.
+    with suppress(GatesError):
+        # A slow gate's locked cases are an item of their own, which `-m "not slow"` leaves out.
+        for gate_id, contract in contracts.items():
+            promise = contract.entry.enabled and contract.entry.slow and lock.promises.get(gate_id)
+            if promise and promise.outcomes is not None:
+                work = partial(lock.check_cases, contract, promise)
+                checks.append(Check("registry", path, (gate_id, "lock"), work, slow=True))
     if lock.path.exists():
-        # A lock that cannot be read is reported by its own item.
-        with suppress(GatesError):
-            checks += _slow_lock_checks(path, lock, contracts)
         checks.append(Check("registry", path, ("lock",), partial(lock.check, contracts)))
     return checks
 
@@ -59,7 +65,7 @@ def project_registry(config: Config, loaded: Sequence[object] = ()) -> Registry:
     return registry
 
 
-def project_contracts(config: Config, loaded: Sequence[object] = ()) -> dict[str, Contract]:
+def project_contracts(config: Config, loaded: Sequence[object] = ()) -> Contracts:
     """The contract of each of the project's gates, by id."""
     return {gate_id: Contract(entry) for gate_id, entry in project_registry(config, loaded).items()}
 
@@ -77,13 +83,3 @@ def conftest_plugins(root: Path, loaded: Sequence[object] = ()) -> list[object]:
         if path.is_relative_to(root.resolve()) and "site-packages" not in path.parts:
             plugins.append(module)
     return plugins
-
-
-def _slow_lock_checks(path: Path, lock: Lock, contracts: Mapping[str, Contract]) -> Iterator[Check]:
-    """A slow gate's locked cases are an item of their own, which `-m "not slow"` leaves out."""
-    promises = cache(lock.promises)  # Most registries have no slow gate, and need not read it.
-    for gate_id, contract in contracts.items():
-        promise = contract.entry.enabled and contract.entry.slow and promises().get(gate_id)
-        if promise and promise.outcomes is not None:
-            work = partial(lock.check_cases, contract, promise)
-            yield Check("registry", path, (gate_id, "lock"), work, slow=True)

@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,7 @@ from pytest_gates.registry.checks import conftest_plugins, project_contracts, re
 from pytest_gates.registry.contract import Contract, first_lines
 from pytest_gates.registry.entry import EXTENSION_ID, EXTENSION_RULE
 from pytest_gates.registry.loading import VERSION, collect_offers, read_registry
-from pytest_gates.registry.lock import CaseChange, Lock, case_changes
+from pytest_gates.registry.lock import Lock, case_changes
 from pytest_gates.registry.lock_file import Promise
 from pytest_gates.report import json_report, terminal
 
@@ -45,34 +46,42 @@ def {gate_id}(text: str) -> bool:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the three actions."""
-    actions = parser.add_subparsers(required=True, metavar="ACTION")
+    actions = parser.add_subparsers(required=True, metavar="ACTION", dest="action")
     listing = console.add_command(
         actions, "list", "show each gate with its cases, recall and specificity"
     )
     console.add_output_flags(listing, ("text", "json"))
-    listing.set_defaults(action=_list)
 
-    lock = console.add_command(actions, "lock", "write registry.lock")
-    lock.set_defaults(action=_lock)
+    console.add_command(actions, "lock", "write registry.lock")
 
     new = console.add_command(actions, "new", "add an entry, with a skeleton to fill in")
     new.add_argument(
         "id", metavar="ID", help="a standard id, or one that starts with is_, has_ or requires_"
     )
-    new.set_defaults(action=_new)
 
 
 def run(arguments: argparse.Namespace) -> int:
     """Run the chosen action in the current project, and return the exit code."""
-    code: int = arguments.action(load_config(Path.cwd()), arguments)
-    return code
+    config = load_config(Path.cwd())
+    lock = Lock(*registry_file(config))
+    if arguments.action == "lock":
+        with console.prints_to_stderr():
+            verdict = lock.write(project_contracts(config))
+        console.emit(terminal.gate_report([verdict], colour=console.wants_colour(None)))
+        return console.exit_code([verdict])
+
+    if arguments.action == "new":
+        _new(config, arguments.id)
+    else:
+        _list(config, lock, arguments)
+    return console.PASSED
 
 
-def _list(config: Config, arguments: argparse.Namespace) -> int:
+def _list(config: Config, lock: Lock, arguments: argparse.Namespace) -> None:
     """Run every contract. A gate that fails is shown as that, and is no error."""
     errors: list[str | Problem] = []
     try:
-        promises = Lock(*registry_file(config)).promises()
+        promises = lock.promises
     except GatesError as error:
         # The rates are still worth showing.
         promises = {}
@@ -88,36 +97,36 @@ def _list(config: Config, arguments: argparse.Namespace) -> int:
     if arguments.format == "json":
         report = json_report.to_json({"gates": rows})
     else:
-        lines = table([_HEADER, *map(_cells, rows)])
-        for row in rows:
-            lines += _since_lock(row)
-        report = "\n".join(lines) + "\n"
+        lines = [*table([_HEADER, *map(_cells, rows)]), *_since_lock(rows), ""]
+        report = "\n".join(map(printable, lines))
     console.emit(report, arguments.output)
     if errors:
         raise GatesError(*errors)
-    return console.PASSED
 
 
-def _lock(config: Config, arguments: argparse.Namespace) -> int:
-    with console.prints_to_stderr():
-        verdict = Lock(*registry_file(config)).write(project_contracts(config))
-    console.emit(terminal.gate_report([verdict], colour=console.wants_colour(None)))
-    return console.exit_code([verdict])
-
-
-def _new(config: Config, arguments: argparse.Namespace) -> int:
+def _new(config: Config, gate_id: str) -> None:
     """Add an entry, and a skeleton that fails its contract until it is filled in."""
     path, label = registry_file(config)
     plugins = conftest_plugins(config.root)
-    gate_id = arguments.id
     is_offered = gate_id in collect_offers(plugins)
     if not (is_offered or EXTENSION_ID.fullmatch(gate_id)):
         raise GatesError(f"{gate_id!r} is no standard id, and {EXTENSION_RULE}")
-    module = f"detectors/{gate_id}.py"
-    entry = {"gate_id": gate_id} if is_offered else _blank_entry(gate_id, module)
 
+    module = f"detectors/{gate_id}.py"
+    blank_entry = {
+        "gate_id": gate_id,
+        "display_name": " ".join(gate_id.split("_")[1:]).capitalize(),
+        "description": "Say here when it fires.",
+        "method": "rule",
+        "implementation": f"{module}:{gate_id}",
+        "version": "0.1.0",
+        "recall_threshold": 0.9,
+        "cases": {"positive": [], "negative": []},
+    }
     with locked(path, label):
-        content = _with_entry(path, label, entry, plugins)
+        if path.exists() and gate_id in read_registry(path, label, plugins):
+            raise GatesError(Problem(f"already has {gate_id}", label))
+        content = _with_entry(path, label, {"gate_id": gate_id} if is_offered else blank_entry)
         if not (is_offered or (path.parent / module).exists()):
             write_file(path.parent / module, _SKELETON.format(gate_id=gate_id).encode(), module)
         write_file(path, content, label)
@@ -133,7 +142,17 @@ def _new(config: Config, arguments: argparse.Namespace) -> int:
             f"Fill in {module}, and 5 cases on each side. "
             f"Until then, `gates check {gate_id}` fails."
         )
-    return console.PASSED
+
+
+def _with_entry(path: Path, label: str, entry: dict[str, Any]) -> bytes:
+    """The registry's content with `entry` as its last gate, in the file's own style."""
+    saved = read_text(path, label) if path.exists() else TextFile()
+    text = indented_with_spaces(saved.text)
+    editor = YamlEditor(text, saved.newline, parse_yaml(text, label))
+    append_items(editor, "gates", [entry], VERSION)
+    text = editor.result()
+    parse_yaml(text, label)  # Raises before an edit that broke the file is saved.
+    return saved.encode(text)
 
 
 def _measure(contract: Contract, promise: Promise | None) -> dict[str, Any]:
@@ -153,20 +172,10 @@ def _measure(contract: Contract, promise: Promise | None) -> dict[str, Any]:
     row["errors"] = []
     if promise and promise.outcomes is not None:
         changes = case_changes(promise, contract)
-        row["since_lock"] = list(map(_change_data, changes))
-        if any(change.level == "fail" for change in changes):
+        row["since_lock"] = [change._asdict() for change in chain(*changes.values())]
+        if "fail" in changes:
             row["status"] = "failed"
     return row
-
-
-def _change_data(change: CaseChange) -> dict[str, str]:
-    return {
-        "change": change.kind,
-        "side": change.outcome.side,
-        "case": change.outcome.name,
-        "hash": change.hash,
-        "message": str(change),
-    }
 
 
 def _cells(row: dict[str, Any]) -> list[str]:
@@ -186,45 +195,17 @@ def _cells(row: dict[str, Any]) -> list[str]:
     ]
 
 
-def _since_lock(row: dict[str, Any]) -> Iterator[str]:
-    """The lines on what one gate gained and lost, if anything."""
-    if not row.get("since_lock"):
-        return
-    by_kind: dict[str, list[str]] = {"gained": [], "lost": []}
-    for change in row["since_lock"]:
-        by_kind.setdefault(change["change"], []).append(change["message"])
-    totals = ", ".join(f"{len(messages):,} {kind}" for kind, messages in by_kind.items())
-    yield ""
-    yield f"{row['gate_id']} since the lock: {totals}"
-    for messages in by_kind.values():
-        for line in first_lines(messages):
-            yield f"  {printable(line)}"
+def _since_lock(rows: list[dict[str, Any]]) -> Iterator[str]:
+    """The lines on what each gate gained and lost, if anything."""
+    for row in rows:
+        if not row.get("since_lock"):
+            continue
+        by_kind: dict[str, list[str]] = {"gained": [], "lost": []}
+        for change in row["since_lock"]:
+            by_kind.setdefault(change["change"], []).append(change["message"])
 
-
-def _blank_entry(gate_id: str, module: str) -> dict[str, Any]:
-    _prefix, *words = gate_id.split("_")
-    return {
-        "gate_id": gate_id,
-        "display_name": " ".join(words).capitalize(),
-        "description": "Say here when it fires.",
-        "method": "rule",
-        "implementation": f"{module}:{gate_id}",
-        "version": "0.1.0",
-        "recall_threshold": 0.9,
-        "cases": {"positive": [], "negative": []},
-    }
-
-
-def _with_entry(path: Path, label: str, entry: dict[str, Any], plugins: list[object]) -> bytes:
-    """The registry's content with `entry` as its last gate, in the file's own style."""
-    saved = TextFile()
-    if path.exists():
-        if entry["gate_id"] in read_registry(path, label, plugins):
-            raise GatesError(Problem(f"already has {entry['gate_id']}", label))
-        saved = read_text(path, label)
-    text = indented_with_spaces(saved.text)
-    editor = YamlEditor(text, saved.newline, parse_yaml(text, label))
-    append_items(editor, "gates", [entry], VERSION)
-    text = editor.result()
-    parse_yaml(text, label)  # Raises before an edit that broke the file is saved.
-    return saved.encode(text)
+        totals = ", ".join(f"{len(messages):,} {kind}" for kind, messages in by_kind.items())
+        yield ""
+        yield f"{row['gate_id']} since the lock: {totals}"
+        for messages in by_kind.values():
+            yield from (f"  {line}" for line in first_lines(messages))

@@ -19,7 +19,7 @@ from pytest_gates.core.importing import describe
 from pytest_gates.core.intervals import wilson
 from pytest_gates.core.verdict import Place, Remark, Verdict, unchecked
 from pytest_gates.core.words import count, excerpt, shorten
-from pytest_gates.registry.case_files import Case
+from pytest_gates.registry.case_files import SIDES, Case
 from pytest_gates.registry.entry import GateEntry
 from pytest_gates.registry.gates import run_gate
 
@@ -39,20 +39,22 @@ _RATES = {
 }
 
 
+# What one clause found: a summary, the failure that follows the gate's id, its evidence, and data.
+_Finding = tuple[str, str, list[str], dict[str, Any]]
+
+
 class Answer(NamedTuple):
-    """Whether a gate fired on a case, or the `fault` that it had in place of a result.
+    """Whether a gate was right about a case, or the `fault` that it had in place of a result.
 
     A fault is worded to stand before the case, as in "took over 20 s on". `snapshot` is the result
     as text, taken at once, since the gate may go on changing a list that it returned.
     """
 
     case: Case
-    fired: bool | None = None
+    side: str
+    right: bool = False
     snapshot: str = ""
     fault: str = ""
-
-    def is_right(self, side: str) -> bool:
-        return self.fired == (side == "positive")
 
 
 class Contract:
@@ -60,17 +62,11 @@ class Contract:
 
     def __init__(self, entry: GateEntry) -> None:
         self.entry = entry
-        self._answers: dict[str, list[Answer]] = {}
-
-    @property
-    def clauses(self) -> tuple[str, ...]:
-        """The names of the clauses that apply to this gate."""
-        if not self.entry.enabled:
-            return ("disabled",)
-        clauses = ("cases", "recall", "specificity", "result")
-        if self.entry.input == "text":
-            return (*clauses, "robustness")
-        return clauses
+        self.clauses = ["cases", "recall", "specificity", "result"]
+        if not entry.enabled:
+            self.clauses = ["disabled"]
+        elif entry.input == "text":
+            self.clauses.append("robustness")
 
     @cached_property
     def loading_problems(self) -> tuple[Problem, ...]:
@@ -86,6 +82,12 @@ class Contract:
             )
         return ()
 
+    @cached_property
+    def answers(self) -> list[Answer]:
+        """What the gate says about each of its cases."""
+        cases = self.entry._cases()
+        return [self._ask(case, side) for side in SIDES for case in getattr(cases, side)]
+
     def check(self, clause: str) -> Verdict:
         """Judge the gate by one of its `clauses`."""
         gate_id, place = self.entry.gate_id, self.entry._place
@@ -95,37 +97,33 @@ class Contract:
         if self.loading_problems:
             return unchecked(name, self.loading_problems)
 
-        others = {
-            "cases": self._count_cases,
-            "result": self._ask_again,
-            "robustness": self._ask_oddly,
-        }
-        finding = self._measure(clause) if clause in _RATES else others[clause]()
+        match clause:
+            case "cases":
+                finding = self._count_cases()
+            case "result":
+                finding = self._ask_again()
+            case "robustness":
+                finding = self._ask_oddly()
+            case _:
+                finding = self._measure(clause)
+
+        summary, failure, evidence, data = finding
         remark = Remark(
             "fail",
             "contract",
-            f"{gate_id} {finding.failure}",
+            f"{gate_id} {failure}",
             places=(Place(place.path, place.line or 1),),
-            detail=first_lines(finding.evidence),
+            detail=first_lines(evidence),
             advice=(f"Fix the gate or its cases, then run: gates check {gate_id}",),
             key=name,
         )
-        return Verdict(name, finding.summary, (remark,) if finding.failure else (), finding.data)
-
-    def answers(self, side: str) -> list[Answer]:
-        """What the gate says about each case of one side."""
-        if side not in self._answers:
-            cases = getattr(self.entry._cases(), side)
-            self._answers[side] = list(map(self._ask, cases))
-        return self._answers[side]
+        return Verdict(name, summary, (remark,) if failure else (), data)
 
     def place_of(self, case: Case) -> str:
         """The start of a line about a case."""
-        if not case.line:
-            return ""
-        return f"{self.entry._cases().label}:{case.line}: "
+        return f"{self.entry._cases().label}:{case.line}: " if case.line else ""
 
-    def _count_cases(self) -> "_Finding":
+    def _count_cases(self) -> _Finding:
         """There are enough cases on each side."""
         cases = self.entry._cases()
         positive, negative = len(cases.positive), len(cases.negative)
@@ -133,27 +131,25 @@ class Contract:
         failure = ""
         if min(positive, negative) < MIN_CASES:
             failure = f"has {summary}; it needs {MIN_CASES} different ones on each side"
-        return _Finding(summary, failure, [], {"positive": positive, "negative": negative})
+        return summary, failure, [], {"positive": positive, "negative": negative}
 
-    def _measure(self, rate: str) -> "_Finding":
+    def _measure(self, rate: str) -> _Finding:
         """The gate is right about enough of the cases on one side."""
         side, mistake, extreme = _RATES[rate]
         threshold = getattr(self.entry, f"{rate}_threshold")
-        total = len(self.answers(side))
-        wrong = [answer for answer in self.answers(side) if not answer.is_right(side)]
-        right = total - len(wrong)
-        share = Fraction(right, total or 1)
+        right, total, share = self._tally(side)
+        wrong = [answer for answer in self.answers if answer.side == side and not answer.right]
         summary = f"{rate} {figure(share, threshold, 1)} ({right:,} of {total:,})"
 
         failure = ""
         if any(answer.fault for answer in wrong):
-            failure = f"has {summary}, and gives no result on some cases"
+            failure = "and gives no result on some cases"
         elif share < exact(threshold):
-            failure = f"has {summary}, under its threshold of {limit_figure(threshold)}"
+            failure = f"under its threshold of {limit_figure(threshold)}"
         elif share == 0:
-            failure = f"has {summary}, so it {extreme}, which no threshold allows"
-        elif side == "negative" and 0 < self._recall() <= 1 - share:
-            failure = f"has {summary}, which with its recall is no better than chance"
+            failure = f"so it {extreme}, which no threshold allows"
+        elif side == "negative" and 0 < self._tally("positive")[2] <= 1 - share:
+            failure = "which with its recall is no better than chance"
 
         data = {
             "share": float(share),
@@ -163,23 +159,23 @@ class Contract:
             "total": total,
         }
         evidence = [self._line_on(answer.case, answer.fault or mistake) for answer in wrong]
-        return _Finding(summary, failure, evidence, data)
+        return summary, failure and f"has {summary}, {failure}", evidence, data
 
-    def _recall(self) -> Fraction:
-        fired = [answer.fired for answer in self.answers("positive")]
-        return Fraction(fired.count(True), len(fired) or 1)
+    def _tally(self, side: str) -> tuple[int, int, Fraction]:
+        """How many cases of a side the gate got right, of how many, and which share that is."""
+        marks = [answer.right for answer in self.answers if answer.side == side]
+        return sum(marks), len(marks), Fraction(sum(marks), len(marks) or 1)
 
-    def _ask_again(self) -> "_Finding":
+    def _ask_again(self) -> _Finding:
         """Every case gets a valid result, and the same one each time."""
-        answers = self.answers("positive") + self.answers("negative")
         evidence = []
-        for first in answers:
+        for first in self.answers:
             # Twice in a row, since a gate that alternates could match its first answer once.
             if fault := first.fault or self._difference(first) or self._difference(first):
                 evidence.append(self._line_on(first.case, fault))
         failure = f"gives no valid and repeatable result on {count(len(evidence), 'case')}"
-        summary = f"{count(len(answers), 'case')} asked again"
-        return _Finding(summary, failure if evidence else "", evidence, {})
+        summary = f"{count(len(self.answers), 'case')} asked again"
+        return summary, failure if evidence else "", evidence, {}
 
     def _difference(self, first: Answer) -> str:
         """Ask once more, and say how the answer differs from the first, if it does."""
@@ -188,7 +184,7 @@ class Contract:
             return again.fault
         return f"gave {shorten(first.snapshot)}, then {shorten(again.snapshot)}, on"
 
-    def _ask_oddly(self) -> "_Finding":
+    def _ask_oddly(self) -> _Finding:
         """Odd text gets a result, whichever it is."""
         evidence = []
         for kind, text in _ODD_INPUTS.items():
@@ -196,26 +192,32 @@ class Contract:
             if fault := self._ask(case).fault:
                 evidence.append(self._line_on(case, f"{fault} {kind} input:"))
         failure = "does not survive odd input" if evidence else ""
-        return _Finding(f"{', '.join(_ODD_INPUTS)} input", failure, evidence, {})
+        return f"{', '.join(_ODD_INPUTS)} input", failure, evidence, {}
 
-    def _ask(self, case: Case) -> Answer:
+    def _ask(self, case: Case, side: str = "") -> Answer:
         """Run the gate on a copy of the case. Only a slow gate may take as long as it likes."""
         try:
             with nullcontext() if self.entry.slow else _deadline(SECONDS_PER_INPUT):
                 result = run_gate(self.entry, deepcopy(case.input))
                 # Match objects and arrays have no useful `==`, and a default repr holds an address.
-                return Answer(case, result.fired, re.sub(r" at 0x[0-9a-fA-F]+", "", repr(result)))
+                snapshot = re.sub(r" at 0x[0-9a-fA-F]+", "", repr(result))
+                return Answer(case, side, result.fired == (side == "positive"), snapshot)
         except KeyboardInterrupt:
             raise
         except _TooSlow:
-            return Answer(case, fault=f"took over {SECONDS_PER_INPUT} s on")
+            fault = f"took over {SECONDS_PER_INPUT} s on"
         except BaseException as error:
             # Also sys.exit() and pytest.skip(): neither may pass for success.
             cause = str(error) if isinstance(error, GatesError) else f"raised {describe(error)}"
-            return Answer(case, fault=f"{excerpt(cause, 200)}, on")
+            fault = f"{excerpt(cause, 200)}, on"
+        return Answer(case, side, fault=fault)
 
     def _line_on(self, case: Case, what_happened: str) -> str:
         return f"{self.place_of(case)}{what_happened} {excerpt(repr(case.input), 120)}"
+
+
+# By gate id.
+Contracts = dict[str, Contract]
 
 
 def first_lines(lines: list[str]) -> tuple[str, ...]:
@@ -223,15 +225,6 @@ def first_lines(lines: list[str]) -> tuple[str, ...]:
     if len(lines) <= _MAX_LISTED:
         return tuple(lines)
     return *lines[:_MAX_LISTED], f"and {len(lines) - _MAX_LISTED:,} more"
-
-
-class _Finding(NamedTuple):
-    """What one clause found. `failure` follows the gate's id, and is empty for a pass."""
-
-    summary: str
-    failure: str
-    evidence: list[str]
-    data: dict[str, Any]
 
 
 class _TooSlow(BaseException):

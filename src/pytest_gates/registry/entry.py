@@ -44,6 +44,10 @@ class GateEntry:
     _function: Callable[[], Callable[[Any], Any]] = field(repr=False, compare=False)
     _has_built_in_cases: bool = field(repr=False, compare=False)
 
+    @property
+    def _is_ours(self) -> bool:
+        return self.implementation.startswith("pytest_gates.")
+
 
 def version_order(version: str) -> tuple[object, ...]:
     """The sort key of a version.

@@ -68,15 +68,13 @@ class Registry(Mapping[str, GateEntry]):
         """Run every enabled text gate."""
         checked_text(text)
         results = {}
-        fired = []
-        specialists: list[str] = []
-        for gate_id, entry in self._entries.items():
+        for gate_id, entry in self.items():
             if entry.enabled and entry.input == "text":
                 results[gate_id] = run_gate(entry, text)
-                if results[gate_id].fired:
-                    fired.append(gate_id)
-                    specialists += entry.activates_specialists
-        return Route(tuple(fired), tuple(dict.fromkeys(specialists)), results)
+
+        fired = tuple(filter(results.get, results))
+        specialists = (name for gate_id in fired for name in self[gate_id].activates_specialists)
+        return Route(fired, tuple(dict.fromkeys(specialists)), results)
 
 
 def run_gate(entry: GateEntry, input: Any) -> GateResult:
@@ -105,8 +103,7 @@ def checked_text(text: object) -> str:
     """Return the input of a text gate, or refuse what is no text or is too large."""
     if not isinstance(text, str):
         raise GatesError(f"a text gate takes a str, not {type(text).__name__}")
-    # A character takes at most four bytes, so a short text need not be encoded.
-    if len(text) > MAX_TEXT_BYTES // 4 and len(text.encode(errors="replace")) > MAX_TEXT_BYTES:
+    if len(text.encode(errors="replace")) > MAX_TEXT_BYTES:
         raise GatesError("the text is over the limit of 1 MB")
     return text
 

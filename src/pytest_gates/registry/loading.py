@@ -1,7 +1,7 @@
 """Reading a registry file, with the entries that the standard gates and plugins offer."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -33,7 +33,6 @@ _REQUIRED_KEYS = (
     "cases",
 )
 _PROSE_KEYS = ("display_name", "description", "notes")
-_SLOW_METHODS = ("neural", "classifier")
 
 
 class Offer(NamedTuple):
@@ -47,8 +46,7 @@ def load_registry(path: str | os.PathLike[str], *, plugins: Sequence[object] = (
     """Read a registry file and its cases. The gates of `plugins` join those that it lists."""
     registry = read_registry(Path(os.path.abspath(path)), os.fspath(path), plugins)
     for entry in registry.values():
-        is_standard = entry.implementation.startswith("pytest_gates.")
-        if entry.enabled and not is_standard:
+        if entry.enabled and not entry._is_ours:
             entry._cases()  # Raises now if they are malformed.
     return registry
 
@@ -56,18 +54,14 @@ def load_registry(path: str | os.PathLike[str], *, plugins: Sequence[object] = (
 def standard_registry() -> Registry:
     """The registry of the 17 text gates, and of our own gates with `input: json`."""
     offers = collect_offers(installed=False)
-    return _RegistryReader("standard gates", Path(__file__).parent, offers).read([], offers)
+    reader = _RegistryReader("standard gates", Path(__file__).parent, offers)
+    return reader.read(Node(None), [standard])
 
 
 def read_registry(path: Path, label: str, plugins: Sequence[object] = ()) -> Registry:
     """Read a registry file, but not yet its cases, so that a broken one fails its own gate only."""
     root = load_document(path, label)
-    offers = collect_offers(plugins)
-    reader = _RegistryReader(label, path.parent, offers)
-    reader.version(root, VERSION)
-    top = reader.mapping(root, "the registry", ("version", "gates"))
-    added_ids = [gate_id for gate_id, offer in offers.items() if offer.plugin in plugins]
-    return reader.read(reader.items(top.get("gates"), "gates"), added_ids)
+    return _RegistryReader(label, path.parent, collect_offers(plugins)).read(root, plugins)
 
 
 def collect_offers(plugins: Sequence[object] = (), *, installed: bool = True) -> dict[str, Offer]:
@@ -100,73 +94,63 @@ class _RegistryReader(Fields):
         self._offers = offers
         self._first_lines: dict[str, int | None] = {}
 
-    def read(self, listed: list[Node], added_ids: Iterable[str]) -> Registry:
-        """The gates that are `listed`, and then those of `added_ids` that are not."""
-        entries = list(map(self._gate, listed))
-        for gate_id in added_ids:
-            if gate_id not in self._first_lines:
+    def read(self, root: Node, plugins: Sequence[object]) -> Registry:
+        """The gates that a document lists, and then the others that `plugins` offer."""
+        self.version(root, VERSION)
+        top = self.mapping(root, "the registry", ("version", "gates"))
+        entries = list(map(self._gate, self.items(top.get("gates"), "gates")))
+        for gate_id, offer in self._offers.items():
+            if offer.plugin in plugins and gate_id not in self._first_lines:
                 entries.append(self._gate(Node(gate_id)))
         self.finish()
         return Registry(filter(None, entries))
 
     def _gate(self, node: Node) -> GateEntry | None:
         """A gate, given as a bare id or a mapping. Its own keys win over the offered ones."""
-        own_keys = {"gate_id": node}
+        keys = {"gate_id": node}
         if node.is_null or not isinstance(node.value, str):
-            own_keys = self.mapping(node, "a gate", _KEYS, required=["gate_id"])
-        gate_id = self._gate_id(own_keys)
+            keys = self.mapping(node, "a gate", _KEYS, required=["gate_id"])
+        gate_id = self.get(keys, "gate_id", values.text, "")
         if not gate_id:
             return None
 
-        keys = dict(self._offers[gate_id].keys) if gate_id in self._offers else {}
-        for name, value in own_keys.items():
-            if not value.is_null:
-                keys[name] = value
-        return self._entry(gate_id, keys, node.line)
-
-    def _gate_id(self, keys: dict[str, Node]) -> str:
-        """The id, in the offered spelling if it has one. It is empty after a complaint."""
-        gate_id = self.get(keys, "gate_id", values.text, "")
-        if not gate_id:
-            return ""
-        if values.word(gate_id) in self._offers:
+        layers = [keys]
+        if offer := self._offers.get(values.word(gate_id)):
             gate_id = values.word(gate_id)
+            layers.insert(0, offer.keys)
 
         line = keys["gate_id"].line
         if gate_id in self._first_lines:
-            first = self._first_lines[gate_id]
-            self.complain(line, f"repeated gate_id '{gate_id}' (first on line {first})")
-            return ""
-        self._first_lines[gate_id] = line
-
-        if gate_id in self._offers:
-            return gate_id
-        if not EXTENSION_ID.fullmatch(gate_id):
+            problem = f"repeated gate_id '{gate_id}' (first on line {self._first_lines[gate_id]})"
+        elif not (offer or EXTENSION_ID.fullmatch(gate_id)):
             problem = f"gate_id is {gate_id!r}: it is no standard id, and {EXTENSION_RULE}"
-        elif "implementation" not in keys:
+        elif not (offer or "implementation" in keys):
             problem = (
                 f"{gate_id} needs 'implementation', as no standard gate or plugin has this id; "
                 f"{suggest(gate_id, self._offers)}"
             )
         else:
-            return gate_id
+            self._first_lines[gate_id] = line
+            return self._entry(gate_id, layers, node.line)
         self.complain(line, problem)
-        return ""
+        return None
 
-    def _entry(self, gate_id: str, keys: dict[str, Node], line: int | None) -> GateEntry | None:
+    def _entry(
+        self, gate_id: str, layers: list[dict[str, Node]], line: int | None
+    ) -> GateEntry | None:
         """Parse an entry's keys. Once the file has a problem, they are only checked."""
+        keys = {name: node for layer in layers for name, node in layer.items() if not node.is_null}
         settings: dict[str, Any] = {}
-        for name, parse in PARSERS.items():
-            if name in keys and not keys[name].is_null:
-                node = keys[name].as_prose if name in _PROSE_KEYS else keys[name]
-                settings[name] = self.parse(node, name, parse, None)
-        missing = [repr(name) for name in _REQUIRED_KEYS if keys.get(name, Node(None)).is_null]
-        if missing:
+        for name, node in keys.items():
+            if name in PARSERS:
+                typed = node.as_prose if name in _PROSE_KEYS else node
+                settings[name] = self.parse(typed, name, PARSERS[name], None)
+        if missing := [repr(name) for name in _REQUIRED_KEYS if name not in keys]:
             self.complain(line, f"{gate_id} needs {', '.join(missing)}")
         if self.problems:
             return None
 
-        settings.setdefault("slow", settings["method"] in _SLOW_METHODS)
+        settings.setdefault("slow", settings["method"] in ("neural", "classifier"))
         structured = settings.get("input") == "json"
         cases = keys["cases"]
         given = keys["implementation"].value

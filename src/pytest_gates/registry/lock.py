@@ -1,24 +1,24 @@
 """`registry.lock`: what each gate promised, so that a promise cannot be dropped unseen."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path, PurePosixPath
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from pytest_gates.core.exact import limit_figure
 from pytest_gates.core.files.writing import locked, write_file
 from pytest_gates.core.verdict import Level, Place, Remark, Verdict, error_remark
 from pytest_gates.core.words import count, excerpt, some
-from pytest_gates.registry.case_files import SIDES
-from pytest_gates.registry.contract import Contract, first_lines
+from pytest_gates.registry.contract import Contract, Contracts, first_lines
 from pytest_gates.registry.entry import GateEntry, version_order
 from pytest_gates.registry.loading import standard_registry
 from pytest_gates.registry.lock_file import (
-    LOCKED_KEYS,
     THRESHOLDS,
+    Keys,
     Outcome,
+    Outcomes,
     Promise,
     lock_bytes,
     read_lock,
@@ -26,33 +26,28 @@ from pytest_gates.registry.lock_file import (
 
 _NAME = "registry.lock"
 _NAME_LENGTH = 60
-# The rule of the failures that locking again does not accept.
+# The rules of the remarks. Locking again accepts all but the first.
 _BROKEN_PROMISE = "lock"
 _LOST_CASE = "lost-case"
-# Each way in which a case can differ from the lock. The first three are losses.
-_CHANGES = {
-    "lost": "lost the {side} case {name}: it was right, and is wrong now",
-    "gone": "the {side} case {name} is gone",
-    "flipped": "the case {name} was relabelled as {side}",
-    "gained": "gained the {side} case {name}: it was wrong, and is right now",
-    "new": "the {side} case {name} is new",
+_UNLOCKED = "unlocked"
+# Each way in which a case can differ from the lock: how grave that is, and how it is worded.
+_CHANGES: dict[str, tuple[Level, str]] = {
+    "lost": ("fail", "lost the {side} case {name}: it was right, and is wrong now"),
+    "gone": ("fail", "the {side} case {name} is gone"),
+    "flipped": ("fail", "the case {name} was relabelled as {side}"),
+    "gained": ("info", "gained the {side} case {name}: it was wrong, and is right now"),
+    "new": ("info", "the {side} case {name} is new"),
 }
 
 
 class CaseChange(NamedTuple):
-    """One case that differs from the lock, with its latest outcome.
+    """One case that differs from the lock, as a report's JSON has it."""
 
-    `level` is how grave that is, and None for a change that is no loss.
-    """
-
-    kind: str
+    change: str
+    side: str
+    case: str
     hash: str
-    outcome: Outcome
-    level: Level | None
-
-    def __str__(self) -> str:
-        name = repr(self.outcome.name) if self.outcome.name else self.hash
-        return self.outcome.place + _CHANGES[self.kind].format(side=self.outcome.side, name=name)
+    message: str
 
 
 class Lock:
@@ -62,107 +57,140 @@ class Lock:
         self.path = path.with_name(_NAME)
         self.label = str(PurePosixPath(label).with_name(_NAME))
 
+    @cached_property
     def promises(self) -> dict[str, Promise]:
         """What is locked, by gate id."""
         return read_lock(self.path, self.label) if self.path.exists() else {}
 
-    def check(self, contracts: Mapping[str, Contract]) -> Verdict:
+    def check(self, contracts: Contracts) -> Verdict:
         """Hold the registry to what was locked. The cases of a slow gate are for `check_cases`."""
-        promises = self.promises()
-        remarks = list(_entry_remarks(contracts, promises))
+        remarks = list(self._entry_remarks(contracts))
         unrecorded = []
         for gate_id, contract in contracts.items():
-            if gate_id not in promises or not contract.entry.enabled:
+            promise = self.promises.get(gate_id)
+            if not promise or not contract.entry.enabled:
                 continue
-            if promises[gate_id].outcomes is None:
+            if promise.outcomes is None:
                 unrecorded.append(gate_id)
             elif not contract.entry.slow:
-                remarks += _case_remarks(contract, promises[gate_id])
+                remarks += _case_remarks(contract, promise)
+
         if unrecorded:
             message = (
                 f"has no outcome for each case of {some(unrecorded, 3)}, so a lost case can pass; "
                 "locking again adds this: run `gates registry lock`"
             )
-            remarks.append(Remark("warn", "unlocked", message, (Place(self.label),), key="cases"))
-        return Verdict("lock", f"{count(len(promises), 'gate')} locked", tuple(remarks))
+            remarks.append(Remark("warn", _UNLOCKED, message, (Place(self.label),), key="cases"))
+        return Verdict("lock", f"{count(len(self.promises), 'gate')} locked", tuple(remarks))
 
     def check_cases(self, contract: Contract, promise: Promise) -> Verdict:
         """Hold one gate to the outcomes of its cases."""
         remarks = tuple(_case_remarks(contract, promise))
         return Verdict(f"{contract.entry.gate_id}::lock", f"held to {self.label}", remarks)
 
-    def write(self, contracts: Mapping[str, Contract]) -> Verdict:
+    def write(self, contracts: Contracts) -> Verdict:
         """Lock the registry.
 
         This accepts a lower threshold and lost cases, but no removal or silent change.
         """
         with locked(self.path, self.label):
-            promises = self.promises()
-            remarks = _entry_remarks(contracts, promises)
+            remarks = self._entry_remarks(contracts)
             if refusals := tuple(remark for remark in remarks if remark.rule == _BROKEN_PROMISE):
                 return Verdict("lock", f"{self.label} is unchanged", refusals)
 
-            warnings = []
-            for gate_id, contract in contracts.items():
-                earlier = promises.get(gate_id) or Promise({}, Place(self.label))
-                promises[gate_id], said = _renewed(earlier, contract)
-                warnings += said
-            write_file(self.path, lock_bytes(promises, self.label), self.label)
+            warnings: list[Remark] = []
+            for contract in contracts.values():
+                warnings += self._renew(contract)
+            write_file(self.path, lock_bytes(self.promises, self.label), self.label)
+
         summary = f"wrote {count(len(contracts), 'gate')} to {self.label}"
         return Verdict("lock", summary, tuple(warnings))
 
     def weakened_since(self, old: "Lock") -> Iterator[str]:
         """A phrase for each promise of an earlier lock that this one no longer makes."""
-        promises = self.promises()
-        for gate_id, before in old.promises().items():
-            if gate_id not in promises:
+        for gate_id, before in old.promises.items():
+            now = self.promises.get(gate_id)
+            if not now:
                 yield f"{gate_id} is no longer locked"
                 continue
-            for level, _, phrase in _key_changes(before.values, promises[gate_id].values):
-                if level == "fail":
+
+            for rule, phrase in _key_changes(before.keys, now.keys):
+                if rule != _UNLOCKED:
                     yield f"{gate_id} {phrase}"
-            if names := _forgotten_cases(gate_id, before, promises[gate_id]):
+            if names := sorted(_forgotten_cases(gate_id, before, now)):
                 cases = count(len(names), "case")
                 yield f"{gate_id} is no longer held to {cases} it got right: {some(names, 3)}"
 
+    def _entry_remarks(self, contracts: Contracts) -> Iterator[Remark]:
+        """Compare the entries with the lock, without running a gate."""
+        for gate_id, promise in self.promises.items():
+            if gate_id in contracts:
+                entry = contracts[gate_id].entry
+                for rule, phrase in _key_changes(promise.keys, vars(entry)):
+                    yield _remark(entry, rule, phrase)
+            else:
+                message = (
+                    f"{gate_id} was removed from the registry; "
+                    "put it back with `enabled: false`, to keep the trail"
+                )
+                place = Place(self.label, promise.line)
+                yield Remark("fail", _BROKEN_PROMISE, message, (place,), key=gate_id)
 
-def case_changes(promise: Promise, contract: Contract) -> list[CaseChange]:
-    """Run the gate, and give every case that differs from its promise, with the losses first."""
+        for gate_id, contract in contracts.items():
+            if gate_id not in self.promises:
+                phrase = f"is not in {_NAME} yet; run `gates registry lock`"
+                yield _remark(contract.entry, _UNLOCKED, phrase)
+
+    def _renew(self, contract: Contract) -> Iterator[Remark]:
+        """Update a gate's promise, with warnings. One that is not run keeps its outcomes."""
+        entry = contract.entry
+        promise = self.promises.setdefault(entry.gate_id, Promise({}))
+        if entry.enabled and contract.loading_problems:
+            cause = contract.loading_problems[0]
+            phrase = f"could not be run, so its cases were not recorded: {cause}"
+            yield _remark(entry, _UNLOCKED, phrase)
+        elif entry.enabled:
+            for lost in _case_remarks(contract, promise):
+                if lost.rule == _LOST_CASE:
+                    message = f"accepted that {lost.message}"
+                    yield replace(lost, level="warn", message=message, advice=(), command=())
+            promise.outcomes = _outcomes(contract)
+            promise.built_in = entry._has_built_in_cases
+        promise.keys = vars(entry)
+
+
+def case_changes(promise: Promise, contract: Contract) -> dict[Level, list[CaseChange]]:
+    """Run the gate, and give the cases that differ from its promise, by how grave that is."""
     if promise.outcomes is None:
-        return []
+        return {}
     entry = contract.entry
-    now = _outcomes(contract)
-
     # Where our own implementation answers differently, that is an upgrade, which must not fail.
-    is_ours = entry.implementation.startswith("pytest_gates.")
-    is_upgrade = is_ours and entry.implementation == promise.values["implementation"]
-    levels: dict[str, Level] = {
-        "lost": "warn" if is_upgrade else "fail",
-        "gone": "fail",
-        "flipped": "fail",
-    }
+    is_upgrade = entry._is_ours and entry.implementation == promise.keys["implementation"]
     # Only an upgrade adds, drops or relabels a built-in case.
     kinds = ("lost", "gained") if promise.built_in and entry._has_built_in_cases else _CHANGES
 
-    changes = []
+    changes = defaultdict(list)
+    now = _outcomes(contract)
     for key in now | promise.outcomes:
         kind = _kind_of_change(promise.outcomes.get(key), now.get(key))
-        if kind in kinds:
-            latest = now.get(key) or promise.outcomes[key]
-            changes.append(CaseChange(kind, key, latest, levels.get(kind)))
-    return sorted(changes, key=lambda change: not change.level)
+        if kind not in kinds:
+            continue
+        level, wording = _CHANGES[kind]
+        if is_upgrade and kind == "lost":
+            level = "warn"
+        side, _, name, place = now.get(key) or promise.outcomes[key]
+        message = place + wording.format(side=side, name=repr(name) if name else key)
+        changes[level].append(CaseChange(kind, side, name, key, message))
+    # The losses come first.
+    return dict(sorted(changes.items(), key=lambda group: group[0] == "info"))
 
 
-def _outcomes(contract: Contract) -> dict[str, Outcome]:
-    """How the gate does today, by the hash of each case."""
+def _outcomes(contract: Contract) -> Outcomes:
+    """How the gate does today."""
     outcomes = {}
-    for side in SIDES:
-        for answer in contract.answers(side):
-            case = answer.case
-            name = excerpt(" ".join(case.spelling.split()), _NAME_LENGTH)
-            outcomes[case.hash] = Outcome(
-                side, answer.is_right(side), name, contract.place_of(case)
-            )
+    for case, side, right, *_ in contract.answers:
+        name = excerpt(" ".join(case.spelling.split()), _NAME_LENGTH)
+        outcomes[case.hash] = Outcome(side, right, name, contract.place_of(case))
     return outcomes
 
 
@@ -179,46 +207,21 @@ def _kind_of_change(before: Outcome | None, now: Outcome | None) -> str:
     return "gained" if now.right else "lost"
 
 
-def _locked_keys(entry: GateEntry) -> dict[str, Any]:
-    return {key: getattr(entry, key) for key in LOCKED_KEYS}
-
-
-def _key_changes(old: dict[str, Any], new: dict[str, Any]) -> Iterator[tuple[Level, str, str]]:
-    """The level, rule and phrase of each way in which a gate's keys differ from their lock."""
-    version = new["version"]
+def _key_changes(old: Keys, new: Keys) -> Iterator[tuple[str, str]]:
+    """The rule and phrase of each way in which a gate's keys differ from their lock."""
+    was, version = old["version"], new["version"]
     changed = " and ".join(key for key in ("method", "implementation") if new[key] != old[key])
-    if version_order(version) < version_order(old["version"]):
-        yield "fail", _BROKEN_PROMISE, f"went back from version {old['version']} to {version}"
-    elif version_order(version) > version_order(old["version"]):
-        yield "warn", "unlocked", f"is at {version} now; run `gates registry lock`"
+    if version_order(version) < version_order(was):
+        yield _BROKEN_PROMISE, f"went back from version {was} to {version}"
+    elif version_order(version) > version_order(was):
+        yield _UNLOCKED, f"is at {version} now; run `gates registry lock`"
     elif changed:
-        yield "fail", _BROKEN_PROMISE, f"changed its {changed} without raising version {version}"
+        yield _BROKEN_PROMISE, f"changed its {changed} without raising version {version}"
 
     for key in THRESHOLDS:
         if new[key] < old[key]:
             phrase = f"lowered {key} from {limit_figure(old[key])} to {limit_figure(new[key])}"
-            yield "fail", "lowered-threshold", phrase
-
-
-def _entry_remarks(
-    contracts: Mapping[str, Contract], promises: Mapping[str, Promise]
-) -> Iterator[Remark]:
-    """Compare the entries with the lock, without running a gate."""
-    for gate_id, promise in promises.items():
-        if gate_id in contracts:
-            entry = contracts[gate_id].entry
-            for level, rule, phrase in _key_changes(promise.values, _locked_keys(entry)):
-                yield _remark(entry, level, rule, phrase)
-        else:
-            message = (
-                f"{gate_id} was removed from the registry; "
-                "put it back with `enabled: false`, to keep the trail"
-            )
-            yield Remark("fail", _BROKEN_PROMISE, message, (promise.place,), key=gate_id)
-    for gate_id, contract in contracts.items():
-        if gate_id not in promises:
-            phrase = f"is not in {_NAME} yet; run `gates registry lock`"
-            yield _remark(contract.entry, "warn", "unlocked", phrase)
+            yield "lowered-threshold", phrase
 
 
 def _case_remarks(contract: Contract, promise: Promise) -> Iterator[Remark]:
@@ -226,70 +229,45 @@ def _case_remarks(contract: Contract, promise: Promise) -> Iterator[Remark]:
     if contract.loading_problems:
         yield from map(error_remark, contract.loading_problems)
         return
-    entry = contract.entry
-    by_level = defaultdict(list)
-    for change in case_changes(promise, contract):
-        by_level[change.level].append(change)
 
-    for level, changes in by_level.items():
-        if level:
-            when = "since it was locked" if level == "fail" else "with this version of pytest-gates"
-            names = some([repr(change.outcome.name or change.hash) for change in changes], 3)
-            phrase = f"lost {count(len(changes), 'case')} {when}: {names}"
-            remark = _remark(entry, level, _LOST_CASE, phrase, f"::{level}")
-            yield replace(remark, detail=first_lines(list(map(str, changes))))
-        else:
+    for level, changes in case_changes(promise, contract).items():
+        if level == "info":
             cases = count(len(changes), "new or gained case")
             phrase = f"has {cases}; run `gates registry lock` to hold it to them"
-            yield _remark(entry, "warn", "unlocked", phrase, "::cases")
+            yield _remark(contract.entry, _UNLOCKED, phrase, "::cases")
+            continue
+
+        when = "since it was locked" if level == "fail" else "with this version of pytest-gates"
+        names = some([repr(change.case or change.hash) for change in changes], 3)
+        phrase = f"lost {count(len(changes), 'case')} {when}: {names}"
+        remark = _remark(contract.entry, _LOST_CASE, phrase, f"::{level}")
+        detail = first_lines([change.message for change in changes])
+        yield replace(remark, level=level, detail=detail)
 
 
-def _renewed(earlier: Promise, contract: Contract) -> tuple[Promise, list[Remark]]:
-    """The promise to lock, with warnings. A gate that is not run keeps the outcomes that it had."""
-    entry = contract.entry
-    promise = earlier._replace(values=_locked_keys(entry))
-    if not entry.enabled:
-        return promise, []
-    if contract.loading_problems:
-        phrase = f"could not be run, so its cases were not recorded: {contract.loading_problems[0]}"
-        return promise, [_remark(entry, "warn", "unlocked", phrase)]
-
-    accepted = []
-    for lost in _case_remarks(contract, earlier):
-        if lost.rule == _LOST_CASE:
-            message = f"accepted that {lost.message}"
-            accepted.append(replace(lost, level="warn", message=message, advice=(), command=()))
-    promise = promise._replace(outcomes=_outcomes(contract), built_in=entry._has_built_in_cases)
-    return promise, accepted
-
-
-def _forgotten_cases(gate_id: str, old: Promise, new: Promise) -> list[str]:
+def _forgotten_cases(gate_id: str, old: Promise, new: Promise) -> Iterator[str]:
     """The names of the cases that one lock has as right, and a later one does not."""
-    names = []
     later = new.outcomes or {}
-    is_built_in = old.built_in and new.built_in
     for key, outcome in (old.outcomes or {}).items():
         if not (outcome.right and _kind_of_change(outcome, later.get(key))):
             continue
         # An upgrade may have dropped or relabelled a built-in case.
-        if not is_built_in or (key, outcome.side) in _built_in_cases(gate_id):
-            names.append(repr(outcome.name or key))
-    return sorted(names)
+        if not (old.built_in and new.built_in) or key in _built_in_cases(gate_id, outcome.side):
+            yield repr(outcome.name or key)
 
 
 @cache
-def _built_in_cases(gate_id: str) -> set[tuple[str, str]]:
-    """The hash and side of each case that a standard gate comes with."""
+def _built_in_cases(gate_id: str, side: str) -> set[str]:
+    """The hashes of the cases that a standard gate comes with."""
     entry = standard_registry().get(gate_id)
-    if not entry:
-        return set()
-    return {(case.hash, side) for side in SIDES for case in getattr(entry._cases(), side)}
+    return {case.hash for case in getattr(entry._cases(), side)} if entry else set()
 
 
-def _remark(entry: GateEntry, level: Level, rule: str, phrase: str, key: str = "") -> Remark:
-    """A remark on a gate's entry. Where locking again would accept it, it says so."""
+def _remark(entry: GateEntry, rule: str, phrase: str, key: str = "") -> Remark:
+    """A remark on a gate's entry. Where locking again would accept a failure, it says so."""
+    level: Level = "warn" if rule == _UNLOCKED else "fail"
     message = f"{entry.gate_id} {phrase}"
     remark = Remark(level, rule, message, (entry._place,), key=entry.gate_id + key)
-    if rule in (_BROKEN_PROMISE, "unlocked"):
+    if rule in (_BROKEN_PROMISE, _UNLOCKED):
         return remark
     return replace(remark, advice=("If that is meant, record it:",), command=("registry", "lock"))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,13 +14,12 @@ from pytest_gates.core.documents.yaml_edit import scalar
 from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.exact import limit_figure
 from pytest_gates.core.files.reading import MAX_FILE_BYTES, MEGABYTE
-from pytest_gates.core.verdict import Place
 from pytest_gates.core.words import quoted
 from pytest_gates.registry.entry import PARSERS
 
 THRESHOLDS = ("recall_threshold", "specificity_threshold")
-LOCKED_KEYS = ("version", "method", "implementation", *THRESHOLDS)
 
+_LOCKED_KEYS = ("version", "method", "implementation", *THRESHOLDS)
 _VERSION = 2
 # The side of the cases under each heading, and whether the gate got them right.
 _GROUPS = {
@@ -39,15 +39,22 @@ class Outcome(NamedTuple):
     place: str = ""
 
 
-class Promise(NamedTuple):
-    """What a gate is held to: its locked keys, and its outcomes by the hash of each case.
+# By the hash of each case.
+Outcomes = dict[str, Outcome]
+# The values of an entry's keys, among which are those that are locked.
+Keys = dict[str, Any]
+
+
+@dataclass
+class Promise:
+    """What a gate is held to.
 
     A lock of version 1 has no outcomes. `built_in` cases come with pytest-gates.
     """
 
-    values: dict[str, Any]
-    place: Place
-    outcomes: dict[str, Outcome] | None = None
+    keys: Keys
+    line: int | None = None
+    outcomes: Outcomes | None = None
     built_in: bool = False
 
 
@@ -59,20 +66,20 @@ def read_lock(path: Path, label: str) -> dict[str, Promise]:
     top_keys = ("version", "gates")
     top = reader.mapping(root, "the lock", top_keys, required=top_keys)
 
-    required = ("gate_id", *LOCKED_KEYS)
+    required = ("gate_id", *_LOCKED_KEYS)
     promises: dict[str, Promise] = {}
     for node in reader.items(top.get("gates"), "gates"):
         found = reader.mapping(node, "a locked gate", (*required, "cases"), required=required)
         gate_id = reader.get(found, "gate_id", str, "").strip()
         if gate_id in promises and promises[gate_id].outcomes is not None:
             reader.complain(node.line, f"repeated gate_id {quoted(gate_id)}")
-        groups = reader.mapping(found.get("cases", Node(None)), "cases", ("built_in", *_GROUPS))
-        promises[gate_id] = Promise(
-            values={key: reader.get(found, key, PARSERS[key], None) for key in LOCKED_KEYS},
-            place=Place(label, node.line),
-            outcomes=_read_outcomes(groups, reader) if "cases" in found else None,
-            built_in=reader.get(groups, "built_in", values.flag, False),
-        )
+
+        keys = {key: reader.get(found, key, PARSERS[key], None) for key in _LOCKED_KEYS}
+        promise = promises[gate_id] = Promise(keys, node.line)
+        if "cases" in found:
+            groups = reader.mapping(found["cases"], "cases", ("built_in", *_GROUPS))
+            promise.outcomes = _read_outcomes(groups, reader)
+            promise.built_in = reader.get(groups, "built_in", values.flag, False)
     reader.finish()
     return promises
 
@@ -91,38 +98,40 @@ def lock_bytes(promises: Mapping[str, Promise], label: str) -> bytes:
     raise GatesError(Problem(message, label))
 
 
-def _read_outcomes(groups: dict[str, Node], reader: Fields) -> dict[str, Outcome]:
+def _read_outcomes(groups: dict[str, Node], reader: Fields) -> Outcomes:
     outcomes = {}
-    for group, (side, right) in _GROUPS.items():
-        node = groups.get(group, Node(None))
-        if not isinstance(node.value, dict):
-            if not node.is_null:
-                reader.complain(node.key_line, f"{group} must be a mapping from hashes to cases")
+    for group, node in groups.items():
+        if group == "built_in" or node.is_null:
             continue
+        if not isinstance(node.value, dict):
+            reader.complain(node.key_line, f"{group} must be a mapping from hashes to cases")
+            continue
+
         for key, name in node.value.items():
             if not re.fullmatch("[0-9a-f]{16}", key):
                 reader.complain(name.key_line, f"{quoted(key)} is not the hash of a case")
             elif key in outcomes:
                 reader.complain(name.key_line, f"the case {key} has two outcomes")
-            outcomes[key] = Outcome(side, right, "" if name.is_null else str(name.value))
+            outcomes[key] = Outcome(*_GROUPS[group], "" if name.is_null else str(name.value))
     return outcomes
 
 
 def _gate_lines(gate_id: str, promise: Promise, with_names: bool) -> Iterator[str]:
     yield f"  - gate_id: {gate_id}"
-    for key, value in promise.values.items():
-        yield f"    {key}: {limit_figure(value) if key in THRESHOLDS else scalar(value)}"
-    outcomes = promise.outcomes
-    if outcomes is None:
+    for key in _LOCKED_KEYS:
+        spell = limit_figure if key in THRESHOLDS else scalar
+        yield f"    {key}: {spell(promise.keys[key])}"
+    if promise.outcomes is None:
         return
 
     yield "    cases:"
     if promise.built_in:
         yield "      built_in: true"
     for group, kind in _GROUPS.items():
-        keys = sorted(key for key, case in outcomes.items() if (case.side, case.right) == kind)
-        if keys:
+        lines = []
+        for key, (side, right, name, _) in promise.outcomes.items():
+            if (side, right) == kind:
+                lines.append(f'        "{key}": {scalar(name if with_names else "")}')
+        if lines:
             yield f"      {group}:"
-        for key in keys:
-            name = outcomes[key].name if with_names else ""
-            yield f'        "{key}": {scalar(name)}'
+            yield from sorted(lines)

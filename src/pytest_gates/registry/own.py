@@ -1,7 +1,7 @@
 """Our own gates as registry implementations. Each fires where the real gate fails."""
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -43,15 +43,15 @@ slack = 0
 
 def originality(files: Mapping[str, str]) -> GateResult:
     """`files` maps each path of a project, `allowlist.yaml` included, to its text."""
-    return _on_files(files, partial(_code_verdict, "originality"))
+    return _code_gate("originality", files)
 
 
 def complexity(files: Mapping[str, str]) -> GateResult:
-    return _on_files(files, partial(_code_verdict, "complexity"))
+    return _code_gate("complexity", files)
 
 
 def cognitive(files: Mapping[str, str]) -> GateResult:
-    return _on_files(files, partial(_code_verdict, "cognitive"))
+    return _code_gate("cognitive", files)
 
 
 def ambiguity(clarities: Mapping[str, float]) -> GateResult:
@@ -97,17 +97,22 @@ def spec(data: Mapping[str, Any]) -> GateResult:
         "spec.json": canonical(content),
         "ledger.json": canonical({"entries": data.get("ledger", [])}),
     }
-    return _on_files(files, lambda root: check_spec(root / "spec.json", sections=["goal"]))
+    with _project(files) as root:
+        return _result(check_spec(root / "spec.json", sections=["goal"]))
 
 
-def _code_verdict(gate: str, root: Path) -> Verdict:
-    rules = Rules(parse_config(_CODE_SETTINGS, root / "gates.toml"))
-    return check(Tree(root), rules, Scanner(cache=Cache(None))).verdict(gate)
+def _code_gate(gate: str, files: object) -> GateResult:
+    with _project(files) as root:
+        rules = Rules(parse_config(_CODE_SETTINGS, root / "gates.toml"))
+        return _result(check(Tree(root), rules, Scanner(cache=Cache(None))).verdict(gate))
 
 
-def _on_files(files: Any, check: Callable[[Path], Verdict]) -> GateResult:
+@contextmanager
+def _project(files: object) -> Iterator[Path]:
+    """A temporary folder that holds the files."""
     if not isinstance(files, Mapping):
         raise GatesError("expected a mapping from file names to their text")
+
     with TemporaryDirectory() as folder:
         root = Path(folder).resolve()
         for name, text in files.items():
@@ -116,14 +121,11 @@ def _on_files(files: Any, check: Callable[[Path], Verdict]) -> GateResult:
                 raise GatesError(f"{name} is not a path inside the project")
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(text, "utf-8")
-        return _result(check(root))
+        yield root
 
 
 def _result(verdict: Verdict) -> GateResult:
-    if verdict.status == "error":
-        raise GatesError(*(remark.message for remark in verdict.remarks if remark.level == "error"))
-    return GateResult(
-        not verdict.passed,
-        1.0,
-        tuple(remark.message for remark in verdict.remarks if remark.is_failure),
-    )
+    if errors := [remark.message for remark in verdict.remarks if remark.level == "error"]:
+        raise GatesError(*errors)
+    failures = tuple(remark.message for remark in verdict.remarks if remark.is_failure)
+    return GateResult(not verdict.passed, evidence=failures)

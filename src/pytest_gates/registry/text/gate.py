@@ -12,6 +12,7 @@ All of its terms must hold:
     -gate_id   that gate stays quiet
 """
 
+import re
 from collections.abc import Callable
 from functools import cache, lru_cache
 
@@ -46,33 +47,18 @@ class Condition:
     """One line under `[fires]`, with its terms sorted by kind."""
 
     def __init__(self, line: str) -> None:
-        confidence, *terms = line.split()
-        self.confidence = float(confidence)
-        self.needs = []
-        self.forbids = []
-        self._counts = []
-        self._orders = []
-        for term in terms:
-            if term.startswith("-"):
-                self.forbids.append(term[1:])
-            elif ">" in term:
-                self.needs += term.split(">")
-                self._orders.append(term.split(">"))
-            elif "*" in term:
-                group, count = term.split("*")
-                self.needs.append(group)
-                self._counts.append((group, int(count)))
-            else:
-                self.needs.append(term)
+        self.confidence = float(line.split()[0])
+        self.needs = set(re.findall(r"[ >](\w+)", line))
+        self.forbids = re.findall(r" -(\w+)", line)
+        self._counts = re.findall(r"(\w+)\*(\d+)", line)
+        self._orders = re.findall(r"(\w+)>(\w+)", line)
 
     def is_met(self, groups: _Groups) -> bool:
         """Whether the needed groups have hits, often enough and in the right order."""
-        # Plain loops: this runs for most conditions on every text, and all() would slow it.
-        for group in self.needs:
-            if group not in groups:
-                return False
+        if not self.needs <= groups.keys():
+            return False
         for group, count in self._counts:
-            if len({last for _, last in groups[group]}) < count:
+            if len({last for _, last in groups[group]}) < int(count):
                 return False
         for earlier, later in self._orders:
             _, end_of_earlier = min(groups[earlier])
@@ -115,13 +101,16 @@ class _Reading:
         self._text = text
         self._conditions, matcher = rulebook()
         tags, self._bounds = tokenise(text)
+        found = matcher.find(tags)
+
         self._groups: dict[str, _Groups] = {}
-        for name, hits in matcher.find(tags).items():
+        for name, hits in found.items():
             gate_id, _, group = name.partition(".")
-            self._groups.setdefault(gate_id, {})[group] = hits
-        for gate_id, groups in self._groups.items():
-            if "ignore" in groups:
-                self._groups[gate_id] = _without_false_senses(groups)
+            # A false sense cancels each hit that shares a token with it, and so also itself.
+            for start, end in found.get(f"{gate_id}.ignore", ()):
+                hits = [(first, last) for first, last in hits if last < start or end < first]
+            if hits:
+                self._groups.setdefault(gate_id, {})[group] = hits
 
     def answer(self, gate_id: str) -> GateResult:
         """Decide one gate by the first of its conditions that holds."""
@@ -152,16 +141,3 @@ class _Reading:
 
 # A router asks all 17 gates about one text in a row.
 _reading = lru_cache(maxsize=1)(_Reading)
-
-
-def _without_false_senses(groups: _Groups) -> _Groups:
-    """Drop each hit that shares a token with a cue under `[ignore]`."""
-    ignored: set[int] = set()
-    for first, last in groups["ignore"]:
-        ignored.update(range(first, last + 1))
-    kept_groups = {}
-    for group, hits in groups.items():
-        kept = [(first, last) for first, last in hits if ignored.isdisjoint(range(first, last + 1))]
-        if kept:
-            kept_groups[group] = kept
-    return kept_groups

@@ -6,14 +6,13 @@ A heading in `words/*.txt` names a class, and after a colon how its words inflec
 """
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
 _ENDS_SHORT = re.compile(r"(?:[^aeiou]|qu|^)[aeiou][^aeiouwxy]$")
 _ONE_SYLLABLE = re.compile(r"(?:s?qu|[^aeiouy]*)[aeiou][^aeiou]")
-_CONSONANT_Y = re.compile(r"[^aeiou]y$")
+_CONSONANT_Y = re.compile(r"(?<=[^aeiou])y$")
 
 
 def read_sections(file: Path) -> dict[str, list[str]]:
@@ -36,11 +35,25 @@ def data_files(folder: str) -> list[Path]:
 @cache
 def word_classes() -> dict[str, set[str]]:
     """Map every form of every listed word to its classes."""
-    classes: dict[str, set[str]] = defaultdict(set)
-    for forms, tags in _tagged_forms():
+    classes: dict[str, set[str]] = {}
+
+    def add(forms: set[str], *tags: str) -> None:
         for form in forms:
-            classes[form].update(tags, ["@known"])
-    return dict(classes)
+            classes.setdefault(form, {"@known"}).update(tags)
+
+    for verb, past_forms in _irregular("verbs").items():
+        add(set(past_forms) - {verb}, "@past", "@verb")
+
+    for file in data_files("words"):
+        for heading, lines in read_sections(file).items():
+            name, _, kind = heading.partition(": ")
+            forms_of, class_of_kind = _KINDS[kind]
+            for word in " ".join(lines).split():
+                add(forms_of(word), "@" + name, class_of_kind)
+                if name == "gradable":
+                    add(_with_ending(word, "er"), "@comparative")
+                    add(_with_ending(word, "est"), "@superlative")
+    return classes
 
 
 def noun_forms(word: str) -> set[str]:
@@ -49,7 +62,7 @@ def noun_forms(word: str) -> set[str]:
 
 def verb_forms(word: str) -> set[str]:
     past = _irregular("verbs").get(word) or _with_ending(word, "ed")
-    return {word, *_with_s(word), *past, *_with_ing(word)}
+    return {word, *_with_s(word), *past, *_with_ending(word, "ing")}
 
 
 # For each kind of list: the forms of its words, and the class that they all join.
@@ -60,21 +73,6 @@ _KINDS: dict[str, tuple[Callable[[str], set[str]], str]] = {
     # The -s form is a possessive that has lost its apostrophe.
     "names": (lambda word: {word, word + "s"}, "@name"),
 }
-
-
-def _tagged_forms() -> Iterator[tuple[set[str], list[str]]]:
-    """Each set of forms that the lists give, with the classes that it is in."""
-    for verb, past_forms in _irregular("verbs").items():
-        yield set(past_forms) - {verb}, ["@past", "@verb"]
-    for file in data_files("words"):
-        for heading, lines in read_sections(file).items():
-            name, _, kind = heading.partition(": ")
-            forms_of, class_of_kind = _KINDS[kind]
-            for word in " ".join(lines).split():
-                yield forms_of(word), ["@" + name, class_of_kind]
-                if name == "gradable":
-                    yield _with_ending(word, "er"), ["@comparative"]
-                    yield _with_ending(word, "est"), ["@superlative"]
 
 
 @cache
@@ -96,25 +94,17 @@ def _with_s(word: str) -> set[str]:
 
 
 def _with_ending(word: str, ending: str) -> set[str]:
-    """Spell the word with an ending that starts with an e."""
-    if _CONSONANT_Y.search(word):
-        return {word[:-1] + "i" + ending}
-    stems = {word[:-1]} if word.endswith("e") else _stems(word)
-    return {stem + ending for stem in stems}
-
-
-def _with_ing(word: str) -> set[str]:
-    if word.endswith("ie"):
+    """Spell the word with an ending that starts with a vowel."""
+    if ending != "ing":
+        word = _CONSONANT_Y.sub("i", word)
+    elif word.endswith("ie"):
         return {word[:-2] + "ying"}
-    if word.endswith("e") and not word.endswith(("ee", "ye", "oe")):
-        return {word[:-1] + "ing"}
-    return {stem + "ing" for stem in _stems(word)}
+    elif word.endswith(("ee", "ye", "oe")):
+        return {word + ending}
 
-
-def _stems(word: str) -> set[str]:
-    """Spell the word as it stands before a vowel, where its last letter may double."""
+    plain = word.removesuffix("e") + ending
     if not _ENDS_SHORT.search(word):
-        return {word}
-    doubled = word + word[-1]
+        return {plain}
+    doubled = word + word[-1] + ending
     # In a longer word, doubling depends on stress and dialect, which spelling does not show.
-    return {doubled} if _ONE_SYLLABLE.fullmatch(word) else {word, doubled}
+    return {doubled} if _ONE_SYLLABLE.fullmatch(word) else {plain, doubled}

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import filterfalse
 
 from pytest_gates.registry.text.lexicon import word_classes
 
@@ -61,7 +62,6 @@ _SHAPES = {
     r"|ive|ic|al|i[zs]e|ate|ology|[eo]sis|itis|ist|ure|ship|ency|graphy|ae)s?",
 }
 _SHAPE_TESTS = [(tag, re.compile(shape).fullmatch) for tag, shape in _SHAPES.items()]
-_APOSTROPHE = re.compile(f"[{APOSTROPHES}]")
 # A token is cut to this length, which keeps the cache small and the shape tests short.
 _LONGEST_WORD = 40
 
@@ -123,7 +123,10 @@ def _tags(token: str) -> Tags:
 
 def _word_tags(token: str) -> set[str]:
     """The word without case, accents or apostrophes, and its classes and shapes."""
-    stem, *clitics = _APOSTROPHE.split(_without_accents(token.lower()))
+    word = token.lower()
+    if word[0].isalpha():
+        word = "".join(filterfalse(unicodedata.combining, unicodedata.normalize("NFD", word)))
+    stem, *clitics = re.split(f"[{APOSTROPHES}]", word)
     word = stem + "".join(clitics)
     classes = word_classes()
     tags = {word, *classes.get(word, ())}
@@ -134,13 +137,6 @@ def _word_tags(token: str) -> set[str]:
         tags.add("@clitic")
         tags.update(classes.get(stem, ()))
     return tags
-
-
-def _without_accents(word: str) -> str:
-    if word.isascii() or not word[0].isalpha():
-        return word
-    decomposed = unicodedata.normalize("NFD", word)
-    return "".join(sign for sign in decomposed if not unicodedata.combining(sign))
 
 
 def _case_tags(token: str) -> set[str]:
