@@ -4,9 +4,8 @@ import os
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
-from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
@@ -19,16 +18,13 @@ from pytest_gates.core.files.reading import is_markdown
 from pytest_gates.core.masking import find_credentials, is_secret_field
 from pytest_gates.core.verdict import Place, Remark, Verdict, unchecked
 from pytest_gates.core.words import count, excerpt, shell_path, some
-from pytest_gates.loop.ambiguity import Score, Scores, assess_scores, clarities
+from pytest_gates.loop.ambiguity import Score, assess_scores, clarities
 from pytest_gates.spec.ledger.decisions import open_ledger
-from pytest_gates.spec.ledger.gate import credential_remark, find_leaks
+from pytest_gates.spec.ledger.gate import credential_remark
+from pytest_gates.spec.ledger.leaks import find_leaks
 from pytest_gates.spec.open_points import OpenPoint, offsets_of
 from pytest_gates.spec.scoring import HOW_TO_SCORE, read_pin
 from pytest_gates.spec.spec_file import Spec, is_ledger, read_spec
-
-_DECIDE_IT = ("Decide it, or put it in backticks if it is meant literally.",)
-# What `score_from` says in JSON, and what the summary calls it.
-_SCORE_ORIGINS = {"pin": "pinned", "clarity": "metadata.clarity"}
 
 
 def check_spec(path: str | os.PathLike[str], *, sections: Any = None, **settings: Any) -> Verdict:
@@ -51,27 +47,27 @@ def spec_verdict(path: Path, label: str, config: Config) -> Verdict:
     if is_ledger(spec):
         return open_ledger(path, label, options=config.spec).check()
 
-    remarks = []
-    # A request in prose has no set parts: the model judges whether it says enough.
-    is_prose = config.ambiguity.model and is_markdown(path) and spec._text.strip()
-    if not (spec.goal or is_prose or "goal" in spec._kept_elsewhere):
-        remarks.append(_failure(spec, "goal", "has no goal", at="goal"))
-    if not (spec.criteria or is_prose or "criteria" in spec._kept_elsewhere):
-        message = "has no acceptance criteria"
-        remarks.append(_failure(spec, "criteria", message, at="acceptance_criteria"))
-    clarity = _judge_clarity(spec, config)
-    remarks += [*_wording_remarks(spec), *clarity.remarks, *_credential_remarks(spec)]
-
-    summary = f"{clarity.summary}; {count(len(spec.criteria), 'criterion', 'criteria')}"
-    data = {
+    data: dict[str, Any] = {
         "file": label,
         "ambiguity": None,
         "score_from": None,
         "clarity": {},
-        **clarity.data,
         "criteria": [criterion.key for criterion in spec.criteria],
         "ledger": None,
     }
+    remarks = [
+        *_missing_parts(spec, config),
+        *_wording_remarks(spec),
+        *_clarity_remarks(spec, config, data),
+        *_credential_remarks(spec),
+    ]
+
+    summary = "not scored"
+    if origin := data["score_from"]:
+        source = "pinned" if origin == "pin" else f"metadata.{origin}"
+        summary = f"ambiguity {figure(data['ambiguity'], config.ambiguity.max)} ({source})"
+    summary += f"; {count(len(spec.criteria), 'criterion', 'criteria')}"
+
     if spec.ledger:
         decisions = _judge_decisions(spec, spec.ledger, config)
         remarks += decisions.remarks
@@ -80,58 +76,60 @@ def spec_verdict(path: Path, label: str, config: Config) -> Verdict:
     return Verdict(label, summary, tuple(remarks), {"specs": [data]})
 
 
-def _judge_clarity(spec: Spec, config: Config) -> Verdict:
-    """Judge the best score that a spec has: a pin, scores by dimension, or one overall score."""
-    pin = read_pin(spec, config.ambiguity.model)
-    if not isinstance(pin, str):
-        return _judge_dimensions(spec, pin, "pin", config)
-    if pin or config.spec.scorer or config.ambiguity.model:
-        rule = "stale-score" if pin else "no-score"
-        message = pin or "has no pinned score, and a model or scorer is configured"
-        remark = _failure(spec, rule, message, ["Score it, and commit the pin:"])
-        remark = replace(remark, command=("spec", "score", shell_path(spec._label)))
-    elif spec.clarity:
-        declared = {name: Score(clarity) for name, clarity in spec.clarity.items()}
-        return _judge_dimensions(spec, declared, "clarity", config)
+def _missing_parts(spec: Spec, config: Config) -> Iterator[Remark]:
+    # A request in prose has no set parts: the model judges whether it says enough.
+    if config.ambiguity.model and is_markdown(spec._path) and spec._text.strip():
+        return
+    if not (spec.goal or "goal" in spec._kept_elsewhere):
+        yield _failure(spec, "goal", "has no goal", at="goal")
+    if not (spec.criteria or "criteria" in spec._kept_elsewhere):
+        yield _failure(spec, "criteria", "has no acceptance criteria", at="acceptance_criteria")
+
+
+def _clarity_remarks(spec: Spec, config: Config, data: dict[str, Any]) -> Iterator[Remark]:
+    """Judge the best score that a spec has, and note it in `data`.
+
+    That is a pin, else scores by dimension, else one overall score.
+    """
+    options = config.ambiguity
+    scores, origin = read_pin(spec, options.model), "pin"
+    if not (scores or config.spec.scorer or options.model):
+        scores, origin = {name: Score(share) for name, share in spec.clarity.items()}, "clarity"
+
+    if isinstance(scores, str):
+        yield _failure(
+            spec,
+            "stale-score" if scores else "no-score",
+            scores or "has no pinned score, and a model or scorer is configured",
+            "Score it, and commit the pin:",
+            command=("spec", "score", shell_path(spec._label)),
+        )
+    elif scores:
+        result = assess_scores(scores, spec.brownfield, options)
+        data.update(ambiguity=result.score, score_from=origin, clarity=clarities(scores))
+        message = f"is {result._headline}"
+        if result.blocking_dimensions:
+            message += f", and {', '.join(result.blocking_dimensions)} is under its floor"
+        if not result.ready:
+            advice = result._advice
+            yield _failure(spec, "ambiguity", message, advice, at=origin, detail=result._table)
     elif spec.ambiguity_score is not None:
-        return _judge_overall_score(spec, spec.ambiguity_score, config.ambiguity.max)
+        # One score has no dimensions, so only the limit applies and no floor.
+        score, limit = spec.ambiguity_score, options.max
+        data.update(ambiguity=score, score_from="ambiguity_score")
+        if exact(score) > limit:
+            message = f"ambiguity {figure(score, limit)} is over the limit of {limit_figure(limit)}"
+            advice = "Clarify the goal, constraints and criteria, then score it again."
+            yield _failure(spec, "ambiguity", message, advice, at="ambiguity_score")
     elif is_markdown(spec._path):
         message = f"is not scored, so it may be ambiguous; {HOW_TO_SCORE}"
-        remark = replace(_failure(spec, "not-scored", message), level="warn")
+        yield replace(_failure(spec, "not-scored", message), level="warn")
     else:
-        advice = [
+        advice = (
             "Add metadata.clarity or metadata.ambiguity_score, "
             "or configure a model and run `gates spec score`."
-        ]
-        remark = _failure(spec, "no-score", "has no ambiguity score", advice, at="metadata")
-    return Verdict("clarity", "not scored", (remark,))
-
-
-def _judge_dimensions(spec: Spec, scores: Scores, origin: str, config: Config) -> Verdict:
-    """A spec that is too ambiguous fails, with the scorer's reasons as evidence."""
-    result = assess_scores(scores, spec.brownfield, config.ambiguity)
-    summary = f"ambiguity {figure(result.score, config.ambiguity.max)} ({_SCORE_ORIGINS[origin]})"
-    data = {"ambiguity": result.score, "score_from": origin, "clarity": clarities(scores)}
-    if result.ready:
-        return Verdict("clarity", summary, (), data)
-
-    message = f"is {result._headline}"
-    if result.blocking_dimensions:
-        message += f", and {', '.join(result.blocking_dimensions)} is under its floor"
-    remark = _failure(spec, "ambiguity", message, [result._advice], at=origin)
-    return Verdict("clarity", summary, (replace(remark, detail=result._table),), data)
-
-
-def _judge_overall_score(spec: Spec, score: float, limit: Fraction) -> Verdict:
-    """One score has no dimensions, so only the limit applies and no floor."""
-    headline = f"ambiguity {figure(score, limit)}"
-    remarks = []
-    if exact(score) > limit:
-        message = f"{headline} is over the limit of {limit_figure(limit)}"
-        advice = ["Clarify the goal, constraints and criteria, then score it again."]
-        remarks.append(_failure(spec, "ambiguity", message, advice, at="ambiguity_score"))
-    data = {"ambiguity": score, "score_from": "ambiguity_score"}
-    return Verdict("clarity", f"{headline} (metadata.ambiguity_score)", tuple(remarks), data)
+        )
+        yield _failure(spec, "no-score", "has no ambiguity score", advice, at="metadata")
 
 
 def _wording_remarks(spec: Spec) -> Iterator[Remark]:
@@ -145,12 +143,14 @@ def _wording_remarks(spec: Spec) -> Iterator[Remark]:
         message = f"has {OpenPoint(0, kind, first)}"
         if others:
             message += f", and {some(list(map(repr, others)))}"
+
         places = (Place(spec._label, line),)
         key = f"{spec._label} {kind} {first}"
         if kind == "vague":
             yield Remark("warn", kind, message, places, key=key)
         else:
-            yield Remark("fail", kind, message, places, advice=_DECIDE_IT, key=key)
+            advice = ("Decide it, or put it in backticks if it is meant literally.",)
+            yield Remark("fail", kind, message, places, advice=advice, key=key)
 
 
 def _credential_remarks(spec: Spec) -> Iterator[Remark]:
@@ -164,24 +164,20 @@ def _credential_remarks(spec: Spec) -> Iterator[Remark]:
         seen.add(_identity(text[start:end]))
 
     # An escape can hide a credential in the text, so the parsed values are searched as well.
-    for line, kind, secret in _parsed_credentials(spec._root, "", set()):
+    for line, kind, secret in _parsed_credentials(spec._root):
         if _identity(secret) not in seen:
             kind_by_line.setdefault(line or 1, kind)
+
     for line, kind in sorted(kind_by_line.items()):
         yield credential_remark(Place(spec._label, line), kind)
 
 
-def _parsed_credentials(
-    node: Node, key: str, visited: set[int]
-) -> Iterator[tuple[int | None, str, str]]:
+def _parsed_credentials(node: Node, key: str = "") -> Iterator[tuple[int | None, str, str]]:
     """The line, kind and text of each credential under a node."""
     if isinstance(node.value, dict | list):
-        # YAML aliases share one collection, which needs searching only once.
-        if id(node.value) not in visited:
-            visited.add(id(node.value))
-            children = node.value.items() if isinstance(node.value, dict) else enumerate(node.value)
-            for name, child in children:
-                yield from _parsed_credentials(child, str(name), visited)
+        children = node.value.items() if isinstance(node.value, dict) else enumerate(node.value)
+        for name, child in children:
+            yield from _parsed_credentials(child, str(name))
     elif isinstance(value := node.to_python(), str):
         for kind, start, end in find_credentials(value):
             yield node.line, kind, value[start:end]
@@ -212,15 +208,15 @@ def _judge_decisions(spec: Spec, name: str, config: Config) -> Verdict:
         ledger = open_ledger(path, label, options=config.spec)
     except GatesError as error:
         return replace(unchecked(name, error.problems), summary="its ledger cannot be read")
+
     verdict = ledger.check()
     return replace(verdict, remarks=(*verdict.remarks, *find_leaks(ledger.entries, spec, "warn")))
 
 
 def _failure(
-    spec: Spec, rule: str, message: str, advice: Sequence[str] = (), at: str = ""
+    spec: Spec, rule: str, message: str, *advice: str, at: str = "", **more: Any
 ) -> Remark:
     """A failure that is placed on the line of the key `at`, or else on the first."""
     place = Place(spec._label, spec._lines.get(at) or 1)
-    return Remark(
-        "fail", rule, message, (place,), advice=tuple(advice), key=f"{spec._label} {rule}"
-    )
+    key = f"{spec._label} {rule}"
+    return Remark("fail", rule, message, (place,), advice=advice, key=key, **more)

@@ -154,3 +154,14 @@ def test_any_text_survives_saving_one_entry_at_a_time(tmp_path_factory, name, en
     ledger.save(path)
     assert Ledger.load(path).entries == ledger.entries
     assert len(ledger) == len(entries)
+
+
+def test_a_copy_is_not_blamed_for_the_credential_in_its_original(tree):
+    tree.write({"ledger.yaml": TYPED.replace("ticket", TOKEN)})
+    ledger = Ledger.load("ledger.yaml")
+    assert not ledger.check(sections=["non_goals"])
+
+    ledger.save("copy.yaml")
+
+    assert TOKEN not in tree.read("copy.yaml")
+    assert ledger.check(sections=["non_goals"])

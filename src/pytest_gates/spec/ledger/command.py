@@ -1,7 +1,7 @@
 """`gates ledger add | settle | show | why`."""
 
 import argparse
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -43,6 +43,8 @@ _ORIGIN_HELP = {
     "provenance": f"{', '.join(Provenance)} (default: by source)",
     "confidence": "0 to 1 (default: 1 if user_confirmed, else 0.5)",
 }
+# The same report as data for JSON, and as lines of text.
+_Report = tuple[dict[str, Any], list[str]]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -69,19 +71,25 @@ def run(arguments: argparse.Namespace) -> int:
     label = arguments.ledger or relative(config.root / config.ledger, Path.cwd())
     ledger = open_ledger(Path(label), label, must_exist=arguments.action != "add")
     required = list(map(section_name, config.spec.sections))
-    if arguments.action == "show":
-        _show(ledger, required, arguments)
-    elif arguments.action == "why":
-        _explain(ledger, label, arguments)
+
+    if arguments.action in ("add", "settle"):
+        _record(ledger, required, arguments)
     else:
-        _record(ledger, label, required, arguments)
+        if arguments.action == "show":
+            data, lines = _overview(ledger, required)
+        else:
+            data, lines = _history(ledger, arguments.section, arguments.key)
+        text = "".join(printable(line) + "\n" for line in lines)
+        console.emit(to_json(data) if arguments.format == "json" else text, arguments.output)
+
     for notice in ledger.notices:
         console.tell(notice)
     return console.PASSED
 
 
-def _record(ledger: Ledger, label: str, required: list[str], arguments: argparse.Namespace) -> None:
+def _record(ledger: Ledger, required: list[str], arguments: argparse.Namespace) -> None:
     """Save one entry, say where it stands, and point out what may have been a typing mistake."""
+    label = ledger._label
     known_sections = required + [entry.section for entry in ledger.entries]
     is_new_file = not Path(label).exists()
     words = arguments.section, arguments.key, arguments.value
@@ -105,7 +113,7 @@ def _record(ledger: Ledger, label: str, required: list[str], arguments: argparse
         console.tell(f"'{entry.section}' is a new section, and not a required one; {nearest}")
 
 
-def _show(ledger: Ledger, required: list[str], arguments: argparse.Namespace) -> None:
+def _overview(ledger: Ledger, required: list[str]) -> _Report:
     """Each section with its entries, the `required` ones first.
 
     Observations are listed apart, so that nobody takes them for requirements.
@@ -115,39 +123,31 @@ def _show(ledger: Ledger, required: list[str], arguments: argparse.Namespace) ->
     for entry in entries:
         if entry.status is not Status.OBSERVED:
             sections.setdefault(entry.section, []).append(entry)
-    if arguments.format == "json":
-        data = {
-            "sections": {name: section_status(members) for name, members in sections.items()},
-            "requirements": _data(ledger.requirements),
-            "unresolved": _data(entry for entry in entries if entry.status in UNRESOLVED),
-            "observations": _data(ledger.observations),
-        }
-        console.emit(to_json(data), arguments.output)
-    else:
-        _emit_lines(_overview(sections, ledger.observations), arguments)
 
-
-def _overview(sections: dict[str, list[Entry]], observations: Sequence[Entry]) -> Iterator[str]:
-    for name, entries in sections.items():
-        yield f"{name}: {section_status(entries)}"
-        for entry in entries:
+    lines = []
+    for name, members in sections.items():
+        lines.append(f"{name}: {section_status(members)}")
+        for entry in members:
             if entry.status is not Status.WEAK:
-                yield f"  {entry.key}: {entry.value}  [{entry.status}; {_origin(entry)}]"
-    if observations:
-        yield ""
-        yield "Observations, which are context and not requirements:"
-    for entry in observations:
-        yield f"  {full_key(entry)}: {entry.value}"
+                lines.append(f"  {entry.key}: {entry.value}  [{entry.status}; {_origin(entry)}]")
+    if observed := [f"  {full_key(entry)}: {entry.value}" for entry in ledger.observations]:
+        lines += ["", "Observations, which are context and not requirements:", *observed]
+
+    data = {
+        "sections": {name: section_status(members) for name, members in sections.items()},
+        "requirements": _data(ledger.requirements),
+        "unresolved": _data(entry for entry in entries if entry.status in UNRESOLVED),
+        "observations": _data(ledger.observations),
+    }
+    return data, lines
 
 
-def _explain(ledger: Ledger, label: str, arguments: argparse.Namespace) -> None:
+def _history(ledger: Ledger, section: str, key: str) -> _Report:
     """The entries under one key, each with why it stands or does not."""
-    entries = ledger.history(arguments.section, arguments.key)
+    entries = ledger.history(section, key)
     if not entries:
-        raise GatesError(Problem(ledger._no_such_key(arguments.section, arguments.key), label))
-    if arguments.format == "json":
-        console.emit(to_json({"entries": _data(entries)}), arguments.output)
-        return
+        raise GatesError(Problem(ledger._no_such_key(section, key), ledger._label))
+
     lines = []
     for entry in entries:
         lines += [
@@ -157,7 +157,14 @@ def _explain(ledger: Ledger, label: str, arguments: argparse.Namespace) -> None:
         ]
         if entry.rationale:
             lines.append(f"  rationale: {entry.rationale}")
-    _emit_lines(lines, arguments)
+    return {"entries": _data(entries)}, lines
+
+
+def _data(entries: Iterable[Entry]) -> list[dict[str, Any]]:
+    rows = list(map(asdict, entries))
+    for row in rows:
+        del row["masked"]
+    return rows
 
 
 def _standing(entry: Entry) -> str:
@@ -171,14 +178,3 @@ def _standing(entry: Entry) -> str:
 def _origin(entry: Entry) -> str:
     origin = f"{entry.source}, {entry.provenance}, confidence {entry.confidence:g}"
     return f"{origin}, settled" if entry.settled else origin
-
-
-def _data(entries: Iterable[Entry]) -> list[dict[str, Any]]:
-    rows = list(map(asdict, entries))
-    for row in rows:
-        del row["masked"]
-    return rows
-
-
-def _emit_lines(lines: Iterable[str], arguments: argparse.Namespace) -> None:
-    console.emit("".join(printable(line) + "\n" for line in lines), arguments.output)

@@ -15,8 +15,7 @@ from pytest_gates.spec.ledger.entry import (
     key_of,
 )
 
-_SOURCE_RANK = {source: rank for rank, source in enumerate(Source)}
-_PROVENANCE_RANK = {provenance: rank for rank, provenance in enumerate(Provenance)}
+_SOURCES = list(Source)
 
 
 def standings(recorded: Iterable[Entry]) -> list[Entry]:
@@ -57,27 +56,40 @@ class Contest:
         self.recorded.append(entry)
         if entry.status is Status.BLOCKED:
             self._blocker = entry
-        elif entry.status in IN_FORCE or entry.status is Status.CONFLICTING:
+        elif entry.status in (*IN_FORCE, Status.CONFLICTING):
             self._next_answer += [entry] * (position - len(self._next_answer))
             if _supersedes(entry):
                 self._next_decision += [entry] * (position - len(self._next_decision))
-                if not (self.active and _outlasts(self.active, entry)):
+                if not _outlasts(self.active, entry):
                     self._best = None
             self._blocker = None
             self._compete(entry)
         return position
 
     def standing(self, position: int) -> Entry:
-        """An entry with today's status, and a note if it is not in force."""
+        """An entry with today's status, and a note if it is not in force.
+
+        An answer stands unless it is superseded, tied, outranked or held back, in that order.
+        """
         entry = self.recorded[position]
+        best = self._best or entry
         if entry.status is Status.WEAK:
-            return _weak(entry, "was weak already in the file that it came from")
-        if entry.status is Status.BLOCKED and position < len(self._next_answer):
-            answer = self._next_answer[position]
-            return _weak(entry, f"retired by a later answer, {_describe(answer)}")
-        if entry.status in (Status.BLOCKED, Status.OBSERVED):
+            note = "was weak already in the file that it came from"
+        elif entry.status is Status.BLOCKED and position < len(self._next_answer):
+            note = f"retired by a later answer, {_describe(self._next_answer[position])}"
+        elif entry.status in (Status.BLOCKED, Status.OBSERVED) or entry is self.active:
             return entry
-        return self._standing_of_answer(entry, position)
+        elif entry is not best and position < len(self._next_decision):
+            later = self._next_decision[position]
+            note = f"superseded by {_describe(later)}, which a person decided later"
+        elif self._is_tied and _rank(entry) == _rank(best):
+            note = "ties with another value of the same source and confidence"
+            return replace(entry, status=Status.CONFLICTING, note=note)
+        elif entry is best and self._blocker:
+            note = f"held back by {_describe(self._blocker)}, until a later answer"
+        else:
+            note = f"outranked by {_describe(best)}: {_why_it_wins(best, entry)}"
+        return replace(entry, status=Status.WEAK, note=note)
 
     def _compete(self, entry: Entry) -> None:
         """The stronger entry wins. Equals tie unless they say the same."""
@@ -87,39 +99,23 @@ class Contest:
             self._best = entry
             self._is_tied = is_disputed
         elif _rank(entry) == _rank(best):
-            if is_disputed or not _same_value(entry, best):
-                self._is_tied = True
+            self._is_tied |= is_disputed or not _same_value(entry, best)
             self._best = min(best, entry, key=_tie_break)
-
-    def _standing_of_answer(self, entry: Entry, position: int) -> Entry:
-        """An answer stands unless it is superseded, tied, outranked or held back, in that order."""
-        best = self._best
-        assert best
-        if entry is not best and position < len(self._next_decision):
-            later = self._next_decision[position]
-            return _weak(entry, f"superseded by {_describe(later)}, which a person decided later")
-        if self._is_tied and _rank(entry) == _rank(best):
-            note = "ties with another value of the same source and confidence"
-            return replace(entry, status=Status.CONFLICTING, note=note)
-        if entry is not best:
-            return _weak(entry, f"outranked by {_describe(best)}: {_why_it_wins(best, entry)}")
-        if self._blocker:
-            return _weak(entry, f"held back by {_describe(self._blocker)}, until a later answer")
-        return entry
 
 
 def _rank(entry: Entry) -> tuple[bool, int, float]:
     """An entry's strength. The lower rank is the stronger."""
-    return not _is_settlement(entry), _SOURCE_RANK[entry.source], -entry.confidence
+    return not _is_settlement(entry), _SOURCES.index(entry.source), -entry.confidence
 
 
 def _is_settlement(entry: Entry) -> bool:
     return entry.settled and _supersedes(entry)
 
 
-def _tie_break(entry: Entry) -> tuple[int, str, str, str, str]:
+def _tie_break(entry: Entry) -> tuple[object, ...]:
     """What decides among equals: their content, and never their order."""
-    return _PROVENANCE_RANK[entry.provenance], entry.value, entry.rationale, entry.key, entry.status
+    provenance = list(Provenance).index(entry.provenance)
+    return provenance, entry.value, entry.rationale, entry.key, entry.status
 
 
 def _supersedes(entry: Entry) -> bool:
@@ -129,18 +125,15 @@ def _supersedes(entry: Entry) -> bool:
     return entry.settled or entry.source in (Source.USER_GOAL, Source.NON_GOAL)
 
 
-def _outlasts(active: Entry, decision: Entry) -> bool:
+def _outlasts(active: Entry | None, decision: Entry) -> bool:
     """Whether the entry in force stands after a decision: it is stronger and not contradicted."""
-    is_stronger = _rank(active) < _rank(decision)
-    return is_stronger and not decision.settled and _same_value(active, decision)
+    if not active or decision.settled:
+        return False
+    return _rank(active) < _rank(decision) and _same_value(active, decision)
 
 
 def _same_value(one: Entry, other: Entry) -> bool:
     return folded(one.value) == folded(other.value)
-
-
-def _weak(entry: Entry, note: str) -> Entry:
-    return replace(entry, status=Status.WEAK, note=note)
 
 
 def _describe(entry: Entry) -> str:

@@ -28,7 +28,8 @@ from pytest_gates.spec.ledger.entry import (
     section_name,
 )
 from pytest_gates.spec.ledger.file import LedgerFile
-from pytest_gates.spec.ledger.gate import find_leaks, judge_ledger, section_status
+from pytest_gates.spec.ledger.gate import judge_ledger, section_status
+from pytest_gates.spec.ledger.leaks import find_leaks
 
 _MOST_KEYS_TO_SUGGEST_FROM = 2000
 
@@ -48,7 +49,7 @@ class Ledger:
         self._label = ""
         self._real_path = ""
         self._saved_count = 0
-        self._remarks_on_comments: list[Remark] = []
+        self._credential_remarks: list[Remark] = []
 
     def __len__(self) -> int:
         return len(self._recorded)
@@ -146,7 +147,7 @@ class Ledger:
             sections = list(sections)
         options = override(self._options, sections=sections)
         verdict = judge_ledger(self.entries, options.sections, self._label)
-        return replace(verdict, remarks=(*verdict.remarks, *self._remarks_on_comments))
+        return replace(verdict, remarks=(*verdict.remarks, *self._credential_remarks))
 
     def assert_complete(self, *, sections: Iterable[str] | None = None) -> None:
         """Assert that `check` passes."""
@@ -166,9 +167,7 @@ class Ledger:
             file = LedgerFile(Path(path), label, must_exist=False)
             missing = self._missing_from(file)
             file.append(missing)
-        # A masked entry with a line is a credential that is still in the file, and now none is.
-        on_file = [replace(entry, line=None) if entry.masked else entry for entry in file.entries]
-        self._mirror(file, on_file + missing)
+        self._mirror(file, file.entries + missing)
 
     def _mirror(self, file: LedgerFile, entries: list[Entry]) -> None:
         """Start afresh from a file that holds `entries`."""
@@ -179,7 +178,7 @@ class Ledger:
         self._label = file.label
         self._real_path = os.path.realpath(file.path)
         self._saved_count = len(entries)
-        self._remarks_on_comments = list(file.commented_credentials())
+        self._credential_remarks = list(file.credential_remarks())
 
     def _record(self, entry: Entry) -> Entry:
         self._recorded.append(entry)
@@ -201,6 +200,7 @@ class Ledger:
         if not saved and unsaved == file.entries:
             # A script that builds the same ledger again adds nothing.
             return []
+
         # Each entry of the file cancels one that equals it.
         on_file = Counter(file.entries)
         missing = []
@@ -212,12 +212,10 @@ class Ledger:
 
     def _no_such_key(self, section: str, key: str) -> str:
         """The message for an unknown key, which names the nearest one in its section."""
-        name = section_name(section)
-        first_entries = [contest.recorded[0] for contest in self._contests.values()]
-        known = [entry.key for entry in first_entries if entry.section == name]
-        asked = mask(str(key))
+        name, asked = section_name(section), mask(str(key))
         message = f"no entry has the key {name}/{asked}"
-        if known:
+        first_entries = [contest.recorded[0] for contest in self._contests.values()]
+        if known := [entry.key for entry in first_entries if entry.section == name]:
             message += f"; {suggest(asked, known[:_MOST_KEYS_TO_SUGGEST_FROM])}"
         return message
 

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
-from functools import lru_cache
 from typing import Any
 
 from pytest_gates.core.config.declaring import argument
@@ -60,24 +59,14 @@ class Status(StrEnum):
 GUESSES = (Provenance.MODEL_INFERRED, Provenance.TIMEOUT_DEFAULT)
 IN_FORCE = (Status.CONFIRMED, Status.DEFAULTED, Status.INFERRED)
 UNRESOLVED = (Status.BLOCKED, Status.CONFLICTING)
-FIRST_STATUS = {
-    Source.USER_GOAL: Status.CONFIRMED,
-    Source.REPO_FACT: Status.CONFIRMED,
-    Source.EXISTING_CONVENTION: Status.CONFIRMED,
-    Source.NON_GOAL: Status.CONFIRMED,
-    Source.USER_PREFERENCE: Status.CONFIRMED,
+FIRST_STATUS = dict.fromkeys(Source, Status.CONFIRMED) | {
     Source.CONSERVATIVE_DEFAULT: Status.DEFAULTED,
     Source.INFERENCE: Status.INFERRED,
     Source.ASSUMPTION: Status.INFERRED,
     Source.AUTO_FILL_INFERENCE: Status.INFERRED,
     Source.BLOCKER: Status.BLOCKED,
 }
-_IMPLIED_PROVENANCE = {
-    Source.USER_GOAL: Provenance.USER_CONFIRMED,
-    Source.NON_GOAL: Provenance.USER_CONFIRMED,
-    Source.USER_PREFERENCE: Provenance.USER_CONFIRMED,
-    Source.CONSERVATIVE_DEFAULT: Provenance.MAINTAINER_POLICY,
-}
+_FROM_A_USER = (Source.USER_GOAL, Source.NON_GOAL, Source.USER_PREFERENCE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,10 +103,13 @@ def new_entry(line: int | None = None, **typed: Any) -> Entry:
     fields["key"] = argument("key", fields["key"], values.text)
 
     source, recorded = fields["source"], fields.get("status")
-    implied = _IMPLIED_PROVENANCE.get(source, Provenance.MODEL_INFERRED)
+    implied = Provenance.MODEL_INFERRED
+    if source is Source.CONSERVATIVE_DEFAULT:
+        implied = Provenance.MAINTAINER_POLICY
     # Ouroboros files its own stand-ins under a user's sources, and nobody confirmed those.
-    if implied is Provenance.USER_CONFIRMED and recorded in (Status.DEFAULTED, Status.INFERRED):
-        implied = Provenance.MODEL_INFERRED
+    elif source in _FROM_A_USER and recorded not in (Status.DEFAULTED, Status.INFERRED):
+        implied = Provenance.USER_CONFIRMED
+
     provenance = fields.setdefault("provenance", implied)
     fields.setdefault("confidence", 1.0 if provenance is Provenance.USER_CONFIRMED else 0.5)
     fields["status"] = _first_status(source, fields["value"], recorded)
@@ -146,13 +138,7 @@ def folded(text: str) -> str:
 
 def section_name(value: object) -> str:
     """The proper name of a section, however it was typed."""
-    return _proper_section(values.text(value))
-
-
-# A ledger repeats a few sections in every entry.
-@lru_cache(maxsize=256)
-def _proper_section(text: str) -> str:
-    name = values.word(text)
+    name = values.word(values.text(value))
     # `constraint` is `constraints`, and `goals` is `goal`.
     other_number = name.removesuffix("s") if name.endswith("s") else f"{name}s"
     return other_number if other_number in REQUIRED_SECTIONS else name
@@ -192,16 +178,8 @@ def _text(value: object) -> str:
 
 
 def _member_parser(enum: type[StrEnum]) -> Callable[[object], StrEnum]:
-    members = {member.value: member for member in enum}
     proper_name = values.choice(*enum)
-
-    def parse(value: object) -> StrEnum:
-        # Nearly every entry has the exact spelling, and a look-up is much the faster.
-        if isinstance(value, str) and value in members:
-            return members[value]
-        return members[proper_name(value)]
-
-    return parse
+    return lambda value: enum(proper_name(value))
 
 
 TEXT_FIELDS = ("section", "key", "value", "rationale")

@@ -19,7 +19,15 @@ from pytest_gates.core.files.reading import MAX_FILE_BYTES, MEGABYTE, TextFile, 
 from pytest_gates.core.files.writing import write_file
 from pytest_gates.core.masking import find_credentials
 from pytest_gates.core.verdict import Place, Remark
-from pytest_gates.spec.ledger.entry import FIRST_STATUS, PARSERS, TEXT_FIELDS, Entry, new_entry
+from pytest_gates.core.words import some
+from pytest_gates.spec.ledger.entry import (
+    FIRST_STATUS,
+    PARSERS,
+    TEXT_FIELDS,
+    Entry,
+    full_key,
+    new_entry,
+)
 from pytest_gates.spec.ledger.gate import credential_remark
 from pytest_gates.spec.ledger.ouroboros import (
     SETTLED_EVIDENCE,
@@ -36,37 +44,37 @@ _HEADER = "# Decisions, oldest first. `gates ledger show` gives those in force.\
 _ENTRY_KEYS = (*TEXT_FIELDS, *PARSERS)
 
 
-class LedgerFile:
+class LedgerFile(Fields):
     """A ledger's file as it is now. Without `must_exist`, a missing one is empty."""
 
+    label: str
+
     def __init__(self, path: Path, label: str, *, must_exist: bool) -> None:
+        super().__init__(label)
         self.path = path
-        self.label = label
         self._content = TextFile()
         if must_exist or path.exists():
             self._content = read_text(path, label, MAX_JSON_BYTES)
+
         text = self._content.text
         self._is_json = is_json(text) if text.strip() else path.suffix.lower() == ".json"
-        if not self._is_json and len(self._content.encode(text)) > MAX_YAML_BYTES:
+        if not (self._is_json or self._fits_yaml(text)):
             self._refuse(f"is over the limit of {MAX_YAML_BYTES // MEGABYTE} MB for YAML")
 
         self.entries: list[Entry] = []
         self._entry_nodes: list[Node] = []
         # The text nodes of each entry that holds a credential, with what should replace them.
         self._to_mask: list[tuple[Node, str]] = []
-        self._root = parse_document(text, label)
-        self._reader = Fields(label)
-        top = self._read_top()
+        self._remarks_on_entries: list[Remark] = []
         # Only a ledger of Ouroboros has these.
-        self._sections = top.get("sections")
-        for node in self._reader.items(top.get("entries"), "entries"):
-            self._read_entry(node, None)
-        if self._sections:
-            self._read_sections(self._sections)
-        self._reader.finish()
+        self._sections: Node | None = None
+        self._root = parse_document(text, label)
+        self._read(self._root)
+        self.finish()
 
-    def commented_credentials(self) -> Iterator[Remark]:
-        """Comments are the user's own, so a credential in one is reported and never changed."""
+    def credential_remarks(self) -> Iterator[Remark]:
+        """A failure for each credential in the file. A save masks all but those in comments."""
+        yield from self._remarks_on_entries
         if self._is_json:
             return
         for number, line in enumerate(self._content.text.splitlines(), 1):
@@ -81,74 +89,78 @@ class LedgerFile:
             text = self._as_json(entries)
         else:
             text = self._as_yaml(entries)
+
         data = self._content.encode(text)
         if len(data) > MAX_JSON_BYTES:
             limit = MAX_JSON_BYTES // MEGABYTE
             self._refuse(f"would pass the limit of {limit} MB, and is unchanged")
         write_file(self.path, data, self.label)
+        self._remarks_on_entries.clear()
 
-    def _read_top(self) -> dict[str, Node]:
-        """The nodes of the ledger's own keys: `entries` in our form, `sections` in Ouroboros's."""
-        reader, root = self._reader, self._root
-        top = reader.mapping(
-            root, "a ledger", ("entries", "sections", "ledger"), ignore_others=True
-        )
+    def _read(self, root: Node) -> None:
+        """Read `entries` in our form, or `sections` in Ouroboros's."""
+        top = self.mapping(root, "a ledger", ("entries", "sections", "ledger"), ignore_others=True)
         if "ledger" in top:  # Ouroboros keeps it inside the state of a run.
-            top = reader.mapping(
-                top["ledger"], "ledger", ("sections",), required=("sections",), ignore_others=True
-            )
+            keys = ("sections",)
+            top = self.mapping(top["ledger"], "ledger", keys, required=keys, ignore_others=True)
+
         if "sections" in top and "entries" not in top:
-            return top
-        if not isinstance(root.value, dict):
-            return {}
-        # In our own form, an unknown key is a mistake.
-        reader.version(root, LEDGER_VERSION)
-        return reader.mapping(root, "a ledger", ("version", "entries"))
+            self._sections = top["sections"]
+            self._read_sections(self._sections)
+        elif isinstance(root.value, dict):
+            # In our own form, an unknown key is a mistake.
+            self.version(root, LEDGER_VERSION)
+            top = self.mapping(root, "a ledger", ("version", "entries"))
+            for node in self.items(top.get("entries"), "entries"):
+                self._read_entry(node, None)
 
     def _read_sections(self, sections: Node) -> None:
-        reader = self._reader
         if not isinstance(sections.value, dict):
-            reader.complain(sections.line, "sections must map each name to its entries")
+            self.complain(sections.line, "sections must map each name to its entries")
             return
+
         for name, section in sections.value.items():
-            parts = reader.mapping(section, f"section '{name}'", ("entries",), ignore_others=True)
-            for node in reader.items(parts.get("entries"), "entries"):
+            parts = self.mapping(section, f"section '{name}'", ("entries",), ignore_others=True)
+            for node in self.items(parts.get("entries"), "entries"):
                 self._read_entry(node, name)
         self.entries = as_recorded(self.entries, self._entry_nodes)
 
     def _read_entry(self, node: Node, section: str | None) -> None:
         """Add one entry, or complain about it. In Ouroboros's form it stands in a `section`."""
-        reader = self._reader
-        problems_before = len(reader.problems)
+        problems_before = len(self.problems)
         required = ("key", "source") if section else ("section", "key", "source")
-        parts = reader.mapping(
+        parts = self.mapping(
             node, "an entry", _ENTRY_KEYS, required=required, ignore_others=bool(section)
         )
         # Unlike the required keys, it may be blank.
         if parts and "value" not in parts:
-            reader.complain(node.line, "an entry needs 'value'")
+            self.complain(node.line, "an entry needs 'value'")
 
         given = {"section": section} | {name: self._field(parts, name) for name in parts}
-        if len(reader.problems) > problems_before:
+        if len(self.problems) > problems_before:
             return
         if section and SETTLED_EVIDENCE in evidence_of(node):
             given["settled"] = True
         try:
             entry = new_entry(node.line, **given)
         except GatesError as error:
-            reader.complain(node.line, str(error))
+            self.complain(node.line, str(error))
             return
 
         self.entries.append(entry)
         self._entry_nodes.append(node)
         if entry.masked:
+            remark = credential_remark(
+                Place(self.label, node.line), some(entry.masked), full_key(entry)
+            )
+            self._remarks_on_entries.append(remark)
             for key in parts.keys() & TEXT_FIELDS:
                 self._to_mask.append((parts[key], getattr(entry, key)))
 
     def _field(self, parts: dict[str, Node], name: str) -> Any:
         """A field as it was typed. Text is left for `new_entry` to check and mask."""
         if name in PARSERS:
-            return self._reader.get(parts, name, PARSERS[name], None)
+            return self.get(parts, name, PARSERS[name], None)
         node = parts[name]
         if isinstance(node.value, str):
             return node.as_prose.value
@@ -178,9 +190,9 @@ class LedgerFile:
             listed.value.append(added[-1])
         write_standings(self.entries + entries, self._entry_nodes + added)
 
-        holder = self._root.value.get("ledger", self._root)
-        holder.value.setdefault("question_history", Node([]))
-        text = json.dumps(self._root.to_python(), indent=2, ensure_ascii=False) + "\n"
+        document = self._root.to_python()
+        document.get("ledger", document).setdefault("question_history", [])
+        text = json.dumps(document, indent=2, ensure_ascii=False) + "\n"
         return text.replace("\n", self._content.newline)
 
     def _as_json(self, entries: list[Entry]) -> str:
@@ -199,21 +211,23 @@ class LedgerFile:
             append_items(editor, "entries", list(map(_fields, entries)), LEDGER_VERSION)
         text = editor.result()
 
-        fits = len(self._content.encode(text)) <= MAX_YAML_BYTES
         if is_new:
             # JSON may be longer, and a new file has no comment to lose.
-            return text if fits else self._as_json(entries)
-        if not fits:
+            return text if self._fits_yaml(text) else self._as_json(entries)
+        if not self._fits_yaml(text):
             limit = f"{MAX_YAML_BYTES // MEGABYTE} MB for YAML"
             self._refuse(f"would pass the limit of {limit}; save the ledger as a .json file")
 
         # An edit that would not read back whole is never saved.
         listed = top_node(parse_document(text, self.label), "entries")
-        read_back = len(self._reader.items(listed, "entries"))
+        read_back = len(self.items(listed, "entries"))
         if read_back != len(self.entries + entries):
             cause = f"is laid out so that entries cannot be added ({read_back} read back)"
             self._refuse(f"{cause}, and is unchanged")
         return text
+
+    def _fits_yaml(self, text: str) -> bool:
+        return len(self._content.encode(text)) <= MAX_YAML_BYTES
 
     def _refuse(self, message: str) -> NoReturn:
         raise GatesError(Problem(message, self.label))
