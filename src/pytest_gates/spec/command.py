@@ -43,7 +43,11 @@ def run(arguments: argparse.Namespace) -> int:
             case ["lineage", *files]:
                 verdicts, table = check_lineages(files, config.convergence)
             case ["score", *files]:
-                verdicts = _score(files, config)
+                # Named files are scored afresh, and the others only if they have no current pin.
+                verdicts = [
+                    guarded(file, partial(_score, file, config, afresh=bool(files)))
+                    for file in files or _configured_files(config)
+                ]
             case files:
                 verdicts = _gate(files, config)
     except GatesError as error:
@@ -63,28 +67,19 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _gate(named_files: list[str], config: Config) -> list[Verdict]:
     """Gate each file. If config names a model, a file with no current pin is scored first."""
-    verdicts = []
-    for position, file in enumerate(named_files or _configured_files(config)):
+    verdicts: list[Verdict] = []
+    for file in named_files or _configured_files(config):
         if config.ambiguity.model:
-            scoring = guarded(file, partial(_score_file, file, config, afresh=False))
-            if console.exit_code([scoring]):
+            scoring = guarded(file, partial(_score, file, config, afresh=False))
+            if scoring.status == "error":
                 verdicts.append(scoring)
                 continue
-        verdicts.append(
-            check_file(Path(file), file, config, is_first=not (named_files or position))
-        )
+        is_first = not (named_files or verdicts)
+        verdicts.append(check_file(Path(file), file, config, is_first=is_first))
     return verdicts
 
 
-def _score(named_files: list[str], config: Config) -> list[Verdict]:
-    """Score the named files afresh, or else each configured file that has no current pin."""
-    return [
-        guarded(file, partial(_score_file, file, config, afresh=bool(named_files)))
-        for file in named_files or _configured_files(config)
-    ]
-
-
-def _score_file(file: str, config: Config, *, afresh: bool) -> Verdict:
+def _score(file: str, config: Config, *, afresh: bool) -> Verdict:
     """Pin one file's scores. That succeeds whatever they are: the gate says whether they pass."""
     spec = load_spec(file)
     if is_ledger(spec):

@@ -4,7 +4,7 @@ The generations are spec files, or the events of an Ouroboros database.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from fractions import Fraction
 
 from pytest_gates.core.config.tables import ConvergenceOptions
@@ -57,7 +57,7 @@ def _check_specs(specs: list[Spec], options: ConvergenceOptions) -> tuple[Verdic
 
     # A spec holds no results, so a criterion that is gone is the one regression that it can show.
     remarks = []
-    place = Place(latest._label, latest._lines["acceptance_criteria"])
+    place = Place(latest._label, latest._lines.get("acceptance_criteria"))
     for key, (spec, text) in last_seen.items():
         if spec is not latest:
             message = (
@@ -92,27 +92,23 @@ def _check_recorded(
         remarks.append(Remark(level, rule, f"{name} {message}", (Place(label),)))
 
     if action is not Action.CONVERGED:
+        cause = f"has not converged: {why_not_converged(tracker.history, options.threshold)}"
         if generations and not generation.fields:
-            report("fail", "convergence", "has no ontology fields, so nothing to converge")
-        else:
-            cause = why_not_converged(tracker.history, options.threshold)
-            report("fail", "convergence", f"has not converged: {cause}")
+            cause = "has no ontology fields, so nothing to converge"
+        report("fail", "convergence", cause)
     elif generation.rejected:
         report("warn", "evaluation", "ends in a generation that its evaluation did not approve")
     elif not generation.results:
         report("warn", "evaluation", "ends in a generation with no results for its criteria")
 
     regressions = []
-    for regression, is_gone in _regressions(states):
-        regressions.append(asdict(regression))
-        criterion = excerpt(regression.criterion, 60)
-        message = (
-            f"has a regression: '{criterion}' last passed in generation {regression.last_passed}"
-        )
-        if is_gone:
-            report("warn", "regression", f"{message}, and is gone")
-        else:
+    for criterion, passed, later in _lapses(states):
+        regressions.append(asdict(Regression(criterion, passed, len(later))))
+        message = f"has a regression: '{excerpt(criterion, 60)}' last passed in generation {passed}"
+        if criterion in states[later[-1]]:
             report("fail", "regression", message)
+        else:
+            report("warn", "regression", f"{message}, and is gone")
 
     summary = (
         f"{action} after {count(len(generations), 'generation')}; "
@@ -131,9 +127,38 @@ def _check_recorded(
 
 def _generation_data(key: str, names: Iterable[object], tracker: ConvergenceTracker) -> object:
     return [
-        {key: name, "similarity": row.delta and row.delta.similarity, "action": row.action}
+        {key: name, "similarity": row.similarity, "action": row.action}
         for name, row in zip(names, tracker.history, strict=True)
     ]
+
+
+def _table(
+    lineage: RecordedLineage, history: Sequence[Generation], threshold: Fraction
+) -> Iterator[str]:
+    rows = [HEADINGS]
+    # The tracker counts from 1, while a generation that failed leaves a gap in Ouroboros's numbers.
+    for number, generation in zip(sorted(lineage.generations), history, strict=True):
+        _, similarity, action, changes = generation_row(generation, history, threshold)
+        rows.append((str(number), similarity, action, changes))
+    yield from table(rows)
+
+    for rewind in lineage.rewinds:
+        discarded = some(list(map(str, rewind["discarded"]))) or "none"
+        yield f"rewound to generation {rewind['to_generation']}, discarding {discarded}"
+
+
+def _lapses(states: _States) -> Iterator[tuple[str, int, list[int]]]:
+    """Each criterion that no longer passes, the last generation in which it did, and those since.
+
+    A lineage is a record that nobody can change, so a regression that it mended is let pass.
+    """
+    # A generation that was not evaluated says nothing of any criterion.
+    later = list(filter(states.get, states))
+    while len(later) > 1:
+        number, *later = later
+        for name, passed in states[number].items():
+            if passed and not any(states[each].get(name) for each in later):
+                yield name, number, later
 
 
 def _states(generations: dict[int, Completed]) -> _States:
@@ -159,32 +184,3 @@ def _states(generations: dict[int, Completed]) -> _States:
             # Of two criteria with one text, a pass must not hide a failure.
             passed[name] = passed.get(name, True) and result.passed
     return states
-
-
-def _regressions(states: _States) -> Iterator[tuple[Regression, bool]]:
-    """Each regression, and whether its criterion is gone."""
-    # A generation that was not evaluated says nothing of any criterion.
-    evaluated = list(filter(states.get, states))
-    tracker = ConvergenceTracker()
-    for number in evaluated:
-        tracker.record_value(number, states[number])
-    for regression in tracker.regressions:
-        # A lineage is a record that nobody can change, so one that it mended is let pass.
-        if regression.last_passed + regression.failing_for < len(evaluated):
-            continue
-        is_gone = regression.criterion not in states[evaluated[-1]]
-        yield replace(regression, last_passed=evaluated[regression.last_passed - 1]), is_gone
-
-
-def _table(
-    lineage: RecordedLineage, history: Sequence[Generation], threshold: Fraction
-) -> Iterator[str]:
-    # The tracker counts from 1, while a generation that failed leaves a gap in Ouroboros's numbers.
-    rows = [
-        (str(number), *generation_row(generation, history, threshold)[1:])
-        for number, generation in zip(sorted(lineage.generations), history, strict=True)
-    ]
-    yield from table([HEADINGS, *rows])
-    for rewind in lineage.rewinds:
-        discarded = some(list(map(str, rewind["discarded"]))) or "none"
-        yield f"rewound to generation {rewind['to_generation']}, discarding {discarded}"

@@ -2,13 +2,12 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 from markdown_it import MarkdownIt
-from markdown_it.token import Token
 
 from pytest_gates.core.documents.nodes import MAX_DEPTH, Node
 from pytest_gates.core.errors import GatesError, Problem
@@ -28,31 +27,32 @@ _COMMENTED_MARKER = re.compile(r"(?<!`)<!--\s*(TODO|TBD|FIXME|\[?NEEDS CLARIFICA
 _BRACKETED = re.compile(r"\[([^\[\]]{1,200})\]")
 # A label with nothing after it, once emphasis is gone.
 _BARE_LABEL = re.compile(r"(?:given|when|then|and|(?:N?FR|SC)-\d+):?|\[[ x]\]", re.IGNORECASE)
+# By the token that opens a block's text. Any other text is a paragraph or an item.
 _KINDS = {"heading_open": "heading", "td_open": "cell", "th_open": "column"}
 
-# Patterns for titles, which may start with a number or an emoji.
-_TITLE = r"(?i)[\W\d_]*+"
-_GOAL = re.compile(
-    rf"{_TITLE}(?:(?:purpose|introduction|overview|goals?|summary|outcome|why|objectives?"
-    r"|problem(?: statement)?)\W*$|project description|導入|概要|はじめに|目的)"
+# How titles begin, after any number or emoji.
+_GOAL = (
+    r"(?:purpose|introduction|overview|goals?|summary|outcome|why|objectives?"
+    r"|problem(?: statement)?)\W*$|project description|導入|概要|はじめに|目的"
 )
-_CRITERIA = re.compile(
-    rf"{_TITLE}(?:acceptance (?:criteri|scenario|test)|success criteria|measurable outcomes"
-    r"|受け?入れ?(?:基準|条件)|验收标准|驗收標準)"
+_CRITERIA = (
+    r"acceptance (?:criteri|scenario|test)|success criteria|measurable outcomes"
+    r"|受け?入れ?(?:基準|条件)|验收标准|驗收標準"
 )
-_REQUIREMENTS = re.compile(rf"{_TITLE}(?:(?:[\w-]+ )?requirements?\b(?! document)|要件|需求)")
-_SCENARIO = re.compile(_TITLE + r"scenario\b[^:]{0,8}:")
-_DELTA = re.compile(_TITLE + r"(added|modified|removed|renamed) requirements")
+_REQUIREMENTS = r"(?:[\w-]+ )?requirements?\b(?! document)|要件|需求"
+_SCENARIO = r"scenario\b[^:]{0,8}:"
+_CRITERIA_OR_SCENARIO = f"{_CRITERIA}|{_SCENARIO}"
 
 _LABEL = re.compile(r"(?:\*\*[^*\n]{1,60}\*\*:?|[^\n:]{1,40}:)\s*")
 _INPUT = re.compile(r"^\*\*(?:Input|Goal)\W{2,3}\s*(?:User description:)?(.+)", re.M | re.S)
 _FEATURE = re.compile(r"Feature Specification:(.+)", re.IGNORECASE)
 _CHECKBOX = re.compile(r"^\[[ xX]\]\s*")
-# Kiro's and Gherkin's keywords stay English where the headings are translated.
-_TESTABLE = re.compile(r"(?:given|when|if|while|where)\b.{1,600}\b(?:then|shall)\b", re.IGNORECASE)
 _LABEL_LEVEL = 7
 _NUMBERED_REQUIREMENT = re.compile(r"N?FR-\d+\b")
-_NUMBERED_CRITERION = re.compile(r"[SA]C-\d+\b")
+# Kiro's and Gherkin's keywords stay English where the headings are translated.
+_CRITERION = re.compile(
+    r"[SA]C-\d+\b|(?i:(?:given|when|if|while|where)\b.{1,600}\b(?:then|shall)\b)"
+)
 
 
 class _Block(NamedTuple):
@@ -84,8 +84,11 @@ class _Section(NamedTuple):
     line: int
     blocks: list[_Block]
 
-    def is_under(self, title: re.Pattern[str]) -> bool:
-        return any(map(title.match, self.titles))
+    def is_titled(self, words: str) -> bool:
+        return _begins(self.titles[0], words)
+
+    def is_under(self, words: str) -> bool:
+        return any(_begins(title, words) for title in self.titles)
 
     def texts(self, *kinds: str) -> list[str]:
         return [block.plain for block in self.blocks if block.kind in kinds and block.plain]
@@ -111,39 +114,49 @@ class _Section(NamedTuple):
 
 def read_markdown_spec(text: str, path: Path, label: str) -> Spec:
     """Read a Markdown spec. Its requirements are the `constraints`."""
-    blocks, links = _parse(text, label)
-    sections = _sections(blocks)
+    links: dict[str, object] = {}
+    blocks = list(_parse(text, label, links))
     open_points = []
     for block, following in pairwise([*blocks, _Block("end", "", 0, 0)]):
         if block.kind != "code":
             open_points += _open_points(block, following, links)
 
+    sections = _sections(blocks)
+    constraints = []
+    criteria: list[Criterion] = []
+    lines: dict[str, int] = {}
+    for section in sections:
+        constraints += _requirements(section)
+        criteria += map(Criterion, _criteria(section))
+        if section.is_titled(_GOAL):
+            lines.setdefault("goal", section.line)
+        elif section.is_titled(_CRITERIA):
+            lines.setdefault("acceptance_criteria", section.line)
+
     # A scorer is shown every block, and so an edit of any makes the pin stale.
     shown = [Node(block.plain, block.line) for block in blocks if block.plain]
     return Spec(
         goal=_goal(sections),
-        constraints=tuple(text for section in sections for text in _requirements(section)),
-        criteria=tuple(Criterion(text) for section in sections for text in _criteria(section)),
+        constraints=tuple(constraints),
+        criteria=tuple(criteria),
         _path=path,
         _label=label,
         _text=text,
         _root=Node({"text": Node(shown)}),
-        _lines={"goal": _line(sections, _GOAL), "acceptance_criteria": _line(sections, _CRITERIA)},
+        _lines=lines,
         _open_points=open_points,
         _kept_elsewhere=_kept_elsewhere(sections, path),
     )
 
 
-def _parse(text: str, label: str) -> tuple[list[_Block], Container[str]]:
-    """The blocks of a text, and the names of the links that it defines."""
+def _parse(text: str, label: str, links: dict[str, object]) -> Iterator[_Block]:
+    """The blocks of a text. The links that it defines are put in `links`."""
     text = re.sub(r"\r\n?", "\n", text).replace("\u00a0", " ")
     text = _FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), text)
     # Inline tokens have no lines, so a block's text is searched as it was typed.
     parser = MarkdownIt("commonmark", {"maxNesting": MAX_DEPTH}).enable("table").disable("inline")
-    links: dict[str, object] = {}
     tokens = parser.parse(text, {"references": links})
 
-    blocks = []
     depth = 0
     line = 1
     for index, token in enumerate(tokens):
@@ -151,22 +164,17 @@ def _parse(text: str, label: str) -> tuple[list[_Block], Container[str]]:
         # The parser leaves out what lies deeper.
         if token.level >= MAX_DEPTH - 1:
             raise GatesError(Problem(f"is nested over {MAX_DEPTH} levels deep", label, line))
+
         if token.tag == "li":
             depth += token.nesting
         elif token.type == "inline":
-            blocks.append(_text_block(tokens, index, line, depth))
+            opening = tokens[index - 1]
+            starts_item = tokens[index - 2].type == "list_item_open"
+            kind = _KINDS.get(opening.type, "item" if starts_item else "paragraph")
+            level = int(opening.tag[1]) if kind == "heading" else 0
+            yield _Block(kind, token.content, line, depth, level)
         elif token.type in ("fence", "code_block", "html_block"):
-            kind = "html" if token.type == "html_block" else "code"
-            blocks.append(_Block(kind, token.content, line, depth))
-    return blocks, links
-
-
-def _text_block(tokens: list[Token], index: int, line: int, depth: int) -> _Block:
-    opening = tokens[index - 1]
-    starts_item = tokens[index - 2].type == "list_item_open"
-    kind = _KINDS.get(opening.type, "item" if starts_item else "paragraph")
-    level = int(opening.tag[1]) if kind == "heading" else 0
-    return _Block(kind, tokens[index].content, line, depth, level)
+            yield _Block("code" if token.tag == "code" else "html", token.content, line, depth)
 
 
 def _open_points(block: _Block, following: _Block, links: Container[str]) -> list[Located]:
@@ -204,7 +212,7 @@ def _sections(blocks: list[_Block]) -> list[_Section]:
         level = block.level
         # A paragraph can head criteria, as `**Acceptance Scenarios**:` does.
         is_label = block.kind == "paragraph" and _LABEL.fullmatch(block.text)
-        if is_label and _heads_criteria(block.plain):
+        if is_label and _begins(block.plain, _CRITERIA_OR_SCENARIO):
             level = _LABEL_LEVEL
         if level:
             above = [(level, block.plain), *(parent for parent in above if parent[0] < level)]
@@ -214,8 +222,8 @@ def _sections(blocks: list[_Block]) -> list[_Section]:
     return sections
 
 
-def _heads_criteria(title: str) -> bool:
-    return bool(_CRITERIA.match(title) or _SCENARIO.match(title))
+def _begins(title: str, words: str) -> bool:
+    return bool(re.match(rf"[\W\d_]*+(?:{words})", title, re.IGNORECASE))
 
 
 def _goal(sections: list[_Section]) -> str:
@@ -225,10 +233,10 @@ def _goal(sections: list[_Section]) -> str:
             return " ".join(texts)
     if stated := _stated_goal(sections[:3]):
         return stated
+
     for section in sections[:3]:
-        title = section.titles[0]
         paragraphs = section.texts("paragraph")
-        if paragraphs and not (_REQUIREMENTS.match(title) or _heads_criteria(title)):
+        if paragraphs and not section.is_titled(f"{_REQUIREMENTS}|{_CRITERIA_OR_SCENARIO}"):
             return paragraphs[0]
     return ""
 
@@ -245,45 +253,35 @@ def _stated_goal(sections: list[_Section]) -> str:
 
 def _requirements(section: _Section) -> list[str]:
     """What stands under a heading for requirements, and the `FR-` items elsewhere."""
-    if any(map(_heads_criteria, section.titles)):
+    if section.is_under(_CRITERIA_OR_SCENARIO):
         return []
-    if _REQUIREMENTS.match(section.titles[0]):
+    if section.is_titled(_REQUIREMENTS):
         return section.texts("paragraph")[:1] + section.items()
     return list(filter(_NUMBERED_REQUIREMENT.match, section.items()))
 
 
 def _criteria(section: _Section) -> list[str]:
     """A scenario is one criterion. Under no heading for criteria, an item's form must tell."""
-    if _SCENARIO.match(section.titles[0]):
+    if section.is_titled(_SCENARIO):
         steps = section.texts("item", "paragraph", "code", "cell")
         return [" ".join([section.titles[0], *steps])] if steps else []
-    items = section.items()
     if section.is_under(_CRITERIA):
-        return items + section.rows() or section.texts("paragraph", "code")
-    found = [item for item in items if _NUMBERED_CRITERION.match(item) or _TESTABLE.match(item)]
-    return found or _untitled_scenario(section)
+        return section.items() + section.rows() or section.texts("paragraph", "code")
+    if found := list(filter(_CRITERION.match, section.items())):
+        return found
 
-
-def _untitled_scenario(section: _Section) -> list[str]:
-    """Older OpenSpec files have a scenario's steps, and no heading for it."""
+    # Older OpenSpec files have a scenario's steps, and no heading for it.
     scenario = re.search(r"\b(?:GIVEN|WHEN) .*", " ".join(section.texts("paragraph", "item")))
     return [scenario[0]] if scenario and " THEN " in scenario[0] else []
 
 
-def _line(sections: list[_Section], title: re.Pattern[str]) -> int | None:
-    return next((section.line for section in sections if title.match(section.titles[0])), None)
-
-
 def _kept_elsewhere(sections: list[_Section], path: Path) -> list[str]:
     """An OpenSpec change keeps its goal in its proposal, and its criteria in its deltas."""
-    changes: set[str] = set()
-    for section in sections:
-        if section.texts("paragraph", "item"):
-            for found in filter(None, map(_DELTA.match, section.titles)):
-                changes.add(found[1].lower())
+    filled = [section for section in sections if section.texts("paragraph", "item")]
+    adds = any(section.is_under("(added|modified) requirements") for section in filled)
+    removes = any(section.is_under("(removed|renamed) requirements") for section in filled)
 
-    parts = ["goal"] if changes else []
-    only_removes = changes and changes <= {"removed", "renamed"}
-    if only_removes or path.stem.lower() == "proposal":
+    parts = ["goal"] if adds or removes else []
+    if (removes and not adds) or path.stem.lower() == "proposal":
         parts.append("criteria")
     return parts

@@ -113,26 +113,22 @@ def _in_data(data: Any) -> Iterator[_Answers]:
 
 def _in_mapping(data: dict[str, Any]) -> _Answers:
     """A dimension's key has a bare score, or a mapping that holds one and perhaps its reason."""
-    reasons = _separate_reasons(data)
+    # Reasons may also stand apart: under keys such as `goal_reason`, or in a mapping of their own.
+    reasons = {}
+    for key in filter(_REASON_KEY.search, data):
+        by_name = _folded_keys(data[key]) or {_REASON_KEY.sub("", key): data[key]}
+        for typed_name, reason in by_name.items():
+            reasons[dimension_name(typed_name)] = reason
+
     answers: _Answers = {}
     for key, value in data.items():
         name = dimension_name(key)
         parts = _folded_keys(value)
         score = next((parts[part] for part in _SCORE_KEYS if part in parts), value)
         if name and _NUMBER_START.match(str(score)):
-            own_reasons = (parts[part] for part in parts if _REASON_KEY.search(part))
+            own_reasons = map(parts.get, filter(_REASON_KEY.search, parts))
             answers[name] = score, next(own_reasons, reasons.get(name)), parts.get("question")
     return answers
-
-
-def _separate_reasons(data: dict[str, Any]) -> dict[str | None, Any]:
-    """By dimension, the reasons under keys such as `goal_reason`, or in a mapping of their own."""
-    reasons = {}
-    for key in filter(_REASON_KEY.search, data):
-        by_name = _folded_keys(data[key]) or {_REASON_KEY.sub("", key): data[key]}
-        for name, reason in by_name.items():
-            reasons[dimension_name(name)] = reason
-    return reasons
 
 
 def _folded_keys(value: object) -> dict[str, Any]:
