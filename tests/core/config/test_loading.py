@@ -86,3 +86,12 @@ def test_a_broken_config_is_an_error(tree, files, message):
 def test_lowering_fail_alone_is_no_conflict_with_the_default_warn(tree):
     config = load_config(tree.write({"gates.toml": "[originality]\nfail = 0.5"}).root)
     assert config.originality.warn_line == Fraction(1, 2)
+
+
+@pytest.mark.parametrize("setting", ["complexity.max = 0", "[overrides.complexity]\nmax = 0"])
+def test_a_mistake_in_a_later_override_has_its_own_line(tree, setting):
+    first = '[[overrides]]\npaths = ["a"]\ncomplexity.max = 5\n'
+    text = f'{first}[[overrides]]\npaths = ["b"]\n{setting}\n'
+    last_line = text.count("\n")
+    with pytest.raises(GatesError, match=f"gates.toml:{last_line}: max is 0"):
+        load_config(tree.write({"gates.toml": text}).root)

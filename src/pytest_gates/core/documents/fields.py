@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable
 from typing import TypeVar
 
 from pytest_gates.core.documents import values
-from pytest_gates.core.documents.nodes import Node
+from pytest_gates.core.documents.nodes import Node, repeated
 from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.words import quoted, suggest
 
@@ -68,8 +68,7 @@ class Fields:
         for key, child in () if node.is_null else node.value.items():
             name = key if key in known else proper_name(key, known)
             if name in found:
-                message = f"repeated key {quoted(key)} (first on line {found[name].key_line})"
-                self.complain(child.key_line, message)
+                self.complain(child.key_line, repeated(key, found[name]))
             elif name:
                 found[name] = child
             elif not ignore_others:

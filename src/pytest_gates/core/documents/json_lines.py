@@ -11,7 +11,7 @@ from functools import partial
 from itertools import chain
 from typing import IO, Any
 
-from pytest_gates.core.documents.json_reader import json_tree, parse_json, split_json
+from pytest_gates.core.documents.json_reader import json_tree, parse_json, split_json, with_lines
 from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.files.reading import (
     FENCE,
@@ -30,7 +30,7 @@ MAX_LINE_BYTES = 10 * MEGABYTE
 _GZIP_START = b"\x1f\x8b"
 _OTHER_PACKINGS = {b"\x28\xb5\x2f\xfd": "Zstandard", b"\xfd7zXZ": "xz", b"PK\x03\x04": "zip"}
 _DAMAGE = (EOFError, zlib.error, OSError, UnicodeError)
-_UP_TO_OBJECT = re.compile(r'(?:[^{"]++|"(?:[^"\\]++|\\.)*+")*+\{')
+_UP_TO_OBJECT = re.compile(r'(?:[^{"]++|"(?:[^"\\]++|\\.)*+"?)*+(\{)?')
 _UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
 
 
@@ -106,12 +106,8 @@ def _note_object_lines(
             waiting += reversed(value.values())
         elif isinstance(value, list):
             waiting += reversed(value)
-    lines = []
-    position, line = 0, values[0][0]
-    while found := _UP_TO_OBJECT.match(text, position):
-        line += text.count("\n", position, found.end())
-        position = found.end()
-        lines.append(line)
+    stretches = with_lines(_UP_TO_OBJECT, text, values[0][0])
+    lines = [line for found, line in stretches if found[1]]
     # A repeated key or a brace in a comment puts them out of step, and no line beats a wrong one.
     if len(lines) == len(ids):
         positions.update(zip(ids, lines, strict=True))

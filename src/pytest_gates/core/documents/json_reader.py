@@ -7,7 +7,7 @@ from dataclasses import fields, is_dataclass
 from enum import Enum
 from typing import Any
 
-from pytest_gates.core.documents.nodes import MAX_DEPTH, Node
+from pytest_gates.core.documents.nodes import MAX_DEPTH, Node, paired
 from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.files.reading import FENCE, without_fence
 
@@ -40,7 +40,12 @@ def parse_json(text: str, label: str, line: int = 1) -> Any:
 def json_tree(text: str, label: str, line: int = 1) -> Node:
     """Parsed JSON with lines, and with no repeated key. `text` starts on `line` of its file."""
     parse_json(text, label, line)  # From here on, it is known to be valid.
-    tokens = _tokens(text, line)
+    tokens = (
+        (found[0], at)
+        for found, at in with_lines(_TOKEN, text, line)
+        if not found[0].startswith(("//", FENCE))
+    )
+    repeats: list[Problem] = []
 
     def read(token: str, line: int, depth: int) -> Node:
         if depth > MAX_DEPTH:
@@ -50,17 +55,24 @@ def json_tree(text: str, label: str, line: int = 1) -> Node:
         children = []
         while (following := next(tokens))[0] not in "]}":
             children.append(read(*following, depth + 1))
-        if token == "[":
-            return Node(children, line)
-        pairs = {}
-        for key, child in zip(children[::2], children[1::2], strict=True):
-            if key.value in pairs:
-                raise GatesError(Problem(f"repeated key {key.value!r}", label, key.line))
-            child.key = key
-            pairs[key.value] = child
-        return Node(pairs, line)
+        return Node(children if token == "[" else paired(children, label, repeats), line)
 
-    return read(*next(tokens), 0)
+    root = read(*next(tokens), 0)
+    if repeats:
+        raise GatesError(*repeats)
+    return root
+
+
+def with_lines(
+    pattern: re.Pattern[str], text: str, line: int = 1
+) -> Iterator[tuple[re.Match[str], int]]:
+    """Each match, with the line on which its last group starts. `json` gives no positions."""
+    counted = 0
+    for found in pattern.finditer(text):
+        start = found.start(found.lastindex or 0)
+        line += text.count("\n", counted, start)
+        counted = start
+        yield found, line
 
 
 def split_json(text: str, line: int) -> list[tuple[int, Any]]:
@@ -127,15 +139,6 @@ def _cause(error: json.JSONDecodeError) -> str:
     if error.doc.startswith(("<<<<<<<", "=======", ">>>>>>>"), error.pos):
         return "unresolved merge conflict marker"
     return f"is not valid JSON: {error.msg.removesuffix(' at')} (column {error.colno})"
-
-
-def _tokens(text: str, line: int) -> Iterator[tuple[str, int]]:
-    position = 0
-    for token in _TOKEN.finditer(text):
-        line += text.count("\n", position, token.start())
-        position = token.start()
-        if not token[0].startswith(("//", FENCE)):
-            yield token[0], line
 
 
 def _blanked(found: re.Match[str]) -> str:

@@ -2,7 +2,11 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
+
+from pytest_gates.core.errors import GatesError, Problem
+from pytest_gates.core.words import quoted
 
 MAX_DEPTH = 100
 
@@ -12,6 +16,7 @@ _INTEGER = re.compile(r"[-+]?(0|[1-9][0-9]{0,99})")
 _FLOAT = re.compile(r"[-+]?([0-9]+\.[0-9]*|\.[0-9]+|[0-9]+(?=[eE]))([eE][-+]?[0-9]+)?")
 
 
+@dataclass(slots=True, eq=False, repr=False)
 class Node:
     """A scalar, a list of nodes, or a dict from key to node.
 
@@ -19,17 +24,14 @@ class Node:
     whether `no` or `1.10` is a word.
     """
 
-    __slots__ = ("end", "flow", "key", "line", "plain", "start", "tail", "value")
-
-    def __init__(self, value: Any, line: int | None = None, start: int = 0, end: int = 0) -> None:
-        self.value = value
-        self.line = line
-        self.start = start
-        self.end = end
-        self.plain = False  # A scalar without quotes.
-        self.flow = False  # A collection in brackets, or an alias.
-        self.tail = ""  # What YAML cut off as a comment, though it reads as part of the text.
-        self.key: Node | None = None
+    value: Any
+    line: int | None = None
+    start: int = 0
+    end: int = 0
+    plain: bool = False  # A scalar without quotes.
+    flow: bool = False  # A collection in brackets, or an alias.
+    tail: str = ""  # What YAML cut off as a comment, though it reads as part of the text.
+    key: "Node | None" = None
 
     @property
     def is_null(self) -> bool:
@@ -46,11 +48,7 @@ class Node:
 
     def to_python(self) -> Any:
         """The value with JSON's types, for fields that may hold anything."""
-        if isinstance(self.value, dict):
-            return {key: child.to_python() for key, child in self.value.items()}
-        if isinstance(self.value, list):
-            return [child.to_python() for child in self.value]
-        return _resolve(self.value) if self.plain else self.value
+        return _resolve(self.value) if self.plain else _each(Node.to_python, self.value)
 
 
 def from_python(
@@ -58,38 +56,53 @@ def from_python(
     line_of: Callable[[tuple[str, ...]], int | None] = lambda keys: None,
     keys: tuple[str, ...] = (),
 ) -> Node:
-    """Wrap plain data. `line_of` gives the line for a path of keys."""
+    """Wrap plain data. `line_of` gives the line for a path of keys, in which items count from 1."""
     if isinstance(value, dict):
         value = {
             str(key): from_python(child, line_of, (*keys, str(key))) for key, child in value.items()
         }
     elif isinstance(value, list | tuple):
-        value = [from_python(child, line_of, keys) for child in value]
+        value = [from_python(child, line_of, (*keys, str(at))) for at, child in enumerate(value, 1)]
     return Node(value, line_of(keys))
 
 
 def as_rows(node: Node) -> tuple[Any, ...]:
     """A node and all below it in plain values, for a cache."""
-    value = node.value
-    if isinstance(value, dict):
-        value = {key: as_rows(child) for key, child in value.items()}
-    elif isinstance(value, list):
-        value = list(map(as_rows, value))
-    key_row = as_rows(node.key) if node.key else None
-    return value, node.line, node.start, node.end, node.plain, node.flow, node.tail, key_row
+    facts = (node.line, node.start, node.end, node.plain, node.flow, node.tail)
+    return _each(as_rows, node.value), *facts, node.key and as_rows(node.key)
 
 
 def from_rows(row: tuple[Any, ...]) -> Node:
     """The reverse of `as_rows`."""
-    value, line, start, end, plain, flow, tail, key_row = row
-    if isinstance(value, dict):
-        value = {key: from_rows(child) for key, child in value.items()}
-    elif isinstance(value, list):
-        value = list(map(from_rows, value))
-    node = Node(value, line, start, end)
-    node.plain, node.flow, node.tail = plain, flow, tail
-    node.key = from_rows(key_row) if key_row else None
+    node = Node(*row)
+    node.value = _each(from_rows, node.value)
+    node.key = row[-1] and from_rows(row[-1])
     return node
+
+
+def paired(children: list[Node], label: str, repeats: list[Problem]) -> dict[str, Node]:
+    """A mapping from its keys and values in turn. Each repeated key is noted in `repeats`."""
+    pairs: dict[str, Node] = {}
+    for key, child in zip(children[::2], children[1::2], strict=True):
+        if not isinstance(key.value, str):
+            message = "a key must be text; put a value that starts with { or [ in quotes"
+            raise GatesError(Problem(message, label, key.line))
+        if key.value in pairs:
+            repeats.append(Problem(repeated(key.value, pairs[key.value]), label, key.line))
+        child.key = key
+        pairs[key.value] = child
+    return pairs
+
+
+def repeated(key: str, first: Node) -> str:
+    return f"repeated key {quoted(key)} (first on line {first.key_line})"
+
+
+def _each(convert: Callable[[Any], object], value: Any) -> Any:
+    """Convert the children of a list or a dict. A scalar has none."""
+    if isinstance(value, dict):
+        return {key: convert(child) for key, child in value.items()}
+    return list(map(convert, value)) if isinstance(value, list) else value
 
 
 def _resolve(text: str) -> object:

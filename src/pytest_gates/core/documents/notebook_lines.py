@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 
+from pytest_gates.core.documents.json_reader import with_lines
 from pytest_gates.core.files.reading import MEGABYTE
 from pytest_gates.core.verdict import Place
 
@@ -27,12 +28,9 @@ def lines_in_file(data: bytes) -> dict[int, list[int]]:
     """By a cell's number, the line of the file on which each of its own lines starts."""
     text = data.decode(json.detect_encoding(data), errors="replace")
     found: dict[int, list[int]] = {}
-    file_line, counted = 1, 0
     unfinished = set()
-    for number, token in _source_strings(text):
-        file_line += text.count("\n", counted, token.start())
-        counted = token.start()
-        for piece in json.loads(token[1]).encode(errors="replace").splitlines(keepends=True):
+    for number, string, file_line in _source_strings(text):
+        for piece in string.encode(errors="replace").splitlines(keepends=True):
             if number not in unfinished:
                 found.setdefault(number, []).append(file_line)
             unfinished.add(number)
@@ -41,16 +39,16 @@ def lines_in_file(data: bytes) -> dict[int, list[int]]:
     return found
 
 
-def _source_strings(text: str) -> Iterator[tuple[int, re.Match[str]]]:
-    """The strings of each cell's source, with the cell's number. `json` gives no positions."""
+def _source_strings(text: str) -> Iterator[tuple[int, str, int]]:
+    """The strings of each cell's source, each with the cell's number and its line in the file."""
     keys: list[str | None] = []
     number = 0
-    for token in _JSON_TOKEN.finditer(text):
+    for token, line in with_lines(_JSON_TOKEN, text):
         if token[2]:
             keys[-1] = token[1].strip('"')
         elif token[1]:
             if keys in _SOURCE_KEYS:
-                yield number, token
+                yield number, json.loads(token[1]), line
         elif token[0] in "]}":
             keys.pop()
         else:

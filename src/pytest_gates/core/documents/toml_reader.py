@@ -1,6 +1,7 @@
 """The one TOML reader: tomllib, with the line of each key."""
 
 import re
+from collections import Counter
 from typing import Any
 
 from pytest_gates.core.documents.fields import fold_key
@@ -11,7 +12,7 @@ from pytest_gates.core.files.reading import without_fence
 _LINE_END = re.compile(r"\r\n?|\n")
 _HEADER_OR_KEY = re.compile(r"""\s*+(?P<header>\[*+)(?P<keys>[-\w."'\s]++)[\]=]""")
 # No setting lies deeper, and the bound keeps a very long dotted key cheap.
-_MAX_KEYS = 5
+_MAX_KEYS = 6
 
 
 def toml_tree(text: str, label: str) -> Node:
@@ -52,17 +53,23 @@ def parse_toml(text: str, label: str) -> dict[str, Any]:
 def _key_lines(text: str) -> dict[tuple[str, ...], int]:
     """Where each table header and key stands in the text, since tomllib keeps no positions."""
     lines: dict[tuple[str, ...], int] = {}
+    # How many items each array of tables has so far.
+    lengths: Counter[tuple[str, ...]] = Counter()
     table: tuple[str, ...] = ()
     for number, line in enumerate(_LINE_END.split(text), 1):
         found = _HEADER_OR_KEY.match(line)
         if not found:
             continue
 
-        keys = tuple(fold_key(part.strip(" \t\"'")) for part in found["keys"].split("."))
+        keys = () if found["header"] else table
+        for part in found["keys"].split(".")[:_MAX_KEYS]:
+            if keys in lengths:
+                keys += (str(lengths[keys]),)
+            keys += (fold_key(part.strip(" \t\"'")),)
+            lines.setdefault(keys, number)
+        if found["header"] == "[[":
+            lengths[keys] += 1
+            lines[*keys, str(lengths[keys])] = number
         if found["header"]:
             table = keys
-        else:
-            keys = table + keys
-        for length in range(1, min(len(keys), _MAX_KEYS) + 1):
-            lines.setdefault(keys[:length], number)
     return lines

@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
@@ -84,10 +85,10 @@ def number(value: object) -> Fraction:
 
 
 def ratio(value: object) -> Fraction:
-    result = _number_or_none(value)
-    if result is None or not 0 <= result <= 1:
-        raise ValueError("expected a number from 0 to 1")
-    return result
+    with suppress(ValueError):
+        if 0 <= (result := number(value)) <= 1:
+            return result
+    raise ValueError("expected a number from 0 to 1")
 
 
 def share(value: object) -> float:
@@ -147,10 +148,11 @@ def whole(minimum: int, maximum: float = math.inf) -> Callable[[object], int]:
     def parse(value: object) -> int:
         if isinstance(value, str) and _GROUPED.fullmatch(" ".join(value.split())):
             value = re.sub(r"\D", "", value)
-        result = _number_or_none(value)
-        if result is None or result.denominator != 1 or not minimum <= result <= maximum:
-            raise ValueError(f"expected a whole number {bounds}")
-        return int(result)
+        with suppress(ValueError):
+            result = number(value)
+            if result.denominator == 1 and minimum <= result <= maximum:
+                return int(result)
+        raise ValueError(f"expected a whole number {bounds}")
 
     return parse
 
@@ -170,13 +172,6 @@ def choice(*options: str) -> Callable[[object], str]:
         return word(value)
 
     return parse
-
-
-def _number_or_none(value: object) -> Fraction | None:
-    try:
-        return number(value)
-    except ValueError:
-        return None
 
 
 def _typed_number(value: str) -> Fraction:

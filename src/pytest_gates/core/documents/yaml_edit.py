@@ -1,12 +1,13 @@
 """Editing YAML as text, so that comments, order, quoting and line ends stay as they were."""
 
+import json
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from operator import itemgetter
 
 from pytest_gates.core.documents.nodes import Node
 
-_REST_OF_LINE = re.compile(r"[^\r\n]*(\r\n?|\n|\Z)")
+_LINE_END = re.compile(r"\r\n?|\n")
 _DASH = re.compile(r"[ \t\u00a0]*-(?=\s|$)")
 _COMMENT = re.compile(r"#[^\r\n]*")
 _ANCHOR = re.compile(r"&\S+\s+")
@@ -14,7 +15,6 @@ _ANCHORED_VALUE = re.compile(r"&(?P<name>\S+)\s+(?P<value>.*)", re.DOTALL)
 _LINE_ENDS = ("\r", "\n")
 _SAFE = re.compile(r"[^\W\d][\w .,;()/'+=<>!?#:@-]*")
 _MISREAD = re.compile(r": |:$| #| $|^(y|n|yes|no|on|off|true|false|null)$", re.IGNORECASE)
-_ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\t": "\\t", "\r": "\\r"}
 
 
 def scalar(text: str, *, quote: str = "") -> str:
@@ -26,40 +26,30 @@ def scalar(text: str, *, quote: str = "") -> str:
         return text
     if quote == "'" and text.isprintable():
         return "'" + text.replace("'", "''") + "'"
-    return '"' + "".join(map(_escape, text)) + '"'
-
-
-class _Splice(NamedTuple):
-    """New text for a stretch of the old. `whole_lines` must start on a line of their own."""
-
-    start: int
-    end: int
-    new: str
-    whole_lines: bool = False
+    # A JSON string is a YAML one, though it leaves invisible characters as they are.
+    return "".join(map(_escape, json.dumps(text, ensure_ascii=False)))
 
 
 class YamlEditor:
     """Collects edits against the parsed text, and applies them all in `result`."""
 
     def __init__(self, text: str, newline: str, root: Node) -> None:
-        self.text = text
+        # Edits count on whole lines, and the last line of a file may have no end.
+        self._lent_end = newline if text and not text.endswith(_LINE_ENDS) else ""
+        self.text = text + self._lent_end
         self.newline = newline
         self.root = root
-        self._splices: list[_Splice] = []
+        self._splices: list[tuple[int, int, str]] = []
         self._removed: list[Node] = []
 
     def result(self) -> str:
-        splices = [*self._splices, *self._inlined_aliases()]
+        self._inline_aliases()
         edited = ""
         position = 0
-        for splice in sorted(splices, key=lambda splice: (splice.start, splice.end)):
-            edited += self.text[position : splice.start]
-            # The last line of a file may have no line end.
-            if splice.whole_lines and edited and not edited.endswith(_LINE_ENDS):
-                edited += self.newline
-            edited += splice.new
-            position = max(position, splice.end)
-        return edited + self.text[position:]
+        for start, end, new in sorted(self._splices, key=itemgetter(0, 1)):
+            edited += self.text[position:start] + new
+            position = max(position, end)
+        return edited + self.text[position:].removesuffix(self._lent_end)
 
     def replace(self, node: Node, value: str | int) -> None:
         """Change a scalar, and keep its quotes."""
@@ -146,11 +136,10 @@ class YamlEditor:
         self._add_lines(max(after, below), [" " * indent + line for line in lines])
 
     def _splice(self, start: int, end: int, new: str) -> None:
-        self._splices.append(_Splice(start, end, new))
+        self._splices.append((start, end, new))
 
     def _add_lines(self, position: int, lines: Sequence[str]) -> None:
-        new = "".join(line + self.newline for line in lines)
-        self._splices.append(_Splice(position, position, new, whole_lines=True))
+        self._splice(position, position, "".join(line + self.newline for line in lines))
 
     def _clear(self, empty: Node) -> None:
         """Remove the `[]` or `null` that block items are about to replace."""
@@ -181,7 +170,7 @@ class YamlEditor:
         kept = (f" {comment}{self.newline}{margin}" for comment in self._comments(item, start, end))
         self._splice(start, end, "".join(kept))
 
-    def _inlined_aliases(self) -> Iterator[_Splice]:
+    def _inline_aliases(self) -> None:
         """Write out each alias whose anchor is going. PyYAML makes one of a date used twice."""
         removed = list(_scalars(Node(self._removed)))
         values = {}
@@ -190,11 +179,11 @@ class YamlEditor:
                 values["*" + anchored["name"]] = anchored["value"]
         if not values:
             return
-        edited = {splice.start for splice in self._splices} | {node.start for node in removed}
+        edited = {start for start, _, _ in self._splices} | {node.start for node in removed}
         for node in _scalars(self.root):
             typed = self.text[node.start : node.end]
             if typed in values and node.start not in edited:
-                yield _Splice(node.start, node.end, values[typed])
+                self._splice(node.start, node.end, values[typed])
 
     def _comments(self, item: Node, start: int, end: int) -> Iterator[str]:
         """Whatever follows a # between the scalars of a stretch."""
@@ -229,16 +218,14 @@ class YamlEditor:
     def _line_end(self, position: int) -> int:
         if self._follows_line_end(position):  # A block scalar ends after its line end.
             return position
-        found = _REST_OF_LINE.match(self.text, position)
-        return found.end() if found else len(self.text)
+        found = _LINE_END.search(self.text, position)
+        return found.end() if found else position
 
     def _follows_line_end(self, position: int) -> bool:
         return self.text.endswith(_LINE_ENDS, 0, position)
 
 
 def _escape(character: str) -> str:
-    if character in _ESCAPES:
-        return _ESCAPES[character]
     if character.isprintable():
         return character
     code = ord(character)

@@ -1,15 +1,16 @@
 """The one YAML reader: pasted text repaired, positions kept, size and depth bounded."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any, NamedTuple, NoReturn
+from dataclasses import replace
+from typing import Any, NoReturn
 
 import yaml
 
-from pytest_gates.core.documents.nodes import MAX_DEPTH, Node
+from pytest_gates.core.documents.nodes import MAX_DEPTH, Node, paired
 from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.files.reading import MAX_FILE_BYTES, MEGABYTE, without_fence
-from pytest_gates.core.words import quoted
 
 LOADER: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
@@ -20,19 +21,16 @@ _CUT_OFF = re.compile(r"[ \t]*+#(?:[^\s#]| ?\d)(?:(?![ \t]# \D)[^\r\n])*+")
 _LEADING_TABS = re.compile(r"(?<![^\r\n])\t+")
 # A no-break space where YAML needs a real one: in indentation, and after a dash or a colon.
 _ODD_SPACE = re.compile(r"[\u00a0\u2007\u202f](?<![^\s-].)|(?<=:)[\u00a0\u2007\u202f]")
-_ENDS = (yaml.MappingEndEvent, yaml.SequenceEndEvent)
-_HINTS = (
-    (
-        "mapping values are not allowed",
-        "put text that holds ': ' in quotes, and check the indentation",
+_HINTS = {
+    "mapping values are not allowed": (
+        "put text that holds ': ' in quotes, and check the indentation"
     ),
-    (
-        "cannot start any token",
-        "indent with spaces, not tabs, and quote text that starts with @, % or `",
+    "cannot start any token": (
+        "indent with spaces, not tabs, and quote text that starts with @, % or `"
     ),
-    ("tab character", "indent with spaces, not tabs"),
-    ("unknown escape", "use single quotes around text that holds a backslash"),
-)
+    "tab character": "indent with spaces, not tabs",
+    "unknown escape": "use single quotes around text that holds a backslash",
+}
 
 
 def parse_yaml(text: str, label: str) -> Node:
@@ -43,12 +41,12 @@ def parse_yaml(text: str, label: str) -> Node:
     _refuse(_CONFLICT, text, label, "unresolved merge conflict marker")
     _refuse(_ILLEGAL, text, label, "holds a control character, which YAML does not allow")
     text = indented_with_spaces(without_fence(text))
-    loader = LOADER(text if text.isascii() else _ODD_SPACE.sub(" ", text))
+    events = yaml.parse(text if text.isascii() else _ODD_SPACE.sub(" ", text), LOADER)
     try:
-        return _Composer(loader, text, label).document()
+        return _Composer(events, text, label).document()
     except yaml.MarkedYAMLError as error:
         cause = str(error.problem)
-        hint = next((f"; {advice}" for sign, advice in _HINTS if sign in cause), "")
+        hint = next((f"; {advice}" for sign, advice in _HINTS.items() if sign in cause), "")
         if error.context and error.context_mark:
             cause += f" ({error.context} from line {error.context_mark.line + 1})"
         line = error.problem_mark.line + 1 if error.problem_mark else None
@@ -57,8 +55,6 @@ def parse_yaml(text: str, label: str) -> Node:
         raise
     except (yaml.YAMLError, ValueError, OverflowError) as error:
         raise GatesError(Problem(f"is not valid YAML: {error}", label)) from error
-    finally:
-        loader.dispose()
 
 
 def indented_with_spaces(text: str) -> str:
@@ -88,111 +84,83 @@ def _refuse(pattern: re.Pattern[str], text: str, label: str, message: str) -> No
         raise GatesError(Problem(message, label, text.count("\n", 0, found.start()) + 1))
 
 
-class _Anchor(NamedTuple):
-    """A node that aliases can name, with the size and the depth that each of them adds."""
-
-    node: Node
-    weight: int
-    height: int
-
-
 class _Composer:
     """Builds nodes from the event stream, where depth can be checked before it does harm."""
 
-    def __init__(self, loader: Any, text: str, label: str) -> None:
+    def __init__(self, events: Iterator[Any], text: str, label: str) -> None:
+        self.events = events
         self.text = text
-        self.next_event = loader.get_event
         self.label = label
-        self.anchors: dict[str, _Anchor] = {}
+        # Each node that aliases can name, with the size and the depth that one of them adds.
+        self.anchors: dict[str, tuple[Node, int, int]] = {}
         self.weight = 0  # About the size of the text so far, with its aliases written out.
         self.deepest = 0
         self.repeats: list[Problem] = []
 
     def document(self) -> Node:
-        roots = []
-        while not isinstance(event := self.next_event(), yaml.StreamEndEvent):
-            if isinstance(event, yaml.DocumentStartEvent):
-                roots.append(self.node(self.next_event(), 0))
+        roots = [self.node(event, 0) for event in self.events if isinstance(event, yaml.NodeEvent)]
         roots = [root for root in roots if not root.is_null]
         if len(roots) > 1:
-            self.stop("holds a second YAML document; remove the '---' above it", roots[1].line)
+            self.stop("holds a second YAML document; remove the '---' above it", roots[1])
         if self.repeats:
             raise GatesError(*self.repeats)
         return roots[0] if roots else Node(None, 1)
 
     def node(self, event: Any, depth: int) -> Node:
         node = Node(None, event.start_mark.line + 1, event.start_mark.index, event.end_mark.index)
-        kind = type(event)
-        if kind is yaml.AliasEvent:
-            return self.alias(event.anchor, node, depth)
+        if isinstance(event, yaml.AliasEvent):
+            return self.alias(str(event.anchor), node, depth)
+
         weight_before = self.weight
-        if kind is yaml.ScalarEvent:
+        self.weight += 1
+        if isinstance(event, yaml.ScalarEvent):
             node.value = event.value
             node.plain = not event.style and event.tag != "tag:yaml.org,2002:str"
             if node.plain and (tail := _CUT_OFF.match(self.text, node.end)):
                 node.tail = tail[0]
-            self.weight += len(event.value) + 1
+            self.weight += len(event.value)
         else:
             self.collection(event, node, depth + 1)
+
         if event.anchor:
-            height = max(0, self.deepest - depth)
-            self.anchors[event.anchor] = _Anchor(node, self.weight - weight_before, height)
+            self.anchors[event.anchor] = (node, self.weight - weight_before, self.deepest - depth)
         return node
 
-    def collection(self, event: Any, node: Node, depth: int) -> None:
+    def collection(self, start: Any, node: Node, depth: int) -> None:
         self.descend(depth, node)
-        self.weight += 1
-        is_map = type(event) is yaml.MappingStartEvent
-        node.flow = bool(event.flow_style)
         children = []
-        while type(event := self.next_event()) not in _ENDS:
+        while isinstance(event := next(self.events), yaml.NodeEvent):
             children.append(self.node(event, depth))
+
+        node.flow = bool(start.flow_style)
         # A block's end event stands at the next token, past comments that are not its own.
         node.end = event.end_mark.index if node.flow else children[-1].end
-        node.value = self.pair_up(children) if is_map else children
+        node.value = self.mapping(children) if isinstance(event, yaml.MappingEndEvent) else children
 
     def descend(self, depth: int, node: Node) -> None:
         if depth > MAX_DEPTH:
-            self.stop(f"is nested more than {MAX_DEPTH} levels deep", node.line)
+            self.stop(f"is nested more than {MAX_DEPTH} levels deep", node)
         self.deepest = max(self.deepest, depth)
 
-    def pair_up(self, children: list[Node]) -> dict[str, Node]:
-        pairs: dict[str, Node] = {}
-        for key, value in zip(children[::2], children[1::2], strict=True):
-            if not isinstance(key.value, str):
-                self.stop(
-                    "a key must be text; put a value that starts with { or [ in quotes", key.line
-                )
-            if key.value in pairs:
-                message = (
-                    f"repeated key {quoted(key.value)} (first on line {pairs[key.value].key_line})"
-                )
-                self.repeats.append(Problem(message, self.label, key.line))
-            value.key = key
-            pairs[key.value] = value
-
+    def mapping(self, children: list[Node]) -> dict[str, Node]:
+        pairs = paired(children, self.label, self.repeats)
         # A mapping's own keys win over those that it inherits.
         if inherited := pairs.pop("<<", None):
             for source in inherited.value if isinstance(inherited.value, list) else [inherited]:
                 if not isinstance(source.value, dict):
-                    self.stop("'<<' must merge a mapping", source.line)
+                    self.stop("'<<' must merge a mapping", source)
                 pairs = source.value | pairs
         return pairs
 
     def alias(self, name: str, node: Node, depth: int) -> Node:
         if name not in self.anchors:
-            self.stop(f"*{name} names no anchor; put text that starts with * in quotes", node.line)
+            self.stop(f"*{name} names no anchor; put text that starts with * in quotes", node)
         target, weight, height = self.anchors[name]
         self.descend(depth + height, node)
         self.weight += weight
         if self.weight > MAX_FILE_BYTES:
-            self.stop(
-                f"its aliases expand past the limit of {MAX_FILE_BYTES // MEGABYTE} MB", node.line
-            )
-        node.value = target.value
-        node.plain = target.plain
-        node.flow = True
-        return node
+            self.stop(f"its aliases expand past the limit of {MAX_FILE_BYTES // MEGABYTE} MB", node)
+        return replace(node, value=target.value, plain=target.plain, flow=True)
 
-    def stop(self, message: str, line: int | None) -> NoReturn:
-        raise GatesError(Problem(message, self.label, line))
+    def stop(self, message: str, node: Node) -> NoReturn:
+        raise GatesError(Problem(message, self.label, node.line))
