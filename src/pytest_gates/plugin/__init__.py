@@ -102,14 +102,17 @@ def pytest_configure(config: pytest.Config) -> None:
     named = scope.named_configs(config)
     below = scope.configs_below(config)
     config.stash[fixtures.CONFIG_FILE] = named[0] if named else None
-    gates = None
-    if named or below or config.getoption("gates_enabled"):
-        from pytest_gates.plugin.session import GateSession
-
-        gates = GateSession(config, named + below, is_monorepo=bool(below) or len(named) > 1)
-        config.pluginmanager.register(gates, "gates-session")
+    has_gates = named or below or config.getoption("gates_enabled")
     requests = config.getoption("gates_report")
-    if requests or config.getoption("gates_required"):
+    needs_gates = requests or config.getoption("gates_required")
+    if not has_gates and not needs_gates:
+        return
+    from pytest_gates.plugin.session import GateSession
+
+    gates = GateSession(config, named + below, is_monorepo=bool(below) or len(named) > 1)
+    if has_gates:
+        config.pluginmanager.register(gates, "gates-session")
+    if needs_gates:
         from pytest_gates.plugin.reports import GateReports
         from pytest_gates.plugin.required import RequiredGates
 

@@ -141,14 +141,17 @@ def pytest_terminal_summary(terminalreporter: Any) -> None:
 
 def project_settings(config: pytest.Config) -> "Config":
     """The project's config, read once in a run, or the defaults if it has none."""
+    if _SETTINGS not in config.stash:
+        config.stash[_SETTINGS] = settings_in(config, config.stash[CONFIG_FILE])
+    return config.stash[_SETTINGS]
+
+
+def settings_in(config: pytest.Config, file: Path | None) -> "Config":
     from pytest_gates.core.config.loading import Config, read_config
 
-    if _SETTINGS not in config.stash:
-        file = config.stash[CONFIG_FILE]
-        loaded = list(config.pluginmanager.get_plugins())
-        settings = read_config(file, loaded) if file else Config(config.invocation_params.dir)
-        config.stash[_SETTINGS] = settings
-    return config.stash[_SETTINGS]
+    if file is None:
+        return Config(config.invocation_params.dir)
+    return read_config(file, list(config.pluginmanager.get_plugins()))
 
 
 def _add_notices(item: pytest.Item, notices: Iterable[str]) -> None:

@@ -11,7 +11,6 @@ from pytest_gates.core.checks import Check
 from pytest_gates.core.verdict import Verdict
 from pytest_gates.core.words import printable
 from pytest_gates.report.terminal import failure_text
-from pytest_gates.tools.check.from_top import from_top
 
 
 # What a gate's item shows to plugins that ask for its test function.
@@ -44,13 +43,7 @@ class GateItem(pytest.Item):
         if verdict.status == "skipped":
             pytest.skip(printable(verdict.summary))
         if not verdict.passed:
-            text = failure_text(self.as_seen_from_top(verdict), self._limit_verdicts(verdict))
-            pytest.fail(text, pytrace=False)
-
-    def as_seen_from_top(self, verdict: Verdict) -> Verdict:
-        """In a run of several projects, paths and commands start where pytest was started."""
-        file = self.getparent(GateFile)
-        return from_top(file.folder if file else ".", verdict)
+            pytest.fail(failure_text(verdict, self._limit_verdicts(verdict)), pytrace=False)
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, "::".join(self.check.names)
@@ -67,36 +60,32 @@ class GateItem(pytest.Item):
             if not isinstance(item, GateItem) or item.check.anchor != self.check.anchor:
                 continue
             if item.check.limits_functions:
-                verdicts.append(self.as_seen_from_top(item.verdict or item.check.run()))
+                verdicts.append(item.check.run() if item.verdict is None else item.verdict)
         return verdicts
 
 
 class GateGroup(pytest.Collector):
-    """The checks whose ids share a first name, such as the clauses of one contract."""
+    """The checks whose ids start alike, such as the clauses of one contract."""
+
+    # How many of their names the checks share.
+    depth = 1
 
     def __init__(self, *, checks: list[Check], **arguments: Any) -> None:
         super().__init__(**arguments)
         self.checks = checks
 
-    def collect(self) -> Iterator[pytest.Item]:
-        for check in self.checks:
-            yield GateItem.from_parent(self, name=check.names[-1], check=check)
-
-
-class GateFile(pytest.File):
-    """The checks whose ids start with one file, such as pyproject.toml."""
-
-    def __init__(self, *, checks: list[Check], folder: str, **arguments: Any) -> None:
-        super().__init__(**arguments)
-        self.folder = folder
-        self.checks = checks
-
     def collect(self) -> Iterator[pytest.Item | pytest.Collector]:
         by_name: dict[str, list[Check]] = {}
         for check in self.checks:
-            by_name.setdefault(check.names[0], []).append(check)
+            by_name.setdefault(check.names[self.depth], []).append(check)
         for name, checks in by_name.items():
-            if len(checks[0].names) == 1:
+            if len(checks[0].names) == self.depth + 1:
                 yield GateItem.from_parent(self, name=name, check=checks[0])
             else:
                 yield GateGroup.from_parent(self, name=name, checks=checks)
+
+
+class GateFile(GateGroup, pytest.File):
+    """The checks whose ids start with one file, such as pyproject.toml."""
+
+    depth = 0

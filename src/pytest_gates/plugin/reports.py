@@ -3,14 +3,11 @@
 import json
 from collections.abc import Generator
 from dataclasses import asdict
-from functools import cached_property
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import pytest
 
-from pytest_gates.core.checks import Check
 from pytest_gates.core.config.loading import Config
 from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.files.output import guard_output, is_stream, write_output
@@ -26,11 +23,12 @@ class GateReports:
     def __init__(self, config: pytest.Config, requests: list[str], required: RequiredGates) -> None:
         self.config = config
         self.required = required
+        self.gates = required.gates
         self.folder = config.invocation_params.dir
         FILES_READ.clear()  # Of an earlier session in this process.
         self.requests = [_parse_request(request, self.folder) for request in requests]
-        # By the gate's position. A gate that is run again replaces its earlier result.
-        self.results: dict[int, Verdict] = {}
+        # By the gate's id. A gate that is run again replaces its earlier result.
+        self.results: dict[str, Verdict] = {}
         self.written: list[str] = []
         self.errors: list[str] = []
 
@@ -40,18 +38,16 @@ class GateReports:
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         report = yield
         if isinstance(item, GateItem) and report.when == "call" and item.verdict is not None:
-            wants_page = any(name == "html" for name, _ in self.requests)
-            verdict = item.check.exhibit(item.verdict) if wants_page else item.verdict
-            sent = [self._positions[item.check], asdict(item.as_seen_from_top(verdict))]
+            sent = [self.gates.id_of(item.check), asdict(item.verdict)]
             vars(report)["gate_verdict"] = json.dumps(sent)
         return report
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         sent = getattr(report, "gate_verdict", None)
         if sent:
-            position, verdict = json.loads(sent)
+            gate, verdict = json.loads(sent)
             verdict["remarks"] = tuple(map(_remark, verdict["remarks"]))
-            self.results[position] = Verdict(**verdict)
+            self.results[gate] = Verdict(**verdict)
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         if hasattr(self.config, "workerinput") or self.config.getoption("collectonly"):
@@ -69,23 +65,15 @@ class GateReports:
         for error in self.errors:
             terminalreporter.line(f"ERROR: no gates report: {error}", red=True)
 
-    @property
-    def _checks(self) -> dict[Path, list[Check]]:
-        return self.required.gates.checks if self.required.gates else {}
-
-    @cached_property
-    def _positions(self) -> dict[Check, int]:
-        """The order of the config, since plugins may shuffle the items."""
-        checks = chain.from_iterable(self._checks.values())
-        return {check: position for position, check in enumerate(checks)}
-
     def _write(self, name: str, path: str) -> None:
-        verdicts = [self.results[position] for position in sorted(self.results)]
+        # In the order of the config, since plugins may shuffle the items.
+        ids = dict.fromkeys(map(self.gates.id_of, self.gates.checks))
+        verdicts = [self.results[gate] for gate in ids if gate in self.results]
         problems = tuple(map(Problem, self.required.problems()))
         if problems:
             verdicts.append(unchecked("gates", problems))
         text = render(name, verdicts, self._settings())
-        guard_output(path, self.folder, inputs=self._checks)
+        guard_output(path, self.folder, inputs=[check.anchor for check in self.gates.checks])
         terminal = self.config.pluginmanager.get_plugin("terminalreporter")
         is_file = not is_stream(path, self.folder)
         if terminal and not is_file:
@@ -97,7 +85,7 @@ class GateReports:
             self.written.append(path)
 
     def _settings(self) -> Config:
-        if self.required.gates and self.required.gates.is_monorepo:
+        if self.gates.is_monorepo:
             return Config(self.folder)
         try:
             return project_settings(self.config)

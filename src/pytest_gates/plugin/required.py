@@ -46,12 +46,9 @@ def exit_code(config: pytest.Config) -> int:
 
 
 class RequiredGates:
-    """Judges whether enough gates gave a verdict, for --gates-required and --gates-report.
+    """Judges whether enough gates gave a verdict, for --gates-required and --gates-report."""
 
-    `gates` is None in a project with no config.
-    """
-
-    def __init__(self, config: pytest.Config, gates: GateSession | None) -> None:
+    def __init__(self, config: pytest.Config, gates: GateSession) -> None:
         self.config = config
         self.gates = gates
         self.is_required: bool = config.getoption("gates_required")
@@ -72,9 +69,9 @@ class RequiredGates:
     def problems(self) -> Iterator[str]:
         """Why this run does not count as a run of the gates."""
         gates = self.gates
-        if not gates or set(gates.statuses.values()) <= {"skipped"}:
+        if set(gates.statuses.values()) <= {"skipped"}:
             yield _NONE_RAN
-        if not gates or not self.is_required:
+        if not self.is_required:
             return
         # By the config alone: a `slow` marker that a conftest adds excuses no gate.
         absent = [gates.id_of(check) for check in gates.absent() if not check.slow]
@@ -89,7 +86,7 @@ class RequiredGates:
         It is not sent to every plugin, since `--lf` would keep it as a test that never passes.
         """
         flag = "--gates-required" if self.is_required else "--gates-report"
-        advice = _WHERE_TO_LOOK if self.gates and self.gates.checks else _NONE_CONFIGURED
+        advice = _WHERE_TO_LOOK if self.gates.checks else _NONE_CONFIGURED
         lines = [*map(printable, problems), advice]
         report = pytest.TestReport(
             flag, (flag, None, flag), {}, "failed", "\n".join(lines), "setup"

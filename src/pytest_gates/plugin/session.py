@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Generator, Iterable
-from functools import cached_property
+from dataclasses import replace
+from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -13,12 +14,15 @@ from pytest_gates.code.rules import Rules
 from pytest_gates.code.run import check as check_code
 from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.checks import Check, broken
-from pytest_gates.core.config.loading import Config, read_config, relative
+from pytest_gates.core.config.loading import relative
 from pytest_gates.core.errors import GatesError
+from pytest_gates.core.verdict import Verdict
 from pytest_gates.core.words import printable, some
+from pytest_gates.plugin.fixtures import settings_in
 from pytest_gates.plugin.items import GateFile, GateItem
 from pytest_gates.plugin.scope import is_whole_run, typed_options
 from pytest_gates.report.terminal import gap_lines, question_blocks
+from pytest_gates.tools.check.from_top import from_top
 from pytest_gates.tools.check.project import Project
 
 # What --gates runs in a project whose config turns no gate on.
@@ -43,17 +47,14 @@ class GateSession:
     @cached_property
     def projects(self) -> dict[Path, list[Check]]:
         """The checks by project root. Nothing is analysed here: every xdist worker collects."""
-        if not self.files:
+        if self.forced and not self.files:
             return {self.config.invocation_params.dir: self._checks_of(None)}
         return {file.parent: self._checks_of(file) for file in self.files}
 
     @cached_property
-    def checks(self) -> dict[Path, list[Check]]:
-        """The checks by the file that anchors their ids."""
-        anchors: dict[Path, list[Check]] = {}
-        for check in chain.from_iterable(self.projects.values()):
-            anchors.setdefault(check.anchor, []).append(check)
-        return anchors
+    def checks(self) -> list[Check]:
+        """In the order of the config."""
+        return list(chain.from_iterable(self.projects.values()))
 
     @cached_property
     def added(self) -> list[Check]:
@@ -68,8 +69,7 @@ class GateSession:
 
     def absent(self) -> list[Check]:
         """The configured checks that have given no verdict."""
-        checks = chain.from_iterable(self.checks.values())
-        return [check for check in checks if self.id_of(check) not in self.statuses]
+        return [check for check in self.checks if self.id_of(check) not in self.statuses]
 
     def id_of(self, check: Check) -> str:
         """As its item's node id, which xdist and other plugins may rewrite."""
@@ -98,9 +98,9 @@ class GateSession:
         if self.forced is False or not parent.session.isinitpath(file_path):
             return None
         if file_path.suffix != ".py":  # Never an anchor, and by far the commonest file.
-            for anchor in self.checks:
-                if anchor.resolve() == file_path.resolve():
-                    return self._collector(parent, anchor, file_path)
+            for check in self.checks:
+                if check.anchor.resolve() == file_path.resolve():
+                    return self._collector(parent, check.anchor, file_path)
         return None
 
     @pytest.hookimpl(wrapper=True)
@@ -123,7 +123,7 @@ class GateSession:
         """Put the outcome on the report, whose attributes an xdist worker sends on."""
         report = yield
         if isinstance(item, GateItem) and report.when == "call" and item.verdict is not None:
-            verdict = item.as_seen_from_top(item.verdict)
+            verdict = item.verdict
             lines = gap_lines(verdict.remarks) + question_blocks(verdict.remarks)
             # pytest shows nothing else of a gate that passes.
             if verdict.passed and verdict.data.get("left_out"):
@@ -173,28 +173,29 @@ class GateSession:
 
     def _checks_of(self, file: Path | None) -> list[Check]:
         try:
-            loaded = list(self.config.pluginmanager.get_plugins())
-            settings = (
-                read_config(file, loaded) if file else Config(self.config.invocation_params.dir)
-            )
+            settings = settings_in(self.config, file)
             code = check_code(Tree(settings.root), Rules(settings), since=self.since)
-            project = Project(code, loaded)
-            if self.forced and not project.gates:
-                return project.checks(_DEFAULT_GATES)
-            return project.checks(project.gates)
+            project = Project(code, list(self.config.pluginmanager.get_plugins()))
+            checks = project.checks(project.gates or (_DEFAULT_GATES if self.forced else ()))
         except GatesError as error:
-            return [broken("config", file or self.config.rootpath, error.problems)]
+            checks = [broken("config", file or self.config.rootpath, error.problems)]
+        return [replace(check, work=partial(self._verdict, check, file)) for check in checks]
+
+    def _verdict(self, check: Check, file: Path | None) -> Verdict:
+        """A check's verdict as this run shows it."""
+        verdict = check.run()
+        requests = self.config.getoption("gates_report") or ()
+        if any(request.lower().startswith("html:") for request in requests):
+            verdict = check.exhibit(verdict)
+        if file and self.is_monorepo:
+            # Paths and commands start where pytest was started.
+            return from_top(relative(file.parent, self.config.invocation_params.dir), verdict)
+        return verdict
 
     def _collector(self, parent: pytest.Collector, anchor: Path, path: Path) -> GateFile:
         nodeid = relative(anchor, self.config.rootpath)
-        checks = self.checks[anchor]
-
-        # The way to the project from where pytest started.
-        folder = "."
-        if self.is_monorepo:
-            [root] = [root for root, own in self.projects.items() if checks[0] in own]
-            folder = relative(root, self.config.invocation_params.dir)
-        return GateFile.from_parent(parent, path=path, nodeid=nodeid, checks=checks, folder=folder)
+        checks = [check for check in self.checks if check.anchor == anchor]
+        return GateFile.from_parent(parent, path=path, nodeid=nodeid, checks=checks)
 
 
 def _anchor_of(node: pytest.Item | pytest.Collector) -> Path | None:
