@@ -1,5 +1,6 @@
 """Arithmetic in which float error never decides a verdict."""
 
+from decimal import Decimal
 from fractions import Fraction
 
 Number = float | Fraction
@@ -20,15 +21,12 @@ def figure(value: Number, *limits: Number, digits: int = 2) -> str:
     top, bottom = exact(value).as_integer_ratio()
     bounds = [exact(limit).as_integer_ratio() for limit in limits]
     sides = _sides(top, bottom, bounds)
-    while True:
-        scale = 10**digits
+    for places in range(digits, _MAX_DIGITS + 1):
+        scale = 10**places
         rounded = (2 * top * scale + bottom) // (2 * bottom)  # A half goes up.
-        if digits >= _MAX_DIGITS or _sides(rounded, scale, bounds) == sides:
+        if _sides(rounded, scale, bounds) == sides:
             break
-        digits += 1
-    sign = "-" if rounded < 0 else ""
-    whole, decimals = divmod(abs(rounded), scale)
-    return f"{sign}{whole}.{decimals:0{digits}}"
+    return format(Decimal(f"{rounded}e-{places}"), "f")
 
 
 def limit_figure(limit: Number) -> str:

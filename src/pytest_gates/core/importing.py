@@ -5,7 +5,7 @@ import importlib
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import reduce
+from functools import cache, reduce
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -22,7 +22,7 @@ class Importer:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._files: dict[Path, ModuleType] = {}
+        self._file_module = cache(_run_file)
 
     def load(self, reference: str) -> Callable[..., Any]:
         source, _, name = reference.rpartition(":")
@@ -39,20 +39,14 @@ class Importer:
     def module(self, source: str) -> ModuleType:
         with _reported(source), _importable(self.folder, self.folder / "src"):
             if source.endswith(".py"):
-                return self._file_module(self.folder / source)
+                return self._file_module((self.folder / source).resolve())
             module = importlib.import_module(source)
-            own_file = self.folder / (source.replace(".", "/") + ".py")
+            own_file = (self.folder / (source.replace(".", "/") + ".py")).resolve()
             # Another folder's module of the same name may have been imported first.
             origin = Path(getattr(module, "__file__", None) or "")
-            if own_file.is_file() and origin.resolve() != own_file.resolve():
+            if own_file.is_file() and origin.resolve() != own_file:
                 return self._file_module(own_file)
             return module
-
-    def _file_module(self, path: Path) -> ModuleType:
-        path = path.resolve()
-        if path not in self._files:
-            self._files[path] = _run_file(path)
-        return self._files[path]
 
 
 def describe(error: BaseException) -> str:

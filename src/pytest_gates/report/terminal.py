@@ -30,14 +30,21 @@ _COLOURS = {
 }
 # Warnings that something was not checked, or that a setting has no effect. No report hides these.
 _GAP_RULES = ("cannot-check", "passed-over", "subagents-elsewhere", "unlocked", "unused-override")
-# The remarks on allowlist entries, by rule: what one is called, and what several are.
-_ENTRY_NOUNS = {
-    "stale-entry": ("stale entry", "stale entries"),
-    "moved-entry": ("moved entry", "moved entries"),
-    "loose-pin": ("loose pin", "loose pins"),
-    "expired-entry": ("expired entry", "expired entries"),
-}
 _LIST_ALL = "`gates check --all`"
+# What a brief report only counts, under the command that deals with it. By rule, with "" for any
+# other: what one is called, and what several are. Whether to renew an entry is for a person to say.
+_COUNTED = {
+    f"{_LIST_ALL} lists": {
+        "": ("warning", "warnings"),
+        "expired-entry": ("expired entry", "expired entries"),
+    },
+    "`gates tidy` clears": {
+        "stale-entry": ("stale entry", "stale entries"),
+        "moved-entry": ("moved entry", "moved entries"),
+        "loose-pin": ("loose pin", "loose pins"),
+    },
+}
+_ENTRY_RULES = {rule for nouns in _COUNTED.values() for rule in nouns if rule}
 
 _MAX_GAPS = 5
 _MAX_REASON_LINES = 5
@@ -77,16 +84,27 @@ def gate_report(verdicts: Sequence[Verdict], *, colour: bool = False, brief: boo
         blocks += question_blocks(remarks, colour)
 
     lines = []
-    for name, clauses in _by_gate(verdicts).items():
-        row = _row(name, clauses)
-        line = f"{printable(name)}: {_paint(row.status, colour)}: {row.summary}"
-        lines.append(line + _unlisted(distinct_remarks(clauses)) if brief else line)
+    for name, status, summary in gate_rows(verdicts, brief=brief):
+        lines.append(f"{printable(name)}: {_paint(status, colour)}: {summary}")
     return "\n\n".join([*blocks, "\n".join(lines), *_all_at_once(verdicts)]) + "\n"
 
 
-def gate_rows(verdicts: Sequence[Verdict]) -> list[GateRow]:
+def gate_rows(verdicts: Sequence[Verdict], *, brief: bool = False) -> list[GateRow]:
     """Sum up each gate. The clauses of a contract make one row."""
-    return [_row(name, clauses) for name, clauses in _by_gate(verdicts).items()]
+    by_name: dict[str, list[Verdict]] = {}
+    for verdict in verdicts:
+        gate, separator, _ = verdict.gate.partition("::")
+        by_name.setdefault(f"{gate} (contract)" if separator else gate, []).append(verdict)
+
+    rows = []
+    for name, clauses in by_name.items():
+        status, summary = clauses[0].status, _total(clauses[0])
+        if len(clauses) > 1:
+            status, summary = overall_status(clauses), _contract_summary(clauses)
+        if brief:
+            summary += _unlisted(distinct_remarks(clauses))
+        rows.append(GateRow(name, status, summary))
+    return rows
 
 
 def failure_text(verdict: Verdict, together: Sequence[Verdict] = ()) -> str:
@@ -124,21 +142,10 @@ def gap_lines(remarks: Sequence[Remark], colour: bool = False) -> list[str]:
     return lines[:_MAX_GAPS] + _the_rest(len(lines) - _MAX_GAPS, "warning", _LIST_ALL)
 
 
-def _by_gate(verdicts: Sequence[Verdict]) -> dict[str, list[Verdict]]:
-    by_name: dict[str, list[Verdict]] = {}
-    for verdict in verdicts:
-        gate, separator, _ = verdict.gate.partition("::")
-        name = f"{gate} (contract)" if separator else gate
-        by_name.setdefault(name, []).append(verdict)
-    return by_name
-
-
-def _row(name: str, clauses: list[Verdict]) -> GateRow:
-    if len(clauses) == 1:
-        return GateRow(name, clauses[0].status, _total(clauses[0]))
+def _contract_summary(clauses: list[Verdict]) -> str:
     failing = [clause.gate.partition("::")[2] for clause in clauses if not clause.passed]
     rates = [clause.summary for clause in clauses if "share" in clause.data]
-    return GateRow(name, overall_status(clauses), ", ".join(failing or rates))
+    return ", ".join(failing or rates)
 
 
 def _own_remarks(verdicts: Sequence[Verdict]) -> list[list[Remark]]:
@@ -179,7 +186,7 @@ def _top(remarks: Sequence[Remark]) -> list[Remark]:
             shown.append(remark)
             continue
         # Remarks on entries come last, and have room of their own so as not to be crowded out.
-        is_on_entry = remark.rule in _ENTRY_NOUNS
+        is_on_entry = remark.rule in _ENTRY_RULES
         seen[is_on_entry] += 1
         if seen[is_on_entry] <= MAX_FINDINGS:
             shown.append(remark)
@@ -195,24 +202,16 @@ def _the_rest(number: int, noun: str, how: str) -> list[str]:
 
 def _unlisted(remarks: Sequence[Remark]) -> str:
     """The end of a gate's line: the warnings that a brief report leaves out, and what to type."""
-    warnings = [remark for remark in remarks if remark.level == "warn"]
-    rules = Counter(remark.rule for remark in warnings if remark.rule not in _GAP_RULES)
-    to_see: list[str] = []
-    to_clear: list[str] = []
-    for rule, nouns in _ENTRY_NOUNS.items():
-        number = rules.pop(rule, 0)
-        if number:
-            # Whether to renew an entry is for a person to say.
-            counts = to_see if rule == "expired-entry" else to_clear
-            counts.append(count(number, *nouns))
-    if rules:
-        to_see.insert(0, count(rules.total(), "warning"))
-
+    rules = Counter(
+        remark.rule if remark.rule in _ENTRY_RULES else ""
+        for remark in remarks
+        if remark.level == "warn" and remark.rule not in _GAP_RULES
+    )
     ending = ""
-    if to_see:
-        ending += f"; {_LIST_ALL} lists {', '.join(to_see)}"
-    if to_clear:
-        ending += f"; `gates tidy` clears {', '.join(to_clear)}"
+    for command, nouns in _COUNTED.items():
+        counts = [count(rules[rule], *nouns[rule]) for rule in nouns if rules[rule]]
+        if counts:
+            ending += f"; {command} {', '.join(counts)}"
     return ending
 
 

@@ -89,7 +89,7 @@ def read_settings(options: type, found: dict[str, Node], reader: Fields) -> dict
 
 def override(options: Kind, **changes: object) -> Kind:
     """A copy with the given keywords checked and applied. None leaves a setting as it is."""
-    known = {one.name: one.metadata["parse"] for one in fields(options) if one.metadata}
+    known = {keyword(key): parse for key, parse in parsers(options).items()}
     parsed = {}
     for name, value in changes.items():
         if keyword(name) not in known:

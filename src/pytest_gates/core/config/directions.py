@@ -88,10 +88,10 @@ def _looser_in(table: str, old: T, new: T) -> Iterator[LooserSetting]:
 def _loosenings(looser: Looser, name: str, old: Any, new: Any) -> Iterator[str]:
     if looser in ("more", "fewer", "more excluded", "fewer paths"):
         for item in sorted(set(new) - set(old)):
-            if _loosens_by_joining(looser, item):
+            if _lets_through(looser, item):
                 yield f"{item} joined {name}"
         for item in sorted(set(old) - set(new)):
-            if _loosens_by_leaving(looser, item, new):
+            if not _lets_through(looser, item) and not _is_still_in(looser, item, new):
                 yield f"{item} left {name}"
     elif _is_looser(looser, old, new):
         yield f"{name} went from {shown(old)} to {shown(new)}"
@@ -120,17 +120,17 @@ def _is_looser(looser: Looser, old: Any, new: Any) -> bool:
     return looser == "any change"
 
 
-def _loosens_by_joining(looser: Looser, item: str) -> bool:
+def _lets_through(looser: Looser, item: str) -> bool:
+    """Whether an item loosens by being in its list. Any other loosens by leaving it."""
     # A pattern that starts with `!` takes files back in.
     return looser == "more" or (looser == "more excluded" and not item.startswith("!"))
 
 
-def _loosens_by_leaving(looser: Looser, item: str, rest: tuple[str, ...]) -> bool:
-    if looser == "fewer paths":
-        if "." in rest and not item.startswith("../"):
-            return False
-        return not any(item.startswith(f"{folder}/") for folder in rest)
-    return looser == "fewer" or (looser == "more excluded" and item.startswith("!"))
+def _is_still_in(looser: Looser, path: str, rest: tuple[str, ...]) -> bool:
+    """A path that left a list may lie in a folder that stays."""
+    is_below_root = "." in rest and not path.startswith("../")
+    is_below_folder = any(path.startswith(f"{folder}/") for folder in rest)
+    return looser == "fewer paths" and (is_below_root or is_below_folder)
 
 
 def _swapped(old: Sequence[T], new: Sequence[T]) -> Iterator[tuple[T, T]]:

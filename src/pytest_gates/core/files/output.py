@@ -24,19 +24,19 @@ _HEAD_BYTES = 4096
 def write_output(name: str, text: str, folder: Path = Path()) -> None:
     """Write a report as UTF-8. A file is replaced in one step, and an open stream is added to."""
     data = text.encode(errors="backslashreplace")
-    if name == STANDARD_OUTPUT:
-        _write_standard_output(data)
-        return
-    descriptor = _descriptor_of(folder / name)
-    if descriptor is None:
-        guard_output(name, folder)
-        write_file(folder / name, data, name)
-        return
     try:
-        with open(descriptor, "wb", closefd=False) as stream:
-            stream.write(data)
+        if name == STANDARD_OUTPUT:
+            _write_standard_output(data)
+        elif (descriptor := _descriptor_of(folder / name)) is not None:
+            with open(descriptor, "wb", closefd=False) as stream:
+                stream.write(data)
+        else:
+            guard_output(name, folder)
+            write_file(folder / name, data, name)
+    except BrokenPipeError:
+        pass  # A reader that stops early, as `head` does, is no failure.
     except OSError as error:
-        _fail_unless_reader_left(error)
+        raise GatesError(f"the report cannot be written: {error.strerror}") from error
 
 
 def guard_output(name: str, folder: Path = Path(), inputs: Iterable[str | Path] = ()) -> None:
@@ -111,13 +111,7 @@ def _write_standard_output(data: bytes) -> None:
             while unwritten:
                 unwritten = unwritten[stream.buffer.write(unwritten) :]
         stream.flush()
-    except OSError as error:
+    except OSError:
         # Python flushes again as it exits, and would complain a second time.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-        _fail_unless_reader_left(error)
-
-
-def _fail_unless_reader_left(error: OSError) -> None:
-    """A reader that stops early, as `head` does, is no failure."""
-    if not isinstance(error, BrokenPipeError):
-        raise GatesError(f"the report cannot be written: {error.strerror}") from error
+        raise
