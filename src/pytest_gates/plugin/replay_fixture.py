@@ -109,8 +109,7 @@ class Replay:
         report = _WatchedReport(**{**vars(report), "_baseline": baseline})
         self._reports.append(report)
         # A limit that is given with the call reads as a check, so it is one.
-        given = [name for name, value in keywords.items() if value is not None]
-        if any(name.startswith("max_") for name in given):
+        if any(name.startswith("max_") and keywords[name] is not None for name in keywords):
             report.assert_within()
         return report
 

@@ -28,18 +28,15 @@ _LIMITS = {
         "{expected,majority}",
         "majority judges replays that have no benchmark by the others",
     ),
-}
-_TRACE_LIMITS = {
     "max-steps": ("N", "fail if the trace of any replay has more tool calls"),
     "max-stuck": ("SHARE", "fail above this share of replays whose trace is stuck"),
 }
 
 
-def add_limit_flags(parser: argparse.ArgumentParser, *, on_traces: bool = False) -> None:
+def add_limit_flags(parser: argparse.ArgumentParser) -> None:
     """Add a flag for each limit, checked as its key in the config is."""
     value_parsers = parsers(ReplayOptions)
-    limits = _LIMITS | _TRACE_LIMITS if on_traces else _LIMITS
-    for name, (metavar, meaning) in limits.items():
+    for name, (metavar, meaning) in _LIMITS.items():
         convert = typed(value_parsers[name])
         parser.add_argument(f"--{name}", type=convert, metavar=metavar, help=meaning)
 
@@ -49,7 +46,7 @@ def given_limits(arguments: argparse.Namespace) -> dict[str, Any]:
     return {
         name: value
         for name, value in vars(arguments).items()
-        if name.replace("_", "-") in _LIMITS | _TRACE_LIMITS and value is not None
+        if name.replace("_", "-") in _LIMITS and value is not None
     }
 
 

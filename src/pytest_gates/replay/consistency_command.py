@@ -32,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--agent-type", metavar="NAME", help="judge only this type, such as `none` in a sweep's log"
     )
-    add_limit_flags(parser, on_traces=True)
+    add_limit_flags(parser)
     parser.add_argument(
         "--baseline", metavar="FILE", help="fail an episode that is worse than this file records"
     )

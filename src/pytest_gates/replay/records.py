@@ -16,6 +16,8 @@ from pytest_gates.replay.episodes import DEFAULT_GROUP
 # No JSON text starts with "<", so these can never equal an agent's action.
 RIGHT = "<right>"
 ENDED = "<no more steps>"
+# The number of a replay whose log gives it none.
+NO_REPLAY = -1
 _LONGEST_LABEL = 200
 
 # An action's label (None for an abstention), and whether it is right (None if nothing judged it).
@@ -70,11 +72,6 @@ class Counted(NamedTuple):
     payoff: float | None
     trace_steps: int | None
     trace_loop: str
-
-    @property
-    def trajectory(self) -> object:
-        """What the agent did. It is equal for replays that went the same way."""
-        return self.marks, self.crashed, self.expected_steps
 
     @property
     def trace_state(self) -> str:

@@ -128,6 +128,12 @@ def test_limits_are_flags(tree, flags, code):
     assert consistency(tree, LOG, *flags).code == code
 
 
+def test_a_replay_without_a_number_is_not_given_one(tree):
+    assert "see replay" not in consistency(tree, LOG, "--max-error=0").out
+    seeded = consistency(tree, LOG.replace("}", ', "seed": 7}'), "--max-error=0").out
+    assert ("see replay" in seeded, "rerun it with k=1, seed=7" in seeded) == (False, True)
+
+
 def test_one_agent_type_can_be_picked_and_an_outcome_can_abstain(tree):
     log = LOG + lines({"episode": "e", "agent_type": "shy", "action": "x", "outcome": "Abstained"})
     assert consistency(tree, log, "--format=json", "--agent-type=shy").json["abstention"] == 1

@@ -5,13 +5,13 @@ A lever is a generator that yields its agent's answers, so one body serves sync 
 
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from fractions import Fraction
 from inspect import isawaitable
 from typing import Any, NamedTuple, TypeVar
 from zlib import crc32
 
-from pytest_gates.core.config.declaring import Parser, argument
+from pytest_gates.core.config.declaring import Parser, argument, parsers
 from pytest_gates.core.errors import GatesError
 from pytest_gates.replay.episodes import Agent, Key, Steps, fresh_copy
 
@@ -53,10 +53,6 @@ def checked(default: T, parse: Parser) -> T:
     return field(default=default, metadata={"parse": parse})
 
 
-def keyword_parsers(lever: "type[Lever]") -> dict[str, Parser]:
-    return {one.name: one.metadata["parse"] for one in fields(lever) if one.metadata}
-
-
 @dataclass(eq=False)
 class Lever(ABC):
     """An agent around an agent.
@@ -73,7 +69,7 @@ class Lever(ABC):
             raise GatesError(
                 f"a lever wraps an agent, and a {type(agent).__name__} is not callable"
             )
-        for name, parse in keyword_parsers(type(self)).items():
+        for name, parse in parsers(self).items():
             setattr(self, name, argument(name, getattr(self, name), parse))
 
         self._state: dict[str, Any] = {}

@@ -80,4 +80,4 @@ def _intervened(bare: ReplayRecord, levered: ReplayRecord) -> bool:
         return True
     if bare.outcome == levered.outcome == "pass":
         return False
-    return counted(bare).trajectory != counted(levered).trajectory
+    return counted(bare).marks != counted(levered).marks

@@ -18,11 +18,10 @@ from pytest_gates.core.words import shorten
 from pytest_gates.loop.traces.eval_archive import is_archive, read_archive
 from pytest_gates.replay.episodes import parse_name
 from pytest_gates.replay.log.evaluations import Evaluations
-from pytest_gates.replay.records import ReplayRecord, label, plain
+from pytest_gates.replay.records import NO_REPLAY, ReplayRecord, label, plain
 
 LOG_VERSION = 1
 MAX_STEPS = 100_000
-NO_REPLAY = -1
 
 _ABSTAINED = "abstained"
 _OUTCOMES: dict[str, bool | None] = {
@@ -66,12 +65,9 @@ def line_text(record: ReplayRecord, origin: Origin) -> str:
     line["outcome"] = record.outcome
     line |= {name: value for name, value in origin._asdict().items() if value}
 
-    for name in ("episode", *_GROUPS, "test", "actions", "features", "state"):
-        if name in line:
-            line[name] = mask_data(line[name], hide=tagged)
-    if origin.state and plain(line["state"]) != plain(origin.state):
-        # The levers would go on from another state, so this replay must not be reused.
-        line.pop("input_hash", None)
+    # These hold a user's data. The levers' state is only counts and fractions.
+    for name in line.keys() & {"episode", *_GROUPS, "test", "actions", "features"}:
+        line[name] = mask_data(line[name], hide=tagged)
     return _ENCODER.encode(line) + "\n"
 
 

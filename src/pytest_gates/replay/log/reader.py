@@ -15,11 +15,11 @@ from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.gc_pause import without_collection
 from pytest_gates.core.words import count, suggest
 from pytest_gates.replay.episodes import stored_name
-from pytest_gates.replay.log.lines import NO_REPLAY, read_lines
+from pytest_gates.replay.log.lines import read_lines
 from pytest_gates.replay.metrics.episode import EpisodeNames
 from pytest_gates.replay.metrics.summary import ReplayReport, Source, summarise
 from pytest_gates.replay.metrics.wording import shown
-from pytest_gates.replay.records import Counted, counted
+from pytest_gates.replay.records import NO_REPLAY, Counted, counted
 
 MAX_LISTED_EPISODES = 10_000
 _ROWS_IN_MEMORY = 100_000

@@ -75,6 +75,7 @@ def judge_limits(
     """
     source = report._source
     places = (Place(source.file),) if source.file else ()
+    gate = source.file or "replay"
     is_limited = options.has_limit or has_baseline
     summary = headline(report, options)
     remarks = [replace(error_remark(note), level="warn", rule="notice") for note in source.notices]
@@ -83,7 +84,7 @@ def judge_limits(
             Remark("error" if is_limited else "warn", "unfinished", source.unfinished, places)
         )
     if not is_limited:
-        return Verdict(source.file or "replay", f"{summary}; no limit is set", tuple(remarks))
+        return Verdict(gate, f"{summary}; no limit is set", tuple(remarks))
 
     for why in (*_unseen_episodes(report._flaws, options), *_unseen_traces(report, options)):
         remarks.append(Remark("error", "cannot-check", why, places))
@@ -91,15 +92,21 @@ def judge_limits(
     held = replace(options, max_abstention=options.max_abstention or Fraction(0))
     if options.max_error is None and options.max_episode_error is None and not has_baseline:
         held = replace(held, max_error=Fraction(0), confidence=None)
-    for check in (_shares, _hidden_errors, _empty_agreement, _steps, _loops, _episode_errors):
-        for rule, message in check(report, held):
-            remarks.append(Remark("fail", rule, message, places))
+    return Verdict(gate, summary, (*remarks, *_failures(report, held, places)))
 
-    if remarks and remarks[-1].level == "fail":
-        # The evidence is the same for all failures, so only the last carries it.
-        evidence = worst_episodes(report.episodes, source.evidence)
-        remarks[-1] = replace(remarks[-1], detail=evidence, advice=tuple(advice(report)))
-    return Verdict(source.file or "replay", summary, tuple(remarks))
+
+def _failures(
+    report: "ReplayReport", options: ReplayOptions, places: tuple[Place, ...]
+) -> list[Remark]:
+    failures = []
+    for check in (_shares, _hidden_errors, _empty_agreement, _steps, _loops, _episode_errors):
+        for rule, message in check(report, options):
+            failures.append(Remark("fail", rule, message, places))
+    if failures:
+        # The evidence is the same for all, so only the last carries it.
+        evidence = worst_episodes(report.episodes, report._source.evidence)
+        failures[-1] = replace(failures[-1], detail=evidence, advice=tuple(advice(report)))
+    return failures
 
 
 def _unseen_episodes(flaws: EpisodeFlaws, options: ReplayOptions) -> Iterator[str]:

@@ -52,22 +52,22 @@ class StepMetrics:
     incoherence: float | None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class ReplayReport(Metrics):
     """The overall metrics, and their parts.
 
     `episodes` come worst first. `results` is empty for a log.
     """
 
-    by_agent_type: Mapping[str, Metrics] = field(repr=False)
-    by_family: Mapping[str, Metrics] = field(repr=False)
-    by_step: tuple[StepMetrics, ...] = field(repr=False)
-    episodes: tuple[EpisodeResult, ...] = field(repr=False)
-    results: Mapping[str, tuple[ReplayRecord, ...]] = field(repr=False)
-    _flaws: EpisodeFlaws = field(repr=False, compare=False)
-    _options: ReplayOptions = field(repr=False, compare=False)
-    _source: Source = field(default=Source(), repr=False, compare=False)
-    _baseline: Baseline = field(default=Baseline(), repr=False, compare=False)
+    by_agent_type: Mapping[str, Metrics]
+    by_family: Mapping[str, Metrics]
+    by_step: tuple[StepMetrics, ...]
+    episodes: tuple[EpisodeResult, ...]
+    results: Mapping[str, tuple[ReplayRecord, ...]]
+    _flaws: EpisodeFlaws = field(compare=False)
+    _options: ReplayOptions = field(compare=False)
+    _source: Source = field(default=Source(), compare=False)
+    _baseline: Baseline = field(default=Baseline(), compare=False)
 
     @property
     def reused(self) -> int:

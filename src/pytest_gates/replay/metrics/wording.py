@@ -9,6 +9,7 @@ from pytest_gates.core.words import count, excerpt
 from pytest_gates.replay.episodes import DEFAULT_GROUP
 from pytest_gates.replay.metrics.episode import METRICS, EpisodeResult
 from pytest_gates.replay.metrics.totals import Metrics
+from pytest_gates.replay.records import NO_REPLAY
 
 Evidence = Callable[[EpisodeResult], Iterable[str]]
 
@@ -66,8 +67,11 @@ def worst_episodes(episodes: Sequence[EpisodeResult], evidence: Evidence) -> tup
 def seed_to_rerun(result: EpisodeResult) -> Iterator[str]:
     """The evidence where the agent is not at hand."""
     if example := result._example:
-        rerun = "" if example.seed is None else f"; rerun it with k=1, seed={example.seed}"
-        yield f"see replay {example.replay}{rerun}"
+        hints = [] if example.replay == NO_REPLAY else [f"see replay {example.replay}"]
+        if example.seed is not None:
+            hints.append(f"rerun it with k=1, seed={example.seed}")
+        if hints:
+            yield "; ".join(hints)
 
 
 def actions_text(result: EpisodeResult) -> str:

@@ -69,7 +69,7 @@ def dashboard(verdict: Verdict, report: ReplayReport | None, sweep: "Sweep | Non
     tables: list[Table] = []
     if report:
         overview.append(_steps_chart(report))
-        if any(episode.error is not None for episode in report.episodes):
+        if report.error is not None:
             overview.append(_episodes_chart(report))
         tables += report_tables(report, _WORST_EPISODES)
     if sweep:
@@ -147,17 +147,21 @@ def _drawing(chart: Chart) -> dict[str, Any]:
     """A chart in the coordinates of its SVG."""
     ticks = _x_ticks(chart)
     margin = 0.4 if chart.names else 0
-    x_range = (min(ticks) - margin, max(ticks) + margin)
-    middle = (len(chart.series) - 1) / 2
+    low, high = min(ticks) - margin, max(ticks) + margin
+
+    def across(x: float, shift: float = 0) -> float:
+        share = (x - low) / (high - low) if high > low else 0.5
+        return round(_LEFT + (_RIGHT - _LEFT) * share + shift, 1)
+
     series = []
     for index, (name, tone) in enumerate(zip(chart.series, _TONES, strict=False)):
-        shift = chart.gap * (index - middle)
-        dots = [_dot(point, x_range, shift) for point in chart.series[name]]
+        shift = chart.gap * (index - (len(chart.series) - 1) / 2)
+        dots = [_dot(point, across(point.x, shift)) for point in chart.series[name]]
         series.append((name, tone, dots))
     return {
         "chart": chart,
         "series": series,
-        "x_ticks": [(_across(x, x_range), label) for x, label in ticks.items()],
+        "x_ticks": [(across(x), label) for x, label in ticks.items()],
         "y_ticks": [(_up(share), f"{share:g}") for share in _QUARTERS],
     }
 
@@ -175,23 +179,17 @@ def _x_ticks(chart: Chart) -> dict[float, str]:
     return {x: f"{x:g}" for x in labelled}
 
 
-def _dot(point: Point, x_range: tuple[float, float], shift: float) -> dict[str, Any]:
+def _dot(point: Point, x: float) -> dict[str, Any]:
     title = f"{point.y:.3f}"
     if point.weight > 1:
         title += f", {point.weight:,} episodes"
     return {
-        "x": round(_across(point.x, x_range) + shift, 1),
+        "x": x,
         "y": _up(point.y),
         "radius": round(min(10, 3 + log2(point.weight)), 1),
         "range": [_up(bound) for bound in point.interval or ()],
         "title": title,
     }
-
-
-def _across(x: float, x_range: tuple[float, float]) -> float:
-    low, high = x_range
-    share = (x - low) / (high - low) if high > low else 0.5
-    return round(_LEFT + (_RIGHT - _LEFT) * share, 1)
 
 
 def _up(share: float) -> float:

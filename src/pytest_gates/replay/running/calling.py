@@ -75,12 +75,16 @@ class Schedule:
     """
 
     def __init__(
-        self, executor: Executor | None, concurrency: int | None, is_async: bool, caller: Caller
+        self,
+        executor: Executor | None,
+        concurrency: int | None,
+        is_async: bool,
+        caller: Caller | None,
     ) -> None:
         self._executor = executor
         self._window = concurrency or (_EXECUTOR_WINDOW if executor else 1)
         self._is_async = is_async
-        self._caller = caller
+        self._caller = caller or Caller()
         self._threads = ThreadPoolExecutor(self._window, "pytest-gates-replay")
         self._running: dict[Future[Any], Chain] = {}
         self._arrived: SimpleQueue[Future[Any]] = SimpleQueue()

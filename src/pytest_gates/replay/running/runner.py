@@ -86,36 +86,23 @@ class _Run:
     """One run: its replays, and where each goes once it is judged."""
 
     def __init__(self, agent: Agents, episodes: Iterable[EpisodeSpec], setup: Setup) -> None:
-        if setup.resume and not (setup.log and setup.run_id):
-            raise GatesError("resuming needs the log, and the run id that the first run was given")
-        agents = agent if isinstance(agent, Mapping) else {setup.agent_type: agent}
+        searching = override(setup.searching, **(setup.stagnation or {}))
+        self.setup = replace(setup, searching=searching)
+        self.agents = agent if isinstance(agent, Mapping) else {setup.agent_type: agent}
         episodes = checked_episodes(episodes)
         planned = len(episodes) * setup.options.k
-        self.total = len(agents) * planned
-        if not agents or not all(map(callable, agents.values())):
-            raise GatesError(
-                "the agent must be a callable of (input, seed), or a mapping from agent type to one"
-            )
-        if self.total > MAX_REPLAYS:
-            raise GatesError(
-                f"a run may have at most {MAX_REPLAYS:,} replays; lower k, or split the episodes"
-            )
+        self.total = len(self.agents) * planned
+        self._check()
 
-        searching = override(setup.searching, **(setup.stagnation or {}))
-        self.setup = setup = replace(setup, searching=searching)
-        self.log = os.fspath(setup.log or "")
         self.jobs: list[Job] = []
         # The jobs that each replay must take in order: all under a lever with state, else one.
         self.chains: list[list[Job]] = []
-        for agent_type, one in agents.items():
-            jobs = [Job(agent_type, one, episode, at, setup) for at, episode in enumerate(episodes)]
+        for name, one in self.agents.items():
+            jobs = [Job(name, one, episode, at, self.setup) for at, episode in enumerate(episodes)]
             self.jobs += jobs
             self.chains += [jobs] if keeps_state(one) else [[job] for job in jobs]
-        is_async = all(map(iscoroutinefunction, agents.values()))
-        self.schedule = Schedule(
-            setup.executor, setup.options.concurrency, is_async, setup.caller or Caller()
-        )
 
+        self.log = os.fspath(setup.log or "")
         # The fields that each of its lines in the log has.
         self.origin = {
             "run_id": stored_name(setup.run_id or setup.unnamed_run),
@@ -124,27 +111,24 @@ class _Run:
             "planned": planned,
         }
         # The hash of each agent type's code, where there is a log.
-        self.codes = {
-            stored_name(name): code_hash(one, setup.key)
-            for name, one in agents.items()
-            if setup.log
-        }
+        self.codes: dict[str, str] = {}
         self.logged: _Logged = {}
         self.notices: list[Problem] = []
         self.done = self.reused = 0
 
     def report(self) -> ReplayReport:
         setup = self.setup
-        replays = range(setup.options.k)
-        if setup.log:
-            self._hash_inputs()
-            if setup.resume and os.path.exists(self.log):
-                self._continue_last_attempt()
+        if self.log:
+            self._hash_code_and_inputs()
+        if setup.resume and os.path.exists(self.log):
+            self._continue_last_attempt()
 
+        replays = range(setup.options.k)
+        is_async = all(map(iscoroutinefunction, self.agents.values()))
+        schedule = Schedule(setup.executor, setup.options.concurrency, is_async, setup.caller)
         with appending(Path(self.log)) if self.log else nullcontext() as append:
             self._advance(0)
-            chains = product(self.chains, replays)
-            self.schedule.run(self._play(jobs, replay, append) for jobs, replay in chains)
+            schedule.run(self._play(*chain, append) for chain in product(self.chains, replays))
         if setup.resume:
             self._note(
                 f"reused {self.reused:,} of {count(self.done, 'replay')} of run '{setup.run_id}'"
@@ -158,6 +142,18 @@ class _Run:
         )
         records = (job.records[replay] for job in self.jobs for replay in replays)
         return report_on(records, setup.options, source)
+
+    def _check(self) -> None:
+        if self.setup.resume and not (self.setup.log and self.setup.run_id):
+            raise GatesError("resuming needs the log, and the run id that the first run was given")
+        if not self.agents or not all(map(callable, self.agents.values())):
+            raise GatesError(
+                "the agent must be a callable of (input, seed), or a mapping from agent type to one"
+            )
+        if self.total > MAX_REPLAYS:
+            raise GatesError(
+                f"a run may have at most {MAX_REPLAYS:,} replays; lower k, or split the episodes"
+            )
 
     def _play(self, jobs: list[Job], replay: int, append: Callable[[str], None] | None) -> Chain:
         """Take a chain's replays from the log, up to the first that must be run."""
@@ -187,8 +183,11 @@ class _Run:
     def _note(self, message: str) -> None:
         self.notices.append(Problem(message, self.log))
 
-    def _hash_inputs(self) -> None:
-        """Give each job a hash of what its answers depend on, the earlier ones of its chain too."""
+    def _hash_code_and_inputs(self) -> None:
+        """Note what the answers depend on, which includes the earlier jobs of a chain."""
+        for name, agent in self.agents.items():
+            self.codes[stored_name(name)] = code_hash(agent, self.setup.key)
+
         for jobs in self.chains:
             earlier = None
             for job in jobs:

@@ -1,24 +1,24 @@
 """The YAML file that describes a sweep."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pytest_gates.core.config.declaring import parsers, read_settings
+from pytest_gates.core.config.declaring import Parser, parsers, read_settings
 from pytest_gates.core.config.tables import ReplayOptions
 from pytest_gates.core.documents import values
 from pytest_gates.core.documents.fields import Fields
 from pytest_gates.core.documents.loading import load_document
 from pytest_gates.core.documents.nodes import Node
-from pytest_gates.replay.levers.base import MAX_SAMPLES, Lever, keyword_parsers
+from pytest_gates.replay.levers.base import MAX_SAMPLES, Lever
 from pytest_gates.replay.levers.standard import CircuitBreaker, Decomposition, Ensemble, Friction
 
 SCENARIO_VERSION = 1
 MAX_EPISODES = 100_000
 MAX_TIERS = 100
 
-Parsers = Mapping[str, Callable[[object], Any]]
+Parsers = Mapping[str, Parser]
 
 
 FACTORS: Parsers = {"horizon": values.whole(1), "branching": values.whole(1), "noise": values.share}
@@ -143,7 +143,7 @@ def _levers(node: Node, reader: Fields) -> dict[str, dict[str, Any]]:
     found = reader.mapping(node, "levers", LEVERS)
     levers = {}
     for name, lever in LEVERS.items():
-        known = {**keyword_parsers(lever), **_IN_FILES.get(name, {})}
+        known = {**parsers(lever), **_IN_FILES.get(name, {})}
         keywords = _switch(found.get(name), name, known, reader)
         if keywords is not None:
             levers[name] = keywords
