@@ -72,5 +72,5 @@ def test_the_focus_has_the_findings_of_a_fresh_whole_check(workspace, files, pat
     texts = dict(zip(PATHS, map(module, files), strict=True))
     config = workspace.config()
     whole = check(Tree(config.root, texts), Rules(config), Scanner(cache=Cache(None)))
-    expected = findings_in(path, map(whole.verdict, workspace.gates()))
+    expected = findings_in(path, map(whole.verdict, whole.gates_on))
     assert findings_in(path, workspace.verdicts(texts, [path])) == expected

@@ -134,6 +134,22 @@ def test_positions_count_in_the_editors_units_and_lines(root, encoding, end):
     assert found.range == types.Range(types.Position(1, 0), types.Position(1, end))
 
 
+def test_a_credential_is_masked_in_diagnostics_and_in_messages(root):
+    token = "ghp_" + "a1B2" * 9
+    (root / "a.py").write_text(copy(token))
+    (root / f"{token}.py").write_text("def (")
+
+    async def session():
+        async with editing(root) as editor:
+            editor.open("b.py", copy("two"))
+            return await editor.diagnostics("b.py"), await editor.heard()
+
+    [found], told = asyncio.run(session())
+    for text in (found.message, found.related_information[0].message, told.message):
+        assert "[masked]" in text
+        assert token not in text
+
+
 def test_without_the_extra_it_says_how_to_install_it(monkeypatch, capsys):
     monkeypatch.setitem(sys.modules, "pygls", None)
     assert main(["lsp"]) == 2

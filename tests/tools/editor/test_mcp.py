@@ -81,6 +81,12 @@ def test_each_project_of_a_monorepo_is_checked(tree):
     assert Questions(tree.root).check_changes("HEAD").startswith("In 'a': Passed.\n\nIn 'b': Fail")
 
 
+@pytest.mark.parametrize("limit", [0, 51])
+def test_a_search_keeps_to_its_bounds(ask, limit):
+    with pytest.raises(GatesError, match="expected 1 to 50"):
+        ask.find("total", limit)
+
+
 def test_a_pair_is_explained(shop, ask):
     shop.write({"src/shop/bill.py": copy("bill").replace("2)", "3)")})
     assert "One shared function would take 1 parameter: 2 / 3" in ask.explain("total", "bill")

@@ -84,7 +84,8 @@ def test_a_gate_that_includes_tests_by_itself_judges_an_open_test(files, tmp_pat
     (tmp_path / "pyproject.toml").write_text(CONFIG + "include-tests = true\n")
     (tmp_path / "test_b.py").touch()
     assert rules(files, tmp_path / "test_b.py", copy("two")) == ["near-copy"]
-    assert rules(files, tmp_path / "test_b.py", "def (") == []
+    files.put(tmp_path / "test_b.py", "def (")
+    assert files.review() == ({}, [])  # As any other file, it keeps its last diagnostics.
 
 
 def test_the_editors_folder_may_be_a_link(files, tmp_path, tmp_path_factory):

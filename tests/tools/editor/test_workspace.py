@@ -29,8 +29,8 @@ def workspace(tmp_path):
     return workspace
 
 
-def statuses(workspace, texts=None):
-    return [verdict.status for verdict in workspace.verdicts(texts)]
+def statuses(workspace, *texts):
+    return [verdict.status for verdict in workspace.verdicts(*texts)]
 
 
 def test_an_unchanged_project_keeps_its_scan(workspace):

@@ -2,11 +2,11 @@
 
 import os
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from pytest_gates.code.scan.discovery import Found, find_files
+from pytest_gates.code.scan.discovery import find_files
 from pytest_gates.code.scan.disk import Disk, FolderEntry
 from pytest_gates.code.scan.listed import Listed
 from pytest_gates.code.scan.tree import Tree
@@ -19,83 +19,57 @@ from pytest_gates.core.files.reading import MAX_FILE_BYTES
 _SECOND_NS = 10**9
 _FINE_TICK_NS = _SECOND_NS // 50
 _COARSE_TICK_NS = 2 * _SECOND_NS
-_ABSENT = ()
-
-# The times, size and inode of a path, or None if they are too recent to rely on.
-_Stamp = tuple[int, ...] | None
 
 
-class Stamps:
-    """The state of some paths, each taken before it was read."""
+def stamp_of(path: str | Path) -> object:
+    """A value that differs once the file or folder may have changed. Take it before reading."""
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    return _reliable((status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino))
+
+
+class WatchedDisk(Disk):
+    """It remembers all that it was asked about."""
 
     def __init__(self) -> None:
-        self._stamps: dict[str, _Stamp] = {}
+        self._stamps: dict[str | Path, object] = {}
 
     def watch(self, path: str | Path) -> None:
-        name = os.fspath(path)
-        if name not in self._stamps:
-            self._stamps[name] = _reliable(_stamp(name))
+        self._stamps.setdefault(path, stamp_of(path))
 
-    def changed(self) -> list[str]:
-        """The paths that may have changed since they were first watched."""
-        return [path for path, stamp in self._stamps.items() if _stamp(path) != stamp]
-
-    def forget(self, paths: Iterable[str]) -> None:
-        for path in paths:
-            self._stamps.pop(path, None)
-
-
-class Walk(Disk):
-    """One search for a project's files, which holds until something in `stamps` changes."""
-
-    def __init__(self, config: Config, roots: Iterable[str]) -> None:
-        self.stamps = Stamps()
-        self.found: Found = find_files(config, roots, self)
+    def has_changed(self) -> bool:
+        return any(stamp_of(path) != stamp for path, stamp in self._stamps.items())
 
     def entries(self, folder: str) -> Mapping[str, FolderEntry]:
-        self.stamps.watch(folder)
+        self.watch(folder)
         entries = super().entries(folder)
         if ".gitignore" in entries:
-            self.stamps.watch(f"{folder}.gitignore")
+            self.watch(f"{folder}.gitignore")
         return entries
 
     def listed(self, folder: str) -> Listed | None:
         top = self.repository_top(Path(folder), Path(folder))
         for name in (".gitignore", ".git/index", ".git/info/exclude"):
-            self.stamps.watch(top / name)
+            self.watch(top / name)
         return super().listed(folder)
 
     def read(self, path: str, label: str, limit: int = MAX_FILE_BYTES) -> bytes:
-        self.stamps.watch(path)
+        self.watch(path)
         return super().read(path, label, limit)
 
     def is_file(self, path: str | Path) -> bool:
-        self.stamps.watch(path)
+        self.watch(path)
         return super().is_file(path)
 
     def exists(self, path: str | Path) -> bool:
-        self.stamps.watch(path)
+        self.watch(path)
         return super().exists(path)
 
     def is_script(self, path: str) -> bool:
-        self.stamps.watch(path)
+        self.watch(path)
         return super().is_script(path)
-
-
-def _stamp(path: str) -> tuple[int, ...]:
-    try:
-        status = os.stat(path)
-    except (OSError, ValueError):
-        return _ABSENT
-    return status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino
-
-
-def _reliable(stamp: tuple[int, ...]) -> _Stamp:
-    for written in stamp[:2]:
-        tick = _FINE_TICK_NS if written % _SECOND_NS else _COARSE_TICK_NS
-        if abs(time.time_ns() - written) < tick:
-            return None
-    return stamp
 
 
 def would_be_found(config: Config, path: str) -> bool:
@@ -105,6 +79,15 @@ def would_be_found(config: Config, path: str) -> bool:
     except GatesError:
         return False
     return path in found.files
+
+
+def _reliable(stamp: tuple[int, ...]) -> object:
+    """In place of one that is too recent to rely on, a value that equals no other."""
+    for written in stamp[:2]:
+        tick = _FINE_TICK_NS if written % _SECOND_NS else _COARSE_TICK_NS
+        if abs(time.time_ns() - written) < tick:
+            return object()
+    return stamp
 
 
 class _Entry(NamedTuple):

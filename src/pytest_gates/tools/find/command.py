@@ -14,8 +14,8 @@ from pytest_gates.core.config.loading import load_config
 from pytest_gates.core.documents import values
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.files.reading import decode
-from pytest_gates.tools.find.hits import DEFAULT_LIMIT, find
-from pytest_gates.tools.find.report import search_json, search_text, search_warnings
+from pytest_gates.report.json_report import to_json
+from pytest_gates.tools.find.search import Search
 
 _BYTES_PER_CHARACTER = 4
 
@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--top",
         type=console.typed(values.whole(1)),
-        default=DEFAULT_LIMIT,
+        default=10,
         metavar="N",
         help="show only the first N functions (default: %(default)s)",
     )
@@ -44,11 +44,11 @@ def run(arguments: argparse.Namespace) -> int:
     scan = check(Tree(config.root), Rules(config), scanner_from(arguments)).scan
     if scan.problems and not scan.files:
         raise GatesError(*scan.problems)
-    search = find(scan, query, arguments.top)
-    for warning in search_warnings(search):
+    search = Search(scan, query, arguments.top)
+    for warning in search.warnings:
         console.tell(f"warning: {warning}")
-    render = search_json if arguments.format == "json" else search_text
-    console.emit(render(search), arguments.output)
+    report = to_json(search.data) if arguments.format == "json" else search.text
+    console.emit(report, arguments.output)
     return console.PASSED
 
 
