@@ -97,11 +97,10 @@ def _review(base: str, approval: Approval) -> int:
     console.emit(annotations)
     _, summary = _gates_review(*flags, "--format", "markdown")
     _add_to_summary(summary)
-    if approval.is_given:
+    if approval.is_given or code != console.PASSED:
         _add_to_summary(plain(approval.note) + "\n")
-    elif code != console.PASSED:
-        console.emit(github_notice("error", approval.note))
-        _add_to_summary(plain(approval.note) + "\n")
+        if not approval.is_given:
+            console.emit(github_notice("error", approval.note))
     return code
 
 

@@ -26,18 +26,23 @@ from pytest_gates.core.config.finding import CONFIG_NAMES
 from pytest_gates.core.config.loading import Config, relative
 from pytest_gates.core.files.reading import decode
 from pytest_gates.core.git.queries import differing_files, tracked_modes
+from pytest_gates.core.verdict import Place
 
 
 class BaseCommit:
     """The commit that all of a repository's projects are compared with.
 
-    `differing` are the paths from `top` that were added, edited or deleted since.
+    `differing` are the files that were added, edited or deleted since, by their paths from `top`.
+    `config_folders` hold those of them that are named as a config is.
     """
 
     def __init__(self, commits: Commits, commit_id: str) -> None:
         self.top = commits.top
         self.disk = CommitDisk(commits, commit_id)
         self.differing = differing_files(self.top, commit_id)
+        named = (path for path in self.differing if posixpath.basename(path) in CONFIG_NAMES)
+        self._named = sorted(self.top / path for path in named)
+        self.config_folders = dict.fromkeys(file.parent for file in self._named)
 
     @cached_property
     def modes_today(self) -> dict[str, int]:
@@ -50,17 +55,10 @@ class BaseCommit:
     def config_for(self, root: Path) -> Config:
         """The config that ruled this folder, or else the one that has moved here."""
         for folder in (root, *root.parents):
-            config = self._config_in(folder, root)
-            if config:
+            if config := self._config_in(folder, root):
                 return config
-        return self._moved_to(root)
 
-    def _moved_to(self, root: Path) -> Config:
-        gone = {
-            (self.top / path).parent
-            for path in self.differing
-            if posixpath.basename(path) in CONFIG_NAMES and not (self.top / path).exists()
-        }
+        gone = {file.parent for file in self._named if not file.exists()}
         configs = list(filter(None, (self._config_in(folder, root) for folder in sorted(gone))))
         if len(configs) > 1:
             # As when the folder that holds several projects is renamed.
@@ -75,8 +73,10 @@ class Change:
     """`base` and `today` check each side by its own rules, and `old` and `new` are their configs.
 
     Each side's paths start at its own root, so a project whose folder was renamed is compared with
-    its former self.
+    its former self. Those of a report begin at `start`.
     """
+
+    start: Path
 
     def __init__(self, new: Config, base: BaseCommit, scanner: Scanner) -> None:
         self.top = base.top
@@ -138,6 +138,17 @@ class Change:
     def config_name(self) -> str:
         file = self.new.file or self.old.file
         return file.name if file else "pyproject.toml"
+
+    def keeps(self, table: str) -> bool:
+        """Whether a gate is on at both sides."""
+        return table in self.old.tables & self.new.tables
+
+    def shown(self, path: str) -> str:
+        """A path as a report spells it. Ids stay as the project's allowlist spells them."""
+        return relative(self.new.root / path, self.start)
+
+    def moved(self, place: Place) -> Place:
+        return replace(place, path=self.shown(place.path))
 
     def mode_before(self, path: str) -> int | None:
         """git's mode at the base, for a link that of the link itself."""

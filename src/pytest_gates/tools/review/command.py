@@ -2,6 +2,7 @@
 
 import argparse
 import os
+from dataclasses import replace
 from pathlib import Path
 
 from pytest_gates.code.flags import add_scan_flags, scanner_from
@@ -9,7 +10,6 @@ from pytest_gates.core import console
 from pytest_gates.core.files.reading import FILES_READ
 from pytest_gates.core.git.queries import Untracked, merge_base, require_whole_clone
 from pytest_gates.tools.review.report import FORMATS, render_review
-from pytest_gates.tools.review.results import Review
 from pytest_gates.tools.review.review import review_since
 
 
@@ -31,13 +31,13 @@ def run(arguments: argparse.Namespace) -> int:
     here = Path.cwd()
     require_whole_clone(here)
     base = merge_base(here, arguments.since)
-    scanner = scanner_from(arguments)
     with console.prints_to_stderr():
-        config, loosenings, asked = review_since(here, base, scanner, asks=True)
-    review = Review(arguments.since, base, tuple(loosenings), arguments.approved, tuple(asked))
+        review = review_since(here, base, scanner_from(arguments), asks=True)
+    review = replace(review, since=arguments.since, is_approved=arguments.approved)
+
     # A review glances into every new file, and so into the report of the one before it.
     output = os.path.abspath(arguments.output or "")
-    if output in FILES_READ and output in Untracked(Path.cwd()):
+    if output in FILES_READ and output in Untracked(here):
         FILES_READ.discard(output)
-    console.emit(render_review(review, arguments.format, config), arguments.output)
-    return console.PASSED if review.passed else console.FAILED
+    console.emit(render_review(review, arguments.format), arguments.output)
+    return console.PASSED if review.status in ("passed", "approved") else console.FAILED

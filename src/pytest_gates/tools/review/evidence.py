@@ -1,6 +1,6 @@
 """The code to show beside a loosening."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from textwrap import dedent
 
 from pytest_gates.code.explain.excerpts import Excerpt
@@ -8,7 +8,6 @@ from pytest_gates.code.originality.copies import Copies
 from pytest_gates.code.parse.syntax import is_bare_string
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.run import Run
-from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.masking import mask
 from pytest_gates.core.words import count
 from pytest_gates.tools.review.change import Change
@@ -18,7 +17,7 @@ _MAX_LINES = 12
 
 
 def finding(change: Change, run: Run, gate: str, functions: Sequence[Unit]) -> Excused:
-    """Some functions of `judged`, with the figure that a gate has for them."""
+    """Some functions of `run`, with the figure that a gate has for them."""
     findings = run.findings(gate)
     spans = {function: (function.line, function.end_line) for function in functions}
     summary = f"{gate} {run.gates[gate].score_now(functions) or 'entry'}"
@@ -30,19 +29,19 @@ def finding(change: Change, run: Run, gate: str, functions: Sequence[Unit]) -> E
                 break
     at_base = change.base.scan.with_lambdas.by_id
     new_first = sorted(functions, key=lambda function: function.id in at_base)
-    snippets = [_snippet(change.today.tree, function, *spans[function]) for function in new_first]
+    snippets = [_snippet(change, function, *spans[function]) for function in new_first]
     return Excused(summary, tuple(snippets))
 
 
-def plain_code(tree: Tree, units: Sequence[Unit]) -> tuple[Excused, ...]:
+def plain_code(change: Change, units: Iterable[Unit]) -> tuple[Excused, ...]:
     """The functions among some units, with the largest first."""
-    functions = [unit for unit in units if unit.is_function]
-    functions.sort(key=lambda unit: -unit.size)
-    snippets = tuple(_snippet(tree, unit, unit.line, unit.end_line) for unit in functions)
+    functions = sorted((unit for unit in units if unit.is_function), key=lambda unit: -unit.size)
+    snippets = tuple(_snippet(change, unit, unit.line, unit.end_line) for unit in functions)
     return (Excused(count(len(functions), "function"), snippets),) if functions else ()
 
 
-def _snippet(tree: Tree, function: Unit, line: int, end_line: int) -> Snippet:
+def _snippet(change: Change, function: Unit, line: int, end_line: int) -> Snippet:
+    tree = change.today.tree
     lines = tree.lines(function.path)[line - 1 : end_line]
     is_whole = (line, end_line) == (function.line, function.end_line)
     if is_whole and function.is_function and not function.is_lambda and lines[_MAX_LINES:]:
@@ -50,7 +49,8 @@ def _snippet(tree: Tree, function: Unit, line: int, end_line: int) -> Snippet:
     # Masked as one text, since a private key takes many lines.
     lines = mask("\n".join(lines), spare_code=True).split("\n")
     shown = dedent("\n".join(lines[:_MAX_LINES]).expandtabs(4)).split("\n")
-    return Snippet(function.place_of(line, end_line), tuple(shown), len(lines[_MAX_LINES:]))
+    place = change.moved(function.place_of(line, end_line))
+    return Snippet(place, tuple(shown), len(lines[_MAX_LINES:]))
 
 
 def _with_docstring_folded(excerpt: Excerpt) -> list[str]:

@@ -27,7 +27,7 @@ def pinned_loosenings(change: Change) -> Iterator[Loosening]:
     yield from _edited_hooks(change, conftests)
 
     for table in ("spec", "traces"):  # These make a gate of every file.
-        if table in change.old.tables & change.new.tables:
+        if change.keeps(table):
             yield from _lost_files(change, paths, table)
 
 

@@ -4,7 +4,7 @@ import configparser
 import posixpath
 import re
 import shlex
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 
 from pytest_gates.core.documents.toml_reader import parse_toml
 from pytest_gates.core.errors import GatesError, Problem
@@ -72,10 +72,15 @@ def _options_in(folder: str, read: Callable[[str], bytes | None]) -> _Folder:
         data = read(path)
         if data is None:
             continue
+        try:
+            words = _addopts(decode(data, path).text, path, sections)
+        except GatesError:
+            raise
+        except (configparser.Error, ValueError) as error:
+            cause = str(error).partition("\n")[0]
+            raise GatesError(Problem(f"its pytest options cannot be read: {cause}", path)) from None
         # pytest's own files count even when they are empty, and so hide the later ones.
-        is_own_file = name.lstrip(".").startswith("pytest.")
-        words = _addopts(decode(data, path).text, path, sections)
-        if words is not None or is_own_file:
+        if words is not None or name.lstrip(".").startswith("pytest."):
             found[path] = set(_bearing_on_gates(words or []))
     return found
 
@@ -85,37 +90,21 @@ def _addopts(text: str, path: str, sections: tuple[str, ...]) -> list[str] | Non
     # TOML can spell a key with escapes.
     if "pytest" not in text and "\\" not in text:
         return None
-    try:
-        read = _from_toml if path.endswith(".toml") else _from_ini
-        value = read(text, path, sections)
-        if isinstance(value, list):
-            return list(map(str, value))
-        return None if value is None else shlex.split(str(value))
-    except GatesError:
-        raise
-    except (configparser.Error, ValueError) as error:
-        cause = str(error).partition("\n")[0]
-        raise GatesError(Problem(f"its pytest options cannot be read: {cause}", path)) from None
-
-
-def _from_toml(text: str, path: str, sections: tuple[str, ...]) -> object:
-    document = parse_toml(text, path)
+    document = parse_toml(text, path) if path.endswith(".toml") else _parse_ini(text, path)
     for section in sections:
         table: object = document
         for key in section.split("."):
-            table = table.get(key) if isinstance(table, dict) else None
-        if isinstance(table, dict):
-            return table.get("addopts", "")
+            table = table.get(key) if isinstance(table, Mapping) else None
+        if isinstance(table, Mapping):
+            value = table.get("addopts") or ""
+            return list(map(str, value)) if isinstance(value, list) else shlex.split(str(value))
     return None
 
 
-def _from_ini(text: str, path: str, sections: tuple[str, ...]) -> object:
+def _parse_ini(text: str, path: str) -> object:
     parser = configparser.ConfigParser(interpolation=None, strict=False, allow_no_value=True)
     parser.read_string(text, path)
-    [section] = sections
-    if not parser.has_section(section):
-        return None
-    return parser[section].get("addopts") or ""
+    return dict(parser)
 
 
 def _bearing_on_gates(words: list[str]) -> Iterator[str]:

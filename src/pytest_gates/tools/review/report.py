@@ -1,7 +1,7 @@
 """A review as text, Markdown, GitHub annotations and JSON."""
 
 import html
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 from textwrap import wrap
 from typing import Any
@@ -13,7 +13,7 @@ from pytest_gates.report.ci import github_report
 from pytest_gates.report.json_report import to_json
 from pytest_gates.report.markdown import code, plain
 from pytest_gates.report.terminal import question_blocks
-from pytest_gates.tools.review.results import Excused, Loosening, Review, Snippet
+from pytest_gates.tools.review.results import Excused, Loosening, Review
 
 FORMATS = ("text", "markdown", "github", "json")
 
@@ -30,16 +30,12 @@ _MAX_BYTES = 24_000
 # Past this, loosenings come without their code, so that many more can at least be named.
 _BYTES_WITH_CODE = 16_000
 
+# A paragraph of Markdown, and the lines of code below it.
+_Section = tuple[str, Iterable[str]]
 
-def render_review(review: Review, name: str, config: Config) -> str:
-    match name:
-        case "markdown":
-            return _markdown(review)
-        case "github":
-            return github_report([_as_verdict(review), *review.asked], config)
-        case "json":
-            return _json(review)
-    return _text(review)
+
+def render_review(review: Review, name: str) -> str:
+    return {"text": _text, "markdown": _markdown, "github": _github, "json": _json}[name](review)
 
 
 def _text(review: Review) -> str:
@@ -47,120 +43,72 @@ def _text(review: Review) -> str:
     shown, counted = _listed(review)
     lines = [f"Review since {review.since} (base {review.base[:9]})", ""]
     for loosening in shown:
-        place = str(loosening.place)
+        place = loosening.place
         lines.append(f"{place}: {loosening.message.removeprefix(f'{place} ')}")
         if loosening.refusal:
             lines.append(f"  REFUSED: {loosening.refusal}")
-        if loosening.code or loosening.reason:
-            reason = f"Reason: {loosening.reason}" if loosening.reason else "No reason is recorded."
-            left = wrap(printable(" ".join(reason.split())), _REASON_WIDTH)
-            for words, line in zip_longest(left, _code_column(loosening), fillvalue=""):
-                lines.append(f"  {words:<{_REASON_WIDTH}} | {line}")
+        left = wrap(printable(_reason(loosening)), _REASON_WIDTH)
+        for words, line in zip_longest(left, _code_lines(loosening), fillvalue=""):
+            lines.append(f"  {words:<{_REASON_WIDTH}} | {line}")
         lines.append("")
+
     for block in question_blocks(review.questions):
         lines += [*block.split("\n"), ""]
     lines += filter(None, (counted, _conclusion(review)))
     return "".join(printable(line).rstrip() + "\n" for line in lines)
 
 
-def _code_column(loosening: Loosening) -> Iterator[str]:
-    for excused in loosening.code[:_FINDINGS_SHOWN]:
-        yield _summary(excused)
-        for snippet in excused.snippets[:_FUNCTIONS_SHOWN]:
-            yield snippet.place.caption
-            for line in _code_lines(snippet):
-                yield f"  {shorten(line, _CODE_WIDTH)}"
-    yield from _findings_left_out(loosening)
-
-
 def _markdown(review: Review) -> str:
+    """Each reason above its code. Questions get the room that the loosenings leave."""
     shown, counted = _listed(review)
     since = f"Since {code(shorten(review.since, 200))} (base `{review.base[:9]}`)."
-    blocks = [
-        f"## Gates review: {review.status.replace('-', ' ')}",
-        f"{since} {_conclusion(review)}",
+    text = f"## Gates review: {review.status.replace('-', ' ')}\n\n{since} {_conclusion(review)}\n"
+
+    sections: list[_Section] = []
+    for loosening in shown:
+        words = code(shorten(str(loosening.place), 300))
+        words += f": {plain(shorten(loosening.message, 500))}."
+        if loosening.refusal:
+            words += f" **Refused:** {plain(shorten(loosening.refusal, 500))}."
+        words += f"\n\n{plain(shorten(_reason(loosening), 1000))}"
+        sections.append((words.rstrip(), _code_lines(loosening)))
+    text = _with_what_fits(text, sections, "more loosening")
+    if counted:
+        text += f"\n{counted}\n"
+
+    sections = [
+        (f"**Question** on {code(str(asked.places[0]))}: {plain(asked.message)}", asked.detail)
+        for asked in review.questions
     ]
-    used = 0
-    for number, loosening in enumerate(shown):
-        heading = _heading(loosening)
-        reason = f"Reason: {plain(shorten(loosening.reason, 300))}" if loosening.reason else ""
-        block = f"{heading}\n\n{_code_table(loosening) if loosening.code else reason}".strip()
-        if used + _size(block) > _BYTES_WITH_CODE:
-            block = f"{heading} {reason}".strip()
-        used += _size(block)
-        if used > _MAX_BYTES:
-            blocks.append(f"And {count(len(shown) - number, 'more loosening')}; {_SEE_JSON}.")
-            break
-        blocks.append(block)
-    blocks += filter(None, [counted])
-
-    # Questions get the room that the loosenings leave.
-    for number, question in enumerate(review.questions):
-        block = _question(question)
-        used += _size(block)
-        if used > _MAX_BYTES:
-            left = count(len(review.questions) - number, "more question")
-            blocks.append(f"And {left}; {_SEE_JSON}.")
-            break
-        blocks.append(block)
-    return "\n\n".join(blocks) + "\n"
+    return _with_what_fits(text, sections, "more question")
 
 
-def _question(question: Remark) -> str:
-    heading = f"**Question** on {code(str(question.places[0]))}: {plain(question.message)}"
-    lines = "&#10;".join(map(_escaped, question.detail))
-    return f"{heading}\n\n<pre>{lines}</pre>" if lines else heading
+def _with_what_fits(text: str, sections: list[_Section], noun: str) -> str:
+    for number, (words, lines) in enumerate(sections):
+        longer = f"{text}\n{words}\n"
+        if len(longer.encode()) > _MAX_BYTES:
+            return f"{text}\nAnd {count(len(sections) - number, noun)}; {_SEE_JSON}.\n"
+
+        # An entity for each line end, and nothing that mentions a person.
+        quoted = "&#10;".join(html.escape(printable(line)) for line in lines)
+        with_code = f"{longer}\n<pre>{quoted.replace('@', '@&#8203;')}</pre>\n"
+        text = with_code if quoted and len(with_code.encode()) <= _BYTES_WITH_CODE else longer
+    return text
 
 
-def _size(block: str) -> int:
-    return len(block.encode()) + len("\n\n")
-
-
-def _heading(loosening: Loosening) -> str:
-    heading = (
-        f"{code(shorten(str(loosening.place), 300))}: {plain(shorten(loosening.message, 500))}."
-    )
-    if loosening.refusal:
-        return f"{heading} **Refused:** {plain(shorten(loosening.refusal, 500))}."
-    return heading
-
-
-def _code_table(loosening: Loosening) -> str:
-    """In HTML, since a Markdown table cannot hold lines of code."""
-    reason = shorten(" ".join(loosening.reason.split()), 1000) or "No reason is recorded."
-    rows = ""
-    for excused in loosening.code[:_FINDINGS_SHOWN]:
-        rows += (
-            f'<tr><td valign="top"><b>{_escaped(_summary(excused))}</b><br>{_escaped(reason)}</td>'
-        )
-        for snippet in excused.snippets[:_FUNCTIONS_SHOWN]:
-            # An entity for each line end, as a blank line would end the HTML block.
-            lines = "&#10;".join(_escaped(shorten(line, 100)) for line in _code_lines(snippet))
-            caption = _escaped(snippet.place.caption)
-            rows += f'<td valign="top"><code>{caption}</code><pre>{lines}</pre></td>'
-        rows += "</tr>"
-    return "\n\n".join([f"<table>{rows}</table>", *_findings_left_out(loosening)])
-
-
-def _escaped(text: str) -> str:
-    """Text for inside HTML, where it mentions no one."""
-    return html.escape(printable(text)).replace("@", "@&#8203;")
-
-
-def _as_verdict(review: Review) -> Verdict:
+def _github(review: Review) -> str:
     level: Level = "info" if review.is_approved else "fail"
     shown, counted = _listed(review)
     remarks = [_remark(loosening, level) for loosening in shown]
     if counted:
         remarks.append(Remark(level, "loosened-entry", counted, (review.loosenings[-1].place,)))
-    return Verdict("review", _conclusion(review), tuple(remarks))
+    return github_report([Verdict("review", "", (*remarks,)), *review.asked], Config(review.root))
 
 
 def _remark(loosening: Loosening, level: Level) -> Remark:
     detail = [f"Reason: {shorten(loosening.reason, 1000)}"] if loosening.reason else []
-    for excused in loosening.code[:_FINDINGS_SHOWN]:
-        captions = [snippet.place.caption for snippet in excused.snippets]
-        detail.append(f"{excused.summary}: {some(captions)}")
+    for summary, snippets in loosening.code[:_FINDINGS_SHOWN]:
+        detail.append(f"{summary}: {some([snippet.place.caption for snippet in snippets])}")
     if loosening.refusal:
         level = "fail"
         detail.insert(0, f"Refused: {loosening.refusal}")
@@ -196,8 +144,8 @@ def _loosening_data(loosening: Loosening) -> dict[str, Any]:
 
 def _code_data(excused: Excused) -> dict[str, Any]:
     functions = [
-        {"name": snippet.place.name, **place_json(snippet.place), "first_lines": snippet.lines}
-        for snippet in excused.snippets
+        {"name": place.name, **place_json(place), "first_lines": lines}
+        for place, lines, _ in excused.snippets
     ]
     return {"summary": excused.summary, "functions": functions}
 
@@ -215,23 +163,29 @@ def _conclusion(review: Review) -> str:
 
 def _listed(review: Review) -> tuple[list[Loosening], str]:
     """Those to show, and a sentence on the inherited entries that are only counted."""
-    inherited = [loosening for loosening in review.loosenings if loosening.is_inherited]
     others = [loosening for loosening in review.loosenings if not loosening.is_inherited]
-    if len(inherited) <= _INHERITED_SHOWN:
-        return others + inherited, ""
-    return others, f"{len(inherited):,} new entries pin inherited code; {_SEE_JSON}."
+    inherited = len(review.loosenings) - len(others)
+    if inherited <= _INHERITED_SHOWN:
+        return review.loosenings, ""
+    return others, f"{inherited:,} new entries pin inherited code; {_SEE_JSON}."
 
 
-def _code_lines(snippet: Snippet) -> list[str]:
-    rest = [f"... {count(snippet.more_lines, 'more line')}"] if snippet.more_lines else []
-    return [*snippet.lines, *rest]
+def _reason(loosening: Loosening) -> str:
+    if loosening.reason:
+        return " ".join(["Reason:", *loosening.reason.split()])
+    return "No reason is recorded." if loosening.code else ""
 
 
-def _summary(excused: Excused) -> str:
-    hidden = len(excused.snippets) - _FUNCTIONS_SHOWN
-    return f"{excused.summary}; {hidden:,} not shown" if hidden > 0 else excused.summary
+def _code_lines(loosening: Loosening) -> Iterator[str]:
+    for summary, snippets in loosening.code[:_FINDINGS_SHOWN]:
+        hidden = len(snippets) - _FUNCTIONS_SHOWN
+        yield f"{summary}; {hidden:,} not shown" if hidden > 0 else summary
+        for place, lines, more_lines in snippets[:_FUNCTIONS_SHOWN]:
+            yield place.caption
+            yield from (f"  {shorten(line, _CODE_WIDTH)}" for line in lines)
+            if more_lines:
+                yield f"  ... {count(more_lines, 'more line')}"
 
-
-def _findings_left_out(loosening: Loosening) -> list[str]:
     hidden = len(loosening.code) - _FINDINGS_SHOWN
-    return [f"And {count(hidden, 'more finding')}; {_SEE_JSON}."] if hidden > 0 else []
+    if hidden > 0:
+        yield f"And {count(hidden, 'more finding')}; {_SEE_JSON}."

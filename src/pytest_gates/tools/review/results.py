@@ -1,6 +1,7 @@
 """What a review finds."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from pytest_gates.core.verdict import Place, Remark, Verdict
@@ -38,31 +39,21 @@ class Loosening:
     # Whether it pins code that the base had already, as adoption does by the hundred.
     is_inherited: bool = False
 
-    def below(self, folder: str) -> "Loosening":
-        """With `folder` before each place. Ids stay as the project's allowlist spells them."""
-
-        def moved_code(excused: Excused) -> Excused:
-            snippets = [
-                snippet._replace(place=snippet.place.below(folder)) for snippet in excused.snippets
-            ]
-            return excused._replace(snippets=tuple(snippets))
-
-        place, message = self.place.below(folder), self.message
-        if message.startswith(f"{self.place.path} "):
-            message = place.path + message.removeprefix(self.place.path)
-        return replace(self, place=place, message=message, code=tuple(map(moved_code, self.code)))
-
 
 @dataclass(frozen=True)
 class Review:
-    """`base` is the commit where this branch left `since`. The gravest loosenings come first."""
+    """`base` is the commit where this branch left `since`. The gravest loosenings come first.
 
-    since: str
+    Paths start at `root`.
+    """
+
+    root: Path
     base: str
-    loosenings: tuple[Loosening, ...]
-    is_approved: bool = False
+    loosenings: list[Loosening]
     # The questions of each project. They have no say in the status.
-    asked: tuple[Verdict, ...] = ()
+    asked: list[Verdict]
+    since: str = ""
+    is_approved: bool = False
 
     @property
     def questions(self) -> list[Remark]:
@@ -75,7 +66,3 @@ class Review:
         if not self.loosenings:
             return "passed"
         return "approved" if self.is_approved else "needs-approval"
-
-    @property
-    def passed(self) -> bool:
-        return self.status in ("passed", "approved")

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 from pathlib import Path, PurePosixPath
 
 from pytest_gates.code.parse.unit import Unit
@@ -34,6 +35,9 @@ _SKIPPED_AS = {
 }
 _SIGNS_OF_TESTS = re.compile(rb"\b(?:pytest|unittest|doctest|def test|class Test)")
 Files = dict[str, list[Unit]]
+Code = tuple[Excused, ...]
+# Each file, what it did, and the code to show.
+Hidden = Iterator[tuple[str, str, Code]]
 
 
 class Unscanned:
@@ -42,29 +46,34 @@ class Unscanned:
     def __init__(self, change: Change) -> None:
         self._change = change
         self._root = change.new.root
-        self._tree = change.today.tree
         self._judged_before = _judged(change.base.scan)
         self._judged = _judged(change.today.scan)
+        # The changed files that are not scanned.
+        self._edited = list(filter(self._is_hidden, change.paths))
 
     def loosenings(self) -> Iterator[Loosening]:
         """One for each file, by the first of these that holds for it."""
-        found: dict[str, Loosening] = {}
-        for loosening in (*self._links(), *self._left(), *self._moved(), *self._born()):
-            found.setdefault(loosening.place.path, loosening)
-        yield from (found[path] for path in sorted(found))
+        found: dict[str, tuple[str, Code]] = {}
+        for path, what in self._links():
+            found[path] = what, ()
+        for path, what, code in chain(self._left(), self._moved(), self._born()):
+            why = _why_unscanned(path, self._change.today.scan)
+            found.setdefault(path, (f"{what}: {why}", code))
 
-    def _links(self) -> Iterator[Loosening]:
+        for path, (what, code) in sorted(found.items()):
+            message = f"{self._change.shown(path)} {what}"
+            yield Loosening("unscanned", message, Place(path), code=code)
+
+    def _links(self) -> Iterator[tuple[str, str]]:
         """Submodules and links that put code in the tree which the repository does not hold."""
         change = self._change
         for path, mode in change.modes.items():
             if mode not in (LINK_MODE, SUBMODULE_MODE) or not is_in_tree(path, change.new):
                 continue
             if mode == SUBMODULE_MODE and change.mode_before(path) != mode:
-                message = f"{path} is a new submodule, whose code is scanned only if checked out"
-                yield Loosening("unscanned", message, Place(path))
+                yield path, "is a new submodule, whose code is scanned only if checked out"
             elif mode == LINK_MODE and path in change.paths and self._leads_away(path):
-                message = f"{path} is a link to something that the repository does not hold"
-                yield Loosening("unscanned", message, Place(path))
+                yield path, "is a link to something that the repository does not hold"
 
     def _leads_away(self, link: str) -> bool:
         if Path(link).suffix not in ("", ".py"):
@@ -72,18 +81,16 @@ class Unscanned:
         target = Path(os.path.realpath(self._root / link))
         return not (target.exists() and target.is_relative_to(self._change.top.resolve()))
 
-    def _left(self) -> Iterator[Loosening]:
+    def _left(self) -> Hidden:
         """The files that are where they were, and are no longer scanned."""
         paths = [path for path in sorted(self._judged_before) if self._is_hidden(path)]
         units = units_in(self._change.old_rules, paths)
         for path in paths:
             # A file that no longer parses has no units to show, and is reported all the same.
             if units.get(path) or (path not in units and self._change.base.scan.files[path]):
-                yield self._hidden(
-                    path, "left the scan", plain_code(self._tree, units.get(path, []))
-                )
+                yield path, "left the scan", plain_code(self._change, units.get(path, []))
 
-    def _moved(self) -> Iterator[Loosening]:
+    def _moved(self) -> Hidden:
         """The files outside the scan that gained functions which the scan lost."""
         at_base = self._change.base.scan.with_lambdas
         old_file_of: dict[object, str] = {}
@@ -101,9 +108,9 @@ class Unscanned:
             if sources:
                 origin = min(sources.values())
                 what = f"took {count(len(sources), 'function')} out of the scan, from {origin}"
-                yield self._hidden(path, what, plain_code(self._tree, list(sources)))
+                yield path, what, plain_code(self._change, sources)
 
-    def _born(self) -> Iterator[Loosening]:
+    def _born(self) -> Hidden:
         """The files outside the scan whose new code the base's rules would fail."""
         scrutiny = self._scrutiny()
         if not scrutiny:
@@ -118,7 +125,7 @@ class Unscanned:
             what = f"has {count(len(findings), 'new finding')} out of the gates' sight"
             if path in self._imported:
                 what = f"is imported by scanned code, and {what}"
-            yield self._hidden(path, what, tuple(findings))
+            yield path, what, tuple(findings)
 
     def _scrutiny(self) -> dict[str, bool]:
         """The unscanned files whose new code is worth a look, and whether every finding counts.
@@ -131,7 +138,7 @@ class Unscanned:
             is_new = self._change.mode_before(path) is None
             is_regenerated = not is_new and scan.skipped.get(path) == "generated"
             is_test = _counts_as_test(path, scan)
-            source = self._tree.read(path)
+            source = self._change.today.tree.read(path)
 
             if path in self._imported and not is_regenerated:
                 scrutiny[path] = True
@@ -167,11 +174,6 @@ class Unscanned:
         return {path: units for path, units in files.items() if units}
 
     @cached_property
-    def _edited(self) -> list[str]:
-        """The changed files that are not scanned."""
-        return [path for path in self._change.paths if self._is_hidden(path)]
-
-    @cached_property
     def _imported(self) -> set[str]:
         """The unscanned files that scanned code imports, where the file or the import is new."""
         wanted = {path for path in self._edited if path.endswith(".py")}
@@ -203,10 +205,6 @@ class Unscanned:
     @cached_property
     def _real_paths(self) -> set[str]:
         return {os.path.realpath(self._root / path) for path in self._judged}
-
-    def _hidden(self, path: str, what: str, code: tuple[Excused, ...]) -> Loosening:
-        message = f"{path} {what}: {_why_unscanned(path, self._change.today.scan)}"
-        return Loosening("unscanned", message, Place(path), code=code)
 
 
 def _marks(unit: Unit) -> list[object]:
