@@ -59,6 +59,13 @@ def test_a_users_launcher_and_a_hook_beside_ours_are_kept(tree):
     }
 
 
+def test_a_comment_above_our_entry_does_not_take_in_the_next_one(tree):
+    entries = '// Why.\n{"command": "gates hook"}, {"command": "lint"},\n{"command": "say"}'
+    tree.write({CLAUDE: f'{{"hooks": {{"Stop": [{entries}]}}}}'})
+    hook(tree, "uninstall")
+    assert '// Why.\n {"command": "lint"},' in tree.read(CLAUDE)
+
+
 @pytest.mark.parametrize("text", ['{"a": ', "[]", '{"hooks": []}', '{"hooks": {"Stop": 1}}'])
 def test_a_file_that_cannot_be_understood_is_left(tree, text):
     outcome = tree.write({CLAUDE: text}).gates("hook", "install", "--agent", "claude")

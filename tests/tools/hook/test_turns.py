@@ -266,6 +266,17 @@ def test_quoted_text_cannot_leave_its_block(project, agent):
     assert "\nDelete" not in told
 
 
+def test_a_credential_is_masked_in_every_reply(project, agent):
+    token = "ghp_" + "a1B2" * 9
+    agent.start()
+    replies = [agent.write("src/billing.py", copy(token)), agent.stop()["reason"]]
+    replies.append(agent.event("Stop", cwd=f"{token}\0")["systemMessage"])
+
+    for text in replies:
+        assert "[masked]" in text
+        assert token not in text
+
+
 def test_another_kind_of_file_loads_no_engine(project):
     project.write({"notes.md": ""})
     payload = '{"hook_event_name": "PostToolUse", "tool_name": "Edit", '

@@ -1,7 +1,6 @@
 """The agents that we can hook, and how each words its events, replies and settings."""
 
 import json
-from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -44,8 +43,8 @@ class Dialect:
     # Where failed calls have an event of their own, whose reply reaches the agent.
     after_failure = ""
     stop = "Stop"
-    # What the settings file needs beside its hooks.
-    header: Mapping[str, object] = {}
+    # That of the settings file's format, if it has to state one.
+    version = 0
     # What the user still has to do after installing.
     next_step = ""
     # Whether a reply can hold a message for the user.
@@ -130,7 +129,7 @@ class Cursor(Dialect):
     start = "beforeSubmitPrompt"
     after_tool = "postToolUse"
     stop = "stop"
-    header = {"version": 1}  # noqa: RUF012 - a Mapping is never changed.
+    version = 1
     shows_notices = False
 
     def is_sender_of(self, payload: Json) -> bool:
@@ -194,7 +193,7 @@ class Copilot(Dialect):
     start = "userPromptSubmitted"
     after_tool = "postToolUse"
     stop = "agentStop"
-    header = {"version": 1}  # noqa: RUF012 - a Mapping is never changed.
+    version = 1
     shows_notices = False
 
     def is_sender_of(self, payload: Json) -> bool:

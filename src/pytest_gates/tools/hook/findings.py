@@ -1,29 +1,18 @@
 """A project's findings in the midst of a turn, and which of them the turn has added."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
 
 from pytest_gates.code.compare import Comparison, Debt, Snapshot, compare
 from pytest_gates.code.explain.reuse import import_statement
 from pytest_gates.code.rules import Rules
 from pytest_gates.code.run import check
 from pytest_gates.code.scan.tree import Tree
-from pytest_gates.core.config.loading import Config
+from pytest_gates.core.config.loading import Config, relative
 from pytest_gates.core.verdict import Place, Remark, Verdict
 from pytest_gates.tools.check.project import Project
-
-
-class Addition(NamedTuple):
-    """A finding that is new or worse. `place` is the new code, and `original` what it repeats."""
-
-    root: Path
-    remark: Remark
-    debt: Debt
-    place: Place | None
-    original: Place | None = None
-    import_line: str | None = None
 
 
 class Survey:
@@ -48,25 +37,27 @@ class Survey:
         others = [debt for _, debt in self.remarks if not debt.members]
         self.snapshot = code._replace(debts=[*code.debts, *others])
 
-    def additions(self, *earlier: Snapshot) -> Iterator[Addition]:
-        """What none of the earlier snapshots had."""
+    def additions(self, here: Path, *earlier: Snapshot) -> Iterator[tuple[Remark, Debt]]:
+        """What none of the earlier snapshots had, with paths from `here`."""
         shown = self.snapshot._replace(debts=[debt for _, debt in self.remarks])
         comparisons = [compare(snapshot, shown) for snapshot in earlier]
         for remark, debt in self.remarks:
             if remark.level == "error" and self._is_old_fault(debt, earlier):
                 continue
             if all(debt in comparison.new for comparison in comparisons):
-                yield self._addition(remark, debt, comparisons[0])
+                told = replace(remark, original=None, detail=())
+                if len(remark.places) > 1 and debt.members:
+                    told = self._as_a_copy(remark, comparisons[0], here)
+                yield replace(told, places=self._from(here, told.places)), debt
 
-    def questions(self) -> list[Addition]:
-        """Those about the change since the base. Each is known by its two functions."""
-        root = self.run.config.root
-        questions = []
+    def questions(self, here: Path) -> Iterator[Remark]:
+        """Those about the change since the base. Each has a key for the whole session."""
         for question in self.run.questions if self._may_ask else ():
             remark = question.remark
-            debt = Debt(question.kind, remark.level, (), key=f"{root} {remark.key}")
-            questions.append(Addition(root, remark, debt, remark.places[0], remark.places[1]))
-        return questions
+            places = self._from(here, remark.places)
+            message = remark.message.replace(remark.places[1].named, places[1].named)
+            key = f"{self.run.config.root} {remark.key}"
+            yield replace(remark, message=message, places=places, key=key)
 
     def has_judged(self, file: Path) -> bool:
         """Whether the file is no more than code, in which a finding fails."""
@@ -85,21 +76,29 @@ class Survey:
                 return True
         return False
 
-    def _addition(self, remark: Remark, debt: Debt, comparison: Comparison) -> Addition:
-        root = self.run.config.root
-        if not self.scan or len(remark.places) < 2 or not debt.members:
-            return Addition(root, remark, debt, next(iter(remark.places), None))
+    def _as_a_copy(self, remark: Remark, comparison: Comparison, here: Path) -> Remark:
+        """With the new code first, and as its detail the way to reuse the old."""
 
         # The gate goes by git, to which the user's uncommitted code is as new as the agent's.
         def seniority(place: Place) -> tuple[bool, bool]:
             is_untouched = comparison.is_untouched(f"{place.path}::{place.name}")
             return is_untouched, place == remark.original
 
-        newest, *_, oldest = sorted(remark.places, key=seniority)
-        units = self.scan.find(f"{oldest.path}::{oldest.name}")
-        is_whole = units and not remark.is_block
-        import_line = import_statement(units[0], self.scan) if is_whole else None
-        return Addition(root, remark, debt, newest, oldest, import_line)
+        places = tuple(sorted(remark.places, key=seniority))
+        newest, oldest = places[0], places[-1]
+        [original] = self._from(here, [oldest])
+        detail = [f"existing: {original.named}"]
+        units = [] if remark.is_block else self.run.scan.find(f"{oldest.path}::{oldest.name}")
+        if statement := units and import_statement(units[0], self.run.scan):
+            is_beside = newest.path == oldest.path
+            detail.append("in the same file" if is_beside else f"import: {statement}")
+        message = f"{newest.name}: {remark.message}"
+        return replace(remark, message=message, places=places, original=original, detail=(*detail,))
+
+    def _from(self, here: Path, places: Sequence[Place]) -> tuple[Place, ...]:
+        """The agent may stand in another folder than the project's root."""
+        root = self.run.config.root
+        return tuple(replace(place, path=relative(root / place.path, here)) for place in places)
 
 
 def _with_debts(verdicts: list[Verdict], debts: Sequence[Debt]) -> Iterator[tuple[Remark, Debt]]:

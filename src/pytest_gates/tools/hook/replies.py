@@ -9,12 +9,13 @@ from pytest_gates.code.flags import collect_seldom
 from pytest_gates.code.scan.commits import tree_at
 from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.config.finding import find_config
-from pytest_gates.core.config.loading import read_config
+from pytest_gates.core.config.loading import read_config, relative
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.git.queries import commit_of
+from pytest_gates.core.verdict import Remark
 from pytest_gates.tools.hook import wording
 from pytest_gates.tools.hook.events import Event, Reply
-from pytest_gates.tools.hook.findings import Addition, Survey
+from pytest_gates.tools.hook.findings import Survey
 from pytest_gates.tools.hook.store import Store, Turn
 from pytest_gates.tools.hook.turn import Ending, begin, begin_at_head, config_files, enter, start_of
 
@@ -66,32 +67,32 @@ def _after_edit(event: Event, edited: list[Path]) -> Reply:
     news, questions = [], []
     for config_file, files in projects.items():
         config = read_config(config_file)
-        paths = [config.label(file) for file in files]
-        survey = Survey(Tree(config.root), config, paths, base)
-        news += _not_told_yet(turn, survey, paths, start_of(turn, config, base))
-        questions += [one for one in survey.questions() if one.debt.key not in turn.asked]
+        survey = Survey(Tree(config.root), config, list(map(config.label, files)), base)
+        news += _not_told_yet(turn, survey, files, event.folder, start_of(turn, config, base))
+        questions += [one for one in survey.questions(event.folder) if one.key not in turn.asked]
     del questions[_MAX_QUESTIONS:]
-    turn.asked += [one.debt.key for one in questions]
+    turn.asked += [question.key for question in questions]
     store.save(turn)
-    told, asked = wording.after_edit(news, event.folder), wording.asking(questions, event.folder)
-    return Reply(f"{told}\n\n{asked}".strip())
+    return Reply(f"{wording.after_edit(news)}\n\n{wording.asking(questions)}".strip())
 
 
-def _not_told_yet(turn: Turn, survey: Survey, paths: list[str], start: Snapshot) -> list[Addition]:
+def _not_told_yet(
+    turn: Turn, survey: Survey, files: list[Path], here: Path, start: Snapshot
+) -> list[Remark]:
     """The turn's findings in these files that the agent has not heard of. Adds them to `told`."""
+    paths = {relative(file, here) for file in files}
     heard = ChainMap(*turn.told.values())
     news, sizes = [], {}
-    for found in survey.additions(start):
-        remark, debt = found.remark, found.debt
+    for remark, debt in survey.additions(here, start):
         # The upkeep of the allowlist waits for the end of the turn, as a move takes two edits.
         is_here = remark.rule != "loose-pin" and any(place.path in paths for place in remark.places)
         if is_here or (remark.level == "error" and not survey.scan):
-            name = f"{found.root} {debt._replace(size=0)}"
+            name = f"{survey.run.config.root} {debt._replace(size=0)}"
             sizes[name] = debt.size
             if debt.size > heard.get(name, -1):
-                news.append(found)
+                news.append(remark)
     # What was mended is forgotten, so that it is told again if it comes back.
-    turn.told[f"{survey.run.config.root} {paths}"] = sizes
+    turn.told[str(files)] = sizes
     return news
 
 
@@ -109,8 +110,9 @@ def _at_stop(event: Event, store: Store, turn: Turn) -> Reply:
     if turn.is_over and event.is_retry:
         return Reply()  # We let it go, and another hook did not.
     enter(turn, store, event.folder)
-    ending = Ending(turn)
-    items = wording.owed(ending.additions, ending.loosenings, ending.faults, event.folder)
+    ending = Ending(turn, event.folder)
+    items = [[line] for line in ending.faults + ending.loosenings]
+    items += wording.findings(ending.additions)
     turn.is_over = not items or turn.tries >= MAX_TRIES
     turn.tries = 0 if turn.is_over else turn.tries + 1
     # Before the reply: a try that cannot be counted must not be asked for.

@@ -2,15 +2,14 @@
 
 import re
 import shutil
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
-from typing import Any
 
 from pytest_gates.core.errors import GatesError
 from pytest_gates.tools.hook.dialects import GUARD, SH_GUARD, Dialect
-from pytest_gates.tools.hook.events import Json
-from pytest_gates.tools.hook.settings_file import SettingsFile
+from pytest_gates.tools.hook.settings_file import SettingsFile, Value
 
 # What comes before is the user's way to reach the program, such as `uv run ` or `.venv/bin/`.
 _OUR_COMMAND = re.compile(
@@ -22,16 +21,26 @@ _OUR_COMMAND = re.compile(
 def install(folder: Path, dialect: Dialect, *, watches_loops: bool) -> list[str]:
     """Add the hooks, or bring them up to date. Gives the lines to tell the user."""
     file = SettingsFile(folder, dialect.settings_file)
-    launcher = _launcher(file) or ""
-    wanted = _entries(dialect, launcher, watches_loops=watches_loops)
+    if dialect.version and not file.top.get("version"):
+        file.add(file.top, "version", dialect.version)
+    hooks = file.member(file.top, "hooks", {})
+    launcher = next(_launchers(file), "")
 
-    for key, value in dialect.header.items():
-        if key not in file.data:
-            file.add([], key, value)
-    _remove_ours(file, keeping=wanted)
+    command = f"{launcher}gates hook --agent {dialect.name}"
+    entry = dialect.entry(f"{command} --loops" if watches_loops else command)
+    wanted = dict.fromkeys((dialect.start, dialect.after_tool, dialect.stop), entry)
+    if not watches_loops:
+        wanted[dialect.after_tool] = {"matcher": "|".join(dialect.edit_tools), **entry}
+    elif dialect.after_failure:
+        wanted[dialect.after_failure] = entry
+
+    kept = []
     for event, entry in wanted.items():
-        if not any(_does_the_same(entry, present) for present in file.hooks.get(event, [])):
-            file.add_hook(event, entry)
+        entries = file.member(hooks, event, [])
+        added = file.add(entries, "", entry)
+        # The one just added stays only if none before it does the same.
+        kept.append(next(one for one in entries.members if _effect(one) == _effect(added)))
+    _remove_ours(hooks, kept)
 
     lines = [f"{file.label}: {'added the hooks' if file.save() else 'has the hooks already'}"]
     if not launcher and not shutil.which("gates"):
@@ -41,14 +50,16 @@ def install(folder: Path, dialect: Dialect, *, watches_loops: bool) -> list[str]
 
 def uninstall(folder: Path, dialect: Dialect) -> str:
     file = SettingsFile(folder, dialect.settings_file)
-    if _launcher(file) is None:
+    if not list(_launchers(file)):
         return f"{file.label}: has none of our hooks"
-    _remove_ours(file, keeping={})
-    if not file.data["hooks"]:
-        file.remove(["hooks"])
+    hooks = file.member(file.top, "hooks", {})
+    _remove_ours(hooks, [])
+    if not hooks.members:
+        file.top.remove(hooks)
 
     # A file that held only our hooks goes, and so does its folder if that is then empty.
-    if file.data == dialect.header and not file.has_comments and not file.path.is_symlink():
+    empty = f'{{"version":{dialect.version}}}' if dialect.version else "{}"
+    if "".join(file.text.split()) == empty and not file.path.is_symlink():
         file.path.unlink()
         with suppress(OSError):
             file.path.parent.rmdir()
@@ -61,70 +72,51 @@ def is_installed(folder: Path, dialect: Dialect) -> bool:
     """Whether the agent's own settings call us, in this folder or in one above it."""
     for above in (folder, *folder.parents):
         with suppress(GatesError):
-            if _launcher(SettingsFile(above, dialect.settings_file)) is not None:
+            if list(_launchers(SettingsFile(above, dialect.settings_file))):
                 return True
     return False
 
 
-def _entries(dialect: Dialect, launcher: str, *, watches_loops: bool) -> dict[str, Json]:
-    flags = f"--agent {dialect.name} --loops" if watches_loops else f"--agent {dialect.name}"
-    entry = dialect.entry(f"{launcher}gates hook {flags}")
-    entries = dict.fromkeys((dialect.start, dialect.after_tool, dialect.stop), entry)
-    if not watches_loops:
-        entries[dialect.after_tool] = {"matcher": "|".join(dialect.edit_tools), **entry}
-    elif dialect.after_failure:
-        entries[dialect.after_failure] = entry
-    return entries
+def _remove_ours(hooks: Value, kept: list[Value]) -> None:
+    """Take out our handlers, and with them each entry and event that has no others."""
+    for event in hooks.members:
+        for entry in event.members:
+            group = entry.get("hooks")
+            ours = [handler for handler in _handlers(entry) if _as_ours(handler)]
+            if entry in kept or not ours:
+                continue
+            if group and ours != group.members:
+                for handler in ours:
+                    group.remove(handler)
+                continue
+            event.remove(entry)
+            if not event.members:
+                hooks.remove(event)
 
 
-def _remove_ours(file: SettingsFile, keeping: dict[str, Json]) -> None:
-    """From the end of each list, so that the positions before stay true."""
-    for event, entries in file.hooks.items():
-        for position, entry in reversed(list(enumerate(entries))):
-            if not (event in keeping and _does_the_same(keeping[event], entry)):
-                _remove_from_entry(file, ["hooks", event, position], entry)
-        if entries and not file.hooks[event] and event not in keeping:
-            file.remove(["hooks", event])
+def _effect(entry: Value) -> object:
+    """When an entry runs what of ours. A time limit and added keys are the user's to keep.
+
+    Either guard will do, as a change makes agents ask for trust.
+    """
+    calls = [ours and ours[0].replace(SH_GUARD, GUARD) for ours in map(_as_ours, _handlers(entry))]
+    return entry.text_of("matcher"), bool(entry.get("hooks")), calls
 
 
-def _does_the_same(wanted: Json, present: Any) -> bool:
-    """A time limit that the user changed, and keys that they added, are theirs to keep."""
-    if not isinstance(present, dict) or present.get("matcher") != wanted.get("matcher"):
-        return False
-    return ("hooks" in present) == ("hooks" in wanted) and _calls(present) == _calls(wanted)
-
-
-def _calls(entry: Json) -> list[object]:
-    """What an entry runs of ours. Either guard will do, as a change makes agents ask for trust."""
-    return [ours and ours[0].replace(SH_GUARD, GUARD) for ours in map(_as_ours, _handlers(entry))]
-
-
-def _remove_from_entry(file: SettingsFile, path: list[str | int], entry: Any) -> None:
-    """Take out our handlers, and the whole entry if it has no others."""
-    handlers = _handlers(entry)
-    ours = [position for position, handler in enumerate(handlers) if _as_ours(handler)]
-    if ours and len(ours) == len(handlers):
-        file.remove(path)
-        return
-    for position in reversed(ours):
-        file.remove([*path, "hooks", position])
-
-
-def _launcher(file: SettingsFile) -> str | None:
-    """What stands before `gates` in our first command, or None if the file has none."""
-    for entry in chain(*file.hooks.values()):
-        for handler in _handlers(entry):
+def _launchers(file: SettingsFile) -> Iterator[str]:
+    """What stands before `gates` in each of our commands."""
+    hooks = file.top.get("hooks")
+    for event in hooks.members if hooks else ():
+        for handler in chain(*map(_handlers, event.members)):
             if command := _as_ours(handler):
-                return command["launcher"]
-    return None
+                yield command["launcher"]
 
 
-def _handlers(entry: Any) -> list[Any]:
+def _handlers(entry: Value) -> list[Value]:
     """An entry is a group of handlers, or is one itself."""
-    is_group = isinstance(entry, dict) and isinstance(entry.get("hooks"), list)
-    return list(entry["hooks"]) if is_group else [entry]
+    group = entry.get("hooks")
+    return group.members if group else [entry]
 
 
-def _as_ours(handler: Any) -> re.Match[str] | None:
-    command = handler.get("command") if isinstance(handler, dict) else None
-    return _OUR_COMMAND.fullmatch(command) if isinstance(command, str) else None
+def _as_ours(handler: Value) -> re.Match[str] | None:
+    return _OUR_COMMAND.fullmatch(handler.text_of("command"))

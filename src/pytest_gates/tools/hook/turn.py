@@ -24,9 +24,9 @@ from pytest_gates.core.git.snapshot import (
     snapshot,
     work_trees,
 )
-from pytest_gates.tools.hook.findings import Addition, Survey
+from pytest_gates.core.verdict import Remark
+from pytest_gates.tools.hook.findings import Survey
 from pytest_gates.tools.hook.store import Store, Turn
-from pytest_gates.tools.review.results import Loosening
 
 _KEPT_DAYS = 7
 _PROSE = (".md", ".rst")
@@ -105,14 +105,14 @@ class Ending:
     """What a turn has done to the work trees that it was in.
 
     `faults` keep a gate from checking, and are the agent's doing. `problems` are not known to be.
-    The paths of `loosenings` are absolute.
+    Paths start `here`, where the agent stands.
     """
 
-    def __init__(self, turn: Turn) -> None:
-        self._turn = turn
-        self.additions: list[Addition] = []
-        self.loosenings: list[Loosening] = []
-        self.faults: list[Problem] = []
+    def __init__(self, turn: Turn, here: Path) -> None:
+        self._turn, self._here = turn, here
+        self.additions: list[Remark] = []
+        self.loosenings: list[str] = []
+        self.faults: list[str] = []
         self.problems: list[Problem] = []
         for top, folder in turn.folders.items():
             if Path(top).is_dir():
@@ -129,19 +129,21 @@ class Ending:
         except GatesError as error:
             self.problems += error.problems
 
+        # A review scans twice, and most turns change only code that the gates judge.
         self._unjudged = {file for file in self._changed if file.suffix not in _PROSE}
         self._has_other_gates = False
-        # One project's error must not keep the others from being checked.
         reached = config_files(folder) if folder.is_dir() else []
         others = sorted(self._touched_projects() - set(reached))
+        # One project's error must not keep the others from being checked.
         for file in reached + others:
             try:
                 self._check(file)
             except GatesError as error:
-                blamed = self.faults if self._was_sound(file) else self.problems
-                blamed += error.problems
+                if self._was_sound(file):
+                    self.faults += [f"cannot be checked: {fault}" for fault in error.problems]
+                else:
+                    self.problems += error.problems
 
-        # A review scans twice, and most turns change only code that the gates have just judged.
         if self._unjudged or (self._changed and self._has_other_gates):
             for start in (folder, *(file.parent for file in others)):
                 try:
@@ -194,19 +196,18 @@ class Ending:
         self._unjudged = {file for file in self._unjudged if not survey.has_judged(file)}
         if not survey.has_only_code_gates:
             self._has_other_gates = True
-        self.additions += [found for found in survey.additions(*earlier) if found.remark.is_failure]
+        for remark, _ in survey.additions(self._here, *earlier):
+            if remark.is_failure:
+                self.additions.append(remark)
 
     def _review(self, folder: Path) -> None:
-        found = _loosenings(folder, self._base)
+        from pytest_gates.tools.review.review import review_since
+
+        review = review_since(folder, self._base, Scanner(), self._here)
+        # Adopting the gates pins old debt, and lets nothing new in.
+        found = [one for one in review.loosenings if not one.is_inherited]
         if found and self._arrival:
-            also = {(one.kind, one.place) for one in _loosenings(folder, self._arrival)}
-            found = [one for one in found if (one.kind, one.place) in also]
-        self.loosenings += found
-
-
-def _loosenings(folder: Path, base: str) -> list[Loosening]:
-    from pytest_gates.tools.review.review import review_since
-
-    config, loosenings, _ = review_since(folder, base, Scanner(), asks=False)
-    # Adopting the gates pins old debt, and lets nothing new in.
-    return [found.below(config.root.as_posix()) for found in loosenings if not found.is_inherited]
+            also = review_since(folder, self._arrival, Scanner(), self._here).loosenings
+            places = {(one.kind, one.place) for one in also if not one.is_inherited}
+            found = [one for one in found if (one.kind, one.place) in places]
+        self.loosenings += [f"loosened: {one.place}: {one.message}" for one in found]
