@@ -99,7 +99,7 @@ def notes(histories: list) -> str:
     counts = Counter()
     for history in histories:
         for total in history.cause_totals:
-            counts[" ".join(total.cause)] += total.commits
+            counts[f"{total.gate} {total.rule}"] += total.commits
         counts["passed over"] += len(history.passed_over)
     return ", ".join(f"{name} {number}" for name, number in counts.most_common() if number)
 

@@ -32,10 +32,8 @@ class FixTracker:
     def __init__(self) -> None:
         self._trails: list[_Trail] = []
 
-    def meet(self, commit: Commit, scan: Scan, earlier: Scan) -> None:
+    def meet(self, commit: Commit, scan: Scan, base: Base) -> None:
         """Follow the known functions through the commit, and note the fixes that it missed."""
-        base = Base.of(scan, earlier, ())
-
         heirs: dict[Unit | None, list[Unit]] = {}
         for unit in scan.functions:
             heirs.setdefault(base.forerunner(unit), []).append(unit)

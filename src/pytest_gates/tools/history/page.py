@@ -1,21 +1,11 @@
 """A replay of history as one HTML page. The template lays the charts out."""
 
 from math import ceil, floor, log10
-from typing import NamedTuple
 
-from pytest_gates.core.git.log import Commit
 from pytest_gates.core.words import count
 from pytest_gates.report.page import render_page
 from pytest_gates.tools.history import report
 from pytest_gates.tools.history.results import Debt, History
-
-
-class Point(NamedTuple):
-    """A point of a chart of the trend. `text` is its value for a person."""
-
-    commit: Commit
-    value: float
-    text: str
 
 
 def history_page(history: History) -> str:
@@ -36,19 +26,16 @@ def history_page(history: History) -> str:
     )
 
 
-def _charts(trend: tuple[Debt, ...]) -> dict[str, list[Point]]:
+def _charts(trend: list[Debt]) -> dict[str, list[dict[str, object]]]:
     """The points of each gate's chart, by its caption."""
-    charts: dict[str, list[Point]] = {}
+    charts: dict[str, list[dict[str, object]]] = {}
     for debt in trend:
-        for gate, functions in debt.by_gate.items():
-            caption = report.debt_name(gate)
-            point = Point(debt.commit, functions, report.debt_text(debt, gate))
-            # A count of functions would weigh a pasted block like a whole copied function.
-            if gate == "originality" and debt.duplicated_share is not None:
-                share = debt.duplicated_share
-                caption = f"{report.DUPLICATED_LINES}, in percent"
-                point = Point(debt.commit, 100 * share, f"{share:.1%}")
+        for name, (value, text) in report.measures(debt).items():
+            caption = f"{name}, in percent" if name == report.DUPLICATED_LINES else name
+            point = {"commit": debt.commit, "value": value, "text": text}
             charts.setdefault(caption, []).append(point)
+    # A count of functions would weigh a pasted block like a whole copied function.
+    charts.pop(report.WITH_A_COPY, None)
     return charts
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from math import ceil
 from pathlib import Path
 
+from pytest_gates.code.allowlist.base import Base
 from pytest_gates.code.scan.cache import MemoryCache
 from pytest_gates.code.scan.commits import CommitDisk, Commits, CommitTree
 from pytest_gates.code.scan.discovery import is_within
@@ -19,7 +20,7 @@ from pytest_gates.core.git.log import Commit
 from pytest_gates.core.git.objects import GitObjects
 from pytest_gates.core.git.queries import top_of
 from pytest_gates.tools.history.open_fixes import FixTracker
-from pytest_gates.tools.history.results import Debt, History, OpenFix, Outcome
+from pytest_gates.tools.history.results import History, Outcome
 from pytest_gates.tools.history.settings import replay_settings
 from pytest_gates.tools.history.team import Team
 
@@ -45,44 +46,42 @@ def replay_history(
         newest = CommitDisk(repository, commits[-1].id)
         config, table, origin = replay_settings(here, top, newest, paths, overrides)
         _require_paths(config, repository, commits)
+        history = History(table, origin, commits, [], [], [])
         try:
-            scans = _scans(config, repository, commits, jobs, progress)
-            stride = ceil(len(commits) / _TREND_POINTS)
-            outcomes, trend, fixes = _replay(Team(config), scans, stride)
+            _replay(history, Team(config), _scans(config, repository, commits, jobs, progress))
         finally:
             if progress:
                 progress(len(commits), len(commits))
-    return History(table, origin, tuple(commits), tuple(outcomes), tuple(trend), tuple(fixes))
+    return history
 
 
-def _replay(
-    team: Team, scans: Iterator[tuple[int, Commit, Scan]], stride: int
-) -> tuple[list[Outcome], list[Debt], list[OpenFix]]:
+def _replay(history: History, team: Team, scans: Iterator[tuple[int, Commit, Scan]]) -> None:
     """Adopts the gates at the first commit that can be checked, and judges each later one."""
-    outcomes: list[Outcome] = []
-    trend: list[Debt] = []
+    outcomes, trend = history.outcomes, history.trend
     fixes = FixTracker()
     last: tuple[Commit, Scan] | None = None
     next_point = 0
     for number, commit, scan in scans:
         if scan.problems:
-            outcomes.append(Outcome(commit, problems=tuple(scan.problems)))
+            outcomes.append(Outcome(commit, problems=scan.problems))
             continue
         if last:
-            outcomes.append(team.meet(commit, scan, last[1]))
-            fixes.meet(commit, scan, last[1])
+            base = Base.of(scan, last[1], team.allowlist.entries)
+            outcomes.append(team.meet(commit, scan, base))
+            fixes.meet(commit, scan, base)
         else:
             team.adopt(scan)
         last = commit, scan
         if number >= next_point:
             trend.append(team.debt(*last))
-            next_point = number + stride
+            next_point = number + ceil(len(history.commits) / _TREND_POINTS)
+
     if not last:
         advice = "name the paths to scan, or skip files with `--set exclude=PATTERN`"
         raise GatesError(*outcomes[-1].problems, f"no commit of the range can be checked; {advice}")
     if trend[-1].commit != last[0]:
         trend.append(team.debt(*last))
-    return outcomes, trend, fixes.still_open(last[1].tree)
+    history.open_fixes.extend(fixes.still_open(last[1].tree))
 
 
 def _scans(
@@ -103,14 +102,14 @@ def _scans(
         tree = repository.tree(commit.id, config.root)
         if scan and not _may_differ(scan, tree, repository):
             continue
+
         known = scan.files if scan else {}
         unchanged = {path: known[path] for path in known if tree.object_id(path) == contents[path]}
         scan = scanner.scan(config, select(tree, config), tree, unchanged)
+
         unchecked = [problem.path for problem in scan.problems + scan.warnings if problem.path]
-        earlier, contents = (
-            contents,
-            {path: tree.object_id(path) for path in [*scan.files, *unchecked]},
-        )
+        earlier = contents
+        contents = {path: tree.object_id(path) for path in [*scan.files, *unchecked]}
         if contents != earlier or not number:
             yield number, commit, scan
 

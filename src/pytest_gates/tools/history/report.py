@@ -5,14 +5,14 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from pytest_gates.core.git.log import Commit
-from pytest_gates.core.verdict import Place, place_json
+from pytest_gates.core.verdict import place_json
 from pytest_gates.core.words import count, printable, shorten, some, table
 from pytest_gates.report.json_report import to_json
 from pytest_gates.tools.history.results import Debt, Failure, History, OpenFix, Outcome
 
 Rows = list[list[str]]
 
-DUPLICATED_LINES = "Lines duplicated"
+DUPLICATED_LINES, WITH_A_COPY = "Lines duplicated", "Functions with a copy"
 _MAX_LINES_A_COMMIT = 10
 
 
@@ -43,12 +43,9 @@ def history_json(history: History) -> str:
             "passed_over": len(history.passed_over),
             "most_commands": history.most_commands,
         },
-        "causes": [
-            {**cause._asdict(), "commits": commits, "alone": alone, "findings": findings}
-            for cause, commits, alone, findings in history.cause_totals
-        ],
-        "commits": [_outcome_data(outcome) for outcome in history.outcomes],
-        "trend": [_debt_data(debt) for debt in history.trend],
+        "causes": [total._asdict() for total in history.cause_totals],
+        "commits": list(map(_outcome_data, history.outcomes)),
+        "trend": [debt._asdict() | _commit_data(debt.commit) for debt in history.trend],
         "missed_fixes": [
             {**_commit_data(commit), **question.as_json()}
             for commit, question in history.open_fixes
@@ -93,35 +90,35 @@ def settings_line(history: History) -> str:
 
 def cause_rows(history: History) -> Rows:
     rows = [["Gate", "Rule", "Red commits", "Share", "Only cause", "Findings"]]
-    for cause, commits, alone, findings in history.cause_totals:
+    for gate, rule, commits, alone, findings in history.cause_totals:
         share = percent(commits, len(history.judged))
-        rows.append([*cause, f"{commits:,}", share, f"{alone:,}", f"{findings:,}"])
+        rows.append([gate, rule, f"{commits:,}", share, f"{alone:,}", f"{findings:,}"])
     return rows
 
 
 def trend_rows(history: History) -> Rows:
     first, last = history.trend[0], history.trend[-1]
     rows = [["Trend", "At adoption", "At the end", "Change"]]
-    start, end = first.duplicated_share, last.duplicated_share
-    if start is not None and end is not None:
-        points = f"{100 * (end - start):+z.1f} points"
-        rows.append([DUPLICATED_LINES, f"{start:.1%}", f"{end:.1%}", points])
-    for gate in first.by_gate:
-        change = last.by_gate[gate] - first.by_gate[gate]
-        rows.append(
-            [debt_name(gate), debt_text(first, gate), debt_text(last, gate), f"{change:+,}"]
+    for caption, (start, start_text) in measures(first).items():
+        end, end_text = measures(last)[caption]
+        change = (
+            f"{end - start:+z.1f} points" if caption == DUPLICATED_LINES else f"{end - start:+,}"
         )
+        rows.append([caption, start_text, end_text, change])
     growth = last.functions - first.functions
     rows.append(["All functions", f"{first.functions:,}", f"{last.functions:,}", f"{growth:+,}"])
     return rows
 
 
-def debt_name(gate: str) -> str:
-    return "Functions with a copy" if gate == "originality" else f"Functions over the {gate} limit"
-
-
-def debt_text(debt: Debt, gate: str) -> str:
-    return f"{debt.by_gate[gate]:,} ({percent(debt.by_gate[gate], debt.functions)})"
+def measures(debt: Debt) -> dict[str, tuple[float, str]]:
+    """By caption, each as a number and for a person."""
+    found = {}
+    if debt.duplicated_share is not None:
+        found[DUPLICATED_LINES] = 100 * debt.duplicated_share, f"{debt.duplicated_share:.1%}"
+    for gate, functions in debt.failing.items():
+        caption = WITH_A_COPY if gate == "originality" else f"Functions over the {gate} limit"
+        found[caption] = functions, f"{functions:,} ({percent(functions, debt.functions)})"
+    return found
 
 
 def label(outcome: Outcome) -> str:
@@ -132,15 +129,6 @@ def clearing(red: Outcome) -> str:
     """What it took to make a red commit green."""
     commands = ", then ".join(red.commands)
     return f"Cleared by: {commands}" if red.is_cleared else f"Still red after: {commands}"
-
-
-def places_of(failure: Failure) -> tuple[Place, ...]:
-    """Its places in the code. Those of a stale entry are in an allowlist that nobody can open."""
-    return () if failure.is_stale_entry else failure.remark.places
-
-
-def name_at(failure: Failure, place: Place) -> str:
-    return f"{place.name} (new)" if place in failure.newcomers else place.name
 
 
 def percent(part: int, whole: int) -> str:
@@ -169,13 +157,13 @@ def _fix_lines(fix: OpenFix) -> list[str]:
 
 
 def _finding_line(failure: Failure) -> str:
-    places = places_of(failure)
     line = failure.remark.message
-    if len(places) > 1:
-        others = [f"{place} {name_at(failure, place)}" for place in places[1:]]
-        line = f"{name_at(failure, places[0])}: {line}; also at {some(others, 2)}"
-    if places:
-        line = f"{places[0]}: {line}"
+    if failure.names:
+        (first, name), *others = failure.names.items()
+        if others:
+            also = some([f"{place} {other}" for place, other in others], 2)
+            line = f"{name}: {line}; also at {also}"
+        line = f"{first}: {line}"
     return f"{line} [{failure.gate}: {failure.remark.rule}]"
 
 
@@ -183,20 +171,11 @@ def _commit_data(commit: Commit) -> dict[str, Any]:
     return {"commit": commit.id, "date": commit.date, "subject": commit.subject}
 
 
-def _debt_data(debt: Debt) -> dict[str, Any]:
-    return {
-        **_commit_data(debt.commit),
-        "functions": debt.functions,
-        "failing": dict(debt.by_gate),
-        "duplicated_share": debt.duplicated_share,
-    }
-
-
 def _outcome_data(outcome: Outcome) -> dict[str, Any]:
     return {
         **_commit_data(outcome.commit),
         "status": outcome.status,
-        "findings": [_finding_data(failure) for failure in outcome.failures],
+        "findings": list(map(_finding_data, outcome.failures)),
         "commands": outcome.commands,
         "cleared": outcome.is_cleared,
         "errors": [
@@ -208,9 +187,10 @@ def _outcome_data(outcome: Outcome) -> dict[str, Any]:
 
 def _finding_data(failure: Failure) -> dict[str, Any]:
     return {
-        **failure.cause._asdict(),
+        "gate": failure.gate,
+        "rule": failure.remark.rule,
         "message": failure.remark.message,
-        "places": [{**place_json(place), "name": place.name} for place in places_of(failure)],
+        "places": [{**place_json(place), "name": place.name} for place in failure.names],
         "detail": failure.remark.evidence,
     }
 

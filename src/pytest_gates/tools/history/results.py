@@ -1,7 +1,7 @@
 """What a replay of history found."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -11,29 +11,16 @@ from pytest_gates.core.git.log import Commit
 from pytest_gates.core.verdict import Place, Remark
 
 
-class Cause(NamedTuple):
-    gate: str
-    rule: str
-
-
 class Failure(NamedTuple):
-    """A gate's failing remark. `newcomers` are its places in functions that the commit added.
+    """A gate's failing remark. `names` has its places in the code, each with the name to show.
 
     A function that is over several limits `is_joint`: one failure, under the first of those gates.
     """
 
     gate: str
     remark: Remark
-    newcomers: frozenset[Place] = frozenset()
-    is_joint: bool = False
-
-    @property
-    def cause(self) -> Cause:
-        return Cause(self.gate, self.remark.rule)
-
-    @property
-    def is_stale_entry(self) -> bool:
-        return self.remark.rule == "stale-entry"
+    names: dict[Place, str]
+    is_joint: bool
 
 
 @dataclass(frozen=True)
@@ -44,25 +31,16 @@ class Outcome:
     """
 
     commit: Commit
-    failures: tuple[Failure, ...] = ()
-    commands: tuple[str, ...] = ()
+    failures: Sequence[Failure] = ()
+    commands: Sequence[str] = ()
     is_cleared: bool = True
-    problems: tuple[Problem, ...] = ()
+    problems: Sequence[Problem] = ()
 
     @property
     def status(self) -> str:
         if self.problems:
             return "skipped"
         return "failed" if self.failures else "passed"
-
-    @property
-    def causes(self) -> set[Cause]:
-        return {failure.cause for failure in self.failures}
-
-    @property
-    def has_one_cause(self) -> bool:
-        """Whether it would be green without one rule."""
-        return len(self.causes) == 1 and not any(failure.is_joint for failure in self.failures)
 
 
 class Debt(NamedTuple):
@@ -73,14 +51,15 @@ class Debt(NamedTuple):
 
     commit: Commit
     functions: int
-    by_gate: Mapping[str, int]
+    failing: dict[str, int]
     duplicated_share: float | None
 
 
 class CauseTotal(NamedTuple):
     """The commits that were red for a cause, those red for it `alone`, and its findings."""
 
-    cause: Cause
+    gate: str
+    rule: str
     commits: int
     alone: int
     findings: int
@@ -99,10 +78,10 @@ class History:
 
     settings: Mapping[str, Any]
     settings_origin: str
-    commits: tuple[Commit, ...]
-    outcomes: tuple[Outcome, ...]
-    trend: tuple[Debt, ...]
-    open_fixes: tuple[OpenFix, ...]
+    commits: Sequence[Commit]
+    outcomes: list[Outcome]
+    trend: list[Debt]
+    open_fixes: list[OpenFix]
 
     @property
     def adopted_at(self) -> Commit:
@@ -132,11 +111,13 @@ class History:
     @property
     def cause_totals(self) -> list[CauseTotal]:
         """The commonest cause first."""
-        reds = self.reds
-        commits = Counter(cause for red in reds for cause in red.causes)
-        alone = Counter(red.failures[0].cause for red in reds if red.has_one_cause)
-        findings = Counter(failure.cause for red in reds for failure in red.failures)
-        totals = [
-            CauseTotal(cause, commits[cause], alone[cause], findings[cause]) for cause in commits
-        ]
-        return sorted(totals, key=lambda total: (-total.commits, total.cause))
+        commits, alone, findings = (Counter[tuple[str, str]]() for _ in range(3))
+        for red in self.reds:
+            causes = [(failure.gate, failure.remark.rule) for failure in red.failures]
+            findings.update(causes)
+            commits.update(set(causes))
+            if len(set(causes)) == 1 and not any(failure.is_joint for failure in red.failures):
+                alone[causes[0]] += 1
+
+        totals = [CauseTotal(*key, commits[key], alone[key], findings[key]) for key in commits]
+        return sorted(totals, key=lambda total: (-total.commits, total))

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import tomlkit
 
 from pytest_gates.code.gates import code_gates
+from pytest_gates.code.rules import config_in_tree
+from pytest_gates.code.scan.commits import CommitDisk, CommitTree
 from pytest_gates.code.scan.disk import DISK, Disk
 from pytest_gates.core.config.editing import spelling
 from pytest_gates.core.config.finding import find_config
@@ -25,18 +27,13 @@ Table = dict[str, Any]
 _FLAG = "--set"
 
 
-class ReplaySettings(NamedTuple):
-    """`table` is the config as a gates.toml would hold it, and `origin` says where it is from."""
-
-    config: Config
-    table: Table
-    origin: str
-
-
 def replay_settings(
-    here: Path, top: Path, newest: Disk, paths: Sequence[str], overrides: Sequence[str]
-) -> ReplaySettings:
-    """The settings for the project around `here`. `newest` stands in for a missing checkout."""
+    here: Path, top: Path, newest: CommitDisk, paths: Sequence[str], overrides: Sequence[str]
+) -> tuple[Config, Table, str]:
+    """The config around `here`, the same as a gates.toml would hold it, and where it is from.
+
+    `newest` stands in for a missing checkout.
+    """
     folders = [folder for folder in (here, *here.parents) if folder.is_relative_to(top)]
     file, table = _own_settings(folders, newest)
     root = file.parent if file else _project_root(folders, newest)
@@ -47,44 +44,37 @@ def replay_settings(
         table |= {name: {} for name in code_gates(with_offered_metrics(own))}
         origin = f"{origin} and `gates init`" if file else "`gates init`"
     if paths:
-        _put(table, ["paths"], [relative(path, root) for path in paths])
+        table[spelling(table, "paths")] = [relative(path, root) for path in paths]
     for override in overrides:
-        _put(table, *_read_override(override))
+        _override(table, override)
 
     try:
-        return ReplaySettings(_parsed(table, root), table, origin)
+        return _parsed(table, root), table, origin
     except GatesError as error:
         # The file was checked by itself, so the fault is in a flag.
         raise GatesError(*(f"{_FLAG}: {problem.message}" for problem in error.problems)) from None
 
 
-def _own_settings(folders: list[Path], newest: Disk) -> tuple[Path | None, Table]:
+def _own_settings(folders: list[Path], newest: CommitDisk) -> tuple[Path | None, Table]:
     """The nearest config in the work tree, or else one that is committed but not checked out."""
     file = find_config(folders[0])
     if file and file.parent in folders:
         read_config(file)  # For its errors.
-        return file, _table_in(file, DISK) or {}
+        return file, _table_in(file, DISK)
     for folder in folders:
-        for file in (folder / "gates.toml", folder / "pyproject.toml"):
-            is_only_committed = newest.is_file(file) and not file.exists()
-            table = _table_in(file, newest) if is_only_committed else None
-            if table is not None:
-                return file, table
+        committed = config_in_tree(CommitTree(folder, newest), folder)
+        if committed and committed.file and not committed.file.exists():
+            return committed.file, _table_in(committed.file, newest)
     return None, {}
 
 
-def _table_in(file: Path, disk: Disk) -> Table | None:
-    """A file's checked settings, or None if it is a pyproject.toml with none."""
+def _table_in(file: Path, disk: Disk) -> Table:
     text = decode(disk.read(str(file), file.name), file.name).text
-    is_ours = file.name == "gates.toml"
-    if not is_ours and "gates" not in text.lower():
-        return None
     parse_config(text, file)  # For its errors, which name the file's own lines.
-    document = parse_toml(text, file.name)
-    if is_ours and list(document) != ["tool"]:
-        return document
-    tool = document.get(spelling(document, "tool"), {})
-    table: Table | None = tool.get(spelling(tool, "gates"))
+    table = parse_toml(text, file.name)
+    if file.name == "pyproject.toml" or list(table) == ["tool"]:
+        for key in ("tool", "gates"):
+            table = table.get(spelling(table, key), {})
     return table
 
 
@@ -96,31 +86,25 @@ def _project_root(folders: list[Path], newest: Disk) -> Path:
     return folders[0]
 
 
-def _read_override(override: str) -> tuple[list[str], object]:
-    """The keys and the value of `gate.key=value`. A value that is no TOML is text."""
+def _override(table: Table, override: str) -> None:
+    """Carry out `gate.key=value`, under the spelling that the table has for each key."""
     name, has_value, text = override.partition("=")
-    keys = [key.strip() for key in name.split(".")]
+    *outer, key = keys = [key.strip() for key in name.removeprefix("tool.gates.").split(".")]
     if not has_value or not all(keys):
-        example = "complexity.max=15"
-        raise GatesError(f"{_FLAG} is {override!r}: expected KEY=VALUE, such as {example}")
-    if keys[:2] == ["tool", "gates"] and keys[2:]:
-        keys = keys[2:]
+        raise GatesError(f"{_FLAG} is {override!r}: expected KEY=VALUE, such as complexity.max=15")
+    for step in outer:
+        table = table.setdefault(spelling(table, step), {})
+        if not isinstance(table, dict):
+            raise GatesError(f"{_FLAG}: '{step}' is no table, so it has no '{key}'")
+
     try:
-        return keys, parse_toml(f"value = {text}", _FLAG)["value"]
+        value = parse_toml(f"value = {text}", _FLAG)["value"]
     except GatesError as error:
-        if text.lstrip().startswith(("[", "{")):
+        value = text.strip()  # A value that is no TOML is text.
+        if value.startswith(("[", "{")):
             message = f"{override!r} is not valid TOML; the texts in a list need quotes"
             raise GatesError(Problem(message, _FLAG)) from error
-        return keys, text.strip()
-
-
-def _put(table: Table, keys: list[str], value: object) -> None:
-    """Set a value, under the spelling that the table has for each key."""
-    for key in keys[:-1]:
-        table = table.setdefault(spelling(table, key), {})
-        if not isinstance(table, dict):
-            raise GatesError(f"{_FLAG}: '{key}' is no table, so it has no '{keys[-1]}'")
-    table[spelling(table, keys[-1])] = value
+    table[spelling(table, key)] = value
 
 
 def _parsed(table: Table, root: Path) -> Config:

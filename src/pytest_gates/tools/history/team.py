@@ -2,12 +2,10 @@
 
 import datetime
 from dataclasses import replace
-from typing import cast
 
 from pytest_gates.code.allowlist.base import Base
 from pytest_gates.code.allowlist.entries import Allowlist
 from pytest_gates.code.allowlist.plan import Plan
-from pytest_gates.code.compare import Comparison, compare
 from pytest_gates.code.gates import code_gates, sections_of
 from pytest_gates.code.originality.copies import Copies
 from pytest_gates.code.run import Run
@@ -22,8 +20,8 @@ from pytest_gates.tools.allowlist.allow import plan_adoption, plan_allow_all
 from pytest_gates.tools.allowlist.tidy import plan_tidy
 from pytest_gates.tools.history.results import Debt, Failure, Outcome
 
-ALLOW, TIDY = "gates allow --all", "gates tidy"
-_DECISION = Decision("Accepted in a replay of history.", None)
+_STALE = "stale-entry"
+_DECISION = Decision("Accepted in a replay of history.")
 # Two should do. The rest are there to show it in the report if they do not.
 _MAX_COMMANDS = 4
 
@@ -41,39 +39,31 @@ class Team:
 
     def adopt(self, scan: Scan) -> None:
         """Pin what fails, as `gates init` does."""
-        self._carry_out(plan_adoption(self._run(scan, self._empty), list(self._gates)))
+        self._carry_out(plan_adoption(self._run(scan, self._empty), self._gates))
 
-    def meet(self, commit: Commit, scan: Scan, earlier: Scan) -> Outcome:
+    def meet(self, commit: Commit, scan: Scan, base: Base) -> Outcome:
         """Check a commit, and if it is red, make it green."""
-        base = Base.of(scan, earlier, self.allowlist.entries)
         run = self._run(scan, self.allowlist, base)
-        failures = remaining = _failures(run)
-        if not failures:
-            return Outcome(commit)
-        comparison = compare(self._run(earlier, self._empty).snapshot([]), run.snapshot([]))
+        failures = remaining = _failures(run, base)
         commands: list[str] = []
         while remaining and len(commands) < _MAX_COMMANDS:
-            if all(failure.is_stale_entry for failure in remaining):
-                command, plan = TIDY, plan_tidy(run)
-            else:
-                command, plan = ALLOW, plan_allow_all(run, _DECISION)
-            commands.append(command)
-            self._carry_out(plan)
+            is_only_stale = all(failure.remark.rule == _STALE for failure in remaining)
+            commands.append("gates tidy" if is_only_stale else "gates allow --all")
+            self._carry_out(plan_tidy(run) if is_only_stale else plan_allow_all(run, _DECISION))
             run = self._run(scan, self.allowlist, base)
-            remaining = _failures(run)
-        marked = tuple(_with_newcomers(failure, comparison) for failure in failures)
-        return Outcome(commit, marked, tuple(commands), is_cleared=not remaining)
+            remaining = _failures(run, base)
+        return Outcome(commit, failures, commands, is_cleared=not remaining)
 
     def debt(self, commit: Commit, scan: Scan) -> Debt:
         """What the gates would fail with no allowlist."""
         run = self._run(scan, self._empty)
-        by_gate = {}
+        failing, share = {}, None
         for name, gate in self._gates.items():
-            by_gate[name] = len(set().union(*gate.failures(run.findings(name))))
-        share = None
-        if "originality" in self._gates:
-            share = float(cast(Copies, run.findings("originality")).duplicated_share)
-        return Debt(commit, len(scan.functions), by_gate, share)
+            findings = run.findings(name)
+            failing[name] = len(set().union(*gate.failures(findings)))
+            if isinstance(findings, Copies):
+                share = float(findings.duplicated_share)
+        return Debt(commit, len(scan.functions), failing, share)
 
     def _run(self, scan: Scan, allowlist: Allowlist, base: Base | None = None) -> Run:
         run = Run.of(scan, allowlist, base)
@@ -87,19 +77,19 @@ class Team:
         self.allowlist = self.allowlist._replace(entries=placed)
 
 
-def _failures(run: Run) -> list[Failure]:
+def _failures(run: Run, base: Base) -> list[Failure]:
     gate_of = {}
     for gate in run.gates_on:
         for remark in run.verdict(gate).remarks:
             if remark.is_failure:
                 gate_of[remark] = gate
-    return [
-        Failure(gate_of[remark], shown, is_joint=shown != remark)
-        for remark, shown in said_once(gate_of).items()
-    ]
 
-
-def _with_newcomers(failure: Failure, comparison: Comparison) -> Failure:
-    places = failure.remark.places
-    new = [place for place in places if comparison.is_added(f"{place.path}::{place.name}")]
-    return failure._replace(newcomers=frozenset(new))
+    failures = []
+    for remark, shown in said_once(gate_of).items():
+        names = {}
+        # The place of a stale entry is in an allowlist that nobody can open.
+        for place in () if remark.rule == _STALE else remark.places:
+            units = run.scan.with_lambdas.find(f"{place.path}::{place.name}")
+            names[place] = place.name if any(map(base.forerunner, units)) else f"{place.name} (new)"
+        failures.append(Failure(gate_of[remark], shown, names, is_joint=shown != remark))
+    return failures
