@@ -1,7 +1,7 @@
 """Turning findings into entries of one gate, in place of the entries that they supersede."""
 
 import datetime
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from pytest_gates.code.allowlist.reasons import (
     with_reasons_of,
 )
 from pytest_gates.code.allowlist.resolving import Listing, by_function, unexpired
+from pytest_gates.code.ids import path_of
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.run import Run
 from pytest_gates.core.errors import GatesError
@@ -38,17 +39,18 @@ class Acceptance:
         self.findings = run.findings(gate)
         self.failures = self.gate.failures(self.findings)
         self._decision = decision
+        self._label = run.allowlist.label
         self._listings_of = by_function(self.findings.listings)
+
         self._accepted: set[Unit] = set()
         self._messages: list[str] = []
         self._additions: list[Entry] = []
-        self._replaced: dict[Listing, Entry] = {}
+        self._replaced: list[Listing] = []
         self._stale: set[Listing] = set()
 
     def plan(self) -> Plan:
-        plans = [
-            Plan(self._messages, self._additions, list(map(Revision, self._replaced.values())))
-        ]
+        dropped = [Revision(listing.entry) for listing in dict.fromkeys(self._replaced)]
+        plans = [Plan(self._messages, self._additions, dropped)]
         for listing in self.findings.listings:
             # A move is followed only to a function that no entry names, so it is written down now.
             is_followed = listing.moved or listing.parts
@@ -61,59 +63,57 @@ class Acceptance:
     def accept(self, functions: Sequence[Unit]) -> None:
         """Add one entry for the functions, unless this very decision is there already."""
         if self.is_recorded(functions):
-            self.note_recorded()
+            self._note_recorded()
             return
-        entry = self.gate.new_entry(self.findings, functions, self._decision.reason)
-        entry = replace(entry, expires=self._decision.expires)
+        entry = self._new_entry(functions)
         self._accepted.update(functions)
         self._add(entry, self._superseded(functions, entry))
 
     def accept_family(self, names: Sequence[str], scored: Sequence[Unit], size: int) -> None:
-        """Add one entry for names with patterns, at the score of `scored`. They cover `size`."""
-        entry = self.gate.new_entry(self.findings, scored, self._decision.reason)
-        entry = replace(
-            entry,
-            functions=tuple(sorted(names)),
-            expires=self._decision.expires,
-            digests=frozenset(),
-        )
-        superseded = [listing for listing in self._named(names) if _gives_way(listing.entry, entry)]
-        self._add(entry, superseded, f"; covers {count(size, 'function')}")
+        """Add one entry for names with patterns, at the score of `scored`. They cover `size`.
 
-    def has_family(self, names: Sequence[str]) -> bool:
-        return bool(unexpired(self._named(names), self.findings.allowlist))
-
-    def note_recorded(self) -> None:
-        self._messages.append(f"{self.findings.allowlist.label} already has this entry.")
+        With nothing `scored`, only say so if there is such an entry.
+        """
+        named = [one for one in self.findings.listings if set(one.entry.functions) == set(names)]
+        if scored:
+            entry = replace(
+                self._new_entry(scored), functions=(*sorted(names),), digests=frozenset()
+            )
+            superseded = [listing for listing in named if _gives_way(listing.entry, entry)]
+            self._add(entry, superseded, f"; covers {count(size, 'function')}")
+        elif unexpired(named, self.findings.allowlist):
+            self._note_recorded()
 
     def is_recorded(self, functions: Sequence[Unit]) -> bool:
         reason, expires = self._decision
         covering = self.gate.covering_entries(self.findings, functions)
         return any(old.expires == expires and holds_reason(old.reason, reason) for old in covering)
 
-    def clear_stale(self, listing: Listing) -> None:
-        """Take out the names that are gone, as `gates tidy` would."""
-        if listing in self._replaced:
-            return
-        self._stale.add(listing)
-        label = self.findings.allowlist.label
-        self._messages.append(f"Removed from {label}: {some(listing.gone)} (stale).")
+    def clear_stale(self, is_wanted: Callable[[str], bool]) -> None:
+        """Take out the names that are gone from the wanted paths, as `gates tidy` would."""
+        for listing in self.findings.listings:
+            if listing not in self._replaced and any(map(is_wanted, map(path_of, listing.gone))):
+                self._stale.add(listing)
+                self._messages.append(f"Removed from {self._label}: {some(listing.gone)} (stale).")
+
+    def _new_entry(self, functions: Sequence[Unit]) -> Entry:
+        reason, expires = self._decision
+        return replace(self.gate.new_entry(self.findings, functions, reason), expires=expires)
+
+    def _note_recorded(self) -> None:
+        self._messages.append(f"{self._label} already has this entry.")
 
     def _add(self, entry: Entry, superseded: list[Listing], note: str = "") -> None:
-        for listing in superseded:
-            self._replaced[listing] = listing.entry
+        self._replaced += superseded
         earlier = [listing.entry for listing in superseded]
         self._additions.append(with_reasons_of(earlier, entry))
+
         facts = self.gate.describe_entry(entry) + note
-        message = f"Added to {self.findings.allowlist.label}: {some(entry.functions)} ({facts})"
+        message = f"Added to {self._label}: {some(entry.functions)} ({facts})"
         if earlier:
             kind = "inherited" if all(old.inherited for old in earlier) else "earlier"
             message += f", in place of the {kind} entry"
         self._messages.append(f"{message}.")
-
-    def _named(self, names: Sequence[str]) -> list[Listing]:
-        listings = self.findings.listings
-        return [listing for listing in listings if set(listing.entry.functions) == set(names)]
 
     def _superseded(self, functions: Sequence[Unit], new: Entry) -> list[Listing]:
         members = set(functions)

@@ -1,13 +1,13 @@
 """Accepting findings: those that a user names, or all of today's."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
 from pytest_gates.code.allowlist.plan import Plan, combined
 from pytest_gates.code.allowlist.resolving import by_function
 from pytest_gates.code.gate import Failures
-from pytest_gates.code.ids import path_of
 from pytest_gates.code.originality.copies import closest_score
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.run import Run
@@ -29,7 +29,7 @@ def plan_allow_all(run: Run, decision: Decision) -> Plan:
             if any(is_wanted(function.path) for function in functions):
                 acceptance.accept(functions)
         if run.config.stale == "fail":
-            _clear_stale(acceptance, is_wanted)
+            acceptance.clear_stale(is_wanted)
         plans.append(acceptance.plan())
     return combined(plans)
 
@@ -58,53 +58,82 @@ def plan_allow(run: Run, functions: Sequence[Unit], decision: Decision) -> Plan:
         gates = ["cognitive"]
     if len(set(functions)) < len(functions):
         raise GatesError("the same function is named twice")
-    if len(functions) == 1:
-        return _plan_pins(run, gates or ["complexity"], functions[0], decision)
 
-    ratchets = [Acceptance(run, gate, decision) for gate in gates]
-    copies = Acceptance(run, "originality", decision)
-    notes = _accept_several(copies, ratchets, functions)
-    return combined([*map(Acceptance.plan, ratchets), copies.plan(), Plan(notes)])
+    if len(functions) > 1:
+        copies = Acceptance(run, "originality", decision)
+        return _plan_several(copies, _Pins(run, gates, decision), functions)
+    pins = _Pins(run, gates or ["complexity"], decision)
+    if not pins.accept(functions[0]):
+        _refuse_alone(run, functions[0], pins.ratchets[0])
+    return pins.plan()
 
 
-def plan_adoption(run: Run, names: Sequence[str]) -> Plan:
+def plan_adoption(run: Run, names: Iterable[str]) -> Plan:
     """Pin what fails today in the given gates."""
-    gates = [run.gates[name] for name in names]
-    entries = []
-    messages = []
-    for gate in gates:
-        findings = run.findings(gate.name)
-        failures = _outermost(gate.inheritance(findings))
-        for functions in failures:
+    entries, sections = [], []
+    for name in names:
+        gate, findings = run.gates[name], run.findings(name)
+        for functions in _outermost(gate.inheritance(findings)):
             entry = gate.new_entry(findings, functions, gate.inherited_reason(findings, functions))
             entries.append(replace(entry, inherited=True))
-        messages.append(f"{gate.name}: pinned {gate.describe_pins(len(failures))}")
-    return Plan(messages, entries, sections=[gate.section for gate in gates])
+        sections.append(gate.section)
+    return Plan([], entries, sections=sections)
 
 
-def _plan_pins(run: Run, gates: list[str], function: Unit, decision: Decision) -> Plan:
-    ratchets = [Acceptance(run, gate, decision) for gate in gates]
-    try:
-        _pin(ratchets, function)
-    except GatesError:
-        _refuse_lone_copy(function, Acceptance(run, "originality", decision).failures)
-        raise
-    return combined(list(map(Acceptance.plan, ratchets)))
+class _Pins:
+    """Collects the changes to the gates that hold down a number."""
+
+    def __init__(self, run: Run, gates: list[str], decision: Decision) -> None:
+        self.ratchets = [Acceptance(run, gate, decision) for gate in gates]
+
+    def plan(self) -> Plan:
+        return combined([ratchet.plan() for ratchet in self.ratchets])
+
+    def accept(self, function: Unit) -> bool:
+        """Pin it in each gate whose limit it is over, or else renew its pins. Says if it did."""
+        holding = self._holding(function)
+        for ratchet in list(filter(holding.get, holding)) or holding:
+            ratchet.accept([function])
+        return bool(holding)
+
+    def is_due(self, function: Unit) -> bool:
+        """Whether it is over a limit, or this very decision has pinned it already."""
+        holding = self._holding(function)
+        return any(holding.values()) or any(ratchet.is_recorded([function]) for ratchet in holding)
+
+    def _holding(self, function: Unit) -> dict[Acceptance, bool]:
+        """The gates in which it has a finding, and whether it is over the limit there."""
+        holding = {}
+        for ratchet in self.ratchets:
+            with suppress(GatesError):
+                holding[ratchet] = not ratchet.gate.covering_entries(ratchet.findings, [function])
+        return holding
 
 
-def _refuse_lone_copy(function: Unit, groups: Failures) -> None:
+def _plan_several(copies: Acceptance, pins: _Pins, functions: Sequence[Unit]) -> Plan:
+    alike = copies.gate.alike(copies.findings, functions)
+    unalike = [function for function in functions if function not in alike]
+    # A pair below the warn line may be listed on purpose, though its functions have pins.
+    means_pins = any(map(pins.is_due, unalike)) or closest_score(unalike) < _UNALIKE
+    pinned = list(filter(pins.accept, unalike)) if means_pins else []
+
+    rest = [function for function in functions if function not in pinned]
+    if pinned and not alike:
+        notes = [f"{function.id} has nothing to accept." for function in rest]
+        return combined([pins.plan(), Plan(notes)])
+    copies.accept(rest)
+    return combined([pins.plan(), copies.plan()])
+
+
+def _refuse_alone(run: Run, function: Unit, ratchet: Acceptance) -> None:
     """Whoever names one failing copy means its group, and has no use for its complexity."""
+    groups = run.gates["originality"].failures(run.findings("originality"))
     members = {member.id for group in groups if function in group for member in group}
     others = sorted(members - {function.id})
     if members:
         shared = f"shares code with {some(others)}" if others else "repeats a block of its own"
         raise GatesError(f"{function.id} {shared}. To accept that, add --group.")
-
-
-def _clear_stale(acceptance: Acceptance, is_wanted: Callable[[str], bool]) -> None:
-    for listing in acceptance.findings.listings:
-        if any(is_wanted(path_of(name)) for name in listing.gone):
-            acceptance.clear_stale(listing)
+    ratchet.accept([function])  # The gate's own refusal has the score and the limit.
 
 
 def _outermost(failures: Failures) -> Failures:
@@ -118,55 +147,3 @@ def _outermost(failures: Failures) -> Failures:
             for function in functions:
                 holding.setdefault(function, []).append(members)
     return kept
-
-
-def _accept_several(
-    copies: Acceptance, ratchets: list[Acceptance], functions: Sequence[Unit]
-) -> list[str]:
-    """Returns a note for each function that went into no entry."""
-    alike = copies.gate.alike(copies.findings, functions)
-    pinned = _meant_as_pins(ratchets, [unit for unit in functions if unit not in alike])
-    for function in pinned:
-        _pin(ratchets, function)
-    rest = [function for function in functions if function not in pinned]
-    if pinned and not alike:
-        return [f"{function.id} has nothing to accept." for function in rest]
-    copies.accept(rest)
-    return []
-
-
-def _pin(ratchets: list[Acceptance], function: Unit) -> None:
-    """Pin it in each gate whose limit it is over. If there is none, renew the pins that it has."""
-    holding = _holding(ratchets, function)
-    if not holding:
-        # The gate's own refusal has the score and the limit.
-        ratchets[0].gate.covering_entries(ratchets[0].findings, [function])
-    exceeded = [ratchet for ratchet in holding if _is_over(ratchet, function)]
-    for ratchet in exceeded or holding:
-        ratchet.accept([function])
-
-
-def _meant_as_pins(ratchets: list[Acceptance], functions: list[Unit]) -> list[Unit]:
-    """Of functions that no finding shows as copies, those that are named for their own scores."""
-    held = [(ratchet, unit) for unit in functions for ratchet in _holding(ratchets, unit)]
-    is_due = any(_is_over(ratchet, unit) or ratchet.is_recorded([unit]) for ratchet, unit in held)
-    # A pair below the warn line may be listed on purpose, though its functions have pins.
-    if is_due or (len(functions) > 1 and closest_score(functions) < _UNALIKE):
-        return list(dict.fromkeys(function for _, function in held))
-    return []
-
-
-def _holding(ratchets: list[Acceptance], function: Unit) -> list[Acceptance]:
-    """The gates in which the function is over the maximum, or has a pin."""
-    holding = []
-    for ratchet in ratchets:
-        try:
-            ratchet.gate.covering_entries(ratchet.findings, [function])
-        except GatesError:
-            continue
-        holding.append(ratchet)
-    return holding
-
-
-def _is_over(ratchet: Acceptance, function: Unit) -> bool:
-    return not ratchet.gate.covering_entries(ratchet.findings, [function])

@@ -1,6 +1,7 @@
 """Accepting a family of functions by a pattern."""
 
 from collections.abc import Mapping, Sequence
+from itertools import chain
 
 from pytest_gates.code.allowlist.plan import Plan, combined
 from pytest_gates.code.parse.unit import Unit
@@ -15,9 +16,11 @@ Family = Mapping[str, Sequence[Unit]]
 
 def plan_allow_family(run: Run, family: Family, decision: Decision) -> Plan:
     """An entry in each gate that fails the family. If none does, one for copies that only warn."""
-    members = list(dict.fromkeys(unit for functions in family.values() for unit in functions))
+    members = list(dict.fromkeys(chain(*family.values())))
     copies = Acceptance(run, "originality", decision)
-    _accept_failing_copies(copies, list(family), members)
+    named = set(members)
+    fails = any(len(named.intersection(functions)) > 1 for functions in copies.failures)
+    copies.accept_family(list(family), members if fails else [], len(members))
     plans = [copies.plan()]
     for gate in run.gates_on:
         if gate != "originality":
@@ -33,14 +36,6 @@ def plan_allow_family(run: Run, family: Family, decision: Decision) -> Plan:
     return copies.plan()
 
 
-def _accept_failing_copies(copies: Acceptance, names: list[str], members: list[Unit]) -> None:
-    family = set(members)
-    if any(len(family.intersection(functions)) > 1 for functions in copies.failures):
-        copies.accept_family(names, members, len(members))
-    elif copies.has_family(names):
-        copies.note_recorded()
-
-
 def _pin_failing(ratchet: Acceptance, family: Family) -> Plan:
     """A pattern's limit is the highest score that fails, so a higher pin of one member stays."""
     failing = {function for [function] in ratchet.failures}
@@ -49,11 +44,9 @@ def _pin_failing(ratchet: Acceptance, family: Family) -> Plan:
         return ratchet.gate.new_entry(ratchet.findings, [function], "").limit or 0
 
     for name, functions in family.items():
-        over = failing.intersection(functions)
-        if over and "*" in name:
-            ratchet.accept_family([name], [max(over, key=limit_for)], len(functions))
-        elif over:
+        over = sorted(failing.intersection(functions), key=limit_for)
+        if over and "*" not in name:
             ratchet.accept(functions)
-        elif ratchet.has_family([name]):
-            ratchet.note_recorded()
+        else:
+            ratchet.accept_family([name], over[-1:], len(functions))
     return ratchet.plan()

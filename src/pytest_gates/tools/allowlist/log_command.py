@@ -1,18 +1,19 @@
-"""`gates log`."""
+"""`gates log`: the justification log as Markdown."""
 
 import argparse
 from pathlib import Path
 
 from pytest_gates.code.flags import add_scan_flags, run_from
-from pytest_gates.code.log import changed_entries, loosened_settings, unreviewed, whole_log
+from pytest_gates.code.log import LogLine, changed_entries, loosened_settings, unreviewed, whole_log
 from pytest_gates.code.rules import rules_in
-from pytest_gates.code.run import by_old_rules, check
+from pytest_gates.code.run import Run, by_old_rules, check
 from pytest_gates.code.scan.commits import tree_at
 from pytest_gates.core import console
 from pytest_gates.core.config.loading import load_config
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.git.queries import commit_of
-from pytest_gates.tools.allowlist.log_report import changes_text, whole_log_text
+from pytest_gates.core.words import count, some
+from pytest_gates.report.markdown import code, plain
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,15 +25,36 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     today = run_from(load_config(Path.cwd()), arguments)
-    if arguments.since is None:
-        console.emit(whole_log_text(whole_log(today), unreviewed(today.allowlist)))
-    else:
-        root = today.tree.root
-        with tree_at(commit_of(root, arguments.since), root) as tree:
-            base = check(tree, rules_in(tree), today.scanner._replace(takes_nothing=True))
-            entries = changed_entries(base, today, by_old_rules(base, today))
-            settings = [setting.message for setting in loosened_settings(base, today)]
-        console.emit(changes_text(entries, settings, arguments.since))
+    blocks = _whole(today) if arguments.since is None else _changes(today, arguments.since)
+    console.emit("\n\n".join(filter(None, blocks)) + "\n")
     if today.scan.problems:
         raise GatesError(*today.scan.problems)
     return console.PASSED
+
+
+def _whole(today: Run) -> list[str]:
+    lines = whole_log(today)
+    entries = count(len(lines), "entry", "entries")
+    totals = f"{entries}; {unreviewed(today.allowlist):,} inherited and not reviewed yet."
+    return ["# Justification log", totals, "\n".join(map(_bullet, lines))]
+
+
+def _changes(today: Run, ref: str) -> list[str]:
+    root = today.tree.root
+    with tree_at(commit_of(root, ref), root) as tree:
+        base = check(tree, rules_in(tree), today.scanner._replace(takes_nothing=True))
+        lines = changed_entries(base, today, by_old_rules(base, today))
+        settings = [f"- {plain(setting.message)}" for setting in loosened_settings(base, today)]
+
+    blocks = ["### Config loosened", "\n".join(settings)] if settings else []
+    for change in ("added", "loosened", "removed"):
+        bullets = [_bullet(line) for line in lines if line.change == change]
+        if bullets:
+            blocks += [f"### {change.title()} ({len(bullets):,})", "\n".join(bullets)]
+    return [f"## Allowlist changes since {code(ref)}", *(blocks or ["No changes."])]
+
+
+def _bullet(line: LogLine) -> str:
+    entry = line.entry
+    names = some([code(name) for name in entry.functions], 12)
+    return f"- **{entry.date}** {entry.section.name}: {names} ({line.facts}). {plain(entry.reason)}"

@@ -21,35 +21,32 @@ def find_function(scan: Scan, typed: str, here: Path, *, or_lambda: bool = False
 
     With `or_lambda` it also finds a lambda, though a function of that name or line comes first.
     """
-    wider = scan.with_lambdas if or_lambda else scan
+    scan = scan.with_lambdas if or_lambda else scan
     if not typed.strip():
         raise GatesError("a function's id cannot be empty")
     name = parse_id(typed)
-    place = _PLACE.fullmatch(typed.strip().replace("\\", "/"))
-    if place:
+    if place := _PLACE.fullmatch(typed.strip().replace("\\", "/")):
         cell = int(place["cell"]) if place["cell"] else None
-        line = Place(place["path"], int(place["line"]), cell=cell)
-        matches = _at_line(scan, line, here) or _at_line(wider, line, here)
+        matches = _at_line(scan, Place(place["path"], int(place["line"]), cell=cell), here)
     else:
-        matches = _by_name(scan, wider, name, here)
+        matches = _functions_first(scan.find(name) or _by_short_name(scan, name, here))
+
     if len(matches) > 1:
         raise GatesError(ambiguity(name, matches))
     if not matches:
-        raise GatesError(f"no scanned function is '{typed}'{_suggestion(wider, name)}")
+        raise GatesError(f"no scanned function is '{typed}'{_suggestion(scan, name)}")
     return matches[0]
 
 
 def find_family(scan: Scan, typed: Sequence[str], here: Path) -> dict[str, list[Unit]] | None:
     """The functions of each pattern and id, by its name in an entry. None if all are ids."""
     patterns = Patterns(scan)
-    if not any(patterns.is_pattern(parse_id(word)) for word in typed if "*" in word):
+    wild = [word for word in typed if "*" in word and patterns.is_pattern(parse_id(word))]
+    if not wild:
         return None
-    family = {}
+    family = dict(_matching(patterns, parse_id(word), scan.config.label(here)) for word in wild)
     for word in typed:
-        if "*" in word and patterns.is_pattern(parse_id(word)):
-            name, functions = _matching(patterns, parse_id(word), scan.config.label(here))
-            family[name] = functions
-        else:
+        if word not in wild:
             function = find_function(scan, word, here)
             family[parse_id(function.id)] = [function]
     return family
@@ -67,21 +64,19 @@ def _matching(patterns: Patterns, pattern: str, folder: str) -> tuple[str, list[
 
 def _at_line(scan: Scan, place: Place, here: Path) -> list[Unit]:
     """The innermost function around the line, in each file that the path could mean."""
-    innermost = {}
+    innermost = []
     for label in sorted({scan.config.label(place.path), scan.config.label(here / place.path)}):
-        for function in scan.files.get(label, ()):
+        around = []
+        for function in scan.only([label]).functions:
             line, _ = function.span_of(place)
-            is_around = (
-                function.place.cell == place.cell and function.line <= line <= function.end_line
-            )
-            if is_around and function in scan.functions:
-                innermost[label] = function
-    return list(innermost.values())
+            if function.place.cell == place.cell and function.line <= line <= function.end_line:
+                around.append(function)
+        innermost += _functions_first(around)[-1:]
+    return innermost
 
 
-def _by_name(scan: Scan, wider: Scan, name: str, here: Path) -> list[Unit]:
-    exact = scan.find(name) or wider.find(name)
-    return exact or _by_short_name(scan, name, here) or _by_short_name(wider, name, here)
+def _functions_first(units: list[Unit]) -> list[Unit]:
+    return [unit for unit in units if not unit.is_lambda] or units
 
 
 def _by_short_name(scan: Scan, name: str, here: Path) -> list[Unit]:

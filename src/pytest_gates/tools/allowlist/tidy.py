@@ -31,6 +31,7 @@ def _plan_section(gate: CodeGate[Any], findings: Findings) -> Plan:
     listings = [listing for listing in findings.listings if not listing.is_outgrown]
     successors = {listing: _tightened(gate, findings, listing) for listing in listings}
     folded_into = _fold(successors)
+
     plans = []
     for listing in listings:
         plan = _plan(listing, successors[listing])
@@ -40,6 +41,7 @@ def _plan_section(gate: CodeGate[Any], findings: Findings) -> Plan:
             plan = plan._replace(messages=[fold])
         place = f"{findings.allowlist.label}:{listing.entry.line}"
         plans.append(plan._replace(messages=[f"{place}: {line}" for line in plan.messages]))
+
     plan = combined(plans)
     # Two functions may have been split into one shared part.
     highest_last = sorted(plan.additions, key=lambda entry: entry.limit or 0)
@@ -52,6 +54,7 @@ def _tightened(gate: CodeGate[Any], findings: Findings, listing: Listing) -> lis
     needs, names = gate.needs(findings, listing), listing.names
     patterns = [name for name, functions in listing.matched.items() if functions]
     kept = [*patterns, *listing.unseen]
+
     if not entry.section.holds_groups:
         if kept:
             return [entry]
@@ -61,10 +64,12 @@ def _tightened(gate: CodeGate[Any], findings: Findings, listing: Listing) -> lis
             replace(entry, limit=limit).for_code({names[unit]: unit}, scan)
             for unit, limit in limits
         ]
+
     # An inherited entry may be for one function that repeats itself.
     fewest = 1 if entry.inherited and (len(entry.functions) == 1 or not kept) else 2
     if len(needs) + len(kept) < fewest and not any("*" in name for name in kept):
         return []
+
     group = entry.for_code({names[unit]: unit for unit in needs}, scan)
     unseen = {(name, digest) for name, digest in entry.digests if name in kept}
     return [replace(group, functions=(*group.functions, *kept), digests=group.digests | unseen)]
@@ -77,6 +82,7 @@ def _fold(successors: dict[Listing, list[Entry]]) -> dict[Listing, Listing]:
         for listing, entries in successors.items()
         if len(entries) == 1 and not listing.unseen
     }
+
     folded_into = {}
     holding: dict[str, list[Listing]] = {}
     for listing in sorted(singles, key=lambda listing: _reach(singles[listing]), reverse=True):
@@ -111,12 +117,14 @@ def _plan(listing: Listing, successors: list[Entry]) -> Plan:
     if not successors:
         message = f"drop the {entry.section.name} entry for {some(entry.functions)}"
         return Plan([message], revisions=[Revision(entry)])
+
     revised, *parts = successors
     messages = list(_differences(listing, revised))
     for part in parts:
         messages.append(
             f"pin {part.functions[0]} at {part.limit}, as a part of {entry.functions[0]}"
         )
+
     if not (messages or listing.unseen) and _has_drifted(entry, revised):
         messages = [f"record the code of {some(entry.functions)}"]
     elif not messages and revised.reason == entry.reason:
@@ -134,9 +142,11 @@ def _differences(listing: Listing, revised: Entry) -> Iterator[str]:
         elif new_name != name:
             explained.add(new_name)
             yield f"rename {name} to {new_name}"
+
     for name in revised.functions:
         if name not in explained:
             yield f"add {name}, which was split off {some(entry.functions)}"
+
     if revised.limit != entry.limit:
         yield f"lower the limit of {revised.functions[0]} from {entry.limit} to {revised.limit}"
 

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from pytest_gates.code.allowlist.editing import edit_allowlist
+from pytest_gates.code.allowlist.file import load_allowlist
 from pytest_gates.code.common_remarks import skipped_summary
 from pytest_gates.code.flags import absolute, add_scan_flags, scanner_from
 from pytest_gates.code.gates import code_gates, sections_of
 from pytest_gates.code.rules import Rules
-from pytest_gates.code.run import check
+from pytest_gates.code.run import Run, check
 from pytest_gates.code.scan.index import Scan
 from pytest_gates.code.scan.scanner import Scanner
 from pytest_gates.code.scan.tree import Tree
@@ -103,12 +104,16 @@ def _pin(config: Config, names: Sequence[str], scanner: Scanner) -> list[str]:
     if scan.problems:
         advice = "nothing was written; fix these, or skip them with --exclude PATTERN"
         raise GatesError(*scan.problems, advice)
-    plan = edit_allowlist(
-        config,
-        sections_of(code.gates),
-        lambda allowlist: plan_adoption(code.with_allowlist(allowlist), names),
-    )
-    return [_what_was_scanned(scan), *plan.messages]
+    sections = sections_of(code.gates)
+    edit_allowlist(config, sections, lambda read: plan_adoption(code.with_allowlist(read), names))
+
+    # Counted as `gates check` will: entries and findings do not go one to one.
+    pinned = Run.of(scan, load_allowlist(config, sections))
+    messages = [_what_was_scanned(scan)]
+    for name in names:
+        allowed = sum(remark.level == "allowed" for remark in pinned.verdict(name).remarks)
+        messages.append(f"{name}: pinned {code.gates[name].describe_pins(allowed)}")
+    return messages
 
 
 def _what_was_scanned(scan: Scan) -> str:
