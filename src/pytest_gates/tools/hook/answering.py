@@ -10,7 +10,16 @@ from pytest_gates.core.errors import GatesError
 from pytest_gates.core.files.reading import MEGABYTE
 from pytest_gates.core.masking import mask_data
 from pytest_gates.core.words import shorten
-from pytest_gates.tools.hook.dialects import DIALECTS, EDIT_TOOLS, Dialect, sender_of
+from pytest_gates.tools.hook.dialects import (
+    COPILOT,
+    CURSOR,
+    DIALECTS,
+    EDIT_TOOLS,
+    Dialect,
+    read_event,
+    sender_of,
+    write_reply,
+)
 from pytest_gates.tools.hook.events import Event, Json, Reply, native
 
 MAX_EVENT_BYTES = 100 * MEGABYTE
@@ -22,9 +31,9 @@ def answer(data: bytes, installed_for: str | None, *, watches_loops: bool) -> No
     try:
         payload = _payload(data)
         dialect = sender_of(payload)
-        event = dialect.read(payload)
+        event = read_event(dialect, payload)
         with console.prints_to_stderr():
-            is_spare = _is_called_twice(event, dialect, installed_for)
+            is_spare = installed_for == "claude" and _has_own_hooks(dialect, event)
             reply = Reply() if is_spare else _reply(event, watches_loops=watches_loops)
     except GatesError as error:
         reply = Reply(notice=f"gates hook could not check: {error.problems[0]}")
@@ -34,7 +43,7 @@ def answer(data: bytes, installed_for: str | None, *, watches_loops: bool) -> No
         )
     if reply.notice:
         console.tell(reply.notice)
-    output = dialect.write(event, reply)
+    output = write_reply(dialect, event, reply)
     if output:
         console.emit(json.dumps(mask_data(output, spare_code=True)) + "\n")
 
@@ -55,9 +64,9 @@ def _payload(data: bytes) -> Json:
     return payload
 
 
-def _is_called_twice(event: Event, sender: Dialect, installed_for: str | None) -> bool:
+def _has_own_hooks(sender: Dialect, event: Event) -> bool:
     """An agent that runs another's hooks beside its own is answered only through its own."""
-    if installed_for != "claude" or sender.name not in ("cursor", "copilot"):
+    if sender not in (CURSOR, COPILOT):
         return False
     from pytest_gates.tools.hook.settings import is_installed
 

@@ -27,11 +27,13 @@ class Survey:
             self.run.report_only(paths)
         gates = self.run.gates_on if paths else project.gates
         self.has_only_code_gates = gates == self.run.gates_on
+
         # A slow gate may call a model, and the agent would wait for that at every turn.
         verdicts = [one.run() for one in project.checks(gates) if not one.slow]
         checked = [one.gate for one in verdicts if one.gate in self.run.gates and one.data]
         self._may_ask = "originality" in checked
         self.scan = self.run.scan if checked else None
+
         code = self.run.snapshot(checked) if checked else Snapshot({})
         self.remarks = list(_with_debts(verdicts, code.debts))
         others = [debt for _, debt in self.remarks if not debt.members]
@@ -41,6 +43,7 @@ class Survey:
         """What none of the earlier snapshots had, with paths from `here`."""
         shown = self.snapshot._replace(debts=[debt for _, debt in self.remarks])
         comparisons = [compare(snapshot, shown) for snapshot in earlier]
+
         for remark, debt in self.remarks:
             if remark.level == "error" and self._is_old_fault(debt, earlier):
                 continue
@@ -88,10 +91,12 @@ class Survey:
         newest, oldest = places[0], places[-1]
         [original] = self._from(here, [oldest])
         detail = [f"existing: {original.named}"]
+
         units = [] if remark.is_block else self.run.scan.find(f"{oldest.path}::{oldest.name}")
         if statement := units and import_statement(units[0], self.run.scan):
             is_beside = newest.path == oldest.path
             detail.append("in the same file" if is_beside else f"import: {statement}")
+
         message = f"{newest.name}: {remark.message}"
         return replace(remark, message=message, places=places, original=original, detail=(*detail,))
 

@@ -34,6 +34,7 @@ def reply_to(event: Event, edited: list[Path]) -> Reply:
         return Reply()
     if event.kind == "stop":
         return _at_stop(event, store, turn or begin_at_head(store, event.folder))
+
     # A prompt in mid-turn may be a notification, a subagent's, an interrupt or our own feedback.
     # None of them makes what the agent has written old.
     if not turn or turn.is_over:
@@ -70,6 +71,7 @@ def _after_edit(event: Event, edited: list[Path]) -> Reply:
         survey = Survey(Tree(config.root), config, list(map(config.label, files)), base)
         news += _not_told_yet(turn, survey, files, event.folder, start_of(turn, config, base))
         questions += [one for one in survey.questions(event.folder) if one.key not in turn.asked]
+
     del questions[_MAX_QUESTIONS:]
     turn.asked += [question.key for question in questions]
     store.save(turn)
@@ -111,8 +113,10 @@ def _at_stop(event: Event, store: Store, turn: Turn) -> Reply:
         return Reply()  # We let it go, and another hook did not.
     enter(turn, store, event.folder)
     ending = Ending(turn, event.folder)
-    items = [[line] for line in ending.faults + ending.loosenings]
+    items = [[f"cannot be checked: {fault}"] for fault in ending.faults]
+    items += [[line] for line in ending.loosenings]
     items += wording.findings(ending.additions)
+
     turn.is_over = not items or turn.tries >= MAX_TRIES
     turn.tries = 0 if turn.is_over else turn.tries + 1
     # Before the reply: a try that cannot be counted must not be asked for.

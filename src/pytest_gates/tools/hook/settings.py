@@ -1,5 +1,6 @@
 """Adding our hooks to an agent's settings file, and taking them out."""
 
+import json
 import re
 import shutil
 from collections.abc import Iterator
@@ -8,8 +9,8 @@ from itertools import chain
 from pathlib import Path
 
 from pytest_gates.core.errors import GatesError
-from pytest_gates.tools.hook.dialects import GUARD, SH_GUARD, Dialect
-from pytest_gates.tools.hook.settings_file import SettingsFile, Value
+from pytest_gates.tools.hook.dialects import GUARD, SH_GUARD, Dialect, settings_entry
+from pytest_gates.tools.hook.settings_file import SettingsFile, Value, value_in
 
 # What comes before is the user's way to reach the program, such as `uv run ` or `.venv/bin/`.
 _OUR_COMMAND = re.compile(
@@ -27,7 +28,7 @@ def install(folder: Path, dialect: Dialect, *, watches_loops: bool) -> list[str]
     launcher = next(_launchers(file), "")
 
     command = f"{launcher}gates hook --agent {dialect.name}"
-    entry = dialect.entry(f"{command} --loops" if watches_loops else command)
+    entry = settings_entry(dialect, f"{command} --loops" if watches_loops else command)
     wanted = dict.fromkeys((dialect.start, dialect.after_tool, dialect.stop), entry)
     if not watches_loops:
         wanted[dialect.after_tool] = {"matcher": "|".join(dialect.edit_tools), **entry}
@@ -37,9 +38,9 @@ def install(folder: Path, dialect: Dialect, *, watches_loops: bool) -> list[str]
     kept = []
     for event, entry in wanted.items():
         entries = file.member(hooks, event, [])
-        added = file.add(entries, "", entry)
-        # The one just added stays only if none before it does the same.
-        kept.append(next(one for one in entries.members if _effect(one) == _effect(added)))
+        effect = _effect(value_in(json.dumps(entry)))
+        present = [one for one in entries.members if _effect(one) == effect]
+        kept += present or [file.add(entries, "", entry)]
     _remove_ours(hooks, kept)
 
     lines = [f"{file.label}: {'added the hooks' if file.save() else 'has the hooks already'}"]
@@ -80,18 +81,21 @@ def is_installed(folder: Path, dialect: Dialect) -> bool:
 def _remove_ours(hooks: Value, kept: list[Value]) -> None:
     """Take out our handlers, and with them each entry and event that has no others."""
     for event in hooks.members:
-        for entry in event.members:
-            group = entry.get("hooks")
-            ours = [handler for handler in _handlers(entry) if _as_ours(handler)]
-            if entry in kept or not ours:
-                continue
-            if group and ours != group.members:
-                for handler in ours:
-                    group.remove(handler)
-                continue
-            event.remove(entry)
-            if not event.members:
-                hooks.remove(event)
+        entries = event.members
+        for entry in entries:
+            if entry not in kept:
+                _remove_from(event, entry)
+        if entries and not event.members:
+            hooks.remove(event)
+
+
+def _remove_from(event: Value, entry: Value) -> None:
+    ours = list(filter(_as_ours, _handlers(entry)))
+    if ours and ours == _handlers(entry):
+        event.remove(entry)
+    elif group := entry.get("hooks"):
+        for handler in ours:
+            group.remove(handler)
 
 
 def _effect(entry: Value) -> object:

@@ -88,7 +88,7 @@ class SettingsFile:
         self._indent = indented[1] if indented else "  "
 
         json_tree(_bare(text), label)  # From here on, it is known to be valid.
-        self.top = Value(_PIECE.finditer(text), 0)
+        self.top = value_in(text)
         self._end = text.removeprefix(str(self.top))
         if self.top.token != "{":
             raise GatesError(Problem("is not a JSON object, and is unchanged", label))
@@ -109,7 +109,7 @@ class SettingsFile:
         """Add a last member to an object, or with no key a last item to a list."""
         margin = self._stored.newline + self._indent * owner.depth
         text = "\n" + (f'"{key}": ' if key else "") + json.dumps(data, indent=self._indent)
-        added = Value(_PIECE.finditer(text.replace("\n", margin + self._indent)), owner.depth + 1)
+        added = value_in(text.replace("\n", margin + self._indent), owner.depth + 1)
 
         # After any comment on the last member, which would otherwise end up beside ours.
         closing = owner.parts[-1]
@@ -127,6 +127,11 @@ class SettingsFile:
         json_tree(_bare(self.text), self.label)  # An edit that spoilt the JSON must not be written.
         write_file(self.path, self._stored.encode(self.text), self.label)
         return True
+
+
+def value_in(text: str, depth: int = 0) -> Value:
+    """The text must be valid JSON, but for comments and trailing commas."""
+    return Value(_PIECE.finditer(text), depth)
 
 
 def _pop_blanks(gap: list[str]) -> list[str]:

@@ -1,8 +1,8 @@
 """A turn: what it starts from, and all that it has added to the findings when it ends."""
 
 import time
-from collections.abc import Mapping
-from contextlib import nullcontext, suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from zlib import crc32
 
@@ -112,7 +112,7 @@ class Ending:
         self._turn, self._here = turn, here
         self.additions: list[Remark] = []
         self.loosenings: list[str] = []
-        self.faults: list[str] = []
+        self.faults: list[Problem] = []
         self.problems: list[Problem] = []
         for top, folder in turn.folders.items():
             if Path(top).is_dir():
@@ -124,10 +124,8 @@ class Ending:
         self._changed: list[Path] = []
         # A commit of other people's, whose code and rules are no more the agent's than the base's.
         self._arrival = ""
-        try:
+        with self._noting_problems():
             self._find_changes(head)
-        except GatesError as error:
-            self.problems += error.problems
 
         # A review scans twice, and most turns change only code that the gates judge.
         self._unjudged = {file for file in self._changed if file.suffix not in _PROSE}
@@ -139,17 +137,20 @@ class Ending:
             try:
                 self._check(file)
             except GatesError as error:
-                if self._was_sound(file):
-                    self.faults += [f"cannot be checked: {fault}" for fault in error.problems]
-                else:
-                    self.problems += error.problems
+                blamed = self.faults if self._was_sound(file) else self.problems
+                blamed += error.problems
 
         if self._unjudged or (self._changed and self._has_other_gates):
             for start in (folder, *(file.parent for file in others)):
-                try:
+                with self._noting_problems():
                     self._review(start)
-                except GatesError as error:
-                    self.problems += error.problems
+
+    @contextmanager
+    def _noting_problems(self) -> Iterator[None]:
+        try:
+            yield
+        except GatesError as error:
+            self.problems += error.problems
 
     def _find_changes(self, head: str) -> None:
         if self._base:

@@ -33,6 +33,7 @@ def _in_gate(change: Change, gate: str, lines: Mapping[Entry, LogLine]) -> Itera
     let_in: Failures = []
     if gate in change.base.gates_on:
         let_in = _new_failures(change.today, change.old_rules, gate)
+
     unexplained = let_in
     for listing in change.today.findings(gate).listings if gate in change.today.gates_on else ():
         if listing.entry in lines:
@@ -40,6 +41,7 @@ def _in_gate(change: Change, gate: str, lines: Mapping[Entry, LogLine]) -> Itera
             excused = [found for found in let_in if _names_a_part(ids, found)]
             unexplained = [found for found in unexplained if found not in excused]
             yield _new_entry(change, listing, lines[listing.entry], excused)
+
     if unexplained:
         yield _without_an_entry(change, gate, unexplained)
 
@@ -76,6 +78,7 @@ def _new_entry(change: Change, listing: Listing, line: LogLine, excused: Failure
     code = [finding(change, change.old_rules, gate, functions) for functions in excused]
     if not code and listing.functions:
         code = [finding(change, change.today, gate, listing.functions)]
+
     refusal = _refusal(change, listing, excused)
     place = Place(change.today.allowlist.label, entry.line)
     is_inherited = entry.inherited and not excused and not refusal
@@ -88,11 +91,13 @@ def _refusal(change: Change, listing: Listing, excused: Failures) -> str:
     latest = reasons_in(entry.reason)[-1]
     if is_placeholder(latest):
         return f"its reason is a placeholder; {_WRITE_ONE}"
+
     if not entry.inherited:
         is_unwritten = latest == INHERITED_REASON
         return f"it has the reason of an inherited entry; {_WRITE_ONE}" if is_unwritten else ""
     if not change.base.gates_on:
         return ""  # At first adoption all the code is inherited, that of this change too.
+
     advice = f"remove `inherited`, and {_WRITE_ONE}"
     # The base may have had a function outside its scan, which has grown since.
     paths = {function.path for function in listing.functions} - change.base.scan.files.keys()
@@ -103,6 +108,7 @@ def _refusal(change: Change, listing: Listing, excused: Failures) -> str:
     newcomers = list(filter(change.comparison.is_added, ids))
     if newcomers:
         return f"it is marked inherited, but the base has no {some(newcomers, 3)}; {advice}"
+
     gate = entry.section.name
     if excused and set(excused) & set(_new_failures(change.base, change.old_rules, gate)):
         return f"it is marked inherited, but this code did not fail at the base; {advice}"

@@ -27,6 +27,7 @@ def finding(change: Change, run: Run, gate: str, functions: Sequence[Unit]) -> E
                 spans = {function: (line, end) for function, line, end in found.spans}
                 summary = f"a pasted block of {found.closest.shared} nodes"
                 break
+
     at_base = change.base.scan.with_lambdas.by_id
     new_first = sorted(functions, key=lambda function: function.id in at_base)
     snippets = [_snippet(change, function, *spans[function]) for function in new_first]
@@ -46,6 +47,7 @@ def _snippet(change: Change, function: Unit, line: int, end_line: int) -> Snippe
     is_whole = (line, end_line) == (function.line, function.end_line)
     if is_whole and function.is_function and not function.is_lambda and lines[_MAX_LINES:]:
         lines = _with_docstring_folded(Excerpt(tree, function))
+
     # Masked as one text, since a private key takes many lines.
     lines = mask("\n".join(lines), spare_code=True).split("\n")
     shown = dedent("\n".join(lines[:_MAX_LINES]).expandtabs(4)).split("\n")
@@ -62,6 +64,7 @@ def _with_docstring_folded(excerpt: Excerpt) -> list[str]:
     first, last = docstring.lineno, docstring.end_lineno or 0
     if last in (first, code[0].lineno):
         return lines
+
     opening = first - excerpt.unit.line
     indent = lines[opening].removesuffix(lines[opening].lstrip())
     note = f"{indent}... {count(last - first, 'more line')} of docstring"

@@ -35,32 +35,28 @@ def _module_name(path: str) -> str:
 def _files_imported(importer: str, source: bytes, folders: set[str]) -> Iterator[str]:
     """Every path that its imports could mean. An absolute one may start in any of `folders`."""
     own_folder = posixpath.dirname(importer)
-    for level, module in _modules(source):
-        starts = {*folders, own_folder}
-        if level:
-            starts = {posixpath.join(own_folder, *[".."] * (level - 1))}
-        for start in starts:
-            stem = posixpath.normpath(posixpath.join(start, *module.split(".")))
+    for name in _modules(source):
+        module = name.lstrip(".")
+        above = "../" * (len(name) - len(module) - 1)
+        for start in [own_folder] if name != module else [*folders, own_folder]:
+            stem = posixpath.normpath(posixpath.join(start, above, *module.split(".")))
             yield from (f"{stem}.py", f"{stem}/__init__.py")
 
 
-def _modules(source: bytes) -> Iterator[tuple[int, str]]:
-    """Each name that may be a module, with its count of leading dots."""
+def _modules(source: bytes) -> Iterator[str]:
+    """Each name that may be a module, with its leading dots."""
     tree = python_in(source)
     for node in ast.walk(tree) if tree else ():
         match node:
             case ast.Import():
-                for alias in node.names:
-                    yield 0, alias.name
+                yield from (alias.name for alias in node.names)
             case ast.ImportFrom():
-                package = node.module or ""
-                yield node.level, package
+                dots, package = "." * node.level, f"{node.module}." if node.module else ""
+                yield dots + package
                 # Only the files tell whether an imported name is a module too.
-                for alias in node.names:
-                    yield node.level, f"{package}.{alias.name}"
+                yield from (dots + package + alias.name for alias in node.names)
             case ast.Call(
                 func=ast.Name(id=callee) | ast.Attribute(attr=callee),
                 args=[ast.Constant(str(name)), *_],
             ) if callee in ("import_module", "__import__"):
-                module = name.lstrip(".")
-                yield len(name) - len(module), module
+                yield name

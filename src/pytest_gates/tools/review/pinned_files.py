@@ -79,6 +79,7 @@ def _definition(source: bytes | None, hook: str) -> set[str]:
     """The module's statements that define the hook, and in turn the names in those."""
     tree = python_in(source) if source and hook.encode() in source else None
     statements = tree.body if tree else []
+
     wanted = {hook}
     found: list[ast.stmt] = []
     while more := [node for node in statements if node not in found and _binds(node) & wanted]:

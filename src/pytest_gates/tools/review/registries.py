@@ -1,7 +1,7 @@
 """What a registry and its lock promised at the base, and promise no longer."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -17,63 +17,53 @@ from pytest_gates.registry.lock import Lock
 from pytest_gates.tools.review.change import Change
 from pytest_gates.tools.review.results import Loosening
 
+# Copies a file of the base to a folder, if the base has it, and gives its path there.
+_Copy = Callable[[str], Path]
+
 
 def registry_loosenings(change: Change) -> Iterator[Loosening]:
+    # A registry is read from a real folder.
     with TemporaryDirectory() as folder:
-        old = _OldFiles(change, Path(folder))
-        yield from _entries(change, old)
-        yield from _lock(change, old)
+        root = folder / change.old.root.relative_to(change.top)
+
+        def copy(path: str) -> Path:
+            file = Path(os.path.normpath(root / path))
+            content = change.before(path)
+            if content is not None and file.is_relative_to(folder):
+                file.parent.mkdir(parents=True, exist_ok=True)
+                file.write_bytes(content)
+            return file
+
+        _, label = registry_file(change.old)
+        yield from _entries(change, label, copy)
+
+        before, now = Lock(copy(label), label), Lock(*registry_file(change.new))
+        if copy(before.label).exists():
+            for phrase in now.weakened_since(before) if now.path.exists() else ["it was deleted"]:
+                yield Loosening("pinned", f"the lock was rewritten: {phrase}", Place(now.label))
 
 
-class _OldFiles:
-    """Copies of the base's files, since a registry is read from a real folder."""
-
-    def __init__(self, change: Change, folder: Path) -> None:
-        self._change = change
-        self._folder = folder
-        self._root = folder / change.old.root.relative_to(change.top)
-        self.label = change.old.label(change.old.registry.path)
-
-    def copy(self, path: str) -> Path:
-        """Where the file is now, if the base has it."""
-        file = Path(os.path.normpath(self._root / path))
-        content = self._change.before(path)
-        if content is not None and file.is_relative_to(self._folder):
-            file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_bytes(content)
-        return file
-
-    def cases(self, entry: GateEntry) -> Cases:
-        try:
-            return entry._cases()
-        except GatesError as error:
-            # Only the entry knows where its cases are, and it names the file that it misses.
-            self.copy(error.problems[0].path or self.label)
-            return entry._cases()
-
-
-def _entries(change: Change, old: _OldFiles) -> Iterator[Loosening]:
+def _entries(change: Change, label: str, copy: _Copy) -> Iterator[Loosening]:
     registry = project_registry(change.new)
     whole_file = Place(registry_file(change.new)[1])
     try:
-        before = read_registry(old.copy(old.label), old.label, conftest_plugins(change.new.root))
+        before = read_registry(copy(label), label, conftest_plugins(change.new.root))
     except GatesError as error:
         # As when it took an entry from a hook that this change removes.
         message = f"the base's registry no longer loads, so compare by eye: {error.problems[0]}"
         yield Loosening("registry", message, whole_file)
         return
+
     for gate_id, entry in before.items():
-        if not entry.enabled:
-            continue
         now = registry.get(gate_id)
-        if not now:
+        if entry.enabled and not now:
             yield Loosening("registry", f"{gate_id} was removed", whole_file, gate_id)
-            continue
-        for phrase in _lowered(entry, now, old):
-            yield Loosening("registry", f"{gate_id} {phrase}", now._place, gate_id)
+        elif entry.enabled and now:
+            for phrase in _lowered(entry, now, copy):
+                yield Loosening("registry", f"{gate_id} {phrase}", now._place, gate_id)
 
 
-def _lowered(before: GateEntry, now: GateEntry, old: _OldFiles) -> Iterator[str]:
+def _lowered(before: GateEntry, now: GateEntry, copy: _Copy) -> Iterator[str]:
     """Each way in which an entry asks for less, as the words after its id."""
     if not now.enabled:
         yield "was disabled"
@@ -87,12 +77,21 @@ def _lowered(before: GateEntry, now: GateEntry, old: _OldFiles) -> Iterator[str]
 
     cases = now._cases()
     try:
-        old_cases = old.cases(before)
+        old_cases = _old_cases(before, copy)
     except GatesError as error:
         yield f"has cases at the base that do not load, so compare by eye: {error.problems[0]}"
         return
     yield from _lost_cases("positive", old_cases.positive, cases.positive, cases.negative)
     yield from _lost_cases("negative", old_cases.negative, cases.negative, cases.positive)
+
+
+def _old_cases(entry: GateEntry, copy: _Copy) -> Cases:
+    try:
+        return entry._cases()
+    except GatesError as error:
+        # Only the entry knows where its cases are, and it names the file that it misses.
+        copy(error.problems[0].path or entry._place.path)
+        return entry._cases()
 
 
 def _lost_cases(
@@ -105,13 +104,3 @@ def _lost_cases(
         if cases:
             samples = some([repr(excerpt(case, 60)) for case in sorted(cases)], 3)
             yield f"{verb} {count(len(cases), f'{side} case')}: {samples}"
-
-
-def _lock(change: Change, old: _OldFiles) -> Iterator[Loosening]:
-    before = Lock(old.copy(old.label), old.label)
-    if not old.copy(before.label).exists():
-        return
-    now = Lock(*registry_file(change.new))
-    phrases = now.weakened_since(before) if now.path.exists() else ["it was deleted"]
-    for phrase in phrases:
-        yield Loosening("pinned", f"the lock was rewritten: {phrase}", Place(now.label))

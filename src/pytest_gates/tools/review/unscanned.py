@@ -116,11 +116,13 @@ class Unscanned:
         if not scrutiny:
             return
         judged = self._with({path: self._fresh[path] for path in scrutiny})
+
         code: dict[str, list[Excused]] = {}
         for gate in judged.gates_on:
             for functions in judged.failures(gate):
                 for path in _answerable(functions, scrutiny):
                     code.setdefault(path, []).append(finding(self._change, judged, gate, functions))
+
         for path, findings in code.items():
             what = f"has {count(len(findings), 'new finding')} out of the gates' sight"
             if path in self._imported:
