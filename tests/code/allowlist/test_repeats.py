@@ -2,6 +2,8 @@
 
 import pytest
 
+from helpers import copy
+
 BLOCK = """\
     rows = []
     for line in text.splitlines():
@@ -50,6 +52,13 @@ def test_a_split_is_green_before_and_after_the_commit(project, source):
 @pytest.mark.parametrize("source", [WHOLE, SPLIT], ids=["whole", "split"])
 def test_a_further_copy_fails(project, source):
     assert project.write({"a.py": source, "b.py": reader("three")}).gates("check").code == 1
+
+
+def test_init_counts_what_a_check_then_calls_allowed(tree):
+    said = tree.write({"a.py": WHOLE, "b.py": copy("one") + copy("two")}).gates("init").out
+    assert "a.py::both" in tree.read("allowlist.yaml")
+    assert "originality: pinned 1 group of copies" in said
+    assert "1 allowed" in tree.gates("check", "originality").out
 
 
 def test_tidy_keeps_the_entry_for_as_long_as_the_repeat(project):

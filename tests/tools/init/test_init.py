@@ -30,16 +30,6 @@ def test_an_adopted_project_gets_the_gates_that_it_lacks_and_hides_no_failure(tr
     assert "already set up" in tree.gates("init").out
 
 
-def test_it_counts_what_a_check_then_calls_allowed(tree):
-    steps = "".join(f"    if x.a{n}:\n        step{n}(x.b{n}, x.c{n})\n" for n in range(8))
-    twice = f"def twice(x):\n{steps}    with x.lock:\n        wait(x)\n{steps}"
-    said = tree.write(CODE | {"src/b.py": twice}).gates("init").out
-
-    assert pins(tree, "originality") == 2  # The function that repeats itself only warns today.
-    assert "originality: pinned 1 group of copies" in said
-    assert "1 allowed" in tree.gates("check", "originality").out
-
-
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_comments_layout_and_line_ends_stay(tree, newline):
     before = "# Ours\n[tool.gates.originality]\nfail=0.90  # why\n\n# Lint\n[tool.ruff]\nx = nan"
