@@ -22,11 +22,11 @@ class Untracked:
         self._root = root
         top = repository_top(root, root)
         names = git_names(top, _CANNOT_LIST, "ls-files", "--others", "--directory")
-        self._paths = {top / name for name in names}
+        self._prefixes = tuple(os.path.join(top / name, "") for name in names)
 
     def __contains__(self, path: object) -> bool:
-        file = Path(os.path.normpath(self._root / str(path)))
-        return file in self._paths or not self._paths.isdisjoint(file.parents)
+        file = os.path.abspath(os.path.join(self._root, str(path)))
+        return (file + os.sep).startswith(self._prefixes)
 
 
 def differing_files(root: Path, commit: str) -> frozenset[str]:
