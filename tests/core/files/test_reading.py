@@ -1,5 +1,3 @@
-import sys
-
 import pytest
 
 from pytest_gates.core.errors import GatesError
@@ -33,8 +31,3 @@ def test_utf8_is_utf8_however_short_or_odd(text):
 def test_what_is_no_text_is_refused():
     with pytest.raises(GatesError, match=r"f: .*save it as UTF-8"):
         decode(b"\x81\x8d\xff", "f")
-
-
-def test_plain_utf8_does_not_load_the_detector(monkeypatch):
-    monkeypatch.setitem(sys.modules, "charset_normalizer", None)
-    assert decode(WESTERN.encode(), "f").text == WESTERN

@@ -4,7 +4,6 @@ import codecs
 import os
 import re
 import stat
-from contextlib import suppress
 from dataclasses import dataclass
 
 from pytest_gates.core.errors import GatesError, Problem
@@ -97,11 +96,6 @@ def read_bytes(path: str | os.PathLike[str], label: str, limit: int = MAX_FILE_B
 
 def decode(data: bytes, label: str, line: int | None = None) -> TextFile:
     """Turn bytes into text. `line` is where they stand, if they are only a part of the file."""
-    # Plain UTF-8 spares a run the library's slow import. NULs are how UTF-16 pads its letters.
-    if b"\0" not in data and not data.startswith(codecs.BOM_UTF8):
-        with suppress(UnicodeDecodeError):
-            return TextFile(data.decode())
-
     from charset_normalizer import from_bytes
 
     readings = from_bytes(
