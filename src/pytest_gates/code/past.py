@@ -1,5 +1,6 @@
 """A commit as the base of a check of the work tree."""
 
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from functools import partial
 from pathlib import Path
@@ -12,20 +13,30 @@ from pytest_gates.code.scan.index import Scan
 from pytest_gates.code.scan.scanner import Scanner
 from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.config.finding import repository_top
+from pytest_gates.core.config.loading import Config
 from pytest_gates.core.errors import GatesError
 
 
-def base_at(ref: str, scan: Scan, allowlist: Allowlist, gates: Gates) -> Base | None:
+def base_at(
+    ref: str, config: Config, scanning: Callable[[], Scan], allowlist: Allowlist, gates: Gates
+) -> Base | None:
     """None if nothing differs, or if git knows no such commit, as outside a repository."""
-    # Most runs of the advisory report have no entry, and start no process.
-    from pytest_gates.core.git.queries import differing_files
-
-    config = scan.config
     top = repository_top(config.root, config.root)
     if not (top / ".git").exists():
         return None
+
+    # Most runs of the advisory report have no entry, and need none of this.
+    from concurrent.futures import ThreadPoolExecutor
+
+    from pytest_gates.core.git.queries import differing_files
+
+    # Git looks at every file while we read them.
+    with ThreadPoolExecutor(1) as background:
+        differing = background.submit(differing_files, top, ref)
+        scan = scanning()
+
     try:
-        changed = {config.label(top / path) for path in differing_files(top, ref)}
+        changed = {config.label(top / path) for path in differing.result()}
         if changed.isdisjoint(scan.files):
             return None
         entries = allowlist.entries

@@ -104,7 +104,7 @@ class Run:
     def base(self) -> Base | None:
         if not self._base_ref:
             return None
-        return base_at(self._base_ref, self.scan, self.allowlist, self.gates)
+        return base_at(self._base_ref, self.config, lambda: self.scan, self.allowlist, self.gates)
 
     def with_allowlist(self, allowlist: Allowlist) -> "Run":
         """The same check by other entries, such as those that a writer has read under its lock."""

@@ -79,9 +79,10 @@ class Base:
     @cached_property
     def _forerunners(self) -> dict[Unit, Unit]:
         before, after = self.earlier.only(self._changed), self._changed_today
-        old_ids = compare(Snapshot.of(before, ()), Snapshot.of(after, ())).forerunners
+        comparison = compare(Snapshot.of(before, ()), Snapshot.of(after, ()))
         old_units = {unit.id: unit for unit in before.units}
-        return {unit: old_units[old_ids[unit.id]] for unit in after.units if unit.id in old_ids}
+        old_ids = {unit: comparison.old_id(unit.id) for unit in after.units}
+        return {unit: old_units[old_id] for unit, old_id in old_ids.items() if old_id}
 
     @cached_property
     def _changed_today(self) -> Scan:

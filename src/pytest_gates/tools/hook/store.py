@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from pytest_gates.code.compare import Debt, Snapshot
-from pytest_gates.code.identity import Identity
 from pytest_gates.core.config.finding import find_config, repository_top
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.files.user_cache import own_name, user_cache
@@ -63,13 +62,12 @@ class Store:
         """None also for a file that is damaged or has other fields: it is only a cache."""
         with suppress(OSError, ValueError, TypeError, LookupError):
             turn = Turn(**json.loads(self.file.read_bytes()))
-            for root, (functions, debts, unread, _) in turn.began_with.items():
-                identities = {name: Identity(*code) for name, code in functions.items()}
+            for root, (keys, debts, unread, stored, _) in turn.began_with.items():
                 owed = [
                     Debt(gate, level, tuple(ids), size, key)
                     for gate, level, ids, size, key in debts
                 ]
-                turn.began_with[root] = Snapshot(identities, owed, unread)
+                turn.began_with[root] = Snapshot(keys, owed, unread, stored)
             return turn
         return None
 
