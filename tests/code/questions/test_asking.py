@@ -1,5 +1,7 @@
 """The two questions about a change: asked when they should be, and never a failure."""
 
+from textwrap import indent
+
 import pytest
 
 from pytest_gates.tools.editor.questions import Questions
@@ -102,6 +104,14 @@ def test_a_helper_in_other_words_names_the_old_one_and_its_import(project):
 def test_a_function_that_calls_the_helper_is_not_asked_about(project):
     project.write({"src/pages.py": SLUG_AGAIN.replace("text.lower()", "slugify(text)")})
     assert questions(project) == []
+
+
+@pytest.mark.parametrize(("name", "is_asked"), [("as_slug", True), ("__call__", False)])
+def test_a_special_method_is_no_helper(project, name, is_asked):
+    method = SLUG.replace("slugify(", f"{name}(self, ")
+    project.write({"src/pages.py": "class Slugger:" + indent(method, "    ")})
+    project.write({"pyproject.toml": "[tool.gates.originality]\nmin-nodes = 40\n"})
+    assert bool(questions(project)) == is_asked
 
 
 def test_without_a_change_to_speak_of_there_are_no_questions(project):

@@ -7,12 +7,12 @@ from collections import Counter
 from collections.abc import Set
 
 from pytest_gates.code.allowlist.base import Base
+from pytest_gates.code.ids import own_name
 from pytest_gates.code.parse.tokens import WORDS
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.scan.index import Scan
 from pytest_gates.code.search.query import query_of
 from pytest_gates.code.search.ranking import rank
-from pytest_gates.core.files.user_cache import own_name
 
 # A smaller function is quicker to write than to import, and a larger one is no helper.
 _HELPER_SIZES = range(12, 200)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from textwrap import dedent, indent
 from typing import NamedTuple
 
+from pytest_gates.code.ids import own_name
 from pytest_gates.code.parse.unit import Unit, functions_in
 from pytest_gates.code.search.terms import (
     NAME,
@@ -16,7 +17,6 @@ from pytest_gates.code.search.terms import (
     stems_of,
 )
 from pytest_gates.core.errors import GatesError
-from pytest_gates.core.files.user_cache import own_name
 
 MAX_CHARACTERS = 100_000
 TOO_LONG = f"the text to find is over the limit of {MAX_CHARACTERS:,} characters"
