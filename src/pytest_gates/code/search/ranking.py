@@ -4,13 +4,15 @@ The weights were tuned on the tuning half of `benchmarks/find.py`.
 """
 
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Sequence, Sized
 from heapq import nlargest
 from itertools import chain
 from math import fsum, log, sqrt
-from operator import itemgetter
-from typing import TypeVar
+from operator import attrgetter, itemgetter
+from typing import Any
 
+from pytest_gates.code.ids import own_name
+from pytest_gates.code.parse.tokens import Memo
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.scan.index import Scan
 from pytest_gates.code.search import terms
@@ -44,40 +46,90 @@ _SPELLING_WEIGHT = 0.6
 
 Scored = tuple[Unit, float]
 
-Value = TypeVar("Value", bound=Hashable)
-
 
 def rank(scan: Scan, query: Query, limit: int) -> list[Scored]:
     """The best functions and their scores. Those that tie stay in the order of the scan."""
     functions = scan.functions
-    held_terms = terms.terms_of_functions(scan)
-    purpose = _Purpose(query, held_terms)
+    held = terms.terms_of_functions(scan)
+    purpose = _Stems(query.purpose, held, _DOUBT)
+    by_purpose = purpose.shares(_weight_in_purpose, _USUAL_TERMS, _LENGTH_SHARE)
     nodes = sum(function.size for function in query.draft)
     code_weight = _CODE_WEIGHT * min(1, nodes / _FULL_DRAFT_NODES)
-    by_code = _code_scores(query, functions, held_terms) if nodes else [0.0] * len(functions)
+    by_code = _code_scores(query, functions, held) if nodes else [0.0] * len(functions)
 
-    def blend(position: int, by_purpose: float) -> float:
-        return code_weight * by_code[position] + (1 - code_weight) * by_purpose
+    def blend(code: float, words: float) -> float:
+        return code_weight * code + (1 - code_weight) * words
 
-    rough = list(map(blend, range(len(functions)), purpose.scores))
+    rough = list(map(blend, by_code, by_purpose))
     shortlist = nlargest(max(limit, _SHORTLIST), range(len(functions)), key=rough.__getitem__)
-    scored = [
-        (functions[position], blend(position, purpose.refined(position, functions[position])))
-        for position in sorted(shortlist)
-        if rough[position]
-    ]
+    scored = []
+    for position in sorted(shortlist):
+        if rough[position]:
+            function = functions[position]
+            in_path = query.purpose.intersection(stems_of(function.path.removesuffix(".py")))
+            refined = by_purpose[position] * (1 + _name_bonus(function, query))
+            refined += _PATH_WEIGHT * fsum(map(purpose.share_of, in_path))
+            scored.append((function, blend(by_code[position], refined)))
     scored.sort(key=itemgetter(1), reverse=True)
+
     if nodes:
         finalists = scored[:_FINALISTS]
         scored[:_FINALISTS] = _with_spelling(finalists, scan, query, code_weight * _SPELLING_WEIGHT)
     return scored[:limit]
 
 
+class _Stems:
+    """Some stems of a query, set against the terms that each function holds."""
+
+    def __init__(self, stems: frozenset[str], held: list[Sequence[int]], doubt: float = 0) -> None:
+        self._held = held
+        self._stem_of = {term: stem for stem in sorted(stems) for term in terms.terms_of(stem)}
+        self._shared = list(map(set(self._stem_of).intersection, held))
+        self._holders = Counter(map(self._stem_of.get, chain.from_iterable(self._shared)))
+        self._total = doubt + fsum(_rarity(number, len(held)) for number in self._holders.values())
+
+    def share_of(self, stem: str) -> float:
+        """What one counts for among them all."""
+        return _rarity(self._holders[stem], len(self._held)) / self._total
+
+    def shares(
+        self, weigh: Callable[[int], float], usual_length: int, length_share: float = 0.5
+    ) -> list[float]:
+        """How much of them each function has. `weigh` is given the fields that hold a stem."""
+        weights = Memo(lambda term: self.share_of(self._stem_of[term]) * weigh(term & terms.FIELDS))
+        return _shared_weights(self._shared, weights, self._held, usual_length, length_share)
+
+
+def _weight_in_purpose(fields: int) -> float:
+    weight = sum(weight for field, weight in _FIELD_WEIGHTS.items() if fields & field)
+    return weight / (weight + _HALF_SATURATION)
+
+
+def _name_bonus(function: Unit, query: Query) -> float:
+    """More for a name that says nothing but what is wanted."""
+    name = own_name(function.name)
+    if name in query.names:
+        return _SAME_NAME_BONUS
+    in_name = set(stems_of(name))
+    return _NAME_BONUS * len(in_name & query.purpose) / (len(in_name) or 1)
+
+
+def _code_scores(query: Query, functions: list[Unit], held: list[Sequence[int]]) -> list[float]:
+    """The mean share of the draft's stems, words and subtrees. The subtrees count twice."""
+    code = _Stems(query.code, held)
+    by_stems = code.shares(
+        lambda fields: bool(fields & terms.CODE), len(query.code | query.purpose)
+    )
+    by_words = _shares("words", query.draft, functions)
+    by_subtrees = _shares("fingerprints", query.draft, functions)
+    columns = zip(by_stems, by_words, by_subtrees, strict=True)
+    return [(stems + words + 2 * subtrees) / 4 for stems, words, subtrees in columns]
+
+
 def _with_spelling(hits: list[Scored], scan: Scan, query: Query, weight: float) -> list[Scored]:
-    draft = query.spellings
     found = [spelling_of(function, scan.tree.lines(function.path)) for function, _ in hits]
-    by_parameters = _shares([own.parameters for own in draft], [own.parameters for own in found])
-    by_phrases = _shares([own.phrases for own in draft], [own.phrases for own in found])
+    by_parameters = _shares("parameters", query.spellings, found)
+    by_phrases = _shares("phrases", query.spellings, found)
     raised = []
     for (function, score), parameters, phrases in zip(hits, by_parameters, by_phrases, strict=True):
         likeness = (2 * parameters + 3 * phrases) / 5
@@ -85,93 +137,23 @@ def _with_spelling(hits: list[Scored], scan: Scan, query: Query, weight: float) 
     return sorted(raised, key=itemgetter(1), reverse=True)
 
 
-class _Purpose:
-    """How well the words of each function say what is wanted."""
+def _shares(feature: str, draft: Sequence[object], functions: Sequence[object]) -> list[float]:
+    """For each function, its share of the draft's values of a feature. The rare ones count more."""
+    wanted = list(chain.from_iterable(map(attrgetter(feature), draft)))
+    held = list(map(attrgetter(feature), functions))
+    shared = list(map(set(wanted).intersection, held))
 
-    def __init__(self, query: Query, held_terms: list[Sequence[int]]) -> None:
-        self._stems, self._names = query.purpose, query.names
-        shared, self._rarity = _shared_terms(query.purpose, held_terms)
-        self._total = fsum(self._rarity.values()) + _DOUBT
-        self._rarest = _rarity(0, len(held_terms))  # Of a word that only a path holds.
-        field_weights = list(map(_weight_of_fields, range(terms.FIELDS + 1)))
-        weights = {
-            term: own_rarity * field_weights[term & terms.FIELDS] / self._total
-            for stem, own_rarity in self._rarity.items()
-            for term in terms.terms_of(stem)
-        }
-        self.scores = _shared_weights(
-            shared, weights, map(len, held_terms), _USUAL_TERMS, _LENGTH_SHARE
-        )
-
-    def refined(self, position: int, function: Unit) -> float:
-        """The score, with more for a name that says nothing else, and for a fitting path."""
-        name = function.qualified_name.rpartition(".")[2]
-        in_name = set(stems_of(name))
-        bonus = _NAME_BONUS * len(in_name & self._stems) / (len(in_name) or 1)
-        if name in self._names:
-            bonus = _SAME_NAME_BONUS
-        in_path = self._stems.intersection(stems_of(function.path.removesuffix(".py")))
-        path_share = fsum(self._rarity.get(stem, self._rarest) for stem in in_path) / self._total
-        return self.scores[position] * (1 + bonus) + _PATH_WEIGHT * path_share
-
-
-def _code_scores(
-    query: Query, functions: list[Unit], held_terms: list[Sequence[int]]
-) -> list[float]:
-    """The mean share of the draft's stems, words and subtrees. The subtrees count twice."""
-    shared, rarities = _shared_terms(query.code, held_terms)
-    total = fsum(rarities.values())
-    weights = {
-        term: rarities[stem] / total if term & terms.CODE else 0.0
-        for stem in rarities
-        for term in terms.terms_of(stem)
-    }
-    by_stems = _shared_weights(
-        shared, weights, map(len, held_terms), len(query.code | query.purpose)
-    )
-    by_words = _shares([unit.words for unit in query.draft], [unit.words for unit in functions])
-    by_subtrees = _shares(
-        [unit.fingerprints for unit in query.draft], [unit.fingerprints for unit in functions]
-    )
-    columns = zip(by_stems, by_words, by_subtrees, strict=True)
-    return [(stems + words + 2 * subtrees) / 4 for stems, words, subtrees in columns]
-
-
-def _shared_terms(
-    stems: frozenset[str], held_terms: list[Sequence[int]]
-) -> tuple[Sequence[Collection[int]], dict[str, float]]:
-    """The terms of each function that are of these stems, and the rarity of each stem held."""
-    if not stems:
-        return [()] * len(held_terms), {}
-    wanted = set(chain.from_iterable(map(terms.terms_of, stems)))
-    shared = list(map(wanted.intersection, held_terms))
-    holders: Counter[int] = Counter()
-    for term, number in Counter(chain.from_iterable(shared)).items():
-        holders[term & ~terms.FIELDS] += number
-    counts = {stem: holders[terms.term_of(stem)] for stem in stems}
-    return shared, {stem: _rarity(n, len(held_terms)) for stem, n in counts.items() if n}
-
-
-def _weight_of_fields(fields: int) -> float:
-    weight = sum(weight for field, weight in _FIELD_WEIGHTS.items() if fields & field)
-    return weight / (weight + _HALF_SATURATION)
-
-
-def _shares(draft: Sequence[Collection[Value]], held: Sequence[Collection[Value]]) -> list[float]:
-    """For each of `held`, its share of the values in `draft`, the rare ones counting more."""
-    wanted = set(chain.from_iterable(draft))
-    shared = list(map(wanted.intersection, held))
     holders = Counter(chain.from_iterable(shared))
     rarities = {value: _rarity(holders[value], len(held)) for value in wanted}
     total = fsum(rarities.values())
     weights = {value: rarities[value] / total for value in wanted}
-    return _shared_weights(shared, weights, map(len, held), sum(map(len, draft)))
+    return _shared_weights(shared, weights, held, len(wanted))
 
 
 def _shared_weights(
-    shared: Iterable[Collection[Value]],
-    weights: Mapping[Value, float],
-    lengths: Iterable[int],
+    shared: list[set[Any]],
+    weights: dict[Any, float],
+    held: Sequence[Sized],
     usual_length: int,
     length_share: float = 0.5,
 ) -> list[float]:
@@ -180,8 +162,8 @@ def _shared_weights(
     base, slope = 1 - length_share, length_share / (usual_length or 1)
     # `fsum` is exact, so that the order of a set cannot break a tie.
     return [
-        fsum(map(weight_of, values)) / sqrt(base + slope * length) if values else 0.0
-        for values, length in zip(shared, lengths, strict=True)
+        fsum(map(weight_of, values)) / sqrt(base + slope * len(own)) if values else 0.0
+        for values, own in zip(shared, held, strict=True)
     ]
 
 

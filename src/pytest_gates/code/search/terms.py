@@ -106,14 +106,9 @@ def fields_by_stem(function: Unit, file_lines: list[str]) -> dict[str, int]:
     return fields
 
 
-def term_of(stem: str) -> int:
-    """A stem's term, in no field yet."""
-    return crc32(stem.encode()) & ~FIELDS
-
-
 def terms_of(stem: str) -> range:
-    """A stem's term in every set of fields."""
-    first = term_of(stem)
+    """A stem's term in every set of fields. Index it with one."""
+    first = crc32(stem.encode()) & ~FIELDS
     return range(first, first + FIELDS + 1)
 
 
@@ -143,7 +138,7 @@ def _terms_in(lines: list[str], units: list[Unit]) -> list[bytes]:
     for unit in units:
         if unit.is_function:
             fields = fields_by_stem(unit, lines)
-            packed.append(array("I", [term_of(stem) | fields[stem] for stem in fields]).tobytes())
+            packed.append(array("I", [terms_of(stem)[fields[stem]] for stem in fields]).tobytes())
     return packed
 
 
