@@ -5,6 +5,7 @@ in another way.
 """
 
 import ast
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,6 +17,8 @@ from pytest_gates.code.parse.unit import Span, numbered
 from pytest_gates.code.scan.tree import Tree
 
 _KEYWORDS = {"orelse": "else", "finalbody": "finally"}
+# These continue the statement above them, and so stand at its depth.
+_CONTINUATION = re.compile(rb"(elif|except)\b")
 
 
 @dataclass(eq=False)
@@ -57,23 +60,23 @@ class Member(Excerpt):
                 # A function calls itself by its own name, but a method does not.
                 scope = Scope(self, set() if "." in unit.name else {function.name}).inside(function)
             if has_head:
-                self._add(self._signature(function, scope), self.head_of(function), 0, None)
-            self._add_suite(function.body, scope, 1, None)
+                self.clauses.append(Clause(self._signature(function, scope), 0, None))
+            self._add_suite(function.body, scope, None)
         self.margin = min((clause.depth for clause in self.clauses), default=0)
 
     def text_of(self, clause: Clause) -> str:
         return self.text(*clause.term.where) or f"{clause.term.kind}:"
 
-    def _add(self, term: Term, where: Range, depth: int, parent: Clause | None) -> Clause:
+    def _add(self, term: Term, where: Range, parent: Clause | None) -> Clause:
         term.where = where  # A compound statement's own place would take in its suites.
-        clause = Clause(term, depth, parent)
+        continues = term.kind in _KEYWORDS.values() or _CONTINUATION.match(self.source, where.start)
+        depth = parent.depth if parent else 0
+        clause = Clause(term, depth if continues else depth + 1, parent)
         if self._start <= where.start < self._end:
             self.clauses.append(clause)
         return clause
 
-    def _add_suite(
-        self, suite: list[ast.stmt], scope: Scope, depth: int, parent: Clause | None
-    ) -> None:
+    def _add_suite(self, suite: list[ast.stmt], scope: Scope, parent: Clause | None) -> None:
         for node in suite:
             is_note = isinstance(node, ast.AnnAssign) and not (node.value or self._has_fields)
             is_outside = self.range_of(node).end < self._start or self.start_of(node) >= self._end
@@ -82,26 +85,21 @@ class Member(Excerpt):
             for decorator in getattr(node, "decorator_list", ()):
                 term = Term("decorator", parts=scope.terms(decorator))
                 start, end = self.range_of(decorator)
-                self._add(term, Range(start - 1, end), depth, parent)
+                self._add(term, Range(start - 1, end), parent)
 
             inner = scope.inside(node)
-            head = self._add(self._statement(node, inner), self.head_of(node), depth, parent)
+            head = self._add(self._statement(node, inner), self.head_of(node), parent)
             for name in SUITE_FIELDS:
                 if branch := getattr(node, name, None):
-                    self._add_branch(name, branch, inner, head)
+                    self._add_suite(branch, inner, self._opening(name, branch[0], head))
 
-    def _add_branch(self, name: str, suite: list[ast.stmt], scope: Scope, head: Clause) -> None:
-        """One suite of a compound statement, by the name of its field."""
-        start = self.start_of(suite[0])
-        is_elif = isinstance(suite[0], ast.If) and self.source.startswith(b"elif", start)
-        if is_elif or name == "handlers":
-            self._add_suite(suite, scope, head.depth, head)
-            return
-        if name in _KEYWORDS:
-            # The parser gives no place for the keyword.
-            above = self.start_of_line(start) - 1
-            head = self._add(Term(_KEYWORDS[name]), Range(above, above), head.depth, head)
-        self._add_suite(suite, scope, head.depth + 1, head)
+    def _opening(self, name: str, first: ast.stmt, head: Clause) -> Clause:
+        """The clause that opens a suite, by its field. The parser has no node for a keyword."""
+        start = self.start_of(first)
+        if name not in _KEYWORDS or _CONTINUATION.match(self.source, start):
+            return head
+        above = self.start_of_line(start) - 1
+        return self._add(Term(_KEYWORDS[name]), Range(above, above), head)
 
     def _statement(self, node: ast.stmt, scope: Scope) -> Term:
         match node:

@@ -91,51 +91,46 @@ def _hidden(secret: str) -> str:
 
 
 def _parse(unit: Unit, own: str, tree: Tree) -> FunctionNode:
-    key = "class", unit.line
-    if unit.is_lambda:
-        key = "lambda", unit.line
-    elif unit.name == MODULE_NAME:
-        key = "module", 0
-    elif unit.is_function:
-        key = "def", unit.line
+    if unit.is_function and not unit.is_lambda:
         # Its own lines are far quicker to parse than its file, and nearly always parse alone.
         opening = "if 1:" if own[0].isspace() else ""
         with suppress(UnparsableError, KeyError):
-            return _units_in(opening + "\n" * (unit.line - 1) + own, with_lambdas=False)[key]
+            return _units_in(opening + "\n" * (unit.line - 1) + own)[unit.line]
 
+    find = _lambdas_in if unit.is_lambda else _units_in
     with suppress(UnparsableError, KeyError):
-        return _units_in("\n".join(tree.lines(unit.path)), with_lambdas=unit.is_lambda)[key]
+        return find("\n".join(tree.lines(unit.path)))[0 if unit.name == MODULE_NAME else unit.line]
     cause = "changed while it was being checked; run again"
     raise GatesError(Problem(cause, unit.path, unit.line))
 
 
 @lru_cache(maxsize=2)  # The members of a finding often follow one another in a file.
-def _units_in(source: str, *, with_lambdas: bool) -> dict[tuple[str, int], FunctionNode]:
-    """The tree of each unit, by its kind and its first line."""
+def _units_in(source: str) -> dict[int, FunctionNode]:
+    """The tree of each function and class by its first line, and of the module at 0."""
     with parsing():
         module = parse(source)
-    units: dict[tuple[str, int], FunctionNode] = {}
-    units["module", 0] = as_function(list(filter(is_code, module.body)))
-    # Only a lambda stands in an expression, and most nodes are in those.
-    for node in ast.walk(module) if with_lambdas else _statements_in(module):
-        if isinstance(node, FunctionNode):
-            units["def", node.lineno] = node
-        elif isinstance(node, ast.Lambda):
-            function = as_function([ast.copy_location(ast.Return(node.body), node.body)])
-            function.args = node.args
-            units.setdefault(("lambda", node.lineno), function)
-        elif isinstance(node, ast.ClassDef):
-            # Imports and functions are no part of a class's own code.
-            body = as_function(list(filter(is_code, node.body)))
-            for statement in body.body:
-                units["class", statement.lineno] = body
-    return units
-
-
-def _statements_in(module: ast.Module) -> list[ast.AST]:
-    """At any depth, the outer ones first."""
+    units: dict[int, FunctionNode] = {0: as_function(list(filter(is_code, module.body)))}
     nodes: list[ast.AST] = [module]
     for node in nodes:
         for name in SUITE_FIELDS:
             nodes += getattr(node, name, ())
-    return nodes
+        if isinstance(node, FunctionNode):
+            units[node.lineno] = node
+        elif isinstance(node, ast.ClassDef):
+            # Imports and functions are no part of a class's own code.
+            body = as_function(list(filter(is_code, node.body)))
+            for statement in body.body:
+                units[statement.lineno] = body
+    return units
+
+
+@lru_cache(maxsize=2)
+def _lambdas_in(source: str) -> dict[int, FunctionNode]:
+    """The outermost lambda of each line."""
+    lambdas: dict[int, FunctionNode] = {}
+    for node in ast.walk(parse(source)):
+        if isinstance(node, ast.Lambda):
+            function = as_function([ast.copy_location(ast.Return(node.body), node.body)])
+            function.args = node.args
+            lambdas.setdefault(node.lineno, function)
+    return lambdas

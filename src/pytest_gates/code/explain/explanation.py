@@ -53,18 +53,19 @@ class Explanation:
             return f"{lead} {some(items, _HINT_ITEMS)}"
         if not self.form.is_of_functions:
             return "same code"
-        if self._obstacle:
-            return f"same code, but {self._obstacle}"
+        if reason := obstacle(self.form, self._scan):
+            return f"same code, but {reason}"
         return f"same code, so {self._calling}"
 
     @property
     def advice(self) -> str:
         form = self.form
-        if len(form.complete) < len(form.spans):
-            if not form.complete:
-                return "Each lacks a statement that another has: extract the shared form."
+        complete = form.complete
+        if not complete:
+            return "Each lacks a statement that another has: extract the shared form."
+        if len(complete) < len(form.spans):
             return (
-                f"Only {self.who(form.complete)} {'have' if form.complete[1:] else 'has'} "
+                f"Only {self.who(complete)} {'have' if complete[1:] else 'has'} "
                 "every statement. See whether the rest need them too, and extract the shared form."
             )
         if any(map(_is_async, form.holes)):
@@ -77,8 +78,8 @@ class Explanation:
             return f"They differ only in values. One shared function would take {parameters}."
         if not form.is_of_functions:
             return "The code is the same: keep it in one place."
-        if self._obstacle:
-            return f"The code is the same, but {self._obstacle}: none can simply call another."
+        if reason := obstacle(form, self._scan):
+            return f"The code is the same, but {reason}: none can simply call another."
         return f"The code is the same: {self._calling}."
 
     @property
@@ -129,10 +130,6 @@ class Explanation:
         return not self._logic and not form.false_friends and all(h.is_value for h in form.holes)
 
     @cached_property
-    def _obstacle(self) -> str:
-        return obstacle(self.form, self._scan)
-
-    @cached_property
     def _renested(self) -> dict[Row, list[int]]:
         """The rows that some spans have under another head than the first has, and those spans."""
         row_of = {clause: row for row in self.form.rows for clause in row.clauses.values()}
@@ -155,7 +152,10 @@ class Explanation:
         """The differences in which statements run, and when."""
         items = []
         extra = {row.first for row in self.form.extra_rows}
-        enclosing = self._enclosing_row()
+        # The first head that only some members have, around a statement that others have too.
+        parents = {clause.parent for row in self._renested for clause in row.clauses.values()}
+        heads = (row for row in self.form.extra_rows if parents.intersection(row.clauses.values()))
+        enclosing = next(heads, None)
         if enclosing:
             extra.remove(enclosing.first)
             head = self.form.members[min(enclosing.clauses)].text_of(enclosing.first)
@@ -170,14 +170,6 @@ class Explanation:
         if not enclosing and not all(row.moved for row in self._renested):
             items.append("nesting")
         return items
-
-    def _enclosing_row(self) -> Row | None:
-        """The first head that only some members have, around a statement that others have too."""
-        parents = {clause.parent for row in self._renested for clause in row.clauses.values()}
-        for row in self.form.extra_rows:
-            if parents.intersection(row.clauses.values()):
-                return row
-        return None
 
     def _code(self, row: Row) -> str:
         """The text of the first member that has the row, with its holes, indented for the form."""

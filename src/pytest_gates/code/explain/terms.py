@@ -7,7 +7,7 @@ from typing import Any
 
 from pytest_gates.code.explain.excerpts import Excerpt, Range
 from pytest_gates.code.parse.functions import SUITE_FIELDS
-from pytest_gates.code.parse.syntax import Definition, FunctionNode, formatted_parts
+from pytest_gates.code.parse.syntax import Definition, formatted_parts
 
 # Their parts are a list, of which one member may have more than another.
 LISTS = frozenset({"Call", "List", "Tuple", "Set", "Dict", "FunctionDef", "AnnAssign"})
@@ -20,6 +20,7 @@ _IGNORED_IN_A_HEAD = _IGNORED_FIELDS.union(SUITE_FIELDS, ["decorator_list"])
 _OPERATORS = ast.operator | ast.unaryop | ast.boolop | ast.cmpop
 _BINDERS = ast.ExceptHandler | ast.MatchAs | ast.MatchStar | Definition
 _COMPREHENSIONS = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
+_SCOPES = _COMPREHENSIONS | Definition | ast.Lambda
 _LEAVES = Definition | ast.Lambda | ast.Name | ast.Constant
 
 
@@ -57,17 +58,15 @@ class Scope:
 
     def inside(self, node: ast.AST) -> "Scope":
         """The scope that a node opens, or this one if it opens none."""
-        outside: list[Any] = []
-        if isinstance(node, _COMPREHENSIONS):
-            outside = [node.generators[0].iter]
-            binding: Iterable[ast.AST] = [clause.target for clause in node.generators]
-        elif isinstance(node, FunctionNode | ast.Lambda):
-            outside = [*node.args.defaults, *node.args.kw_defaults]
-            binding = ast.iter_child_nodes(node)
-        elif isinstance(node, ast.ClassDef):
-            binding = ast.iter_child_nodes(node)
-        else:
+        if not isinstance(node, _SCOPES):
             return self
+        binding: Iterable[ast.AST] = ast.iter_child_nodes(node)
+        outside: list[ast.expr | None] = []
+        if isinstance(node, _COMPREHENSIONS):
+            binding = [clause.target for clause in node.generators]
+            outside = [node.generators[0].iter]
+        elif not isinstance(node, ast.ClassDef):
+            outside = node.args.kw_defaults + node.args.defaults
         inner = Scope(self._excerpt, _locals_in(binding, self._local))
         inner._outside = dict.fromkeys(outside, self)
         return inner
