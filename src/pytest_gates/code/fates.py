@@ -209,13 +209,10 @@ class _Search:
             if not is_called and code.slots_in(own.sketch) < _SLOTS_OF_A_PART:
                 continue
             gain = code.slots_in(sketch_of(held | own.subtrees)) - before
-            is_other_code = 2 * len(own.subtrees & held) < len(own.subtrees)
-            fills_slots = is_other_code and gain >= (1 if is_called else _SLOTS_OF_A_PART)
             # A small part may have no slot. It then shows by the room that it left.
             fits = unit in self._suspects and 2 * room >= own.size and 2 * before >= SLOTS
-            # Of code that stood twice in it, each half has the same subtrees and half of the size.
-            is_a_half = 4 * room >= 3 * own.size and code.share_in(own.sketch) >= _ALIKE
-            if fills_slots or (fits and (is_a_half or (is_called and gain >= 0))):
+            is_vouched_for = (is_called and gain >= 0) or _is_a_half(own, code, room)
+            if (fits and is_vouched_for) or _fills_slots(own, held, gain, is_called=is_called):
                 # Of two helpers that are alike, the one that it calls is its own.
                 gains[unit] = is_called, gain
         return max(gains, key=gains.__getitem__) if gains else None
@@ -227,6 +224,16 @@ class _Search:
         return {
             unit for unit in chain(nearby, self._suspects) if WORDS[own_name(unit.name)] in words
         }
+
+
+def _fills_slots(part: Sample, held: set[int], gain: int, *, is_called: bool) -> bool:
+    is_other_code = 2 * len(part.subtrees & held) < len(part.subtrees)
+    return is_other_code and gain >= (1 if is_called else _SLOTS_OF_A_PART)
+
+
+def _is_a_half(part: Sample, code: Identity, room: int) -> bool:
+    """Of code that stood twice in a function, each half has its subtrees and half of its size."""
+    return 4 * room >= 3 * part.size and code.share_in(part.sketch) >= _ALIKE
 
 
 def _marks_of(name: str, code: Identity) -> dict[str, str]:

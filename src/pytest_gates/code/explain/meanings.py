@@ -42,17 +42,22 @@ def obstacle(form: Form, scan: Scan) -> str:
     # They have the same code, so the first speaks for all.
     member = form.members[0]
     terms = Term("function", parts=[clause.term for clause in member.clauses]).walk()
-    names = [term for term in terms if term.kind == "Name"]
-    tied = {name.detail for name in names} & {*_RECEIVERS, _receiver_of(member, scan.tree)}
-    tied.update(term.detail for term in terms if _PRIVATE.fullmatch(term.detail))
+    tied = _tied_to_a_class(terms, _receiver_of(member, scan.tree))
     if tied and any(owners):
         return _clause(tied, "each class's own")
-
-    imports = (node for node in ast.walk(member.node) if isinstance(node, ast.ImportFrom))
-    if any(node.level for node in imports) and len(set(map(dirname, paths))) > 1:
+    if _has_relative_import(member.node) and len(set(map(dirname, paths))) > 1:
         return "a relative import starts from another package in each"
-    apart = _globals_apart({name.detail for name in names if not name.is_local}, paths, scan.tree)
-    return _clause(apart, "each module's own") if apart else ""
+    return _clause(_globals_apart(terms, paths, scan.tree), "each module's own")
+
+
+def _tied_to_a_class(terms: list[Term], receiver: str | None) -> set[str]:
+    names = {term.detail for term in terms if term.kind == "Name"}
+    private = {term.detail for term in terms if _PRIVATE.fullmatch(term.detail)}
+    return private | (names & {receiver, *_RECEIVERS})
+
+
+def _has_relative_import(function: ast.AST) -> bool:
+    return any(isinstance(node, ast.ImportFrom) and node.level for node in ast.walk(function))
 
 
 def _receiver_of(member: Member, tree: Tree) -> str | None:
@@ -67,8 +72,9 @@ def _receiver_of(member: Member, tree: Tree) -> str | None:
     return positional[0].arg if positional and "." in unit.name else None
 
 
-def _globals_apart(names: set[str], paths: set[str], tree: Tree) -> set[str]:
-    """Those of the names that are not the same thing in all these files."""
+def _globals_apart(terms: list[Term], paths: set[str], tree: Tree) -> set[str]:
+    """The names from outside a function that are not the same thing in all these files."""
+    names = {term.detail for term in terms if term.kind == "Name" and not term.is_local}
     first: dict[str, set[str]] = {}
     apart = set()
     for path in paths:
@@ -84,7 +90,7 @@ def _globals_apart(names: set[str], paths: set[str], tree: Tree) -> set[str]:
 
 def _clause(names: set[str], reason: str) -> str:
     verb = "is" if len(names) == 1 else "are"
-    return f"{some(sorted(names), _MAX_NAMED)} {verb} {reason}"
+    return f"{some(sorted(names), _MAX_NAMED)} {verb} {reason}" if names else ""
 
 
 @lru_cache(maxsize=64)  # A copied file has a finding for each of its functions.
