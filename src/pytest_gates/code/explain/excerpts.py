@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections import defaultdict
 from contextlib import suppress
 from functools import lru_cache
 from itertools import accumulate
@@ -22,6 +23,8 @@ from pytest_gates.core.masking import MASK, mask
 
 # Stands for each byte of a secret, so that the parser's columns still hold.
 _HIDDEN = "\x1a"
+# The body of a module or a class may have statements outside the unit's lines.
+_ELSEWHERE = -(2**40)
 _TRAILING_COMMENTS = re.compile(rb"(\n[ \t]*(#.*)?)+\Z")
 
 
@@ -45,20 +48,21 @@ class Excerpt:
         self.node = _parse(unit, own, tree)
         # Masked whole, as a piece may lack the name that gives a secret away.
         self.source = mask(own, spare_code=True, hide=_hidden).encode()
-        self._line_starts = [0, *accumulate(map(len, self.source.splitlines(keepends=True)))]
+        starts = accumulate(map(len, self.source.splitlines(keepends=True)), initial=0)
+        self._line_starts = defaultdict(lambda: _ELSEWHERE, enumerate(starts, unit.line))
 
     def text(self, start: int, end: int) -> str:
         return re.sub(f"{_HIDDEN}+", MASK, self.source[start:end].decode(errors="replace"))
 
     def range_of_lines(self, first: int, last: int) -> Range:
-        return Range(self._offset(first, 0), self._offset(last + 1, 0))
+        return Range(self._line_starts[first], self._line_starts[last + 1])
 
     def range_of(self, node: Any) -> Range:
         if isinstance(node, ast.match_case):  # The parser gives it no place.
             start = self.source.rfind(b"case", 0, self.range_of(node.pattern).start)
             return Range(start, self.range_of(node.body[-1]).end)
-        start = self._offset(node.lineno, node.col_offset)
-        return Range(start, self._offset(node.end_lineno, node.end_col_offset))
+        start = self._line_starts[node.lineno] + node.col_offset
+        return Range(start, self._line_starts[node.end_lineno] + node.end_col_offset)
 
     def head_of(self, node: ast.AST) -> Range:
         """A compound statement up to its first suite, or all of a simple one."""
@@ -76,14 +80,6 @@ class Excerpt:
 
     def start_of_line(self, position: int) -> int:
         return self.source.rfind(b"\n", 0, position) + 1
-
-    def _offset(self, line: int, column: int) -> int:
-        """The body of a module or a class may have statements above or below the unit's lines."""
-        if line < self.unit.line:
-            return -1
-        if line > self.unit.end_line:
-            return len(self.source)
-        return self._line_starts[line - self.unit.line] + column
 
 
 def _hidden(secret: str) -> str:

@@ -59,13 +59,16 @@ class Form:
         self.is_of_functions = all(
             span.is_whole and span.unit.is_function and not span.unit.is_lambda for span in spans
         )
+
         by_text: dict[object, list[int]] = {}
         for position, span in enumerate(spans):
             unit = span.unit
             lines = tree.lines(unit.path)[unit.line - 1 : unit.end_line]
+            # In a method, a call of its own name is no recursion.
             text = *lines, span.line - unit.line, span.end_line - unit.line, "." in unit.name
             by_text.setdefault(text, []).append(position)
         self.positions = list(by_text.values())
+
         self.members = [
             Member(tree, spans[first], has_head=self.is_of_functions)
             for first, *_ in self.positions
@@ -111,6 +114,7 @@ class Form:
             for gap in self._compare(terms) if len(terms) > 1 else ():
                 values = gap.hole.values.items()
                 key = tuple(values)
+                # In a row that some lack, it may be a hole that the others have elsewhere too.
                 if key not in holes and len(terms) < len(self.members):
                     wider = (hole for hole in holes.values() if values <= hole.values.items())
                     holes[key] = next(wider, gap.hole)
@@ -153,6 +157,7 @@ class Form:
             else:
                 point = term.parts[-tail].where.start if tail else self._end_of_list(member, term)
                 middles[member] = Range(point, point)
+
         between = self._gap(middles, is_value=is_value)
         before = self._compare_parts(terms, range(head))
         return [*before, between, *self._compare_parts(terms, range(-tail, 0))]
@@ -185,6 +190,7 @@ class Form:
             is_another = self._variable_of.get((member, name), variable) is not variable
             if is_another or variable.get(member, name) != name:
                 return False
+
         if not variable:
             self.variables.append(variable)
         variable.update(names)
@@ -207,10 +213,12 @@ class Form:
         gap = self._gap({member: term.where for member, term in terms.items()}, is_value=is_value)
         if any(MASK in value for value in gap.hole.values.values()):
             return gap  # The parsed strings, below, still hold their secrets.
+
         for member, term in terms.items():
             # A string has one spelling here, whatever its quotes.
             if term.kind == "Constant" and term.detail.endswith(("'", '"')):
                 gap.hole.values[member] = term.detail
+
         is_text = all(term.kind in ("Constant", "JoinedStr") for term in terms.values())
         return _narrowed(gap) if is_text and is_value else gap
 
@@ -245,6 +253,7 @@ def _narrowed(gap: _Gap) -> _Gap:
     """The words in which some sentences differ, so that one swap in many messages is one hole."""
     texts = list(map(_WORD_OR_SIGN.findall, gap.hole.values.values()))
     before, after = map("".join, _shared_ends(texts))
+
     values = {}
     for member, text in gap.hole.values.items():
         middle = text.removeprefix(before).removesuffix(after)

@@ -1,5 +1,6 @@
 """A shared form cut to a size that a person will read, for the terminal, the page and an agent."""
 
+from itertools import islice
 from typing import NamedTuple
 
 from pytest_gates.code.explain.explanation import HOLE, Explanation
@@ -29,11 +30,15 @@ class Listing(NamedTuple):
         """The lines for a terminal. `mark` is the format of a hole's number."""
         lines = [f"{letter}  {printable(caption)}" for letter, caption in self.members]
         lines.append("")
+
         for code, note in self.code:
             first, *rest = [_marked(line, mark) for line in code.split("\n")]
-            padding = " " * (_NOTE_COLUMN - len(_marked(code.partition("\n")[0], "<{}>")))
+            # A mark in colour takes no more room than a plain one.
+            width = len(_marked(code.partition("\n")[0], "<{}>"))
+            padding = " " * (_NOTE_COLUMN - width)
             lines += [f"{first}{padding}  # {note}" if note else first, *rest]
         lines.append("")
+
         for number, values in enumerate(self.holes, 1):
             label = mark.format(number)
             for line in table(values):
@@ -59,12 +64,12 @@ def listing_of(explanation: Explanation, changed_last: Place | None) -> Listing:
     code += _rest(len(lines) - _MAX_STATEMENTS, "statement")
 
     holes = []
-    for hole in list(form.holes)[:_MAX_HOLES]:
+    for hole in islice(form.holes, _MAX_HOLES):
         values = explanation.values(hole)
-        rows = [
-            (explanation.who(positions), shorten(value, _VALUE_WIDTH) or "(nothing)")
-            for value, positions in list(values.items())[:_MAX_VALUES]
-        ]
+        rows = []
+        for value, positions in islice(values.items(), _MAX_VALUES):
+            shown = shorten(value, _VALUE_WIDTH) or "(nothing)"
+            rows.append((explanation.who(positions), shown))
         holes.append(rows + _rest(len(values) - _MAX_VALUES, "value"))
 
     remarks = [text for _, text in _rest(len(form.holes) - _MAX_HOLES, "hole")]
