@@ -13,12 +13,9 @@ from pathlib import Path
 from pytest_gates.core.config.finding import repository_top
 from pytest_gates.core.config.loading import Config, relative
 from pytest_gates.core.documents.notebook_lines import (
-    MAX_NOTEBOOK_BYTES,
     lines_in_file,
     place_in_file,
 )
-from pytest_gates.core.errors import GatesError
-from pytest_gates.core.files.reading import read_bytes
 from pytest_gates.core.verdict import Place, Remark, Verdict, distinct_remarks
 from pytest_gates.core.words import count, printable
 
@@ -81,7 +78,7 @@ def findings(verdicts: Sequence[Verdict], config: Config) -> dict[str, Remark]:
     top = repository_top(config.root, config.root)
     project_folder = relative(config.root, top)
     config_place = Place(config.file.name if config.file else "pyproject.toml")
-    cell_lines = cache(_cell_lines)
+    cell_lines = cache(lines_in_file)
 
     def from_top(place: Place) -> Place:
         if place.cell:
@@ -110,15 +107,6 @@ def findings(verdicts: Sequence[Verdict], config: Config) -> dict[str, Remark]:
                 detail=tuple(remark.evidence),
             )
     return dict(sorted(found.items(), key=lambda item: item[1].gravity))
-
-
-def _cell_lines(notebook: Path) -> dict[int, list[int]]:
-    try:
-        data = read_bytes(notebook, notebook.name, MAX_NOTEBOOK_BYTES)
-        json.loads(data)
-    except (GatesError, ValueError, RecursionError):
-        return {}  # The file has changed since the scan. Its first line is the best there is.
-    return lines_in_file(data)
 
 
 def _annotation(remark: Remark) -> str:

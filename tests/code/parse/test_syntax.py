@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from pytest_gates.code import GatesError, similarity
-from pytest_gates.code.parse.functions import walk_functions
+from pytest_gates.code.parse.functions import walk_module
 from pytest_gates.code.parse.syntax import UnparsableError, decode_source, parse, parsing
 
 from helpers import copy
@@ -94,7 +94,7 @@ def test_an_unknown_encoding_is_an_error():
 def test_a_part_that_a_newer_python_leaves_out_is_walked():
     module = ast.parse("def f(ds):\n    return {d: 1 for d in ds}")
     module.body[0].body[0].value.value = None  # As 3.15 parses `{**d for d in ds}`.
-    [function] = walk_functions(module)
+    [function] = walk_module(module)[0]
     assert (function.walk.complexity, len(function.walk.tokens)) == (2, 6)
 
 
@@ -104,11 +104,11 @@ def test_a_kind_of_node_that_we_have_never_seen_is_walked():
 import ast
 class Pipe(ast.expr):
     _fields = ("left", "right")
-from pytest_gates.code.parse.functions import walk_functions
+from pytest_gates.code.parse.functions import walk_module
 module = ast.parse("def f(a): return a")
 statement = module.body[0].body[0]
 statement.value = Pipe(statement.value, ast.parse("b if a else c", mode="eval").body)
-[function] = walk_functions(module)
+[function] = walk_module(module)[0]
 print(function.walk.complexity, len(function.walk.tokens))
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "2 7\n"

@@ -7,7 +7,7 @@ import pytest
 from radon.visitors import ComplexityVisitor
 
 from pytest_gates.code import check_complexity
-from pytest_gates.code.parse.functions import walk_functions
+from pytest_gates.code.parse.functions import walk_module
 from pytest_gates.code.parse.unit import functions_in
 
 from helpers import BOTH_GATES, LOW_LIMITS, branchy
@@ -61,7 +61,7 @@ def pin(function, limit):
 )
 def test_scores_equal_radons(module):
     source = inspect.getsource(importlib.import_module(module)) if module else CONSTRUCTS
-    functions = walk_functions(ast.parse(source))
+    functions = walk_module(ast.parse(source))[0]
     radon = {
         each.name: ComplexityVisitor.from_ast(each.node).functions[0].complexity
         for each in functions

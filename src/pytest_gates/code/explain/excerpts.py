@@ -5,14 +5,13 @@ import re
 from collections import defaultdict
 from contextlib import suppress
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import Any, NamedTuple
 
-from pytest_gates.code.parse.functions import MODULE_NAME, SUITE_FIELDS, is_code
+from pytest_gates.code.parse.functions import walk_module
 from pytest_gates.code.parse.syntax import (
     FunctionNode,
     UnparsableError,
-    as_function,
     parse,
     parsing,
 )
@@ -87,46 +86,24 @@ def _hidden(secret: str) -> str:
 
 
 def _parse(unit: Unit, own: str, tree: Tree) -> FunctionNode:
-    if unit.is_function and not unit.is_lambda:
+    node: ast.AST | None = None
+    if unit.is_function:
         # Its own lines are far quicker to parse than its file, and nearly always parse alone.
         opening = "if 1:" if own[0].isspace() else ""
-        with suppress(UnparsableError, KeyError):
-            return _units_in(opening + "\n" * (unit.line - 1) + own)[unit.line]
+        with suppress(UnparsableError, IndexError):
+            module: Any = parse(opening + "\n" * (unit.line - 1) + own)
+            node = (module.body[0] if opening else module).body[0]
+    if node is None:
+        with suppress(UnparsableError):
+            node = _units_in("\n".join(tree.lines(unit.path))).get(unit.name)
 
-    find = _lambdas_in if unit.is_lambda else _units_in
-    with suppress(UnparsableError, KeyError):
-        return find("\n".join(tree.lines(unit.path)))[0 if unit.name == MODULE_NAME else unit.line]
-    cause = "changed while it was being checked; run again"
-    raise GatesError(Problem(cause, unit.path, unit.line))
+    if not isinstance(node, FunctionNode) or node.lineno != unit.line:
+        cause = "changed while it was being checked; run again"
+        raise GatesError(Problem(cause, unit.path, unit.line))
+    return node
 
 
 @lru_cache(maxsize=2)  # The members of a finding often follow one another in a file.
-def _units_in(source: str) -> dict[int, FunctionNode]:
-    """The tree of each function and class by its first line, and of the module at 0."""
+def _units_in(source: str) -> dict[str, FunctionNode]:
     with parsing():
-        module = parse(source)
-    units: dict[int, FunctionNode] = {0: as_function(list(filter(is_code, module.body)))}
-    nodes: list[ast.AST] = [module]
-    for node in nodes:
-        for name in SUITE_FIELDS:
-            nodes += getattr(node, name, ())
-        if isinstance(node, FunctionNode):
-            units[node.lineno] = node
-        elif isinstance(node, ast.ClassDef):
-            # Imports and functions are no part of a class's own code.
-            body = as_function(list(filter(is_code, node.body)))
-            for statement in body.body:
-                units[statement.lineno] = body
-    return units
-
-
-@lru_cache(maxsize=2)
-def _lambdas_in(source: str) -> dict[int, FunctionNode]:
-    """The outermost lambda of each line."""
-    lambdas: dict[int, FunctionNode] = {}
-    for node in ast.walk(parse(source)):
-        if isinstance(node, ast.Lambda):
-            function = as_function([ast.copy_location(ast.Return(node.body), node.body)])
-            function.args = node.args
-            lambdas.setdefault(node.lineno, function)
-    return lambdas
+        return {code.name: code.node for code in chain(*walk_module(parse(source)))}

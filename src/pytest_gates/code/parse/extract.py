@@ -9,7 +9,7 @@ from typing import NamedTuple
 from pytest_gates.code.parse.boilerplate import is_boilerplate, is_table
 from pytest_gates.code.parse.clauses import clauses_of, seeds_of
 from pytest_gates.code.parse.cognitive import cognitive_scores
-from pytest_gates.code.parse.functions import Walked, walk_bodies, walk_functions, walk_lambdas
+from pytest_gates.code.parse.functions import Walked, walk_module
 from pytest_gates.code.parse.syntax import (
     FunctionNode,
     UnparsableError,
@@ -61,15 +61,11 @@ def records_of(sources: Sequence[bytes], positions: Iterable[int]) -> dict[int, 
 
 def extract(source: bytes, path: str = "") -> list[Unit]:
     """Raises UnparsableError."""
-    module = parse(source)
-    lines = source.splitlines()
+    functions, lambdas, bodies = walk_module(parse(source), has_lambdas=b"lambda" in source)
     with deep_recursion():
-        functions = walk_functions(module)
-        lambdas = walk_lambdas(module, functions, lines) if b"lambda" in source else []
         scores = cognitive_scores(functions + lambdas)
-        bodies = [code for code in walk_bodies(module) if len(code.walk.tokens) >= _SMALLEST_BODY]
+    file = _File(path, content_key(source), source.splitlines(), scores)
 
-    file = _File(path, content_key(source), lines, scores)
     units = []
     for function in functions:
         body = body_of(function.node)
@@ -81,7 +77,10 @@ def extract(source: bytes, path: str = "") -> list[Unit]:
 
     # A lambda is scored, and followed when it moves, but never compared.
     units += [_unit(file, function, IS_LAMBDA, may_share=False) for function in lambdas]
-    return units + [_unit(file, code, 0, may_share=True) for code in bodies]
+    for code in bodies:
+        if len(code.walk.tokens) >= _SMALLEST_BODY:
+            units.append(_unit(file, code, 0, may_share=True))
+    return units
 
 
 def _unit(file: _File, code: Walked, traits: int, *, may_share: bool) -> Unit:

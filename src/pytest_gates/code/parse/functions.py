@@ -1,10 +1,9 @@
 """Finding a module's functions, its lambdas and its code outside both, naming and walking each."""
 
 import ast
-from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator
-from itertools import accumulate, filterfalse
+from itertools import filterfalse
 from typing import NamedTuple
 
 from pytest_gates.code.parse.scope import Scope
@@ -30,7 +29,6 @@ _Assignment = ast.Assign | ast.AnnAssign | ast.AugAssign | ast.NamedExpr
 # A node, the start of the names in it, and the name that it has if it is a lambda.
 _Pending = tuple[ast.AST, str, str]
 
-MODULE_NAME = "<module>"
 _NOT_CODE = frozenset({ast.Import, ast.ImportFrom, ast.FunctionDef, ast.AsyncFunctionDef})
 
 
@@ -52,31 +50,38 @@ class Walked(NamedTuple):
         return self.name.partition("#")[0]
 
 
-def walk_functions(module: ast.Module) -> list[Walked]:
-    """Every function at any depth, in source order, with `#2` on a name that repeats."""
+def walk_module(
+    module: ast.Module, *, has_lambdas: bool = True
+) -> tuple[list[Walked], list[Walked], list[Walked]]:
+    """Its functions, its lambdas, and the bodies of it and its classes."""
     with deep_recursion():
-        functions = list(_walk_definitions(module.body))
+        functions = _walk_functions(module)
+        lambdas = _walk_lambdas(module, functions) if has_lambdas else []
+        return functions, lambdas, _walk_bodies(module)
+
+
+def _walk_functions(module: ast.Module) -> list[Walked]:
+    """Every function at any depth, in source order, with `#2` on a name that repeats."""
+    functions = list(_walk_definitions(module.body))
     functions.sort(key=lambda function: (function.node.lineno, function.node.col_offset))
 
     times_seen: Counter[str] = Counter()
     return [function._replace(name=_numbered(function.name, times_seen)) for function in functions]
 
 
-def walk_lambdas(module: ast.Module, functions: list[Walked], lines: list[bytes]) -> list[Walked]:
+def _walk_lambdas(module: ast.Module, functions: list[Walked]) -> list[Walked]:
     """The lambdas in no function, each as a function that returns its body, in source order.
 
     One that is assigned has the name of its target. Any other is `<lambda>`, after the name of the
     class, variable or function in whose statement it stands: `TABLE.<lambda>`. So no name changes
-    when lines move. Call it in `deep_recursion`.
+    when lines move.
     """
     # The functions take their numbers first, so that a new lambda changes no function's id.
     times_seen = Counter(function.qualified_name for function in functions)
-    found = sorted(
-        _lambdas_in(module, lines), key=lambda pair: (pair[1].lineno, pair[1].col_offset)
-    )
+    found = sorted(_lambdas_in(module), key=lambda pair: (pair[1].lineno, pair[1].col_offset))
     lambdas = []
     for name, node in found:
-        body = ast.copy_location(ast.Return(node.body), node)
+        body = ast.copy_location(ast.Return(node.body), node.body)
         function = ast.copy_location(as_function([body]), node)
         owner, _, function.name = name.rpartition(".")
         function.args = node.args
@@ -85,32 +90,31 @@ def walk_lambdas(module: ast.Module, functions: list[Walked], lines: list[bytes]
     return lambdas
 
 
-def walk_bodies(module: ast.Module) -> list[Walked]:
+def _walk_bodies(module: ast.Module) -> list[Walked]:
     """The module's body and that of each class outside a function, in source order."""
     bodies = []
     times_seen: Counter[str] = Counter()
     pending: list[tuple[str, ast.Module | ast.ClassDef]] = [("", module)]
-    with deep_recursion():
-        while pending:
-            prefix, node = pending.pop()
-            statements = [statement for statement in node.body if is_code(statement)]
-            if not statements:
-                continue
-            name = _numbered(f"{prefix}<body>" if prefix else MODULE_NAME, times_seen)
-            scope = Scope.anonymous()
-            scope.bound = _NoLocals() if prefix else set()
-            code = map(_as_field, statements) if prefix else filterfalse(_is_setting, statements)
-            walk = Walk(list(code), scope)
-            function = as_function(statements)
-            function.lineno, function.end_lineno = statements[0].lineno, statements[-1].end_lineno
-            bodies.append(Walked(name, function, walk))
-            for definition in reversed(walk.definitions):
-                if isinstance(definition, ast.ClassDef):
-                    pending.append((f"{prefix}{definition.name}.", definition))
+    while pending:
+        prefix, node = pending.pop()
+        statements = [statement for statement in node.body if _is_code(statement)]
+        if not statements:
+            continue
+        name = _numbered(f"{prefix}<body>" if prefix else "<module>", times_seen)
+        scope = Scope.anonymous()
+        scope.bound = _NoLocals() if prefix else set()
+        code = map(_as_field, statements) if prefix else filterfalse(_is_setting, statements)
+        walk = Walk(list(code), scope)
+        function = as_function(statements)
+        function.lineno, function.end_lineno = statements[0].lineno, statements[-1].end_lineno
+        bodies.append(Walked(name, function, walk))
+        for definition in reversed(walk.definitions):
+            if isinstance(definition, ast.ClassDef):
+                pending.append((f"{prefix}{definition.name}.", definition))
     return bodies
 
 
-def is_code(statement: ast.stmt) -> bool:
+def _is_code(statement: ast.stmt) -> bool:
     """Two modules that export the same names share no code, so `__all__` is none."""
     if type(statement) in _NOT_CODE or is_bare_string(statement):
         return False
@@ -192,27 +196,13 @@ def _definitions_in(statements: list[ast.stmt]) -> Iterator[Definition]:
                 pending += getattr(node, field, ())
 
 
-def _lambdas_in(module: ast.Module, lines: list[bytes]) -> Iterator[tuple[str, ast.Lambda]]:
-    between = b"\n".join(lines).split(b"lambda")[:-1]
-    mentions = list(accumulate((text.count(b"\n") for text in between), initial=1))[1:]
+def _lambdas_in(module: ast.Module) -> Iterator[tuple[str, ast.Lambda]]:
     pending: list[_Pending] = [(module, "", _UNNAMED)]
     while pending:
         node, prefix, name = pending.pop()
         if isinstance(node, ast.Lambda):
             yield prefix + name, node
-        if not isinstance(node, ast.stmt) or _spans_any(node, mentions):
-            pending += _parts_outside_functions(node, prefix)
-
-
-def _spans_any(statement: ast.stmt, line_numbers: list[int]) -> bool:
-    """Few statements mention a lambda, and the others need no search."""
-    if isinstance(statement, Definition) and statement.decorator_list:
-        first_line = statement.decorator_list[0].lineno
-    else:
-        first_line = statement.lineno
-    return bisect_left(line_numbers, first_line) < bisect_right(
-        line_numbers, statement.end_lineno or first_line
-    )
+        pending += _parts_outside_functions(node, prefix)
 
 
 def _parts_outside_functions(node: ast.AST, prefix: str) -> list[_Pending]:

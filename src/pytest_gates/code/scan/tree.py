@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -56,7 +56,7 @@ class Tree:
         self._texts = texts or {}
         self._lines: dict[str, list[str]] = {}
         self._notebooks: dict[str, Notebook] = {}
-        self._cell_lines: dict[str, dict[int, list[int]]] = {}
+        self._cell_lines = cache(lines_in_file)
 
     def roots(self, config: Config) -> tuple[str, ...]:
         """The paths to scan. A commit is spared those that it does not have."""
@@ -91,16 +91,10 @@ class Tree:
         return self._notebook(path).cells if path.endswith(NOTEBOOK_SUFFIX) else None
 
     def in_file(self, place: Place) -> Place:
-        """A place by the lines of the file as it is stored, which is all that CI systems know."""
+        """A place by the lines of the file as it is saved, which is all that git knows."""
         if place.cell is None:
             return place
-        if place.path not in self._cell_lines:
-            self._cell_lines[place.path] = {}
-            # The file may have changed since the scan. Its first line is then the best there is.
-            with suppress(GatesError):
-                self._notebook(place.path)
-                self._cell_lines[place.path] = lines_in_file(self._stored(place.path))
-        return place_in_file(place, self._cell_lines[place.path])
+        return place_in_file(place, self._cell_lines(self.root / place.path))
 
     def lines(self, path: str) -> list[str]:
         """A file's text as Python reads it, for a person to look at."""

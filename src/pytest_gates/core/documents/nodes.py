@@ -48,7 +48,7 @@ class Node:
 
     def to_python(self) -> Any:
         """The value with JSON's types, for fields that may hold anything."""
-        return _resolve(self.value) if self.plain else _each(Node.to_python, self.value)
+        return _resolve(self.value) if self.plain else each_child(Node.to_python, self.value)
 
 
 def from_python(
@@ -66,16 +66,23 @@ def from_python(
     return Node(value, line_of(keys))
 
 
+def each_child(convert: Callable[[Any], object], value: Any) -> Any:
+    """Convert the children of a list or a dict. A scalar has none."""
+    if isinstance(value, dict):
+        return {key: convert(child) for key, child in value.items()}
+    return list(map(convert, value)) if isinstance(value, list | tuple) else value
+
+
 def as_rows(node: Node) -> tuple[Any, ...]:
     """A node and all below it in plain values, for a cache."""
     facts = (node.line, node.start, node.end, node.plain, node.flow, node.tail)
-    return _each(as_rows, node.value), *facts, node.key and as_rows(node.key)
+    return each_child(as_rows, node.value), *facts, node.key and as_rows(node.key)
 
 
 def from_rows(row: tuple[Any, ...]) -> Node:
     """The reverse of `as_rows`."""
     node = Node(*row)
-    node.value = _each(from_rows, node.value)
+    node.value = each_child(from_rows, node.value)
     node.key = row[-1] and from_rows(row[-1])
     return node
 
@@ -96,13 +103,6 @@ def paired(children: list[Node], label: str, repeats: list[Problem]) -> dict[str
 
 def repeated(key: str, first: Node) -> str:
     return f"repeated key {quoted(key)} (first on line {first.key_line})"
-
-
-def _each(convert: Callable[[Any], object], value: Any) -> Any:
-    """Convert the children of a list or a dict. A scalar has none."""
-    if isinstance(value, dict):
-        return {key: convert(child) for key, child in value.items()}
-    return list(map(convert, value)) if isinstance(value, list) else value
 
 
 def _resolve(text: str) -> object:

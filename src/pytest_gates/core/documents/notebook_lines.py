@@ -3,9 +3,11 @@
 import json
 import re
 from collections.abc import Iterator
+from pathlib import Path
 
 from pytest_gates.core.documents.json_reader import with_lines
-from pytest_gates.core.files.reading import MEGABYTE
+from pytest_gates.core.errors import GatesError
+from pytest_gates.core.files.reading import MEGABYTE, read_bytes
 from pytest_gates.core.verdict import Place
 
 # Most of a large notebook is its outputs.
@@ -24,8 +26,14 @@ def place_in_file(place: Place, cell_lines: dict[int, list[int]]) -> Place:
     return Place(place.path, lines[0], lines[-1], place.name)
 
 
-def lines_in_file(data: bytes) -> dict[int, list[int]]:
+def lines_in_file(notebook: Path) -> dict[int, list[int]]:
     """By a cell's number, the line of the file on which each of its own lines starts."""
+    try:
+        data = read_bytes(notebook, notebook.name, MAX_NOTEBOOK_BYTES)
+        json.loads(data)
+    except (GatesError, ValueError, RecursionError):
+        return {}  # The file has changed since the scan. Its first line is the best there is.
+
     text = data.decode(json.detect_encoding(data), errors="replace")
     found: dict[int, list[int]] = {}
     unfinished = set()

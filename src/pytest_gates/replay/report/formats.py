@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import is_dataclass, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from pytest_gates.core.documents.nodes import each_child
 from pytest_gates.core.verdict import Verdict
 from pytest_gates.core.words import printable, table
 from pytest_gates.replay.metrics.episode import METRICS, EpisodeResult
@@ -147,9 +148,7 @@ def _public(value: Any) -> Any:
     if is_dataclass(value):
         names = [name for name in vars(value) if not name.startswith(("_", "features", "results"))]
         return {name: _public(getattr(value, name)) for name in names}
-    if isinstance(value, dict):
-        return {name: _public(part) for name, part in value.items()}
-    return list(map(_public, value)) if isinstance(value, tuple) else value
+    return each_child(_public, value)
 
 
 def _metrics_rows(report: ReplayReport) -> Iterator[Sequence[str]]:
