@@ -4,6 +4,7 @@ import asyncio
 import sys
 
 import pytest
+from pydantic import TypeAdapter, ValidationError, validate_call
 
 from pytest_gates.core import extras
 from pytest_gates.core.errors import GatesError
@@ -83,8 +84,11 @@ def test_each_project_of_a_monorepo_is_checked(tree):
 
 @pytest.mark.parametrize("limit", [0, 51])
 def test_a_search_keeps_to_its_bounds(ask, limit):
-    with pytest.raises(GatesError, match="expected 1 to 50"):
-        ask.find("total", limit)
+    """The SDK has pydantic publish the signature and enforce it."""
+    schema = TypeAdapter(ask.find).json_schema()["properties"]["limit"]
+    assert (schema["minimum"], schema["maximum"], schema["default"]) == (1, 50, 5)
+    with pytest.raises(ValidationError, match="limit"):
+        validate_call(ask.find)("total", limit=limit)
 
 
 def test_a_pair_is_explained(shop, ask):
@@ -134,6 +138,9 @@ def test_a_real_client_uses_every_tool(shop, mode):
             assert {tool.name: tool.annotations.read_only_hint for tool in tools} == dict.fromkeys(
                 ["find", "check_draft", "check_changes", "explain"], True
             )
+            limit = tools[0].input_schema["properties"]["limit"]
+            assert (limit["minimum"], limit["maximum"]) == (1, 50)
+            assert "less than or equal to 50" in await call("find", True, text="total", limit=51)
             found, checked = await asyncio.gather(
                 call("find", text="total price"), call("check_draft", code=copy("bill"))
             )

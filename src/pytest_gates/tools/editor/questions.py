@@ -6,6 +6,9 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 from textwrap import dedent
+from typing import Annotated
+
+from pydantic import Field
 
 from pytest_gates.code.explain.explanation import Explanation
 from pytest_gates.code.explain.listing import listing_of
@@ -43,7 +46,6 @@ _HEADLINES = {
 _UPKEEP_RULES = ("loose-pin", "moved-entry", "expired-entry")
 _LEVELS = ("error", "fail", "warn")
 _MAX_LISTED = 6
-_MAX_HITS = 50
 _WIDTH = 240
 _LEFT_OUT = "was not checked, as the code gates leave such a file out"
 
@@ -54,7 +56,7 @@ _NOT_IN_A_NAME = re.compile(r"[\0\ud800-\udfff]")
 
 
 class Questions:
-    """The tools of `gates mcp`. Their docstrings are what an agent reads of them.
+    """The tools of `gates mcp`. An agent reads their docstrings, and is held to their annotations.
 
     Each answer is for the disk as it is then, and raises GatesError where there is none.
     """
@@ -63,13 +65,11 @@ class Questions:
         self._start = start
         self._workspace_at = cache(Workspace)
 
-    def find(self, text: str, limit: int = 5) -> str:
+    def find(self, text: str, limit: Annotated[int, Field(ge=1, le=50)] = 5) -> str:
         """List the project's Python functions that are most like `text`, each with its import.
 
-        `text` is a few words on what the function does, or a draft of it. `limit` is 1 to 50.
+        `text` is a few words on what the function does, or a draft of it.
         """
-        if not 1 <= limit <= _MAX_HITS:
-            raise GatesError(f"limit is {limit}: expected 1 to {_MAX_HITS}")
         search = Search(self._own().scan(), read_query(text), limit)
         warnings = [f"warning: {warning}" for warning in search.warnings[:_MAX_LISTED]]
         return quoted_as_data(search.text.splitlines() + warnings)
