@@ -154,6 +154,8 @@ class Trace:
         self.unknown_records = 0
         self._item: Item = {}
         self._entered: Run | None = None
+        # The run of the list or the wrapper that the item stands in.
+        self._around: Run | None = None
         self._named: dict[object, Run] = {}
         self._is_recognised = False
         self._first_unknown: tuple[Item, int | None] | None = None
@@ -184,6 +186,10 @@ class Trace:
     def start_session(self) -> Run:
         """Give the items from here on runs of their own, whatever names they share with others."""
         self._named.clear()
+        # The first session in a list or a wrapper finds that one's run still blank.
+        around = self._around
+        if around and around != Run(around.task, around.trial):
+            self._around = self.start_run(around.task, around.trial)
         return self.run
 
     def enter(self, run: Run | None) -> None:
@@ -227,10 +233,11 @@ class Trace:
 
     def read(self, values: Iterable[Any]) -> None:
         """Hand the values inside the item to their formats, as part of the same run."""
-        run, line = self.run, self.line
+        outer, line = self._around, self.line
+        self._around = self.run
         for value in values:
-            self._read_item(value, run)
-        self._entered, self.line = run, line
+            self._read_item(value)
+        self._entered, self._around, self.line = self._around, outer, line
 
     def read_block(self, block: Item) -> None:
         """Read a part of a message's content. No format reads one that has no type."""
@@ -248,7 +255,7 @@ class Trace:
                 self.start_run()
                 self.read(value)
             else:
-                self._read_item(value, None)
+                self._read_item(value)
         self._entered, self.line = None, line
 
     def line_of(self, value: object) -> int | None:
@@ -285,8 +292,8 @@ class Trace:
             item, self.line = self._first_unknown
             raise _unknown(item)
 
-    def _read_item(self, value: Any, run: Run | None) -> None:
-        self._entered = run
+    def _read_item(self, value: Any) -> None:
+        self._entered = self._around
         self.line = self.line_of(value)
         item = self._item = require_item(value)
         for trace_format in self.formats:

@@ -38,10 +38,11 @@ class WholeRuns(TraceFormat):
         if run and (run.task, run.trial) == names and entries[:known] == self._history:
             self.trace.enter(run)
         else:
-            self._run, known = self.trace.start_run(*names), 0
+            self.trace.start_run(*names)
+            known = 0
 
-        self._history = entries if "messages" in item else ()
         self.trace.read(entries[known:])
+        self._run, self._history = self.trace.run, entries if "messages" in item else ()
 
 
 class Chat(TraceFormat):

@@ -88,7 +88,9 @@ class ClaudeCode(TraceFormat):
         session = record.get("sessionid") or record.get("session_id")
         if session and not agent:
             # A resumed session changes its id too, but goes on from an earlier record.
-            if self._session not in (None, session) and not record.get("parentuuid"):
+            is_next = self._session not in (None, session) and not record.get("parentuuid")
+            follows_another_program = self._session is None and self.trace.run.steps
+            if is_next or follows_another_program:
                 self.trace.start_session()
             self._session = session
         return self.trace.run
