@@ -119,4 +119,4 @@ def pytest_configure(config: pytest.Config) -> None:
         required = RequiredGates(config, gates)
         config.pluginmanager.register(required, "gates-required")
         if requests:
-            config.pluginmanager.register(GateReports(config, requests, required), "gates-reports")
+            config.pluginmanager.register(GateReports(config, required), "gates-reports")

@@ -1,8 +1,6 @@
 """`--gates-report=FORMAT:PATH`. Under xdist the controller writes what the workers send it."""
 
 import json
-from collections.abc import Generator
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -14,40 +12,20 @@ from pytest_gates.core.files.output import guard_output, is_stream, write_output
 from pytest_gates.core.files.reading import FILES_READ
 from pytest_gates.core.verdict import Place, Remark, Verdict, unchecked
 from pytest_gates.plugin.fixtures import project_settings
-from pytest_gates.plugin.items import GateItem
 from pytest_gates.plugin.required import RequiredGates
 from pytest_gates.report.formats import FORMATS, render
 
 
 class GateReports:
-    def __init__(self, config: pytest.Config, requests: list[str], required: RequiredGates) -> None:
+    def __init__(self, config: pytest.Config, required: RequiredGates) -> None:
         self.config = config
         self.required = required
         self.gates = required.gates
         self.folder = config.invocation_params.dir
         FILES_READ.clear()  # Of an earlier session in this process.
-        self.requests = [_parse_request(request, self.folder) for request in requests]
-        # By the gate's id. A gate that is run again replaces its earlier result.
-        self.results: dict[str, Verdict] = {}
+        self.requests = [_parse_request(request, self.folder) for request in self.gates.requests]
         self.written: list[str] = []
         self.errors: list[str] = []
-
-    @pytest.hookimpl(wrapper=True)
-    def pytest_runtest_makereport(
-        self, item: pytest.Item
-    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
-        report = yield
-        if isinstance(item, GateItem) and report.when == "call" and item.verdict is not None:
-            sent = [self.gates.id_of(item.check), asdict(item.verdict)]
-            vars(report)["gate_verdict"] = json.dumps(sent)
-        return report
-
-    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        sent = getattr(report, "gate_verdict", None)
-        if sent:
-            gate, verdict = json.loads(sent)
-            verdict["remarks"] = tuple(map(_remark, verdict["remarks"]))
-            self.results[gate] = Verdict(**verdict)
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         if hasattr(self.config, "workerinput") or self.config.getoption("collectonly"):
@@ -67,8 +45,9 @@ class GateReports:
 
     def _write(self, name: str, path: str) -> None:
         # In the order of the config, since plugins may shuffle the items.
+        sent = self.gates.verdicts_as_json
         ids = dict.fromkeys(map(self.gates.id_of, self.gates.checks))
-        verdicts = [self.results[gate] for gate in ids if gate in self.results]
+        verdicts = [_verdict(json.loads(sent[gate])) for gate in ids if gate in sent]
         problems = tuple(map(Problem, self.required.problems()))
         if problems:
             verdicts.append(unchecked("gates", problems))
@@ -103,6 +82,11 @@ def _parse_request(request: str, folder: Path) -> tuple[str, str]:
     except GatesError as error:
         raise pytest.UsageError(f"--gates-report: {error}") from None
     return name.lower(), path
+
+
+def _verdict(sent: dict[str, Any]) -> Verdict:
+    sent["remarks"] = tuple(map(_remark, sent["remarks"]))
+    return Verdict(**sent)
 
 
 def _remark(sent: dict[str, Any]) -> Remark:

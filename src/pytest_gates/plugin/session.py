@@ -1,8 +1,9 @@
 """The hooks of a project that has gates: adding the items, the header and the summary."""
 
+import json
 import re
 from collections.abc import Generator, Iterable
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
@@ -39,6 +40,8 @@ class GateSession:
         self.since: str | None = config.getoption("gates_changed_since")
         # True with --gates, False with --no-gates, and None with neither.
         self.forced: bool | None = config.getoption("gates_enabled")
+        self.requests: list[str] = config.getoption("gates_report") or []
+        self.verdicts_as_json: dict[str, str] = {}
         self.warnings: dict[str, list[str]] = {}
         # The status of each gate that gave a verdict, and those whose failure pytest let pass.
         self.statuses: dict[str, str] = {}
@@ -128,7 +131,9 @@ class GateSession:
             # pytest shows nothing else of a gate that passes.
             if verdict.passed and verdict.data.get("left_out"):
                 lines = [*lines, printable(f"{verdict.gate}: {verdict.summary}")]
-            vars(report)["gate_outcome"] = [self.id_of(item.check), verdict.status, lines]
+            # Only a report needs all of it.
+            whole = json.dumps(asdict(verdict)) if self.requests else ""
+            vars(report)["gate_outcome"] = [self.id_of(item.check), verdict.status, lines, whole]
         return report
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
@@ -136,7 +141,7 @@ class GateSession:
         # An attempt that pytest-rerunfailures repeats is not the gate's last word.
         if not sent or str(report.outcome) == "rerun":
             return
-        gate, status, self.warnings[gate] = sent
+        gate, status, self.warnings[gate], self.verdicts_as_json[gate] = sent
         self.statuses[gate] = status
         is_hidden_failure = status in ("failed", "error") and not report.failed
         if is_hidden_failure or hasattr(report, "wasxfail"):
@@ -184,8 +189,7 @@ class GateSession:
     def _verdict(self, check: Check, file: Path | None) -> Verdict:
         """A check's verdict as this run shows it."""
         verdict = check.run()
-        requests = self.config.getoption("gates_report") or ()
-        if any(request.lower().startswith("html:") for request in requests):
+        if any(request.lower().startswith("html:") for request in self.requests):
             verdict = check.exhibit(verdict)
         if file and self.is_monorepo:
             # Paths and commands start where pytest was started.
