@@ -23,7 +23,7 @@ from harness import (
     print_row,
     script,
 )
-from merged_pairs import COLUMNS, PAIRS, TUNING, cut_out, git_show, parses
+from merged_pairs import PAIRS, TUNING, cut_out, git_show, parses
 from pair_tools import Span
 
 from pytest_gates.code.parse.unit import Unit
@@ -73,7 +73,7 @@ def draft_ranks(clones: Path) -> dict[str, list[Rank]]:
     for line in PAIRS.read_text("utf-8").splitlines():
         row = json.loads(line)
         pairs[row["repo"].partition("/")[2]][row["parent"]].append(row)
-    ranks: dict[str, list[Rank]] = {column: [] for column in COLUMNS}
+    ranks: dict[str, list[Rank]] = defaultdict(list)
     for repository, by_commit in pairs.items():
         clone = (clones / repository).absolute()
         half = "Tuning" if repository in TUNING else "Held out"

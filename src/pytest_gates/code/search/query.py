@@ -10,10 +10,10 @@ from pytest_gates.code.parse.unit import Unit, functions_in
 from pytest_gates.code.search.terms import (
     NAME,
     SUMMARY,
-    Spelling,
+    Phrases,
     compounds_of,
     fields_by_stem,
-    spelling_of,
+    phrases_of,
     stems_of,
 )
 from pytest_gates.core.errors import GatesError
@@ -30,15 +30,14 @@ _SIGN_OF_CODE = re.compile(r"=|\w\([^)]")
 class Query(NamedTuple):
     """`purpose` has the stems that say what is wanted: the words, or a draft's name and docstring.
 
-    `names` are what the function may be called. `code` has a draft's other stems, and `draft` its
-    outermost functions. `note` says why a text that looks like a draft has none.
+    `names` are what the function may be called. `draft` has a draft's outermost functions.
+    `note` says why a text that looks like a draft has none.
     """
 
     purpose: frozenset[str]
     names: frozenset[str]
-    code: frozenset[str] = frozenset()
     draft: tuple[Unit, ...] = ()
-    spellings: tuple[Spelling, ...] = ()
+    phrases: tuple[Phrases, ...] = ()
     note: str = ""
 
 
@@ -86,9 +85,9 @@ def query_of(draft: Sequence[Unit], lines: list[str]) -> Query:
     """For functions that are parsed already. `lines` are those of their file."""
     names = frozenset(own_name(function.name) for function in draft)
     purpose: set[str] = set()
-    code: set[str] = set()
     for function in draft:
         for stem, fields in fields_by_stem(function, lines).items():
-            (purpose if fields & (NAME | SUMMARY) else code).add(stem)
-    spellings = tuple(spelling_of(function, lines) for function in draft)
-    return Query(frozenset(purpose), names, frozenset(code - purpose), tuple(draft), spellings)
+            if fields & (NAME | SUMMARY):
+                purpose.add(stem)
+    phrases = tuple(phrases_of(function, lines) for function in draft)
+    return Query(frozenset(purpose), names, tuple(draft), phrases)

@@ -4,11 +4,11 @@ The weights were tuned on the tuning half of `benchmarks/find.py`.
 """
 
 from collections import Counter
-from collections.abc import Callable, Sequence, Sized
+from collections.abc import Collection, Iterable, Sequence, Sized
 from heapq import nlargest
 from itertools import chain
 from math import fsum, log, sqrt
-from operator import attrgetter, itemgetter
+from operator import itemgetter
 from typing import Any
 
 from pytest_gates.code.ids import own_name
@@ -17,7 +17,7 @@ from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.scan.index import Scan
 from pytest_gates.code.search import terms
 from pytest_gates.code.search.query import Query
-from pytest_gates.code.search.terms import spelling_of, stems_of
+from pytest_gates.code.search.terms import phrases_of, stems_of
 
 # What a word of the purpose counts for in each part of a function. The sum gives ever less.
 _FIELD_WEIGHTS = {
@@ -42,7 +42,7 @@ _FULL_DRAFT_NODES = 20
 # So many of the best are scored again, by what is too slow to work out for all.
 _SHORTLIST = 200
 _FINALISTS = 30
-_SPELLING_WEIGHT = 0.6
+_PHRASE_WEIGHT = 0.6
 
 Scored = tuple[Unit, float]
 
@@ -50,12 +50,10 @@ Scored = tuple[Unit, float]
 def rank(scan: Scan, query: Query, limit: int) -> list[Scored]:
     """The best functions and their scores. Those that tie stay in the order of the scan."""
     functions = scan.functions
-    held = terms.terms_of_functions(scan)
-    purpose = _Stems(query.purpose, held, _DOUBT)
-    by_purpose = purpose.shares(_weight_in_purpose, _USUAL_TERMS, _LENGTH_SHARE)
+    by_purpose, share_of = _purpose_scores(query.purpose, terms.terms_of_functions(scan))
     nodes = sum(function.size for function in query.draft)
     code_weight = _CODE_WEIGHT * min(1, nodes / _FULL_DRAFT_NODES)
-    by_code = _code_scores(query, functions, held) if nodes else [0.0] * len(functions)
+    by_code = _code_scores(query, functions) if nodes else [0.0] * len(functions)
 
     def blend(code: float, words: float) -> float:
         return code_weight * code + (1 - code_weight) * words
@@ -68,36 +66,28 @@ def rank(scan: Scan, query: Query, limit: int) -> list[Scored]:
             function = functions[position]
             in_path = query.purpose.intersection(stems_of(function.path.removesuffix(".py")))
             refined = by_purpose[position] * (1 + _name_bonus(function, query))
-            refined += _PATH_WEIGHT * fsum(map(purpose.share_of, in_path))
+            refined += _PATH_WEIGHT * fsum(map(share_of.__getitem__, in_path))
             scored.append((function, blend(by_code[position], refined)))
     scored.sort(key=itemgetter(1), reverse=True)
 
     if nodes:
         finalists = scored[:_FINALISTS]
-        scored[:_FINALISTS] = _with_spelling(finalists, scan, query, code_weight * _SPELLING_WEIGHT)
+        scored[:_FINALISTS] = _with_phrases(finalists, scan, query, code_weight * _PHRASE_WEIGHT)
     return scored[:limit]
 
 
-class _Stems:
-    """Some stems of a query, set against the terms that each function holds."""
+def _purpose_scores(
+    stems: frozenset[str], held: list[Sequence[int]]
+) -> tuple[list[float], dict[str, float]]:
+    """How much of the stems each function has in its terms, and what each stem counts for."""
+    stem_of = {term: stem for stem in sorted(stems) for term in terms.terms_of(stem)}
+    shared = list(map(set(stem_of).intersection, held))
+    holders = Counter(map(stem_of.get, chain.from_iterable(shared)))
 
-    def __init__(self, stems: frozenset[str], held: list[Sequence[int]], doubt: float = 0) -> None:
-        self._held = held
-        self._stem_of = {term: stem for stem in sorted(stems) for term in terms.terms_of(stem)}
-        self._shared = list(map(set(self._stem_of).intersection, held))
-        self._holders = Counter(map(self._stem_of.get, chain.from_iterable(self._shared)))
-        self._total = doubt + fsum(_rarity(number, len(held)) for number in self._holders.values())
-
-    def share_of(self, stem: str) -> float:
-        """What one counts for among them all."""
-        return _rarity(self._holders[stem], len(self._held)) / self._total
-
-    def shares(
-        self, weigh: Callable[[int], float], usual_length: int, length_share: float = 0.5
-    ) -> list[float]:
-        """How much of them each function has. `weigh` is given the fields that hold a stem."""
-        weights = Memo(lambda term: self.share_of(self._stem_of[term]) * weigh(term & terms.FIELDS))
-        return _shared_weights(self._shared, weights, self._held, usual_length, length_share)
+    total = _DOUBT + fsum(_rarity(number, len(held)) for number in holders.values())
+    share_of = {stem: _rarity(holders[stem], len(held)) / total for stem in stems}
+    weights = Memo(lambda term: share_of[stem_of[term]] * _weight_in_purpose(term & terms.FIELDS))
+    return _shared_weights(shared, weights, held, _USUAL_TERMS, _LENGTH_SHARE), share_of
 
 
 def _weight_in_purpose(fields: int) -> float:
@@ -114,33 +104,26 @@ def _name_bonus(function: Unit, query: Query) -> float:
     return _NAME_BONUS * len(in_name & query.purpose) / (len(in_name) or 1)
 
 
-def _code_scores(query: Query, functions: list[Unit], held: list[Sequence[int]]) -> list[float]:
-    """The mean share of the draft's stems, words and subtrees. The subtrees count twice."""
-    code = _Stems(query.code, held)
-    by_stems = code.shares(
-        lambda fields: bool(fields & terms.CODE), len(query.code | query.purpose)
+def _code_scores(query: Query, functions: list[Unit]) -> list[float]:
+    """The mean share of the draft's words and subtrees."""
+    by_words = _shares([unit.words for unit in query.draft], [unit.words for unit in functions])
+    by_subtrees = _shares(
+        [unit.fingerprints for unit in query.draft], [unit.fingerprints for unit in functions]
     )
-    by_words = _shares("words", query.draft, functions)
-    by_subtrees = _shares("fingerprints", query.draft, functions)
-    columns = zip(by_stems, by_words, by_subtrees, strict=True)
-    return [(stems + words + 2 * subtrees) / 4 for stems, words, subtrees in columns]
+    return [(words + subtrees) / 2 for words, subtrees in zip(by_words, by_subtrees, strict=True)]
 
 
-def _with_spelling(hits: list[Scored], scan: Scan, query: Query, weight: float) -> list[Scored]:
-    found = [spelling_of(function, scan.tree.lines(function.path)) for function, _ in hits]
-    by_parameters = _shares("parameters", query.spellings, found)
-    by_phrases = _shares("phrases", query.spellings, found)
+def _with_phrases(hits: list[Scored], scan: Scan, query: Query, weight: float) -> list[Scored]:
+    found = [phrases_of(function, scan.tree.lines(function.path)) for function, _ in hits]
     raised = []
-    for (function, score), parameters, phrases in zip(hits, by_parameters, by_phrases, strict=True):
-        likeness = (2 * parameters + 3 * phrases) / 5
+    for (function, score), likeness in zip(hits, _shares(query.phrases, found), strict=True):
         raised.append((function, score + weight * likeness))
     return sorted(raised, key=itemgetter(1), reverse=True)
 
 
-def _shares(feature: str, draft: Sequence[object], functions: Sequence[object]) -> list[float]:
-    """For each function, its share of the draft's values of a feature. The rare ones count more."""
-    wanted = list(chain.from_iterable(map(attrgetter(feature), draft)))
-    held = list(map(attrgetter(feature), functions))
+def _shares(draft: Iterable[Iterable[object]], held: Sequence[Collection[object]]) -> list[float]:
+    """For each function, its share of the draft's values. The rare ones count more."""
+    wanted = list(chain.from_iterable(draft))
     shared = list(map(set(wanted).intersection, held))
 
     holders = Counter(chain.from_iterable(shared))

@@ -1,4 +1,4 @@
-"""What a search reads in a function's text: its stems, where each stands, and its spelling.
+"""What a search reads in a function's text: its stems, where each stands, and its phrases.
 
 They are read here, and not in the scan, so that a check pays nothing for them.
 """
@@ -8,7 +8,6 @@ from array import array
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
 from zlib import crc32
 
 from pytest_gates.code.parse.tokens import Memo
@@ -16,8 +15,10 @@ from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.scan.index import Scan
 from pytest_gates.core.words import composed
 
+Phrases = frozenset[tuple[str, str, str]]
+
 _TOKEN = re.compile(r"\w+|\S")
-_WORD = re.compile(r"\w+")
+
 _PARAMETERS = re.compile(r"(?s)\((.*?)\)\s*(?:->|:)")
 
 # A term is the hash of a stem, with these in its lowest bits.
@@ -58,23 +59,11 @@ _ENDING = re.compile(r"(?:ation|ion|ing|ed|er|or|ly|ment|able)$")
 _SHORTEST_STEM = 3
 
 
-class Spelling(NamedTuple):
-    """The words in a function's parameters, and each three tokens in a row of its body.
-
-    Among look-alikes, these tell the closest.
-    """
-
-    parameters: frozenset[str]
-    phrases: frozenset[tuple[str, str, str]]
-
-
-def spelling_of(function: Unit, file_lines: list[str]) -> Spelling:
+def phrases_of(function: Unit, file_lines: list[str]) -> Phrases:
+    """Each three tokens in a row of its body. Among look-alikes, these tell the closest."""
     _, code = _docstring_and_code(function, file_lines)
-    header = _PARAMETERS.search(code)
-    parameters, body = (header[1], code[header.end() :]) if header else ("", code)
-    tokens = _TOKEN.findall(body)
-    phrases = zip(tokens, tokens[1:], tokens[2:], strict=False)
-    return Spelling(frozenset(_WORD.findall(parameters)), frozenset(phrases))
+    tokens = _TOKEN.findall(_PARAMETERS.split(code, 1)[-1])
+    return frozenset(zip(tokens, tokens[1:], tokens[2:], strict=False))
 
 
 def terms_of_functions(scan: Scan) -> list[Sequence[int]]:
