@@ -60,7 +60,6 @@ _WITH = TOKENS["<with>"]
 _CLAUSE = TOKENS["<clause>"]
 _TEXT = TOKENS["<text>"]
 _CALL_TOKEN, _ASSIGN_TOKEN, _IF_TOKEN = STRUCTURE[_CALL], STRUCTURE[_ASSIGN], STRUCTURE[_IF]
-_TEST, _BODY, _ORELSE = TOKENS["test"], TOKENS["body"], TOKENS["orelse"]
 
 # Fields that say nothing of what the code does, or that only some Python versions have.
 _SKIPPED_FIELDS = frozenset(
@@ -173,15 +172,21 @@ class Walk:
         self.cognitive += 1
         return self._suite(statements)
 
-    def _any_node(self, node: ast.AST) -> int:
-        """Visit a node by its fields, passing over the empty ones."""
-        start = len(self.fingerprints)
+    def _any_node(self, node: ast.AST, nests_from: str = "") -> int:
+        """Visit a node by its fields, passing over the empty ones.
+
+        With `nests_from`, it is a break in the flow, which holds that field and the later ones.
+        """
+        start, depth = len(self.fingerprints), self._depth
         parts: list[object] = [_KINDS[type(node)]]
         for name, token in _FIELDS[type(node)]:
+            if name == nests_from:
+                self._open_structure()
             value = getattr(node, name, None)
             if value:
                 visit = _VISIT.get(type(value))
                 parts += (token, visit(self, value) if visit else self._field(value))
+        self._depth = depth
         return self._emit(tuple(parts), start)
 
     def _field(self, value: object) -> object:
@@ -363,12 +368,7 @@ class Walk:
     @_visits(ast.IfExp)
     def _conditional(self, node: ast.IfExp) -> int:
         self.complexity += 1
-        start = len(self.fingerprints)
-        test = _VISIT[type(node.test)](self, node.test)
-        self._open_structure()
-        body, otherwise = self._all((node.body, node.orelse))
-        self._depth -= 1
-        return self._emit((_KINDS[ast.IfExp], _TEST, test, _BODY, body, _ORELSE, otherwise), start)
+        return self._any_node(node, nests_from="body")
 
     @_visits(ast.BoolOp)
     def _boolean(self, node: ast.BoolOp) -> int:
@@ -409,13 +409,13 @@ class Walk:
     def _try(self, node: ast.Try | ast.TryStar) -> int:
         self.complexity += len(node.handlers)
         start = len(self.fingerprints)
-        parts: list[object] = [_KINDS[type(node)], _BODY, self._suite(node.body)]
+        parts: list[object] = [_KINDS[type(node)], TOKENS["body"], self._suite(node.body)]
         if node.handlers:
             parts += (TOKENS["handlers"], self._all(node.handlers))
         if node.orelse:
             self.complexity += 1
             self._depth += 1
-            parts += (_ORELSE, self._else(node.orelse))
+            parts += (TOKENS["orelse"], self._else(node.orelse))
             self._depth -= 1
         if node.finalbody:
             parts += (TOKENS["finalbody"], self._suite(node.finalbody))
@@ -423,18 +423,9 @@ class Walk:
 
     @_visits(ast.ExceptHandler)
     def _handler(self, node: ast.ExceptHandler) -> int:
-        start = len(self.fingerprints)
-        parts: list[object] = [_KINDS[ast.ExceptHandler]]
         if node.name:
             self.scope.bound.add(node.name)
-        if node.type:
-            parts += (TOKENS["type"], _VISIT[type(node.type)](self, node.type))
-        if node.name:
-            parts += (TOKENS["name"], _NOTHING)
-        self._open_structure()
-        parts += (_BODY, self._suite(node.body))
-        self._depth -= 1
-        return self._emit(tuple(parts), start)
+        return self._any_node(node, nests_from="body")
 
     @_visits(ast.Match)
     def _match(self, node: ast.Match) -> int:
@@ -442,13 +433,7 @@ class Walk:
         if any(_catches_all(case.pattern) for case in node.cases):
             self.complexity -= 1
         self.cognitive += sum(case.guard is not None for case in node.cases)
-        start = len(self.fingerprints)
-        subject = _VISIT[type(node.subject)](self, node.subject)
-        self._open_structure()
-        cases = self._all(node.cases)
-        self._depth -= 1
-        parts = (_KINDS[ast.Match], TOKENS["subject"], subject, TOKENS["cases"], cases)
-        return self._emit(parts, start)
+        return self._any_node(node, nests_from="cases")
 
     @_visits(ast.Assert)
     def _assert(self, node: ast.Assert) -> int:
