@@ -30,7 +30,7 @@ def add_jobs_flag(parser: argparse.ArgumentParser) -> None:
         "--jobs",
         type=typed(values.whole(1)),
         metavar="N",
-        help="processes to parse with (default: one per core)",
+        help="processes to work with (default: one per core)",
     )
 
 

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from pytest_gates.code.parse.unit import content_key
 from pytest_gates.code.scan.index import Scan
+from pytest_gates.core.config.finding import repository_top
+from pytest_gates.core.errors import GatesError
 from pytest_gates.core.verdict import Place
 
 if TYPE_CHECKING:
@@ -56,9 +58,15 @@ class Ages:
 
     @cached_property
     def _past(self) -> "RecentPast | None":
-        from pytest_gates.core.git.blame import recent_past  # A green run starts no process.
+        root = self._scan.config.root
+        if not (repository_top(root, root) / ".git").exists():
+            return None
+        from pytest_gates.core.git.blame import RecentPast  # A green run starts no process.
 
-        return recent_past(self._scan.config.root, self._scan.selection.since)
+        try:
+            return RecentPast(root, self._scan.selection.since)
+        except GatesError:  # There is no git, or no commit.
+            return None
 
     def _blame(self, paths: set[str], past: "RecentPast") -> bool:
         """Learn the age of every line of these files, or say that it cannot be done."""

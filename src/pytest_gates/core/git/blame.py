@@ -52,11 +52,3 @@ class RecentPast:
             age = self._ages.get(commit.decode(), len(self._ages)) if is_committed else 0
             stretches[int(first_line)] = [age] * int(length)
         return [age for first_line in sorted(stretches) for age in stretches[first_line]]
-
-
-def recent_past(root: Path, since: str | None) -> RecentPast | None:
-    """None where there is no git, no repository or no commit."""
-    try:
-        return RecentPast(root, since)
-    except GatesError:
-        return None
