@@ -180,3 +180,10 @@ def test_another_order_does_not_get_a_small_copy_through(tree):
     ]
     one, other = ("def save(row):\n" + "".join(order) for order in (steps, steps[::-1]))
     assert found(tree, CONFIG, one, other) == [("near-copy", "fail", "ab")]
+
+
+def test_a_tiny_function_inside_another_informs(tree):
+    body = "    store.flush(row.key, force=True)\n    audit.note(row.owner, 'saved')\n"
+    longer = f"def close(row):\n    if row.is_closed:\n        raise Closed(row.key)\n{body}"
+    tiny = f"def save(row):\n{body}"
+    assert found(tree, CONFIG, tiny, longer) == [("pasted-block", "info", "ab")]

@@ -12,7 +12,7 @@ from pytest_gates.code.matching.likeness import Likeness
 from pytest_gates.code.parse.unit import Unit, record_of
 from pytest_gates.code.scan.index import Scan
 
-# A pair that shares fewer nodes than this is of interest only for its score.
+# With fewer shared nodes, a pair counts only for its score, or if they are all of a function.
 LEAST_SHARED = 20
 # With fewer pairs than this for each process, starting one costs more than it saves.
 PAIRS_PER_JOB = 1500
@@ -60,7 +60,7 @@ def find_pairs(
         found = []
         for one, other, row in _measured(scan, units, lowest, name, focus):
             likeness = Likeness(*row)
-            if likeness.shared >= least or likeness.reaches(lowest):
+            if likeness.shared >= least or likeness.holds_one or likeness.reaches(lowest):
                 found.append((one, other, row))
         if focus is None:
             scan.cache.save({whole_key: found}, "pairs", name, lowest, least)

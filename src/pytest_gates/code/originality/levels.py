@@ -67,12 +67,9 @@ def _rank(pair: Pair, options: OriginalityOptions, lowest: Fraction, limit: int)
     """The highest that any kind of likeness gives, and that kind."""
     likeness = pair.likeness
     by_score = _by_score(pair, options, lowest)
-    # For most pairs, the amount that they share can add nothing.
-    if by_score == _FAIL or likeness.shared < min(LEAST_SHARED, limit):
-        return by_score, NEAR_COPY
-
-    as_whole = min(_by_amount(likeness.whole, limit, options), _RISING.index(options.edited))
-    as_part = min(_by_amount(likeness.part, limit, options), _RISING.index(options.blocks))
+    least = min(options.min_nodes, LEAST_SHARED) if likeness.holds_one else LEAST_SHARED
+    as_whole = min(_by_amount(likeness.whole, least, limit, options), _RISING.index(options.edited))
+    as_part = min(_by_amount(likeness.part, least, limit, options), _RISING.index(options.blocks))
     rank = max(by_score, as_whole, as_part)
     if rank == by_score:
         return rank, NEAR_COPY
@@ -95,10 +92,10 @@ def _by_score(pair: Pair, options: OriginalityOptions, lowest: Fraction) -> int:
     return _WARN if likeness.reaches(options.warn_line) else _INFO
 
 
-def _by_amount(shared: int, limit: int, options: OriginalityOptions) -> int:
+def _by_amount(shared: int, least: int, limit: int, options: OriginalityOptions) -> int:
     if shared >= limit:
         return _FAIL
-    if shared < LEAST_SHARED:
+    if shared < least:
         return _OFF
     return _WARN if 4 * shared >= 3 * options.min_block_nodes else _INFO
 
