@@ -17,10 +17,13 @@ def on_shared_loop(
     awaitable: Awaitable[Any], loop: asyncio.AbstractEventLoop | None = None
 ) -> "Future[Any]":
     """Start `awaitable` on our background loop, or on `loop`, which runs in another thread."""
+    return asyncio.run_coroutine_threadsafe(_awaited(awaitable), loop or shared_loop())
+
+
+def shared_loop() -> asyncio.AbstractEventLoop:
     with _STARTING:
         # A coroutine on our loop that blocks on another needs a second loop for it.
-        loop = loop or _loop_for(os.getpid(), getattr(_THREAD, "depth", 0))
-    return asyncio.run_coroutine_threadsafe(_awaited(awaitable), loop)
+        return _loop_for(os.getpid(), getattr(_THREAD, "depth", 0))
 
 
 async def _awaited(awaitable: Awaitable[Any]) -> Any:

@@ -18,7 +18,6 @@ from pytest_gates.loop.traces.formats.table import project_formats
 from pytest_gates.replay.baseline import Baseline
 from pytest_gates.replay.episodes import EpisodeSpec, checked_episodes, stored_name
 from pytest_gates.replay.metrics.summary import ReplayReport
-from pytest_gates.replay.running.job import Setup
 from pytest_gates.replay.running.runner import Agents, ReplayRunner, random_id
 
 _RUN_ID = pytest.StashKey[str]()
@@ -52,10 +51,11 @@ class Replay:
         run_id = item.config.stash.setdefault(_RUN_ID, worker.get("testrunuid") or random_id())
         plugins = list(item.config.pluginmanager.get_plugins())
         self._runner = ReplayRunner()
-        self._runner._setup = Setup(
-            config.replay,
-            config.stagnation,
-            run_id,
+        self._runner._setup = replace(
+            self._runner._setup,
+            options=config.replay,
+            searching=config.stagnation,
+            unnamed_run=run_id,
             progress=progress,
             test=item.nodeid,
             formats=cache(partial(project_formats, config.root, plugins)),

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from hashlib import blake2b
 from math import fsum
 from typing import Any, NamedTuple
@@ -131,11 +132,7 @@ def label(action: Any) -> str:
     """Text that is equal for equal actions, and short however long they are."""
     if type(action) is int and abs(action) < 2**64:
         return str(action)  # The same text as below, without the cost of the JSON encoder.
-    # Masked as in the log, so that a logged action equals the same one made afresh.
-    text = composed(canonical(mask_data(plain(action), hide=tagged)))
-    if len(text) <= _LONGEST_LABEL:
-        return text
-    return f"{text[:_LONGEST_LABEL]}...{digest(text)}"
+    return _text_label(action) if type(action) is str else _label(action)
 
 
 def crash_label(error_type: str) -> str:
@@ -150,6 +147,18 @@ def is_stand_in(text: str) -> bool:
 
 def digest(text: str) -> str:
     return blake2b(text.encode(errors="surrogatepass"), digest_size=12).hexdigest()
+
+
+def _label(action: Any) -> str:
+    # Masked as in the log, so that a logged action equals the same one made afresh.
+    text = composed(canonical(mask_data(plain(action), hide=tagged)))
+    if len(text) <= _LONGEST_LABEL:
+        return text
+    return f"{text[:_LONGEST_LABEL]}...{digest(text)}"
+
+
+# Replays mostly repeat a few texts, and masking is slow.
+_text_label = lru_cache(maxsize=64)(_label)
 
 
 def _mark(action: Any, is_right: bool | None) -> Mark:

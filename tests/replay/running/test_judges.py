@@ -221,3 +221,21 @@ def test_a_judge_that_blocks_makes_no_async_call_late():
 def test_a_judge_may_start_a_loop_of_its_own_beside_an_async_agent():
     episode = EpisodeSpec("e", expected=lambda action: asyncio.run(is_even(action)))
     assert ReplayRunner(k=2).run(async_echo, [episode]).error == 0.5
+
+
+@pytest.mark.parametrize("concurrency", [1, 3])
+def test_a_judge_that_a_late_answer_brings_runs_in_the_runners_thread(concurrency):
+    runner_thread = threading.current_thread()
+
+    async def agent(input, seed):
+        if seed < 4:
+            return Step(1, expected=1)
+        return Step(1, expected=lambda action: threading.current_thread() is runner_thread)
+
+    report = ReplayRunner(k=8, concurrency=concurrency).run(agent, [EpisodeSpec("e")])
+    assert (report.replay_count, report.error) == (8, 0)
+
+
+def test_a_key_may_start_a_loop_of_its_own_beside_an_async_agent():
+    runner = ReplayRunner(k=2, key=lambda action: asyncio.run(is_even(action))["score"])
+    assert runner.run(async_echo, [EpisodeSpec("e", expected=True)]).error == 0.5

@@ -1,4 +1,6 @@
 import asyncio
+import inspect
+import json
 import multiprocessing
 import random
 import threading
@@ -8,7 +10,14 @@ from operator import add
 
 import pytest
 
-from pytest_gates.replay import EpisodeSpec, GatesError, ReplayRunner, read_log
+from pytest_gates.replay import (
+    CircuitBreaker,
+    EpisodeSpec,
+    Friction,
+    GatesError,
+    ReplayRunner,
+    read_log,
+)
 
 EPISODES = [
     EpisodeSpec(f"e{n}", n, lambda total: total % 3 > 0, features={"size": n}) for n in range(4)
@@ -165,6 +174,34 @@ def test_progress_counts_every_replay():
     seen = []
     ReplayRunner(k=2, progress=lambda *counts: seen.append(counts)).run(add, EPISODES[:1])
     assert seen == [(0, 2), (1, 2), (2, 2)]
+
+
+@pytest.mark.parametrize("concurrency", [1, 3])
+def test_a_fault_between_async_calls_ends_the_run(concurrency):
+    def progress(done, total):
+        if done == 5:
+            raise OSError("the terminal is gone")
+
+    runner = ReplayRunner(concurrency=concurrency, progress=progress)
+    with pytest.raises(OSError, match="the terminal is gone"):
+        runner.run(async_add, [EpisodeSpec("e", 1, expected=1)])
+
+
+def test_the_keywords_of_the_runner_are_typed_and_serve_for_one_run_too():
+    keywords = inspect.signature(ReplayRunner).parameters.values()
+    defaults = {one.name: one.default for one in keywords if one.kind is one.KEYWORD_ONLY}
+    assert {"key", "agent_type", "executor", "log", "resume"} <= defaults.keys()
+    assert ReplayRunner().run(add, EPISODES, **defaults) == ReplayRunner().run(add, EPISODES)
+
+
+def test_the_logged_state_of_levers_holds_only_numbers(tmp_path):
+    agent = CircuitBreaker(Friction(lambda input, seed: f"{input} {seed % 2}", budget=99))
+    episodes = [EpisodeSpec(name, "private", features={"owner": "private"}) for name in "ab"]
+    ReplayRunner(k=2, log=tmp_path / "log.jsonl").run(agent, episodes)
+    for line in (tmp_path / "log.jsonl").read_text().splitlines():
+        state = json.loads(line)["state"]
+        assert state.keys() == {"CircuitBreaker1", "Friction0"}
+        assert not any(map(str.isalpha, json.dumps(list(state.values()))))
 
 
 @pytest.mark.parametrize(

@@ -91,7 +91,7 @@ class Lever(ABC):
         mixed = (request.seed * 1024 + index + crc32(self._name.encode())) % _SEEDS
         for multiplier in (0x2C1B3C6D, 0x297A2D39, 0x5BD1E995):
             mixed = (mixed ^ (mixed >> 15)) * multiplier % _SEEDS
-        return request._replace(seed=mixed ^ (mixed >> 15))
+        return Request(request.input, mixed ^ (mixed >> 15), request.turn, request.done)
 
 
 def keeps_state(agent: Agent) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import fields
 from functools import lru_cache
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -55,6 +56,11 @@ class Origin(NamedTuple):
     state: dict[str, Any] | None = None
 
 
+_DEFAULTS = _RECORD_DEFAULTS | Origin._field_defaults
+_OF_RECORD = itemgetter(*_RECORD_DEFAULTS)
+_OF_ORIGIN = itemgetter(*Origin._fields)
+
+
 def line_text(record: ReplayRecord, origin: Origin) -> str:
     """A record as a line of the log, without its secrets."""
     line: dict[str, object] = {"version": LOG_VERSION}
@@ -73,9 +79,8 @@ def line_text(record: ReplayRecord, origin: Origin) -> str:
 
 def split_line(line: dict[str, Any]) -> tuple[ReplayRecord, Origin]:
     """The record and the origin that the fields of a line make."""
-    of_record = {name: line[name] for name in line if name in _RECORD_DEFAULTS}
-    of_origin = {name: line[name] for name in line if name in Origin._field_defaults}
-    return ReplayRecord(**of_record), Origin(**of_origin)
+    line = _DEFAULTS | line
+    return ReplayRecord(*_OF_RECORD(line)), Origin(*_OF_ORIGIN(line))
 
 
 def read_lines(name: str, notices: list[Problem]) -> Iterator[tuple[int, ReplayRecord, Origin]]:
@@ -111,7 +116,7 @@ def _parse(item: object) -> tuple[ReplayRecord, Origin]:
     """An empty field is an absent one, but for an action."""
     if not isinstance(item, dict):
         raise ValueError("expected an object with 'episode' and 'actions'")
-    line: dict[str, Any] = {"replay": NO_REPLAY, "seed": None}
+    line: dict[str, Any] = {"replay": NO_REPLAY, "seed": None, "features": {}}
     for key, value in item.items():
         name = _field_name(key)
         if name in _ACTION_FIELDS:

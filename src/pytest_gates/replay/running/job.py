@@ -6,7 +6,7 @@ from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeVar
 
-from pytest_gates.core.config.declaring import argument, override
+from pytest_gates.core.config.declaring import argument
 from pytest_gates.core.config.tables import ReplayOptions, StagnationOptions
 from pytest_gates.core.documents import values
 from pytest_gates.core.errors import GatesError
@@ -15,7 +15,6 @@ from pytest_gates.loop.traces.judging.search import search
 from pytest_gates.loop.traces.reading import NoToolCallError, read_trace
 from pytest_gates.loop.traces.trace import Formats
 from pytest_gates.replay.episodes import (
-    DEFAULT_GROUP,
     Agent,
     EpisodeSpec,
     Key,
@@ -34,55 +33,37 @@ from pytest_gates.replay.log.lines import MAX_STEPS, Origin, split_line
 from pytest_gates.replay.metrics.episode import EpisodeResult
 from pytest_gates.replay.metrics.wording import shown
 from pytest_gates.replay.records import ReplayRecord, crash_label, plain
-from pytest_gates.replay.running.calling import Call, Caller, CallResult, Failure, make_call
+from pytest_gates.replay.running.calling import Call, CallResult, Failure
 
+Resume = bool | Literal["any-code"]
 _Result = TypeVar("_Result")
 # Work that yields each call that it needs, and is sent its result.
 _Calling = Generator[Call, CallResult, _Result]
 # Some of the fields of a line in the log.
 _Fields = dict[str, Any]
 
-# Any other keyword is a key of `[tool.gates.replay]`.
-_OWN_KEYWORDS = (
-    "key",
-    "agent_type",
-    "expected_by_family",
-    "executor",
-    "progress",
-    "log",
-    "run_id",
-    "resume",
-    "stagnation",
-)
-
 
 @dataclass(frozen=True)
 class Setup:
-    """The keywords of a run, and what only the `replay` fixture and `run_async` set.
+    """The keywords of a run, and what only the `replay` fixture sets.
 
     `unnamed_run` serves where no run id is given. `formats` is called once there is a trace.
     """
 
     options: ReplayOptions
-    searching: StagnationOptions
+    key: Key | None
+    agent_type: str
+    expected_by_family: Mapping[str, Any] | None
+    executor: Executor | None
+    progress: Callable[[int, int], None] | None
+    log: str | os.PathLike[str] | None
+    run_id: str | None
+    resume: Resume
+    stagnation: Mapping[str, Any] | None
     unnamed_run: str
-    key: Key | None = None
-    agent_type: str = DEFAULT_GROUP
-    expected_by_family: Mapping[str, Any] | None = None
-    executor: Executor | None = None
-    progress: Callable[[int, int], None] | None = None
-    log: str | os.PathLike[str] | None = None
-    run_id: str | None = None
-    resume: bool | Literal["any-code"] = False
-    stagnation: Mapping[str, Any] | None = None
+    searching: StagnationOptions
     test: str = ""
     formats: Callable[[], Formats] = installed_formats
-    caller: Caller | None = None
-
-    def given(self, keywords: dict[str, Any]) -> "Setup":
-        """A copy with a user's keywords checked and applied."""
-        own = {name: keywords.pop(name) for name in _OWN_KEYWORDS if name in keywords}
-        return replace(self, options=override(self.options, **keywords), **own)
 
 
 class Job:
@@ -98,7 +79,6 @@ class Job:
         if expected is None and setup.expected_by_family:
             expected = setup.expected_by_family.get(episode.family)
         self.benchmark = Benchmark(expected, setup.key, setup.options.min_score)
-        self.agent_type = tidy_name(agent_type)
         self.agent = agent
         self.episode = episode
         self.id = tidy_name(episode.id)
@@ -109,7 +89,7 @@ class Job:
         # What each of its records says of it.
         self.names: _Fields = {
             "episode": self.id,
-            "agent_type": self.agent_type,
+            "agent_type": tidy_name(agent_type),
             "family": str(episode.family),
             "features": plain(dict(episode.features)),
         }
@@ -171,10 +151,10 @@ class Job:
 
     def _read(self, answer: Any) -> _Calling[_Fields]:
         """An answer's actions, and the verdicts on them."""
+        if isinstance(answer, Exception):
+            answer = Failure(answer)  # Returning an error is no better than raising it.
         if isinstance(answer, Failure):
             return self._crash(answer)
-        if isinstance(answer, Exception):
-            return self._crash(Failure(answer))  # Returning an error is no better than raising it.
 
         steps = steps_of(answer)
         try:
@@ -214,9 +194,9 @@ class Job:
             verdicts = benchmark.judge(actions, own, stepwise)
             if all(verdict is None or type(verdict) is bool for verdict in verdicts):
                 return verdicts
-            call = Call(lambda *_: benchmark.awaited(verdicts), None, 0, None, self.timeout)
-            # A coroutine cannot be sent to an executor.
-            rulings, _ = make_call(call, self.setup.caller) if self.setup.executor else (yield call)
+            rulings, _ = yield Call(
+                lambda *_: benchmark.awaited(verdicts), None, 0, None, self.timeout, is_judge=True
+            )
             if isinstance(rulings, Failure):  # Judges that ran out of time said no.
                 benchmark.fault = benchmark.fault or rulings.message
                 rulings = [False] * len(verdicts)

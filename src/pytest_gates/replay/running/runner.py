@@ -3,6 +3,7 @@
 import asyncio
 import os
 from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import Executor
 from contextlib import nullcontext
 from dataclasses import replace
 from inspect import iscoroutinefunction
@@ -16,8 +17,10 @@ from pytest_gates.core.documents.json_reader import canonical
 from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.words import count
 from pytest_gates.replay.episodes import (
+    DEFAULT_GROUP,
     Agent,
     EpisodeSpec,
+    Key,
     checked_episodes,
     stored_name,
 )
@@ -28,12 +31,24 @@ from pytest_gates.replay.metrics.summary import ReplayReport, Source, report_on
 from pytest_gates.replay.records import ReplayRecord, digest, plain
 from pytest_gates.replay.running.agent_code import code_hash
 from pytest_gates.replay.running.calling import Caller, Chain, Schedule
-from pytest_gates.replay.running.job import Job, Setup
+from pytest_gates.replay.running.job import Job, Resume, Setup
 
 MAX_REPLAYS = 10_000_000
 _NEEDS_ASYNCIO = (
     "run_async needs asyncio, on which replays are scheduled and timed; under trio, "
     "call `run` from a plain test with an agent that calls `trio.run`"
+)
+# Any other keyword is a key of `[tool.gates.replay]`.
+_OWN_KEYWORDS = (
+    "key",
+    "agent_type",
+    "expected_by_family",
+    "executor",
+    "progress",
+    "log",
+    "run_id",
+    "resume",
+    "stagnation",
 )
 
 Agents = Agent | Mapping[str, Agent]
@@ -45,20 +60,44 @@ _NOT_LOGGED = (None, Origin())
 class ReplayRunner:
     """Replays episodes K times, and reports how often the agent is wrong and how it scatters.
 
-    `keywords` are the keys of `[tool.gates.replay]`, and `key`, `agent_type`, `expected_by_family`,
-    `executor`, `progress`, `log`, `run_id`, `resume` and `stagnation`. `run` takes the same ones,
-    for one run.
+    `settings` are the keys of `[tool.gates.replay]`. `run` takes the same keywords, for one run.
     """
 
-    def __init__(self, **keywords: Any) -> None:
-        self._setup = Setup(ReplayOptions(), StagnationOptions(), random_id()).given(keywords)
+    def __init__(
+        self,
+        *,
+        key: Key | None = None,
+        agent_type: str = DEFAULT_GROUP,
+        expected_by_family: Mapping[str, Any] | None = None,
+        executor: Executor | None = None,
+        progress: Callable[[int, int], None] | None = None,
+        log: str | os.PathLike[str] | None = None,
+        run_id: str | None = None,
+        resume: Resume = False,
+        stagnation: Mapping[str, Any] | None = None,
+        **settings: Any,
+    ) -> None:
+        self._setup = Setup(
+            override(ReplayOptions(), **settings),
+            key,
+            agent_type,
+            expected_by_family,
+            executor,
+            progress,
+            log,
+            run_id,
+            resume,
+            stagnation,
+            unnamed_run=random_id(),
+            searching=StagnationOptions(),
+        )
 
     def run(self, agent: Agents, episodes: Iterable[EpisodeSpec], **changes: Any) -> ReplayReport:
         """Replay the episodes under `agent(input, seed)`, which is sync or async.
 
         A mapping gives an agent for each agent type.
         """
-        return _Run(agent, episodes, self._setup.given(changes)).report()
+        return _Run(agent, episodes, self._given(changes)).report(Caller())
 
     async def run_async(
         self, agent: Agents, episodes: Iterable[EpisodeSpec], **changes: Any
@@ -71,11 +110,21 @@ class ReplayRunner:
             caller = Caller(asyncio.get_running_loop())
         except RuntimeError:
             raise GatesError(_NEEDS_ASYNCIO) from None
-        setup = replace(self._setup.given(changes), caller=caller)
+        setup = self._given(changes)
         try:
-            return await asyncio.to_thread(lambda: _Run(agent, episodes, setup).report())
+            return await asyncio.to_thread(lambda: _Run(agent, episodes, setup).report(caller))
         finally:
             caller.gave_up.set_result(None)
+
+    def _given(self, changes: dict[str, Any]) -> Setup:
+        """The setup of one run, with its own keywords checked and applied."""
+        own = {name: changes.pop(name) for name in _OWN_KEYWORDS if name in changes}
+        setup = replace(self._setup, **own)
+        return replace(
+            setup,
+            options=override(setup.options, **changes),
+            searching=override(setup.searching, **(setup.stagnation or {})),
+        )
 
 
 def random_id() -> str:
@@ -86,8 +135,7 @@ class _Run:
     """One run: its replays, and where each goes once it is judged."""
 
     def __init__(self, agent: Agents, episodes: Iterable[EpisodeSpec], setup: Setup) -> None:
-        searching = override(setup.searching, **(setup.stagnation or {}))
-        self.setup = replace(setup, searching=searching)
+        self.setup = setup
         self.agents = agent if isinstance(agent, Mapping) else {setup.agent_type: agent}
         episodes = checked_episodes(episodes)
         planned = len(episodes) * setup.options.k
@@ -98,7 +146,7 @@ class _Run:
         # The jobs that each replay must take in order: all under a lever with state, else one.
         self.chains: list[list[Job]] = []
         for name, one in self.agents.items():
-            jobs = [Job(name, one, episode, at, self.setup) for at, episode in enumerate(episodes)]
+            jobs = [Job(name, one, episode, at, setup) for at, episode in enumerate(episodes)]
             self.jobs += jobs
             self.chains += [jobs] if keeps_state(one) else [[job] for job in jobs]
 
@@ -116,7 +164,7 @@ class _Run:
         self.notices: list[Problem] = []
         self.done = self.reused = 0
 
-    def report(self) -> ReplayReport:
+    def report(self, caller: Caller) -> ReplayReport:
         setup = self.setup
         if self.log:
             self._hash_code_and_inputs()
@@ -124,17 +172,23 @@ class _Run:
             self._continue_last_attempt()
 
         replays = range(setup.options.k)
-        is_async = all(map(iscoroutinefunction, self.agents.values()))
-        schedule = Schedule(setup.executor, setup.options.concurrency, is_async, setup.caller)
         with appending(Path(self.log)) if self.log else nullcontext() as append:
             self._advance(0)
-            schedule.run(self._play(*chain, append) for chain in product(self.chains, replays))
+            has_judge = any(job.benchmark.has_judge for job in self.jobs)
+            Schedule(
+                (self._play(*chain, append) for chain in product(self.chains, replays)),
+                caller,
+                setup.executor,
+                setup.options.concurrency,
+                is_async=all(map(iscoroutinefunction, self.agents.values())),
+                is_quick=not (has_judge or setup.key or self.logged),
+            ).run()
         if setup.resume:
             self._note(
                 f"reused {self.reused:,} of {count(self.done, 'replay')} of run '{setup.run_id}'"
             )
 
-        by_name = {(job.agent_type, job.id): job for job in self.jobs}
+        by_name = {(job.names["agent_type"], job.id): job for job in self.jobs}
         source = Source(
             notices=tuple(self.notices),
             reused=self.reused,
