@@ -17,7 +17,7 @@ from pytest_gates.loop.schemas.fields import OntologyField
 _SQLITE_HEADER = b"SQLite format 3\0"
 _COMPLETED = "lineage.generation.completed"
 _REWOUND = "lineage.rewound"
-_DAMAGE = (GatesError, ValueError, LookupError, TypeError, AttributeError, RecursionError)
+_DAMAGE = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 _QUERY = """
     SELECT id, aggregate_id, event_type, payload FROM events
     WHERE aggregate_type = 'lineage' AND event_type IN ('lineage.created', ?, ?)

@@ -41,3 +41,20 @@ def test_a_blank_section_is_refused_and_an_unknown_one_is_pointed_out(tree):
     misspelt = ("ledger", "add", "gaol", "k", "v", "--source=inference")
     assert "did you mean 'goal'" in tree.gates(*misspelt).err
     assert "new section" not in tree.gates(*misspelt).err
+
+
+def test_why_gives_each_entry_with_its_line_and_standing(tree):
+    tree.gates("ledger", "add", "goal", "k", "guess", "--source=inference", "--rationale=Likely")
+    tree.gates("ledger", "add", "goal", "k", "[from-code] seen", "--source=repo_fact")
+    tree.gates("ledger", "settle", "goal", "k", "chosen")
+
+    lines = tree.gates("ledger", "why", "goal", "K").out.splitlines()
+
+    assert lines[:4] == [
+        "line 4: guess",
+        "  inference, model_inferred, confidence 0.5",
+        "  weak; superseded by user_goal 'chosen', which a person decided later",
+        "  rationale: Likely",
+    ]
+    assert "  observed; context only, which decides nothing" in lines
+    assert lines[-1] == "  confirmed; in force"

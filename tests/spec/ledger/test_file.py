@@ -165,3 +165,25 @@ def test_a_copy_is_not_blamed_for_the_credential_in_its_original(tree):
 
     assert TOKEN not in tree.read("copy.yaml")
     assert ledger.check(sections=["non_goals"])
+
+
+def test_a_save_masks_a_credential_in_an_ouroboros_ledger(tree):
+    entry = {"key": "k", "value": f"use {TOKEN}", "source": "user_goal", "status": "confirmed"}
+    tree.write({"o.json": json.dumps({"ledger": {"sections": {"goal": {"entries": [entry]}}}})})
+    ledger = Ledger.load("o.json")
+    assert [remark.rule for remark in ledger.check(sections=["goal"]).remarks] == ["credential"]
+
+    ledger.save("o.json")
+
+    assert TOKEN not in tree.read("o.json")
+    assert ledger.check(sections=["goal"])
+
+
+def test_a_yaml_ledger_is_not_saved_past_its_limit(tree, monkeypatch):
+    tree.write({"ledger.yaml": TYPED})
+    monkeypatch.setattr(file, "MAX_YAML_BYTES", len(TYPED) + 10)
+
+    outcome = tree.gates("ledger", "add", "goal", "k", "v", "--source=inference")
+
+    assert (outcome.code, "save the ledger as a .json file" in outcome.err) == (2, True)
+    assert tree.read("ledger.yaml") == TYPED

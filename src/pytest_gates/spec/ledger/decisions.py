@@ -13,7 +13,7 @@ from pytest_gates.core.errors import GatesError
 from pytest_gates.core.files.writing import locked
 from pytest_gates.core.gc_pause import without_collection
 from pytest_gates.core.masking import mask
-from pytest_gates.core.verdict import Remark, Verdict, assert_passed
+from pytest_gates.core.verdict import Place, Remark, Verdict, assert_passed
 from pytest_gates.core.words import some, suggest
 from pytest_gates.spec.ledger.contest import Contest, standings
 from pytest_gates.spec.ledger.entry import (
@@ -28,7 +28,7 @@ from pytest_gates.spec.ledger.entry import (
     section_name,
 )
 from pytest_gates.spec.ledger.file import LedgerFile
-from pytest_gates.spec.ledger.gate import judge_ledger, section_status
+from pytest_gates.spec.ledger.gate import credential_remark, judge_ledger, section_status
 from pytest_gates.spec.ledger.leaks import find_leaks
 
 _MOST_KEYS_TO_SUGGEST_FROM = 2000
@@ -165,20 +165,19 @@ class Ledger:
         label = os.fspath(path)
         with locked(Path(path), label):
             file = LedgerFile(Path(path), label, must_exist=False)
-            missing = self._missing_from(file)
-            file.append(missing)
-        self._mirror(file, file.entries + missing)
+            file.append(self._missing_from(file))
+        self._mirror(file)
 
-    def _mirror(self, file: LedgerFile, entries: list[Entry]) -> None:
-        """Start afresh from a file that holds `entries`."""
-        self._recorded = entries
+    def _mirror(self, file: LedgerFile) -> None:
+        """Start afresh from a file."""
+        self._recorded = file.entries
         self._contests.clear()
-        for entry in entries:
+        for entry in file.entries:
             self._contests[key_of(entry)].add(entry)
         self._label = file.label
         self._real_path = os.path.realpath(file.path)
-        self._saved_count = len(entries)
-        self._credential_remarks = list(file.credential_remarks())
+        self._saved_count = len(file.entries)
+        self._credential_remarks = list(file.comment_remarks())
 
     def _record(self, entry: Entry) -> Entry:
         self._recorded.append(entry)
@@ -227,6 +226,14 @@ def open_ledger(
     """Load a ledger that is gated under a project's `options`. `label` is its name in messages."""
     file = LedgerFile(path, label, must_exist=must_exist)
     ledger = Ledger()
-    ledger._mirror(file, file.entries)
+    ledger._mirror(file)
     ledger._options = options or SpecOptions()
+
+    # An entry's credential stands in the file until a save masks it.
+    unmasked = [
+        credential_remark(Place(label, entry.line), some(entry.masked), full_key(entry))
+        for entry in file.entries
+        if entry.masked
+    ]
+    ledger._credential_remarks = unmasked + ledger._credential_remarks
     return ledger

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from enum import StrEnum, auto
+from enum import StrEnum
 from typing import Any
 
 from pytest_gates.core.config.declaring import argument
@@ -18,26 +18,26 @@ OBSERVATION_MARK = re.compile(r"\[from-(?:code|repo|research|data)\]", re.IGNORE
 class Source(StrEnum):
     """What a value rests on, strongest first."""
 
-    USER_GOAL = auto()
-    REPO_FACT = auto()
-    EXISTING_CONVENTION = auto()
-    NON_GOAL = auto()
-    USER_PREFERENCE = auto()
-    CONSERVATIVE_DEFAULT = auto()
-    INFERENCE = auto()
-    ASSUMPTION = auto()
-    AUTO_FILL_INFERENCE = auto()
-    BLOCKER = auto()
+    USER_GOAL = "user_goal"
+    REPO_FACT = "repo_fact"
+    EXISTING_CONVENTION = "existing_convention"
+    NON_GOAL = "non_goal"
+    USER_PREFERENCE = "user_preference"
+    CONSERVATIVE_DEFAULT = "conservative_default"
+    INFERENCE = "inference"
+    ASSUMPTION = "assumption"
+    AUTO_FILL_INFERENCE = "auto_fill_inference"
+    BLOCKER = "blocker"
 
 
 class Provenance(StrEnum):
     """How a value was decided."""
 
-    USER_CONFIRMED = auto()
-    MAINTAINER_POLICY = auto()
-    LATERAL_CONSENSUS = auto()
-    MODEL_INFERRED = auto()
-    TIMEOUT_DEFAULT = auto()
+    USER_CONFIRMED = "user_confirmed"
+    MAINTAINER_POLICY = "maintainer_policy"
+    LATERAL_CONSENSUS = "lateral_consensus"
+    MODEL_INFERRED = "model_inferred"
+    TIMEOUT_DEFAULT = "timeout_default"
 
 
 class Status(StrEnum):
@@ -46,14 +46,14 @@ class Status(StrEnum):
     `missing` is said of a section only, and `observed` of an observation.
     """
 
-    CONFIRMED = auto()
-    DEFAULTED = auto()
-    INFERRED = auto()
-    WEAK = auto()
-    CONFLICTING = auto()
-    BLOCKED = auto()
-    OBSERVED = auto()
-    MISSING = auto()
+    CONFIRMED = "confirmed"
+    DEFAULTED = "defaulted"
+    INFERRED = "inferred"
+    WEAK = "weak"
+    CONFLICTING = "conflicting"
+    BLOCKED = "blocked"
+    OBSERVED = "observed"
+    MISSING = "missing"
 
 
 GUESSES = (Provenance.MODEL_INFERRED, Provenance.TIMEOUT_DEFAULT)

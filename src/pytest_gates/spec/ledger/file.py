@@ -1,10 +1,14 @@
 """Reading and adding to a ledger's file: our own, as YAML or JSON, or Ouroboros's.
 
 Entries are only ever appended, in the form that the file has, so comments stay and merges are easy.
+
+Ouroboros believes each stored status, while we work today's out from the one first recorded. So
+its file holds today's status, and the first one is noted as evidence: it refuses an unknown key.
 """
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -19,22 +23,17 @@ from pytest_gates.core.files.reading import MAX_FILE_BYTES, MEGABYTE, TextFile, 
 from pytest_gates.core.files.writing import write_file
 from pytest_gates.core.masking import find_credentials
 from pytest_gates.core.verdict import Place, Remark
-from pytest_gates.core.words import some
+from pytest_gates.spec.ledger.contest import standings
 from pytest_gates.spec.ledger.entry import (
     FIRST_STATUS,
     PARSERS,
     TEXT_FIELDS,
     Entry,
-    full_key,
+    Status,
+    key_of,
     new_entry,
 )
 from pytest_gates.spec.ledger.gate import credential_remark
-from pytest_gates.spec.ledger.ouroboros import (
-    SETTLED_EVIDENCE,
-    as_recorded,
-    evidence_of,
-    write_standings,
-)
 
 LEDGER_VERSION = 1
 MAX_YAML_BYTES = MAX_FILE_BYTES
@@ -42,6 +41,9 @@ MAX_JSON_BYTES = 100 * MEGABYTE
 
 _HEADER = "# Decisions, oldest first. `gates ledger show` gives those in force.\n"
 _ENTRY_KEYS = (*TEXT_FIELDS, *PARSERS)
+# What we add to the evidence of an Ouroboros entry.
+_SETTLED = "settled by a person"
+_FIRST_RECORDED = {status: f"first recorded as {status}" for status in Status}
 
 
 class LedgerFile(Fields):
@@ -65,16 +67,14 @@ class LedgerFile(Fields):
         self._entry_nodes: list[Node] = []
         # The text nodes of each entry that holds a credential, with what should replace them.
         self._to_mask: list[tuple[Node, str]] = []
-        self._remarks_on_entries: list[Remark] = []
         # Only a ledger of Ouroboros has these.
         self._sections: Node | None = None
         self._root = parse_document(text, label)
         self._read(self._root)
         self.finish()
 
-    def credential_remarks(self) -> Iterator[Remark]:
-        """A failure for each credential in the file. A save masks all but those in comments."""
-        yield from self._remarks_on_entries
+    def comment_remarks(self) -> Iterator[Remark]:
+        """A failure for each credential in a comment, which a save does not mask."""
         if self._is_json:
             return
         for number, line in enumerate(self._content.text.splitlines(), 1):
@@ -83,10 +83,11 @@ class LedgerFile(Fields):
 
     def append(self, entries: list[Entry]) -> None:
         """Write the file with `entries` added, and any credential that was typed into it masked."""
+        self.entries += entries
         if self._sections:
             text = self._as_ouroboros(self._sections.value, entries)
         elif self._is_json:
-            text = self._as_json(entries)
+            text = self._as_json()
         else:
             text = self._as_yaml(entries)
 
@@ -95,7 +96,6 @@ class LedgerFile(Fields):
             limit = MAX_JSON_BYTES // MEGABYTE
             self._refuse(f"would pass the limit of {limit} MB, and is unchanged")
         write_file(self.path, data, self.label)
-        self._remarks_on_entries.clear()
 
     def _read(self, root: Node) -> None:
         """Read `entries` in our form, or `sections` in Ouroboros's."""
@@ -123,7 +123,18 @@ class LedgerFile(Fields):
             parts = self.mapping(section, f"section '{name}'", ("entries",), ignore_others=True)
             for node in self.items(parts.get("entries"), "entries"):
                 self._read_entry(node, name)
-        self.entries = as_recorded(self.entries, self._entry_nodes)
+
+        # Where the first statuses no longer lead to the stored ones, Ouroboros has decided since,
+        # and its word stands.
+        stored = self.entries
+        first = list(map(_as_first_recorded, stored, self._entry_nodes))
+        decided_since = set()
+        for entry, theirs, ours in zip(stored, _statuses(stored), _statuses(first), strict=True):
+            if theirs is not ours:
+                decided_since.add(key_of(entry))
+        for position, entry in enumerate(first):
+            if key_of(entry) not in decided_since:
+                stored[position] = entry
 
     def _read_entry(self, node: Node, section: str | None) -> None:
         """Add one entry, or complain about it. In Ouroboros's form it stands in a `section`."""
@@ -139,7 +150,7 @@ class LedgerFile(Fields):
         given = {"section": section} | {name: self._field(parts, name) for name in parts}
         if len(self.problems) > problems_before:
             return
-        if section and SETTLED_EVIDENCE in evidence_of(node):
+        if section and _SETTLED in _evidence_of(node):
             given["settled"] = True
         try:
             entry = new_entry(node.line, **given)
@@ -150,10 +161,6 @@ class LedgerFile(Fields):
         self.entries.append(entry)
         self._entry_nodes.append(node)
         if entry.masked:
-            remark = credential_remark(
-                Place(self.label, node.line), some(entry.masked), full_key(entry)
-            )
-            self._remarks_on_entries.append(remark)
             for key in parts.keys() & TEXT_FIELDS:
                 self._to_mask.append((parts[key], getattr(entry, key)))
 
@@ -175,28 +182,43 @@ class LedgerFile(Fields):
         for node, masked_text in self._to_mask:
             node.value = masked_text
 
-        added = []
         for entry in entries:
             fields = _fields(entry) | {"status": entry.status}
             if fields.pop("settled", False):
-                fields["evidence"] = [SETTLED_EVIDENCE]
+                fields["evidence"] = [_SETTLED]
             section = sections.setdefault(fields.pop("section"), Node({}))
             # A section, or its list of entries, may be null.
             section.value = section.value or {}
             section.value.setdefault("name", Node(entry.section))
             listed = section.value.setdefault("entries", Node([]))
             listed.value = listed.value or []
-            added.append(from_python(fields))
-            listed.value.append(added[-1])
-        write_standings(self.entries + entries, self._entry_nodes + added)
+            node = from_python(fields)
+            listed.value.append(node)
+            self._entry_nodes.append(node)
+        self._write_standings()
 
         document = self._root.to_python()
         document.get("ledger", document).setdefault("question_history", [])
         text = json.dumps(document, indent=2, ensure_ascii=False) + "\n"
         return text.replace("\n", self._content.newline)
 
-    def _as_json(self, entries: list[Entry]) -> str:
-        lines = ",\n".join(f"  {flow_text(_fields(entry))}" for entry in self.entries + entries)
+    def _write_standings(self) -> None:
+        """Give the node of each entry the status that the entry has today."""
+        today = _statuses(self.entries)
+        for entry, node, status in zip(self.entries, self._entry_nodes, today, strict=True):
+            stored = node.value.get("status", Node(None)).value
+            if entry.status is Status.OBSERVED and stored not in (Status.OBSERVED, Status.WEAK):
+                # Ouroboros recorded this fact itself, and its run builds on it.
+                continue
+            node.value["status"] = Node(status)
+            evidence = [item for item in _evidence_of(node) if item not in _FIRST_RECORDED.values()]
+            if status is not entry.status:
+                evidence.append(_FIRST_RECORDED[entry.status])
+            if evidence != _evidence_of(node):
+                node.value["evidence"] = from_python(evidence)
+
+    def _as_json(self) -> str:
+        lines = ",\n".join(f"  {flow_text(_fields(entry))}" for entry in self.entries)
         text = f'{{"version": {LEDGER_VERSION}, "entries": [\n{lines}\n]}}\n'
         return text.replace("\n", self._content.newline)
 
@@ -213,7 +235,7 @@ class LedgerFile(Fields):
 
         if is_new:
             # JSON may be longer, and a new file has no comment to lose.
-            return text if self._fits_yaml(text) else self._as_json(entries)
+            return text if self._fits_yaml(text) else self._as_json()
         if not self._fits_yaml(text):
             limit = f"{MAX_YAML_BYTES // MEGABYTE} MB for YAML"
             self._refuse(f"would pass the limit of {limit}; save the ledger as a .json file")
@@ -221,7 +243,7 @@ class LedgerFile(Fields):
         # An edit that would not read back whole is never saved.
         listed = top_node(parse_document(text, self.label), "entries")
         read_back = len(self.items(listed, "entries"))
-        if read_back != len(self.entries + entries):
+        if read_back != len(self.entries):
             cause = f"is laid out so that entries cannot be added ({read_back} read back)"
             self._refuse(f"{cause}, and is unchanged")
         return text
@@ -244,3 +266,26 @@ def _fields(entry: Entry) -> dict[str, Any]:
     if entry.settled:
         fields["settled"] = True
     return fields
+
+
+def _evidence_of(entry: Node) -> list[object]:
+    evidence = entry.value.get("evidence", Node(None)).to_python()
+    if evidence is None:
+        return []
+    return evidence if isinstance(evidence, list) else [evidence]
+
+
+def _statuses(entries: list[Entry]) -> list[Status]:
+    """Today's statuses. Ouroboros has none for an observation, so that is weak."""
+    return [
+        Status.WEAK if entry.status is Status.OBSERVED else entry.status
+        for entry in standings(entries)
+    ]
+
+
+def _as_first_recorded(entry: Entry, node: Node) -> Entry:
+    evidence = _evidence_of(node)
+    for status, note in _FIRST_RECORDED.items():
+        if note in evidence:
+            return replace(entry, status=status)
+    return entry
