@@ -129,3 +129,10 @@ def test_a_pin_outlasts_rewrapping_and_not_an_edit(tree):
     score_spec("spec.md", lambda prompt: GOOD if "write a header" in prompt else "")
     assert failures(tree, KIRO.replace("Export the", "Export\nthe")) == []
     assert failures(tree, KIRO + "\n## Notes\nUTF-8\n") == [(1, "stale-score")]
+
+
+def test_each_row_of_a_table_of_criteria_is_one(tree):
+    table = "| Input | Output |\n|---|---|\n| No task | A header |\n| One task | Two rows |\n"
+    tree.write({"spec.md": KIRO.partition("1. WHEN")[0] + table})
+    criteria = [criterion.description for criterion in load_spec("spec.md").criteria]
+    assert criteria == ["No task | A header", "One task | Two rows"]

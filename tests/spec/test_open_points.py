@@ -17,6 +17,7 @@ def kinds(text):
         "_TBD_",
         "TODO: list the formats",
         "TODO(ann): decide",
+        "todo: list the formats",
         "TODO decide on the format",
         "Exports the report. FIXME",
         "Export as TODO",
@@ -83,6 +84,10 @@ def test_blanks(text):
         "Click [Save] under [tool.gates]",
         "It takes 3 < n and n > 1, and fails fast",
         "Run open <name> to start",
+        "TODO_LIMIT caps the list",
+        "The report contains no TBD",
+        "The [x clear] button removes the file",
+        "<details>",
     ],
 )
 def test_finished_text(text):
