@@ -23,7 +23,7 @@ from pytest_gates.loop.outputs import is_nothing, scalars_in
 from pytest_gates.loop.schemas.delta import compute_delta, fields_by_name, is_instance
 from pytest_gates.loop.schemas.fields import OntologyField
 from pytest_gates.loop.schemas.json_schema import is_json_schema
-from pytest_gates.loop.snapshots import Similarity, Snapshot, take_snapshot
+from pytest_gates.loop.snapshots import Similarity, Snapshot
 
 _MAX_ROWS = 40
 
@@ -88,7 +88,7 @@ class ConvergenceTracker:
 
         `similarity(old, new)` replaces the built-in measure, and returns a number from 0 to 1.
         """
-        snapshot = take_snapshot(value, similarity)
+        snapshot = Snapshot(value, similarity)
         return self._add((), snapshot, criteria, settings, is_empty=is_nothing(value))
 
     def rewind(self, to: int) -> None:
@@ -97,11 +97,10 @@ class ConvergenceTracker:
             raise GatesError(
                 f"cannot rewind to {to!r}: the generations are 1 to {len(self._history)}"
             )
-        self._lineage = []
-        number: int | None = to
-        while number:
-            self._lineage.insert(0, self._history[number - 1])
-            number = self._lineage[0].parent
+
+        self._lineage = [self._history[to - 1]]
+        while parent := self._lineage[0].parent:
+            self._lineage.insert(0, self._history[parent - 1])
 
     def assert_converged(self, within: int | None = None) -> None:
         """Assert that the loop stands converged, since generation `within` at the latest."""
@@ -163,10 +162,28 @@ class ConvergenceTracker:
         if is_empty:
             states[HAS_RESULT] = False
         self._is_end_unread = self._are_regressions_unread = True
+
         number = len(self._history) + 1
         draft = Generation(number, None, schema, states, None, Action.CONTINUE, None, snapshot)
         if self._lineage:
-            draft = _as_child_of(self._lineage[-1], draft)
+            parent = self._lineage[-1]
+            if _comparison(parent) != _comparison(draft):
+                raise GatesError(
+                    f"generation {number} is {_comparison(draft)}, and generation "
+                    f"{parent.number} is {_comparison(parent)}; record them all in one way"
+                )
+
+            # A loop cannot converge by ceasing to report what fails.
+            carried_over = dict.fromkeys(parent.not_passing)
+            carried_over.pop(HAS_RESULT, None)
+            draft = replace(
+                draft,
+                parent=parent.number,
+                criteria=carried_over | states,
+                delta=compute_delta(parent.fields, schema),
+                similarity=similarity_of(parent, draft),
+            )
+
         generation = replace(draft, action=next_action([*self._lineage, draft], options))
         self._threshold = options.threshold
         self._history.append(generation)
@@ -175,24 +192,6 @@ class ConvergenceTracker:
 
     def _failure(self, *headlines: str) -> str:
         return "\n".join([*map(printable, headlines), self.explain()])
-
-
-def _as_child_of(parent: Generation, generation: Generation) -> Generation:
-    if _comparison(parent) != _comparison(generation):
-        raise GatesError(
-            f"generation {generation.number} is {_comparison(generation)}, and generation "
-            f"{parent.number} is {_comparison(parent)}; record them all in one way"
-        )
-    # A loop cannot converge by ceasing to report what fails.
-    carried_over = dict.fromkeys(parent.not_passing)
-    carried_over.pop(HAS_RESULT, None)
-    return replace(
-        generation,
-        parent=parent.number,
-        criteria={**carried_over, **generation.criteria},
-        delta=compute_delta(parent.fields, generation.fields),
-        similarity=similarity_of(parent, generation),
-    )
 
 
 def _comparison(generation: Generation) -> str:
@@ -208,9 +207,9 @@ def _content_of(fields: Any) -> Snapshot | None:
     if not (is_dict or is_instance(fields)):
         return None
     try:
-        snapshot = take_snapshot(fields)
+        snapshot = Snapshot(fields)
     except GatesError:  # It holds itself, as a tree with parent links does.
-        return take_snapshot(repr(fields))
+        return Snapshot(repr(fields))
     names_types = all(isinstance(part, str) and part for part in scalars_in(snapshot.value))
     return None if is_dict and names_types else snapshot
 

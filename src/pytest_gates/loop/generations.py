@@ -64,7 +64,7 @@ class Generation:
 
     @property
     def _passes(self) -> int:
-        return len(self.criteria) - len(self.not_passing)
+        return sum(map(bool, self.criteria.values()))
 
     @property
     def _content_changed(self) -> bool:
@@ -149,9 +149,8 @@ def generation_row(
 def _decide(similarities: list[Fraction], generation: int, options: ConvergenceOptions) -> Action:
     if generation >= options.max_generations:
         return Action.CAPPED
-    if generation < options.min_generations or len(similarities) < options.window:
-        return Action.CONTINUE
-    if min(similarities[-options.window :]) < options.threshold:
+    is_early = generation < options.min_generations or len(similarities) < options.window
+    if is_early or min(similarities[-options.window :]) < options.threshold:
         return Action.CONTINUE
     return Action.CONVERGED
 

@@ -16,9 +16,9 @@ Normaliser = Callable[[str], Any]
 _COLOUR = re.compile("\x1b\\[[0-9;]{0,40}m")
 
 
-def comparable_text(value: Any, options: StagnationOptions, normalise: Normaliser | None) -> str:
+def comparable_text(text: str, options: StagnationOptions, normalise: Normaliser | None) -> str:
     """The text to compare: plain, and without what the user asked to ignore."""
-    text = plain_text(as_text(value))
+    text = plain_text(text)
     for pattern in options.ignore_patterns:
         text = pattern.sub("", text)
     return canonical(normalise(text)) if normalise else text

@@ -5,7 +5,6 @@ import math
 import re
 from collections.abc import Callable
 from copy import deepcopy
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
@@ -23,27 +22,28 @@ Similarity = Callable[[Any, Any], float]
 _WORD = re.compile(r"[^\W\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]+|\S")
 
 
-@dataclass(frozen=True)
 class Snapshot:
-    """A value as it was when recorded, since a loop may go on changing it in place."""
+    """A value as it was when recorded, since a loop may go on changing it in place.
 
-    value: Any
-    similarity: Similarity | None = None
+    It is copied as it is for a user's `similarity`, and as plain data for ours.
+    """
+
+    def __init__(self, value: Any, similarity: Similarity | None = None) -> None:
+        if similarity is not None and not callable(similarity):
+            raise GatesError(
+                f"similarity is {quoted(similarity)}: expected a function of two values"
+            )
+
+        self.similarity = similarity
+        try:
+            self.value = deepcopy(value) if similarity else json.loads(canonical(value))
+        except (TypeError, ValueError, RecursionError) as error:
+            raise GatesError(f"a {type(value).__name__} cannot be recorded: {error}") from error
 
     def likeness_to(self, earlier: "Snapshot") -> Fraction:
         if self.similarity is None:
             return _likeness(earlier.value, self.value)
         return argument("the similarity", self.similarity(earlier.value, self.value), score)
-
-
-def take_snapshot(value: Any, similarity: Similarity | None = None) -> Snapshot:
-    """Copy a value: as it is for a user's `similarity`, and as plain data for ours."""
-    if similarity is not None and not callable(similarity):
-        raise GatesError(f"similarity is {quoted(similarity)}: expected a function of two values")
-    try:
-        return Snapshot(deepcopy(value) if similarity else json.loads(canonical(value)), similarity)
-    except (TypeError, ValueError, RecursionError) as error:
-        raise GatesError(f"a {type(value).__name__} cannot be recorded: {error}") from error
 
 
 def _likeness(old: Any, new: Any) -> Fraction:
@@ -56,10 +56,7 @@ def _likeness(old: Any, new: Any) -> Fraction:
         if len(old) == len(new):
             return min(map(_likeness, old, new), default=Fraction(1))
         return _shared_in_order(list(map(canonical, old)), list(map(canonical, new)))
-    return _scalar_likeness(old, new)
 
-
-def _scalar_likeness(old: Any, new: Any) -> Fraction:
     if _is_number(old) and _is_number(new):
         smaller, larger = sorted((exact(old), exact(new)), key=abs)
         return max(smaller / larger, Fraction(0)) if larger else Fraction(1)

@@ -227,7 +227,7 @@ def archive(tmp_path, samples, module=zipfile, method=zipfile.ZIP_DEFLATED):
 
 def test_an_archive_has_its_samples_in_order_with_their_attachments(tmp_path):
     path = archive(tmp_path, [sample(10), sample(2)])
-    runs = read_trace(path, label="log")
+    runs = read_trace(path)
     assert [(run.trial, steps_of(run)) for run in runs] == [(2, [STEP] * 3), (10, [STEP] * 3)]
     assert not check_trace(path).passed
 
@@ -235,20 +235,20 @@ def test_an_archive_has_its_samples_in_order_with_their_attachments(tmp_path):
 def test_an_archive_may_be_compressed_with_zstandard(tmp_path):
     name = "zipfile" if sys.version_info >= (3, 14) else "backports.zstd.zipfile"
     module = pytest.importorskip(name)
-    [run] = read_trace(archive(tmp_path, [sample(1)], module, module.ZIP_ZSTANDARD), label="log")
+    [run] = read_trace(archive(tmp_path, [sample(1)], module, module.ZIP_ZSTANDARD))
     assert steps_of(run) == [STEP] * 3
 
 
 def test_a_cut_off_archive_is_refused(tmp_path):
     path = archive(tmp_path, [sample(1)])
     path.write_bytes(path.read_bytes()[:-30])
-    with pytest.raises(GatesError, match="log: is a zip that is damaged or cut off"):
-        read_trace(path, label="log")
+    with pytest.raises(GatesError, match=r"log\.eval: is a zip that is damaged or cut off"):
+        read_trace(path)
 
 
 def test_an_archive_with_a_strange_sample_is_refused(tmp_path):
     with pytest.raises(GatesError, match=r"7_epoch_1\.json lacks the usual keys"):
-        read_trace(archive(tmp_path, [{"epoch": 1}]), label="log")
+        read_trace(archive(tmp_path, [{"epoch": 1}]))
 
 
 def test_an_inspect_subagent_is_a_run():

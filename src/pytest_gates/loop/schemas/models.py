@@ -9,6 +9,9 @@ from typing import Any, ForwardRef, NamedTuple, get_args, get_origin, get_type_h
 from pytest_gates.core.documents.json_reader import canonical
 from pytest_gates.loop.schemas.fields import OntologyField, make_field, type_name
 
+# `typing.is_typeddict` does not know those of typing_extensions, which pydantic asks for.
+_TYPED_DICT_MARK = "__required_keys__"
+
 
 class _Declaration(NamedTuple):
     name: str
@@ -22,8 +25,8 @@ class _Declaration(NamedTuple):
 
 
 def is_model(schema: Any) -> bool:
-    is_pydantic = hasattr(schema, "__pydantic_complete__")
-    return is_pydantic or dataclasses.is_dataclass(schema) or _is_typed_dict(schema)
+    is_marked = hasattr(schema, "__pydantic_complete__") or hasattr(schema, _TYPED_DICT_MARK)
+    return is_marked or dataclasses.is_dataclass(schema)
 
 
 def model_fields(model: Any) -> list[OntologyField]:
@@ -61,7 +64,7 @@ def _declarations(model: Any) -> list[_Declaration]:
             )
             for field in dataclasses.fields(model)
         ]
-    if _is_typed_dict(model) or hasattr(model, "_field_defaults"):
+    if hasattr(model, _TYPED_DICT_MARK) or hasattr(model, "_field_defaults"):
         annotations = getattr(model, "__annotations__", {})
         return [
             _Declaration(name, _resolved(model, name, annotations[name])) for name in annotations
@@ -71,11 +74,6 @@ def _declarations(model: Any) -> list[_Declaration]:
         _Declaration(name, field.outer_type_, field.field_info.description)
         for name, field in pydantic_1.items()
     ]
-
-
-def _is_typed_dict(kind: Any) -> bool:
-    # `typing.is_typeddict` does not know those of typing_extensions, which pydantic asks for.
-    return isinstance(kind, type) and hasattr(kind, "__required_keys__")
 
 
 def _resolved(model: Any, name: str, annotation: Any) -> Any:

@@ -49,8 +49,7 @@ def trace_verdict(
         if said := repeated_messages(run.messages, options.repeats):
             talk = replace(run, steps=run.messages)
             text = f"is stuck: it said the same {len(said)} times, and called no tool"
-            advice = persona_advice(Pattern.SPINNING)
-            remarks.append(_remark(label, talk, "fail", Pattern.SPINNING, text, said, advice))
+            remarks.append(_remark(label, talk, "fail", Pattern.SPINNING, text, said))
             loops.append(_loop_data(talk, Loop(Pattern.SPINNING, said)))
 
         stuck += bool(loops)
@@ -69,7 +68,7 @@ def _remarks(
     total = len(run.steps)
     for pattern, steps in loops:
         text = f"is stuck at step {steps[-1]}: {pattern}"
-        yield remark("fail", pattern, text, steps, persona_advice(pattern))
+        yield remark("fail", pattern, text, steps)
     if max_steps is not None and total > max_steps:
         text = f"took {count(total, 'step')}, and max-steps is {max_steps:,}"
         yield remark("fail", "max-steps", text, [max_steps + 1])
@@ -87,16 +86,16 @@ def _remark(
     rule: str,
     text: str,
     numbers: Sequence[int],
-    *advice: str,
 ) -> Remark:
     """A remark that shows these steps, at the last of them."""
     name = ", ".join(f"{key} {shown(value)}" for key, value in _names(run).items()) or "the run"
-    line, after, calls = None, 0, []
+    line, after, calls, detail = None, 0, [], []
     for number in numbers:
         step = run.steps[number - 1]
         line, after = step.line, len(run.steps) - number
         call = f"{shown(step.tool)}({shown(step.arguments)}) ->" if step.tool else "says"
         calls.append(f"{call} {shown(step.result)}")
+        detail.append(f"step {number}: {calls[-1]}")
     if after:
         text += f"; {count(after, 'step')} came after it"
 
@@ -105,8 +104,8 @@ def _remark(
         rule,
         f"{name} {text}",
         places=(Place(label, line),) if label else (),
-        detail=tuple(f"step {number}: {call}" for number, call in zip(numbers, calls, strict=True)),
-        advice=advice,
+        detail=tuple(detail),
+        advice=(persona_advice(rule),) if rule in PERSONA_FOR_PATTERN else (),
         key=f"{label} {name}",
         calls=tuple(calls),
     )

@@ -7,7 +7,6 @@ from typing import Any
 
 from pytest_gates.core.documents.json_reader import as_data, parse_json
 from pytest_gates.core.errors import GatesError
-from pytest_gates.core.words import shorten
 
 Item = dict[str, Any]
 
@@ -90,14 +89,6 @@ def type_of(item: Item) -> str:
     return word_at(item, "type")
 
 
-def tool_of(call: Item) -> str:
-    """The name of the tool that a call asks for."""
-    name = first_of(call, "name", "tool_name", "toolname", "function_name", "function")
-    if not name or isinstance(name, dict):
-        raise GatesError(f"a tool call has no name: {shorten(str(list(call)))}")
-    return str(name)
-
-
 def arguments_of(call: Item) -> Any:
     """A call's arguments. Under no key that we know, they are all that is not bookkeeping."""
     for key in _ARGUMENT_KEYS:
@@ -118,19 +109,11 @@ def result_of(content: Any) -> Any:
     return content
 
 
-def texts_in(content: Any) -> list[str]:
-    """What a message says. Its content is text, or a list of texts and blocks."""
-    parts = content if isinstance(content, list) else [content]
-    texts = [(as_item(part) or {}).get("text", part) for part in parts]
-    return [text for text in texts if isinstance(text, str)]
-
-
 def is_injected(content: Any, opening: re.Pattern[str]) -> bool:
     """Whether all of a user's message opens like what a program writes in the user's name."""
-    parts = (
-        [content] if isinstance(content, str) else [part.get("text") for part in items_in(content)]
-    )
-    return all(opening.match(str(part)) for part in parts)
+    if isinstance(content, str):
+        return bool(opening.match(content))
+    return all(opening.match(str(part.get("text"))) for part in items_in(content))
 
 
 def decoded(value: Any) -> Any:

@@ -32,15 +32,14 @@ def file_name(source: Any) -> str | None:
     return None
 
 
-def read_trace(source: Any, formats: Formats = (), label: str | None = None) -> list[Run]:
-    """The runs in a file, or in data such as a list of messages. Errors call a file `label`."""
-    return whole_trace(source, formats, label).runs
+def read_trace(source: Any, formats: Formats = ()) -> list[Run]:
+    """The runs in a file, or in data such as a list of messages."""
+    return whole_trace(source, formats, file_name(source)).runs
 
 
 def whole_trace(source: Any, formats: Formats, label: str | None) -> Trace:
-    """The runs, and what else was noted while they were read."""
+    """The runs, and what else was noted while they were read. Only a file has a `label`."""
     trace = Trace(formats or installed_formats())
-    label = label or file_name(source)
     try:
         for line, record in _records(source, label, trace):
             chunks = as_chunk(record)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from pytest_gates.core.errors import GatesError
 from pytest_gates.core.words import composed, shorten
 from pytest_gates.loop.traces.items import (
     CALL_IDS,
@@ -17,11 +18,8 @@ from pytest_gates.loop.traces.items import (
     first_of,
     require_item,
     result_of,
-    texts_in,
-    tool_of,
     type_of,
 )
-from pytest_gates.loop.traces.unread_calls import unread_calls
 
 _USER = ("user", "human")
 _AGENT = ("assistant", "agent", "ai", "gemini")
@@ -32,6 +30,14 @@ _NO_STEP = re.compile(
     r"(\w+_)?(text|thinking|image|audio|file)|image_url|document|reasoning|refusal|system|summary"
     r"|result|progress|file-history-snapshot|queue-operation|pr-link|turn\.\w+"
 )
+_CALL = re.compile(
+    r"(?:^|[_.:-])call$|^tool$|command_execution$"
+    r"|(?:tool|function)[_. -]?(?:call|use|invocation|invoke|request|exec|execution|start)"
+    r"(?:[_.-]?(?:s|start|started|begin|request|requested|item|event|part))?$",
+    re.IGNORECASE,
+)
+# Deep enough for any envelope. Below that is a tool's own data.
+_MAX_DEPTH = 7
 
 
 @dataclass(slots=True)
@@ -212,18 +218,26 @@ class Trace:
     def add_call(self, call: Item, batch: object = None) -> TraceStep:
         """Add a model's tool call. Without an id, its result is found by the tool's name."""
         inner = as_item(call.get("function") or call.get("custom")) or call
-        tool = tool_of(inner)
-        return self.add_step(_id_in(call) or tool, tool, decoded(arguments_of(inner)), batch)
+        tool = first_of(inner, "name", "tool_name", "toolname", "function_name", "function")
+        if not tool or isinstance(tool, dict):
+            raise GatesError(f"a tool call has no name: {shorten(str(list(inner)))}")
+
+        return self.add_step(_id_in(call) or tool, str(tool), decoded(arguments_of(inner)), batch)
 
     def add_talk(self, speaker: object, content: Any = None) -> None:
         """Note what the user said, or what the agent said without calling a tool."""
         run = self.run
         if speaker in _USER:
             run.user_spoke()
-        elif speaker in _AGENT and (text := " ".join(texts_in(content))).strip():
-            run.messages.append(
-                TraceStep("", None, text, self.line, turn=run.turn, batch=len(run.steps))
-            )
+        if speaker not in _AGENT:
+            return
+
+        parts = content if isinstance(content, list) else [content]
+        texts = [(as_item(part) or {}).get("text", part) for part in parts]
+        said = " ".join(text for text in texts if isinstance(text, str))
+        if said.strip():
+            message = TraceStep("", None, said, self.line, turn=run.turn, batch=len(run.steps))
+            run.messages.append(message)
 
     def add_result(self, item: Item, *, failed: object = False, was_refused: bool = False) -> None:
         """Give the content of a tool's message or block to the call that it names."""
@@ -262,10 +276,21 @@ class Trace:
         """The line of an object inside the item, as the file had it and before `as_item`."""
         return self.positions.get(id(value), self.line)
 
-    def pass_over(self, item: Item) -> None:
-        """Leave out an item that is no step. One that looks like a call after all is an error."""
-        for kind, call in unread_calls(item):
-            self._unread_calls.append((kind, _id_in(require_item(call)), self.line))
+    def pass_over(self, value: Any, key: str = "", depth: int = 0) -> None:
+        """Leave out an item that is no step. Anything in it that looks like a call is an error."""
+        if depth > _MAX_DEPTH:
+            return
+
+        if isinstance(value, list):
+            for member in value:
+                self.pass_over(member, key, depth + 1)
+        elif not isinstance(value, dict):
+            return
+        elif word := _call_word(value, key):
+            self._unread_calls.append((word, _id_in(require_item(value)), self.line))
+        else:
+            for name, child in value.items():
+                self.pass_over(child, str(name), depth + 1)
 
     def pass_over_unknown(self, item: Item) -> None:
         """Leave out an item that no format reads, and count it if its type is new to us."""
@@ -313,6 +338,19 @@ class Trace:
 def _id_in(item: Item, *names: str) -> object:
     # Some servers give every call an empty id.
     return next(filter(None, map(item.get, (*CALL_IDS, *names, "id"))), None)
+
+
+def _call_word(value: Item, key: str) -> str | None:
+    """The word by which an object is called a call, in its key or in its type."""
+    # Under a key such as `tool_calls` there may be only counts.
+    if key != "tool" and _CALL.search(key) and not all(isinstance(n, int) for n in value.values()):
+        return key
+    # A type and a name alone say where something came from, and ask for nothing.
+    if value.keys() - {"type", "name", "namespace"}:
+        for kind in map(value.get, ("type", "kind", "part_kind", "event")):
+            if isinstance(kind, str) and _CALL.search(kind):
+                return kind
+    return None
 
 
 def _is_message(value: Any) -> bool:

@@ -1,6 +1,5 @@
 """The Agent Trajectory Interchange Format of Harbor: each step holds calls and their results."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from pytest_gates.core.errors import GatesError
@@ -52,14 +51,11 @@ class Atif(TraceFormat):
             added = self.trace.add_call(call, batch)
             if contents:
                 added.result = contents[0] if len(contents) == 1 else contents
-        run.other_files += _subagent_files(results)
 
-
-def _subagent_files(results: list[Item]) -> Iterator[str]:
-    for result in results:
-        for reference in items_at(result, "subagent_trajectory_ref"):
-            if path := reference.get("trajectory_path"):
-                yield str(path)
+        for result in results:
+            for reference in items_at(result, "subagent_trajectory_ref"):
+                if path := reference.get("trajectory_path"):
+                    run.other_files.append(str(path))
 
 
 def _pair(calls: list[Item], results: list[Item]) -> list[list[Any]]:

@@ -55,31 +55,30 @@ class Chat(TraceFormat):
         return "role" in item or (isinstance(wrapped, dict) and "role" in wrapped)
 
     def read(self, item: Item) -> None:
+        trace, role, content = self.trace, word_at(item, "role"), item.get("content")
         if "role" not in item:
-            self.trace.read([item["message"]])
-        elif word_at(item, "role") in ("tool", "function"):
-            self.trace.add_result(item)
-        else:
-            self._read_message(item)
+            trace.read([item["message"]])
+            return
+        if role in ("tool", "function"):
+            trace.add_result(item)
+            return
 
-    def _read_message(self, message: Item) -> None:
-        trace, content = self.trace, message.get("content")
-        calls = items_at(message, "tool_calls")
+        calls = items_at(item, "tool_calls")
         for call in calls:
             trace.add_call(call)
         # The older API has one call a message, and no id.
-        if message.get("function_call"):
-            trace.add_call(require_item(message["function_call"]))
+        if item.get("function_call"):
+            trace.add_call(require_item(item["function_call"]))
 
         blocks = items_in(content)
         if not (calls or any(type_of(block).endswith("result") for block in blocks)):
-            trace.add_talk(word_at(message, "role"), content)
+            trace.add_talk(role, content)
         for block in blocks:
             trace.read_block(block)
 
         # Other APIs have messages with a role too, and keep their calls elsewhere.
-        trace.pass_over(without(message, "role", "content", "tool_calls", "function_call"))
-        trace.pass_over(item_at(message, "content"))
+        trace.pass_over(without(item, "role", "content", "tool_calls", "function_call"))
+        trace.pass_over(item_at(item, "content"))
 
 
 class AnthropicBlocks(TraceFormat):

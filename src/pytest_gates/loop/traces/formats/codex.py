@@ -40,7 +40,10 @@ class CodexRollout(TraceFormat):
     def read(self, item: Item) -> None:
         kind, payload = type_of(item), item_at(item, "payload")
         if kind == "session_meta":
-            self._start_session(payload)
+            # A fork's own header is followed by that of its parent.
+            run = self.trace.start_session() if self.trace.run.steps else self.trace.run
+            if "subagent" in item_at(payload, "source"):
+                run.agent = run.agent or payload.get("agent_nickname") or payload.get("id")
         elif "record_type" in item:
             self.trace.pass_over(item)
         elif kind != "response_item":
@@ -53,12 +56,6 @@ class CodexRollout(TraceFormat):
             role, content = payload.get("role"), payload.get("content")
             if role != "user" or not is_injected(content, _INJECTED):
                 self.trace.add_talk(role, content)
-
-    def _start_session(self, meta: Item) -> None:
-        # A fork's own header is followed by that of its parent.
-        run = self.trace.start_session() if self.trace.run.steps else self.trace.run
-        if "subagent" in item_at(meta, "source"):
-            run.agent = run.agent or meta.get("agent_nickname") or meta.get("id")
 
 
 class CodexExec(TraceFormat):

@@ -32,12 +32,11 @@ class LangChain(TraceFormat):
         kind, message = _kind_of(item), unwrapped(item)
         if kind == "human":
             self.trace.add_talk(kind)
-        elif kind == "ai":
-            self._read_calls(message)
-        else:
+            return
+        if kind != "ai":
             self.trace.add_result(message, failed=message.get("status") == "error")
+            return
 
-    def _read_calls(self, message: Item) -> None:
         calls = items_at(message, "tool_calls") + items_at(message, "invalid_tool_calls")
         # The content repeats the calls in the provider's words, and adds those that it ran itself.
         known = {str(call.get("id")) for call in calls}

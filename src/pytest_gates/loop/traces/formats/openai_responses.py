@@ -59,26 +59,25 @@ class ResponseItems(TraceFormat):
         return type_of(item) in _TYPES
 
     def read(self, item: Item) -> None:
-        kind, call_id = type_of(item), item.get("call_id") or item.get("id")
-        if kind in _CALLS:
-            call = item if kind in _NAMED_CALLS else self._built_in_call(item, kind)
-            self.trace.add_call(call)
-            if kind in _HOSTED_CALLS:
-                self._answer(call_id, item.get("error") or first_of(item, *_RESULTS), item)
+        kind = type_of(item)
+        if kind in _NAMED_CALLS:
+            self.trace.add_call(item)
+        elif kind in _CALLS:
+            arguments = first_of(item, *_ARGUMENTS) or arguments_of(item)
+            if kind in _HOSTED_CALLS and not without(arguments, "type"):
+                # The server may not say what was asked, and such calls must not look alike.
+                arguments = {"not recorded": len(self.trace.run.steps) + 1, "action": arguments}
+            name = kind.removesuffix("_call")
+            self.trace.add_call({**item, "name": name, "arguments": arguments})
+
+        if kind in _HOSTED_CALLS:
+            self._answer(item, item.get("error") or first_of(item, *_RESULTS))
         elif kind in _OUTPUTS:
             given = [item[key] for key in _RESULTS if key in item]
-            self._answer(call_id, given[0] if given else arguments_of(item), item)
+            self._answer(item, given[0] if given else arguments_of(item))
 
-    def _built_in_call(self, item: Item, kind: str) -> Item:
-        """The call as that of a function."""
-        arguments = first_of(item, *_ARGUMENTS) or arguments_of(item)
-        if kind in _HOSTED_CALLS and not without(arguments, "type"):
-            # The server does not always say what was asked, and such calls must not look alike.
-            arguments = {"not recorded": len(self.trace.run.steps) + 1, "action": arguments}
-        return {**item, "name": kind.removesuffix("_call"), "arguments": arguments}
-
-    def _answer(self, call_id: object, content: Any, item: Item) -> None:
-        result = result_of(content)
+    def _answer(self, item: Item, content: Any) -> None:
+        call_id, result = item.get("call_id") or item.get("id"), result_of(content)
         # `completed` says only that the call ended, so it is no sign of success.
         failed = item.get("error") or item.get("status") == "failed" or _exited_badly(result)
         refused = isinstance(result, str) and bool(_NEVER_RAN.match(result))

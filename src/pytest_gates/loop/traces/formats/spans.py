@@ -1,7 +1,6 @@
 """OpenTelemetry GenAI and OpenInference spans: the span of a tool is a whole step."""
 
 import re
-from collections.abc import Iterator
 from datetime import UTC, datetime
 from fractions import Fraction
 from operator import attrgetter
@@ -21,12 +20,14 @@ from pytest_gates.loop.traces.items import (
 from pytest_gates.loop.traces.trace import TraceFormat, TraceStep
 
 _OUTER_LISTS = ("resourcespans", "resource_spans", "batches", "spans")
-_INNER_LISTS = (
+_HOLDERS = (
+    *_OUTER_LISTS,
     "scopespans",
     "scope_spans",
     "instrumentationlibraryspans",
     "instrumentation_library_spans",
     "data",
+    "trace",
 )
 _SPAN_IDS = ("spanid", "span_id", "context.span_id")
 _TRACE_IDS = ("traceid", "trace_id", "context.trace_id")
@@ -60,13 +61,25 @@ class Spans(TraceFormat):
         self._spans: dict[tuple[str, object], Span] = {}
 
     def recognises(self, item: Item) -> bool:
-        return _holds_spans(item)
+        if _is_span(item) or any(isinstance(item.get(key), list) for key in _OUTER_LISTS):
+            return True
+
+        # Jaeger, Phoenix and Tempo answer a query with one of these keys, which others use too.
+        data = item.get("data")
+        inner = as_item(data[0] if isinstance(data, list) and data else item.get("trace"))
+        return inner is not None and self.recognises(inner)
 
     def read(self, item: Item) -> None:
-        for written in _spans_in(item):
-            span = Span(written, self.trace.line)
+        keys = [key for key in _HOLDERS if key in item]
+        if _is_span(item) or (not keys and item.keys() & {"attributes", "tags"}):
+            span = Span(item, self.trace.line)
             # An exporter that retries sends a span twice.
             self._spans.setdefault((span.trace_id, span.span_id or span), span)
+            return
+
+        for key in keys:
+            for child in [item_at(item, key)] if key == "trace" else items_at(item, key):
+                self.read(child)
 
     def finish(self) -> None:
         spans = self._spans.values()
@@ -146,29 +159,6 @@ class Span:
         return self.name.startswith("execute_tool") or bool(first_of(self.attributes, *_NAMES[:-1]))
 
 
-def _holds_spans(item: Item) -> bool:
-    if _is_span(item) or any(isinstance(item.get(key), list) for key in _OUTER_LISTS):
-        return True
-    # Jaeger, Phoenix and Tempo answer a query with one of these keys, which others use too.
-    data = item.get("data")
-    inner = as_item(data[0] if isinstance(data, list) and data else item.get("trace"))
-    return inner is not None and _holds_spans(inner)
-
-
-def _spans_in(item: Item) -> Iterator[Item]:
-    if _is_span(item):
-        yield item
-        return
-    lists = [items_at(item, key) for key in _OUTER_LISTS + _INNER_LISTS if key in item]
-    if "trace" in item:
-        lists.append([item_at(item, "trace")])
-    if not lists and ("attributes" in item or "tags" in item):
-        yield item
-    for children in lists:
-        for child in children:
-            yield from _spans_in(child)
-
-
 def _is_span(item: Item) -> bool:
     if "attributes" in item:
         return "name" in item and "type" not in item
@@ -179,7 +169,7 @@ def _is_span(item: Item) -> bool:
 
 def _attributes(written: Any) -> Item:
     if isinstance(written, list):
-        return {str(key).lower(): value for key, value in _pairs({"values": written}).items()}
+        return {key.lower(): value for key, value in _pairs({"values": written}).items()}
     flat: Item = {}
     for key, value in (as_item(written) or {}).items():
         flat[key] = value

@@ -46,20 +46,21 @@ class MiniSweAgent(TraceFormat):
     def recognises(self, item: Item) -> bool:
         if "trajectory_format" in item:
             return str(item["trajectory_format"]).startswith("mini-swe-agent")
-        if "extra" in item and {"actions", "returncode"} & item_at(item, "extra").keys():
+        if {"actions", "returncode"} & item_at(item, "extra").keys():
             return True
         if word_at(item, "role") == "assistant":
             return bool(_OPENING.search(_text_of(item)))
         return word_at(item, "role") == "user" and self._is_output(item)
 
     def read(self, item: Item) -> None:
+        extra = item_at(item, "extra")
         if "trajectory_format" in item:
             run = self._own_run = self.trace.start_run(item.get("instance_id"))
             run.ended_at_cap = item_at(item, "info").get("exit_status") == "LimitsExceeded"
             self.trace.read(items_at(item, "messages"))
-        elif "actions" in item_at(item, "extra"):
+        elif "actions" in extra:
             self._own_run = self.trace.run
-            for action in items_at(item_at(item, "extra"), "actions"):
+            for action in items_at(extra, "actions"):
                 self.trace.add_step(
                     action.get("tool_call_id") or _TOOL, _TOOL, action.get("command", action)
                 )

@@ -4,7 +4,6 @@ import inspect
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.hooks import call_hook, conftests_with, plugin_name
@@ -61,19 +60,18 @@ BUILT_IN: Formats = (
 
 def project_formats(root: Path, loaded: Sequence[object] = ()) -> Formats:
     """Those of a project's conftest.py files, and then the installed ones."""
-    conftests = conftests_with(HOOK, root, loaded)
-    return *_checked(call_hook(HOOK, conftests, installed=False)), *installed_formats()
+    return *_offered(conftests_with(HOOK, root, loaded), installed=False), *installed_formats()
 
 
 @cache
 def installed_formats() -> Formats:
     """The built-in formats come last, so that a package's own can take an item from them."""
-    return *_checked(call_hook(HOOK, [])), *BUILT_IN
+    return *_offered([], installed=True), *BUILT_IN
 
 
-def _checked(offers: list[tuple[object, list[Any]]]) -> Formats:
+def _offered(plugins: Sequence[object], *, installed: bool) -> Formats:
     formats = []
-    for plugin, offered in offers:
+    for plugin, offered in call_hook(HOOK, plugins, installed=installed):
         for kind in offered:
             is_format = isinstance(kind, type) and issubclass(kind, TraceFormat)
             if not is_format or inspect.isabstract(kind):
