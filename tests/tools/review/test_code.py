@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from helpers import BOTH_GATES, CONFIG, PASSING_TEST, allowlist, branchy, copy
@@ -175,3 +177,10 @@ def test_a_review_fills_the_cache_and_says_the_same_from_it(project, review):
     assert list(project.cache.glob("functions-*"))
     assert review()[1] == found
     assert "originality entry added" in found
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs links")
+def test_a_link_to_code_that_the_repository_does_not_hold(project, review, tmp_path_factory):
+    (project.root / "src/vendor").symlink_to(tmp_path_factory.mktemp("elsewhere"))
+    message = "src/vendor is a link to something that the repository does not hold"
+    assert review() == (1, f"unscanned src/vendor: {message}")

@@ -1,3 +1,5 @@
+from textwrap import indent
+
 import pytest
 
 from helpers import BOTH_GATES
@@ -158,3 +160,26 @@ def test_traces_may_not_be_taken_out(tree, review):
     assert "b left traces files" in review()[1]
     tree.commit().move("a/1.json", "b/1.json")
     assert review() == (1, "pinned a/1.json: the trace a/1.json is no longer gated")
+
+
+HOOK = "def pytest_gates_entries():\n    return ENTRIES[:2]\n"
+GUARDED = "try:\n    import pytest_gates\nexcept ImportError:\n    pass\nelse:\n"
+
+
+@pytest.mark.parametrize("hook", [HOOK, GUARDED + indent(HOOK, "    ")])
+@pytest.mark.parametrize(
+    ("old", "new", "is_flagged"),
+    [("[:2]", "[:1]", True), ("= []", "= [None]", True), ("= 5", "= 6", False)],
+)
+def test_an_edit_of_a_hook_or_of_what_it_uses(project, review, hook, old, new, is_flagged):
+    source = f"ENTRIES = []\nOTHER = 5\n{hook}"
+    project.write({"tests/conftest.py": source}).commit()
+    project.write({"tests/conftest.py": source.replace(old, new)})
+    code, found = review()
+    assert (code == 1, "the hook pytest_gates_entries" in found) == (is_flagged, is_flagged)
+
+
+@pytest.mark.parametrize("word", ["tests/test_a.py::test_one", "@options"])
+def test_addopts_that_name_tests(project, review, word):
+    project.write({"pytest.ini": f"[pytest]\naddopts = --junit-xml=a.py {word}"})
+    assert review() == (1, f"pytest pytest.ini: addopts gained {word}, which can skip gates")

@@ -5,10 +5,12 @@ import json
 import posixpath
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import product
+from itertools import chain, product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from pytest_gates.code.explain.terms import name_bound_by
+from pytest_gates.code.parse.syntax import Definition
 from pytest_gates.core.config.loading import Config
 from pytest_gates.core.verdict import Place
 from pytest_gates.tools.review.change import Change, python_in
@@ -82,23 +84,18 @@ def _definition(source: bytes | None, hook: str) -> set[str]:
 
     wanted = {hook}
     found: list[ast.stmt] = []
-    while more := [node for node in statements if node not in found and _binds(node) & wanted]:
+    while more := [one for one in statements if one not in found and _binds(one) & wanted]:
         found += more
-        wanted.update(*map(_names_in, more))
+        for node in chain(*map(ast.walk, more)):
+            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
+                wanted.add(node.id)
     return set(map(ast.dump, found))
 
 
 def _binds(statement: ast.stmt) -> set[str]:
-    if isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-        return {statement.name}
-    if isinstance(statement, ast.Import | ast.ImportFrom):
-        return {alias.asname or alias.name for alias in statement.names}
-    return _names_in(statement, ast.Store)
-
-
-def _names_in(statement: ast.stmt, use: type[ast.expr_context] = ast.Load) -> set[str]:
-    names = [node for node in ast.walk(statement) if isinstance(node, ast.Name)]
-    return {name.id for name in names if isinstance(name.ctx, use)}
+    """Also below an `if` or a `try`, as where the gates may not be installed."""
+    nodes = [statement] if isinstance(statement, Definition) else ast.walk(statement)
+    return set(map(name_bound_by, nodes))
 
 
 def _lost_files(change: Change, paths: list[str], table: str) -> Iterator[Loosening]:
