@@ -4,8 +4,6 @@ import sys
 
 import pytest
 
-from pytest_gates.code.scan.scanner import Scanner
-
 from helpers import branchy, copy
 
 STRICT = 'stale = "fail"\n[originality]\n[complexity]\nmax = 10\nslack = 0\n'
@@ -176,13 +174,11 @@ def test_a_move_into_src_is_followed(tree):
     assert statuses(tree) == ["passed", "failed"]
 
 
-def test_a_commit_outside_the_tree_is_not_scanned(growing, monkeypatch):
+def test_a_commit_outside_the_tree_is_not_judged(growing):
     commit_each(growing, {"tests/test_a.py": copy()}, {"src/notes.md": "Words.\n"})
-    scans = []
-    scan = Scanner.scan
-    monkeypatch.setattr(Scanner, "scan", lambda *given: scans.append(1) or scan(*given))
-    assert report(growing, "--last", 2, "src")["totals"]["red_share"] is None
-    assert len(scans) == 1
+    found = report(growing, "--last", 2, "src")
+    assert found["totals"]["red_share"] is None
+    assert found["commits"] == []
 
 
 def test_a_project_in_a_subfolder(tree, monkeypatch):

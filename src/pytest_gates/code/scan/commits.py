@@ -83,13 +83,11 @@ class CommitDisk(Disk):
     """
 
     def __init__(self, commits: Commits, commit_id: str) -> None:
-        self.top_entry = commits.objects.root_of(commit_id)
-        self.has_followed_a_link = False
         self._commits = commits
         self._objects = commits.objects
         self._commit_id = commit_id
         self._base = as_base(commits.top)
-        self._located = {"": _Located((), self.top_entry)}
+        self._located = {"": _Located((), commits.objects.root_of(commit_id))}
 
     def find(self, path: str | Path) -> _Located:
         """Where an absolute path leads."""
@@ -165,7 +163,6 @@ class CommitDisk(Disk):
         entry = self._objects.children(folder.entry).get(name)
         if entry is None or entry.mode != LINK_MODE:
             return _Located((*folder.parts, name), entry)
-        self.has_followed_a_link = True
         target = os.fsdecode(self._objects.read(entry.object_id, self._name(name)))
         if target.startswith("/") or not links_left:
             return _Located((), None)

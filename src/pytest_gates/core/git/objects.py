@@ -84,19 +84,6 @@ class GitObjects:
         first_line = self.read(commit_id, "a commit").partition(b"\n")[0]
         return TreeEntry(FOLDER_MODE, first_line.removeprefix(b"tree ").decode())
 
-    def changes(self, old: TreeEntry | None, new: TreeEntry | None, path: str = "") -> list[str]:
-        """The paths of all but folders that differ between two folders."""
-        before, after = self.children(old), self.children(new)
-        paths = []
-        for name in before.keys() | after.keys():
-            sides = before.get(name), after.get(name)
-            if sides[0] == sides[1]:
-                continue
-            if any(side and side.mode != FOLDER_MODE for side in sides):
-                paths.append(path + name)
-            paths += self.changes(*sides, f"{path}{name}/")
-        return paths
-
     def children(self, entry: TreeEntry | None) -> _Children:
         """What a folder holds. Anything else, a submodule too, holds nothing."""
         return self.tree(entry.object_id) if entry and entry.mode == FOLDER_MODE else {}

@@ -5,16 +5,26 @@ from math import ceil, floor, log10
 from pytest_gates.core.words import count
 from pytest_gates.report.page import render_page
 from pytest_gates.tools.history import report
-from pytest_gates.tools.history.results import Debt, History
+from pytest_gates.tools.history.results import History
 
 
 def history_page(history: History) -> str:
+    # The points of each gate's chart, by its caption.
+    charts: dict[str, list[object]] = {}
+    for debt in history.trend:
+        for name, (value, text) in report.measures(debt).items():
+            caption = f"{name}, in percent" if name == report.DUPLICATED_LINES else name
+            point = {"commit": debt.commit, "value": value, "text": text}
+            charts.setdefault(caption, []).append(point)
+    # A count of functions would weigh a pasted block like a whole copied function.
+    charts.pop(report.WITH_A_COPY, None)
+
     return render_page(
         "history.html",
         title="Gates history",
         status=f"{len(history.reds):,} of {len(history.judged):,} red",
         history=history,
-        charts=_charts(history.trend),
+        charts=charts,
         wording=report,
         count=count,
         ticks_to=_ticks_to,
@@ -24,19 +34,6 @@ def history_page(history: History) -> str:
             for position, commit in enumerate(history.commits)
         },
     )
-
-
-def _charts(trend: list[Debt]) -> dict[str, list[dict[str, object]]]:
-    """The points of each gate's chart, by its caption."""
-    charts: dict[str, list[dict[str, object]]] = {}
-    for debt in trend:
-        for name, (value, text) in report.measures(debt).items():
-            caption = f"{name}, in percent" if name == report.DUPLICATED_LINES else name
-            point = {"commit": debt.commit, "value": value, "text": text}
-            charts.setdefault(caption, []).append(point)
-    # A count of functions would weigh a pasted block like a whole copied function.
-    charts.pop(report.WITH_A_COPY, None)
-    return charts
 
 
 def _ticks_to(highest: float) -> range:

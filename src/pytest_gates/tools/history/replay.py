@@ -1,16 +1,14 @@
 """Replaying the code gates over a range of commits."""
 
-import posixpath
 from collections.abc import Iterator, Sequence
 from math import ceil
 from pathlib import Path
 
 from pytest_gates.code.allowlist.base import Base
+from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.scan.cache import MemoryCache
-from pytest_gates.code.scan.commits import CommitDisk, Commits, CommitTree
-from pytest_gates.code.scan.discovery import is_within
+from pytest_gates.code.scan.commits import CommitDisk, Commits
 from pytest_gates.code.scan.index import Scan
-from pytest_gates.code.scan.kinds import MODULE_SUFFIXES, NOTEBOOK_SUFFIX
 from pytest_gates.code.scan.scanner import Scanner
 from pytest_gates.code.scan.selection import select
 from pytest_gates.code.scan.workers import Progress
@@ -26,8 +24,6 @@ from pytest_gates.tools.history.team import Team
 
 # A point of the trend costs a second search, so a long range has no more than about these.
 _TREND_POINTS = 30
-# Files that are no code, but have a say in which files are.
-_RULE_FILES = (".gitignore", ".gitattributes", "pyvenv.cfg", "pyproject.toml", "__init__.py")
 
 
 def replay_history(
@@ -45,7 +41,11 @@ def replay_history(
         repository = Commits(objects, top)
         newest = CommitDisk(repository, commits[-1].id)
         config, table, origin = replay_settings(here, top, newest, paths, overrides)
-        _require_paths(config, repository, commits)
+        for path in map(config.label, config.paths):
+            trees = (repository.tree(commit.id, config.root) for commit in reversed(commits))
+            if not any(tree.object_id(path) for tree in trees):
+                raise GatesError(Problem("no such file or folder in any commit of the range", path))
+
         history = History(table, origin, commits, [], [], [])
         try:
             _replay(history, Team(config), _scans(config, repository, commits, jobs, progress))
@@ -93,45 +93,19 @@ def _scans(
 ) -> Iterator[tuple[int, Commit, Scan]]:
     """The commits that touch code, by number. Each scan is made from the one before."""
     scanner = Scanner(jobs, MemoryCache(), takes_nothing=True)
-    scan: Scan | None = None
+    known: dict[str, list[Unit]] = {}
     # The content of each file that was checked, or could not be.
     contents: dict[str, str | None] = {}
     for number, commit in enumerate(commits):
         if progress:
             progress(number, len(commits))
         tree = repository.tree(commit.id, config.root)
-        if scan and not _may_differ(scan, tree, repository):
-            continue
-
-        known = scan.files if scan else {}
         unchanged = {path: known[path] for path in known if tree.object_id(path) == contents[path]}
         scan = scanner.scan(config, select(tree, config), tree, unchanged)
+        known = scan.files
 
         unchecked = [problem.path for problem in scan.problems + scan.warnings if problem.path]
         earlier = contents
-        contents = {path: tree.object_id(path) for path in [*scan.files, *unchecked]}
+        contents = {path: tree.object_id(path) for path in [*known, *unchecked]}
         if contents != earlier or not number:
             yield number, commit, scan
-
-
-def _may_differ(scan: Scan, new: CommitTree, repository: Commits) -> bool:
-    """A quick look at the names of the changed files, which spares most commits a walk."""
-    old, roots = scan.tree, scan.selection.roots
-    assert isinstance(old, CommitTree)
-    if old.disk.has_followed_a_link or new.roots(scan.config) != roots:
-        return True
-    for changed in repository.objects.changes(old.disk.top_entry, new.disk.top_entry):
-        path, name = scan.config.label(repository.top / changed), posixpath.basename(changed)
-        may_be_code = "." not in name or name.endswith((*MODULE_SUFFIXES, NOTEBOOK_SUFFIX))
-        is_in_scope = may_be_code and any(is_within(path, root) for root in roots)
-        if is_in_scope or name in _RULE_FILES or path in roots:
-            return True
-    return False
-
-
-def _require_paths(config: Config, repository: Commits, commits: Sequence[Commit]) -> None:
-    """Raise GatesError for a path to scan that none of the commits has, as a misspelt one."""
-    for path in map(config.label, config.paths):
-        trees = (repository.tree(commit.id, config.root) for commit in reversed(commits))
-        if not any(tree.object_id(path) for tree in trees):
-            raise GatesError(Problem("no such file or folder in any commit of the range", path))

@@ -8,7 +8,7 @@ from pytest_gates.core.git.log import Commit
 from pytest_gates.core.verdict import place_json
 from pytest_gates.core.words import count, printable, shorten, some, table
 from pytest_gates.report.json_report import to_json
-from pytest_gates.tools.history.results import Debt, Failure, History, OpenFix, Outcome
+from pytest_gates.tools.history.results import Debt, History, Outcome
 
 Rows = list[list[str]]
 
@@ -26,7 +26,10 @@ def history_text(history: History) -> str:
     blocks.append([headline(history)])
     if history.open_fixes:
         blocks.append([fixes_headline(history)])
-        blocks += map(_fix_lines, history.open_fixes)
+    for commit, question in history.open_fixes:
+        heading = f"{commit.short_id} {commit.date} {shorten(commit.subject)}"
+        detail = [f"    {row}" for row in question.detail]
+        blocks.append([heading, f"  {question.changed.place}: {question.message}", *detail])
     return "\n\n".join("\n".join(map(printable, block)) for block in blocks) + "\n"
 
 
@@ -137,7 +140,17 @@ def percent(part: int, whole: int) -> str:
 
 def _commit_lines(outcome: Outcome) -> list[str]:
     commit = outcome.commit
-    lines = [*map(str, outcome.problems), *map(_finding_line, outcome.failures)]
+    lines = list(map(str, outcome.problems))
+    for gate, remark, names, _ in outcome.failures:
+        line = remark.message
+        if names:
+            (first, name), *others = names.items()
+            if others:
+                also = some([f"{place} {other}" for place, other in others], 2)
+                line = f"{name}: {line}; also at {also}"
+            line = f"{first}: {line}"
+        lines.append(f"{line} [{gate}: {remark.rule}]")
+
     hidden = len(lines) - _MAX_LINES_A_COMMIT
     if hidden > 0:
         lines[_MAX_LINES_A_COMMIT:] = [f"and {hidden:,} more, which `--format json` lists"]
@@ -147,51 +160,31 @@ def _commit_lines(outcome: Outcome) -> list[str]:
     return [heading, *(f"  {line}" for line in lines)]
 
 
-def _fix_lines(fix: OpenFix) -> list[str]:
-    commit, question = fix
-    return [
-        f"{commit.short_id} {commit.date} {shorten(commit.subject)}",
-        f"  {question.changed.place}: {question.message}",
-        *(f"    {row}" for row in question.detail),
-    ]
-
-
-def _finding_line(failure: Failure) -> str:
-    line = failure.remark.message
-    if failure.names:
-        (first, name), *others = failure.names.items()
-        if others:
-            also = some([f"{place} {other}" for place, other in others], 2)
-            line = f"{name}: {line}; also at {also}"
-        line = f"{first}: {line}"
-    return f"{line} [{failure.gate}: {failure.remark.rule}]"
-
-
 def _commit_data(commit: Commit) -> dict[str, Any]:
     return {"commit": commit.id, "date": commit.date, "subject": commit.subject}
 
 
 def _outcome_data(outcome: Outcome) -> dict[str, Any]:
+    findings = [
+        {
+            "gate": gate,
+            "rule": remark.rule,
+            "message": remark.message,
+            "places": [{**place_json(place), "name": place.name} for place in names],
+            "detail": remark.evidence,
+        }
+        for gate, remark, names, _ in outcome.failures
+    ]
     return {
         **_commit_data(outcome.commit),
         "status": outcome.status,
-        "findings": list(map(_finding_data, outcome.failures)),
+        "findings": findings,
         "commands": outcome.commands,
         "cleared": outcome.is_cleared,
         "errors": [
             {"path": problem.path, "line": problem.line, "message": problem.message}
             for problem in outcome.problems
         ],
-    }
-
-
-def _finding_data(failure: Failure) -> dict[str, Any]:
-    return {
-        "gate": failure.gate,
-        "rule": failure.remark.rule,
-        "message": failure.remark.message,
-        "places": [{**place_json(place), "name": place.name} for place in failure.names],
-        "detail": failure.remark.evidence,
     }
 
 
