@@ -16,7 +16,7 @@ from pytest_gates.report.ci import github_notice
 from pytest_gates.report.formats import render
 from pytest_gates.report.markdown import plain
 from pytest_gates.tools.check import command as check
-from pytest_gates.tools.review.approval import Api, Approval, Json, approval_of
+from pytest_gates.tools.review.approval import Api, Json, approval_of
 
 _GATES = "import sys; from pytest_gates.cli.main import main; sys.exit(main())"
 
@@ -38,48 +38,57 @@ def review_step() -> int:
     payload = json.loads(Path(os.environ["GITHUB_EVENT_PATH"]).read_bytes())
     event_name = os.environ["GITHUB_EVENT_NAME"]
     try:
-        base = _base(event_name, payload, Path.cwd())
+        base = _base(event_name, payload)
         if base is None:
             _add_to_summary("Not reviewed: this commit is on the default branch already.\n")
             return console.PASSED
         api = Api(os.environ["GITHUB_API_URL"], os.environ["GITHUB_REPOSITORY"], token)
-        return _review(base, approval_of(event_name, payload, api, os.environ["GATES_LABEL"]))
+        is_approved, note = approval_of(event_name, payload, api, os.environ["GATES_LABEL"])
+
+        flags = ["--since", base]
+        if is_approved:
+            flags.append("--approved")
+        code, annotations = _gates_review(*flags, "--format", "github")
+        console.emit(annotations)
+        _, summary = _gates_review(*flags, "--format", "markdown")
     except GatesError as error:
         console.emit(github_notice("error", str(error)))
         _add_to_summary(f"## Gates review: could not tell\n\n{plain(str(error))}\n")
         return console.COULD_NOT_CHECK
 
+    _add_to_summary(summary)
+    if is_approved or code != console.PASSED:
+        _add_to_summary(plain(note) + "\n")
+        if not is_approved:
+            console.emit(github_notice("error", note))
+    return code
 
-def _base(event_name: str, payload: Json, folder: Path) -> str | None:
+
+def _base(event_name: str, payload: Json) -> str | None:
     """What to review the checkout against. None on the default branch, where it is too late."""
     if event_name == "pull_request_target":
         raise GatesError(
             "pull_request_target would run a pull request's code with a token that may write; "
             "use pull_request"
         )
-    pull_request = payload.get("pull_request")
-    if not pull_request and _is_on_default_branch(event_name, payload):
+    if event_name == "schedule":
         return None
-    if is_shallow(folder):
+    pull_request = payload.get("pull_request")
+    default_branch = payload["repository"]["default_branch"]
+    if not pull_request and os.environ["GITHUB_REF"] == f"refs/heads/{default_branch}":
+        return None
+
+    if is_shallow(Path.cwd()):
         raise GatesError("the checkout is shallow; give actions/checkout `fetch-depth: 0`")
-    if pull_request:
-        return _base_of_pull_request(pull_request, folder)
     if event_name == "merge_group":
         return str(payload["merge_group"]["base_sha"])
-    # Not a push's `before`: a second push would then hide what the first let in.
-    return f"refs/remotes/origin/{payload['repository']['default_branch']}"
+    if not pull_request:
+        # Not a push's `before`: a second push would then hide what the first let in.
+        return f"refs/remotes/origin/{default_branch}"
 
-
-def _is_on_default_branch(event_name: str, payload: Json) -> bool:
-    if event_name == "schedule":
-        return True
-    return os.environ["GITHUB_REF"] == f"refs/heads/{payload['repository']['default_branch']}"
-
-
-def _base_of_pull_request(pull_request: Json, folder: Path) -> str:
-    """An approval is of one commit, so the checkout must be that commit or GitHub's merge of it."""
+    # An approval is of one commit, so the checkout must be that commit or GitHub's merge of it.
     head = pull_request["head"]["sha"]
-    checkout, *parents = head_and_parents(folder)
+    checkout, *parents = head_and_parents(Path.cwd())
     if checkout == head:
         return f"refs/remotes/origin/{pull_request['base']['ref']}"
     # The payload's `base.sha` may be older than the commit that the merge was made on.
@@ -89,19 +98,6 @@ def _base_of_pull_request(pull_request: Json, folder: Path) -> str:
         f"the checkout is neither the pull request's commit {head[:7]} nor a merge of it; "
         "leave out the `ref` of actions/checkout, or run again if a push came in between"
     )
-
-
-def _review(base: str, approval: Approval) -> int:
-    flags = ["--since", base, "--approved"] if approval.is_given else ["--since", base]
-    code, annotations = _gates_review(*flags, "--format", "github")
-    console.emit(annotations)
-    _, summary = _gates_review(*flags, "--format", "markdown")
-    _add_to_summary(summary)
-    if approval.is_given or code != console.PASSED:
-        _add_to_summary(plain(approval.note) + "\n")
-        if not approval.is_given:
-            console.emit(github_notice("error", approval.note))
-    return code
 
 
 def _gates_review(*flags: str) -> tuple[int, str]:

@@ -1,6 +1,7 @@
 """Whether a person has approved the very commit that is reviewed, as GitHub tells it."""
 
 import json
+from collections.abc import Iterator
 from http import HTTPStatus
 from http.client import HTTPException
 from itertools import count
@@ -31,35 +32,13 @@ class _NotFound(GatesError):
 
 
 class Api(NamedTuple):
-    """The questions for GitHub. All only read, as a fork's token can do no more."""
+    """The way to GitHub. It only reads, as a fork's token can do no more."""
 
     url: str
     repository: str
     token: str
 
-    def reviews(self, number: int) -> list[Json]:
-        """A pull request's reviews, the oldest first."""
-        reviews: list[Json] = []
-        for page in count(1):
-            listed = self._get(f"pulls/{number}/reviews?per_page={_PAGE_SIZE}&page={page}")
-            reviews += listed
-            if len(listed) < _PAGE_SIZE:
-                break
-        return reviews
-
-    def labels(self, number: int) -> list[str]:
-        """A pull request's labels now. A job that is run again has those of its first run."""
-        return [label["name"] for label in self._get(f"pulls/{number}")["labels"]]
-
-    def may_write(self, login: str) -> bool:
-        try:
-            answer = self._get(f"collaborators/{quote(login, safe='')}/permission")
-        except _NotFound:
-            return False
-        # GitHub gives the role `maintain` as write, and `triage` as read.
-        return answer["permission"] in ("admin", "write")
-
-    def _get(self, path: str) -> Any:
+    def get(self, path: str) -> Any:
         request = Request(f"{self.url}/repos/{self.repository}/{path}")
         request.add_header("Accept", "application/vnd.github+json")
         request.add_unredirected_header("Authorization", f"Bearer {self.token}")
@@ -104,24 +83,35 @@ def _adds_label(payload: Json, api: Api, label: str) -> bool:
     added = payload["label"]["name"]
     if added.casefold() != label.casefold():
         return False
-    return added in api.labels(payload["pull_request"]["number"])
+    # A job that is run again has the labels of its first run in its payload.
+    labels_now = api.get(f"pulls/{payload['pull_request']['number']}")["labels"]
+    return any(present["name"] == added for present in labels_now)
 
 
-def _approvers(pull_request: Json, api: Api) -> list[Json]:
+def _approvers(pull_request: Json, api: Api) -> Iterator[Json]:
     """Those whose last decision is to approve the current commit."""
-    last_decisions = {
-        review["user"]["id"]: review
-        for review in api.reviews(pull_request["number"])
-        # A deleted account's review has no user.
-        if review["user"] and review["state"] in _DECISIONS
-    }
-    return [
-        review["user"]
-        for review in last_decisions.values()
-        if review["state"] == "APPROVED" and review["commit_id"] == pull_request["head"]["sha"]
-    ]
+    number = pull_request["number"]
+    last_decisions = {}  # GitHub lists the oldest review first.
+    for page in count(1):
+        listed = api.get(f"pulls/{number}/reviews?per_page={_PAGE_SIZE}&page={page}")
+        for review in listed:
+            # A deleted account's review has no user.
+            if review["user"] and review["state"] in _DECISIONS:
+                last_decisions[review["user"]["id"]] = review
+        if len(listed) < _PAGE_SIZE:
+            break
+
+    for review in last_decisions.values():
+        if review["state"] == "APPROVED" and review["commit_id"] == pull_request["head"]["sha"]:
+            yield review["user"]
 
 
 def _may_approve(user: Json, pull_request: Json, api: Api) -> bool:
-    is_other_person = user["type"] == "User" and user["id"] != pull_request["user"]["id"]
-    return is_other_person and api.may_write(user["login"])
+    if user["type"] != "User" or user["id"] == pull_request["user"]["id"]:
+        return False
+    try:
+        answer = api.get(f"collaborators/{quote(user['login'], safe='')}/permission")
+    except _NotFound:
+        return False
+    # GitHub gives the role `maintain` as write, and `triage` as read.
+    return answer["permission"] in ("admin", "write")

@@ -9,7 +9,7 @@ from pytest_gates.code.flags import add_scan_flags, scanner_from
 from pytest_gates.core import console
 from pytest_gates.core.files.reading import FILES_READ
 from pytest_gates.core.git.queries import Untracked, merge_base, require_whole_clone
-from pytest_gates.tools.review.report import FORMATS, render_review
+from pytest_gates.tools.review.report import FORMATS
 from pytest_gates.tools.review.review import review_since
 
 
@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--approved", action="store_true", help="a person has approved what was loosened"
     )
     add_scan_flags(parser)
-    console.add_output_flags(parser, FORMATS)
+    console.add_output_flags(parser, list(FORMATS))
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -39,5 +39,5 @@ def run(arguments: argparse.Namespace) -> int:
     output = os.path.abspath(arguments.output or "")
     if output in FILES_READ and output in Untracked(here):
         FILES_READ.discard(output)
-    console.emit(render_review(review, arguments.format), arguments.output)
+    console.emit(FORMATS[arguments.format](review), arguments.output)
     return console.PASSED if review.status in ("passed", "approved") else console.FAILED

@@ -1,14 +1,12 @@
 """What a change lets past the code gates: by an entry, or by a setting."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 
-from pytest_gates.code.allowlist.entries import Entry
 from pytest_gates.code.allowlist.reasons import INHERITED_REASON, is_placeholder, reasons_in
 from pytest_gates.code.allowlist.resolving import Listing
 from pytest_gates.code.compare import compare
 from pytest_gates.code.gate import Failures
 from pytest_gates.code.log import LogLine, changed_entries
-from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.run import Run
 from pytest_gates.core.verdict import Place
 from pytest_gates.core.words import count, some
@@ -24,26 +22,30 @@ def gate_loosenings(change: Change) -> Iterator[Loosening]:
     base, today = change.base, change.today
     log = changed_entries(base, today, change.old_rules) if today.gates_on else []
     lines = {line.entry: line for line in log if line.change != "removed"}
+
     for gate in dict.fromkeys(base.gates_on + today.gates_on):
-        yield from _in_gate(change, gate, lines)
+        # What fails by the base's rules, and passes by today's.
+        let_in = _new_failures(today, change.old_rules, gate) if gate in base.gates_on else []
+
+        explained: Failures = []
+        for listing in today.findings(gate).listings if gate in today.gates_on else ():
+            if listing.entry in lines:
+                excused = _named_by(listing, let_in)
+                explained += excused
+                yield _new_entry(change, listing, lines[listing.entry], excused)
+
+        if unexplained := [found for found in let_in if found not in explained]:
+            yield _without_an_entry(change, gate, unexplained)
 
 
-def _in_gate(change: Change, gate: str, lines: Mapping[Entry, LogLine]) -> Iterator[Loosening]:
-    # What fails by the base's rules, and passes by today's.
-    let_in: Failures = []
-    if gate in change.base.gates_on:
-        let_in = _new_failures(change.today, change.old_rules, gate)
-
-    unexplained = let_in
-    for listing in change.today.findings(gate).listings if gate in change.today.gates_on else ():
-        if listing.entry in lines:
-            ids = {function.id for function in listing.functions}
-            excused = [found for found in let_in if _names_a_part(ids, found)]
-            unexplained = [found for found in unexplained if found not in excused]
-            yield _new_entry(change, listing, lines[listing.entry], excused)
-
-    if unexplained:
-        yield _without_an_entry(change, gate, unexplained)
+def _named_by(listing: Listing, failures: Failures) -> Failures:
+    """Those of which the entry names two functions, or the only one."""
+    ids = {function.id for function in listing.functions}
+    return [
+        functions
+        for functions in failures
+        if sum(function.id in ids for function in functions) >= min(2, len(functions))
+    ]
 
 
 def _without_an_entry(change: Change, gate: str, let_in: Failures) -> Loosening:
@@ -53,11 +55,11 @@ def _without_an_entry(change: Change, gate: str, let_in: Failures) -> Loosening:
 
     if change.old_rules.scan is change.today.scan:  # The settings are the same.
         message = f"an old entry now covers {findings} that the base did not have"
-        place = Place(change.today.allowlist.label)
+        path = change.today.allowlist.label
     else:
         message = f"{findings} would fail by the base's rules, and today's let that pass"
-        place = Place(change.config_name)
-    return Loosening("finding", message, place, gate, code=code)
+        path = change.config_name
+    return Loosening("finding", message, Place(path), gate, code=code)
 
 
 def _new_failures(before: Run, after: Run, gate: str) -> Failures:
@@ -65,10 +67,6 @@ def _new_failures(before: Run, after: Run, gate: str) -> Failures:
     debts = compare(earlier._replace(unread=()), after.snapshot([gate])).new
     new = {frozenset(debt.members) for debt in debts if debt.fails}
     return [found for found in after.failures(gate) if {unit.id for unit in found} in new]
-
-
-def _names_a_part(ids: set[str], functions: Sequence[Unit]) -> bool:
-    return sum(function.id in ids for function in functions) >= min(2, len(functions))
 
 
 def _new_entry(change: Change, listing: Listing, line: LogLine, excused: Failures) -> Loosening:

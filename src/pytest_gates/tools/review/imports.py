@@ -6,15 +6,18 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 
 from pytest_gates.tools.review.change import python_in
 
-Reader = Callable[[str], bytes | None]
-
 
 def imported_among(
-    wanted: Collection[str], importers: Iterable[str], read: Reader, roots: Iterable[str]
+    wanted: Collection[str],
+    importers: Iterable[str],
+    read: Callable[[str], bytes | None],
+    roots: Iterable[str],
 ) -> set[str]:
     """Those of the `wanted` files that the importers import, also by way of each other."""
     folders = {".", "src", *roots, *map(posixpath.dirname, roots)}
-    names = {_module_name(path).encode() for path in wanted}
+    stems = (path.removesuffix("/__init__.py").removesuffix(".py") for path in wanted)
+    names = {posixpath.basename(stem).encode() for stem in stems}
+
     found: set[str] = set()
     pending = list(importers) if wanted else []
     while pending:
@@ -26,10 +29,6 @@ def imported_among(
             pending += reached - found
             found |= reached
     return found
-
-
-def _module_name(path: str) -> str:
-    return posixpath.basename(path.removesuffix("/__init__.py")).removesuffix(".py")
 
 
 def _files_imported(importer: str, source: bytes, folders: set[str]) -> Iterator[str]:

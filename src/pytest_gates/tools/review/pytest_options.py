@@ -36,36 +36,37 @@ _ENFORCING = ("--gates", "--gates-required")
 # A short option may follow switches and touch its value, as in `-qkfoo`.
 _SHORT_OPTION = re.compile(r"-[qvxsl]*([kmpcohV])=?(.*)", re.DOTALL)
 
-# The options of each file that has a pytest section, in order of precedence.
-_Folder = dict[str, set[str]]
-
 
 def pytest_loosenings(change: Change) -> Iterator[Loosening]:
     paths = [path for path in change.paths if posixpath.basename(path) in _FILES]
     for folder in sorted(set(map(posixpath.dirname, paths))):
         is_above = set(folder.split("/")) == {".."}
         if is_above or not folder.startswith("../"):
-            old = _options_in(folder, change.before)
-            new = _options_in(folder, change.after)
-            yield from _compare(old, new, change)
+            yield from _in_folder(folder, change)
 
 
-def _compare(old: _Folder, new: _Folder, change: Change) -> Iterator[Loosening]:
+def _in_folder(folder: str, change: Change) -> Iterator[Loosening]:
     """An option that moved to another file is not new, unless it only now takes effect."""
+    old = _options_in(folder, change.before)
+    new = _options_in(folder, change.after)
+
     # pytest reads only the first file that has a section for it.
     old_first = next(iter(old), "")
     new_first = next(iter(new), "")
     in_effect = old.get(old_first, set())
     for path, options in new.items():
         known = in_effect if path == new_first else in_effect | old.get(path, set())
+        lines = enumerate((change.after(path) or b"").splitlines(), 1)
+        place = Place(path, next((number for number, line in lines if b"addopts" in line), None))
         for option in sorted(options - known - set(_ENFORCING)):
-            place = Place(path, _line_of_addopts(change.after(path)))
             yield Loosening("pytest", f"addopts gained {option}, which can skip gates", place)
+
     for option in sorted(in_effect.intersection(_ENFORCING) - new.get(new_first, set())):
         yield Loosening("pytest", f"addopts lost {option}", Place(new_first or old_first))
 
 
-def _options_in(folder: str, read: Callable[[str], bytes | None]) -> _Folder:
+def _options_in(folder: str, read: Callable[[str], bytes | None]) -> dict[str, set[str]]:
+    """The options of each file that has a pytest section, in order of precedence."""
     found = {}
     for name, sections in _FILES.items():
         path = posixpath.join(folder, name)
@@ -90,21 +91,21 @@ def _addopts(text: str, path: str, sections: tuple[str, ...]) -> list[str] | Non
     # TOML can spell a key with escapes.
     if "pytest" not in text and "\\" not in text:
         return None
-    document = parse_toml(text, path) if path.endswith(".toml") else _parse_ini(text, path)
+    if path.endswith(".toml"):
+        document: object = parse_toml(text, path)
+    else:
+        parser = configparser.ConfigParser(interpolation=None, strict=False, allow_no_value=True)
+        parser.read_string(text, path)
+        document = dict(parser)
+
     for section in sections:
-        table: object = document
+        table = document
         for key in section.split("."):
             table = table.get(key) if isinstance(table, Mapping) else None
         if isinstance(table, Mapping):
             value = table.get("addopts") or ""
             return list(map(str, value)) if isinstance(value, list) else shlex.split(str(value))
     return None
-
-
-def _parse_ini(text: str, path: str) -> object:
-    parser = configparser.ConfigParser(interpolation=None, strict=False, allow_no_value=True)
-    parser.read_string(text, path)
-    return dict(parser)
 
 
 def _bearing_on_gates(words: list[str]) -> Iterator[str]:
@@ -114,6 +115,7 @@ def _bearing_on_gates(words: list[str]) -> Iterator[str]:
         flag, _, value = word.partition("=")
         if short := _SHORT_OPTION.fullmatch(word):
             flag, value = f"-{short[1]}", short[2]
+        names_a_file = word.partition("::")[0].endswith(".py")
 
         if flag in _NARROWING_WITH_VALUE:
             value = (value or next(remaining, "")).strip()
@@ -121,7 +123,8 @@ def _bearing_on_gates(words: list[str]) -> Iterator[str]:
                 yield f"{flag} {shlex.quote(value)}"
         elif flag in _NARROWING + _ENFORCING:
             yield flag
-        elif _names_tests(word):
+        # A run of named tests holds no gates, and `@file` may hold any option.
+        elif word.startswith("@") or (names_a_file and not word.startswith("-")):
             yield word
 
 
@@ -131,16 +134,3 @@ def _narrows(flag: str, value: str) -> bool:
     if flag in ("-o", "--override-ini"):
         return value.startswith(("addopts", "testpaths"))
     return bool(value)
-
-
-def _names_tests(word: str) -> bool:
-    """A run of named tests holds no gates, and `@file` may hold any option."""
-    names_a_file = word.partition("::")[0].endswith(".py")
-    return word.startswith("@") or (names_a_file and not word.startswith("-"))
-
-
-def _line_of_addopts(data: bytes | None) -> int | None:
-    for number, line in enumerate((data or b"").splitlines(), 1):
-        if b"addopts" in line:
-            return number
-    return None

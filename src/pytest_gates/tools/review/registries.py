@@ -9,7 +9,7 @@ from pytest_gates.core.errors import GatesError
 from pytest_gates.core.exact import limit_figure
 from pytest_gates.core.verdict import Place
 from pytest_gates.core.words import count, excerpt, some
-from pytest_gates.registry.case_files import Case, Cases
+from pytest_gates.registry.case_files import Cases
 from pytest_gates.registry.checks import conftest_plugins, project_registry, registry_file
 from pytest_gates.registry.entry import GateEntry
 from pytest_gates.registry.loading import read_registry
@@ -56,17 +56,15 @@ def _entries(change: Change, label: str, copy: _Copy) -> Iterator[Loosening]:
 
     for gate_id, entry in before.items():
         now = registry.get(gate_id)
-        if entry.enabled and not now:
-            yield Loosening("registry", f"{gate_id} was removed", whole_file, gate_id)
-        elif entry.enabled and now:
-            for phrase in _lowered(entry, now, copy):
-                yield Loosening("registry", f"{gate_id} {phrase}", now._place, gate_id)
+        place = now._place if now else whole_file
+        for phrase in _lowered(entry, now, copy) if entry.enabled else ():
+            yield Loosening("registry", f"{gate_id} {phrase}", place, gate_id)
 
 
-def _lowered(before: GateEntry, now: GateEntry, copy: _Copy) -> Iterator[str]:
+def _lowered(before: GateEntry, now: GateEntry | None, copy: _Copy) -> Iterator[str]:
     """Each way in which an entry asks for less, as the words after its id."""
-    if not now.enabled:
-        yield "was disabled"
+    if not (now and now.enabled):
+        yield "was disabled" if now else "was removed"
         return
     if now.slow and not before.slow:
         yield 'is slow now, so -m "not slow" leaves it out'
@@ -77,12 +75,9 @@ def _lowered(before: GateEntry, now: GateEntry, copy: _Copy) -> Iterator[str]:
 
     cases = now._cases()
     try:
-        old_cases = _old_cases(before, copy)
+        yield from _lost_cases(_old_cases(before, copy), cases)
     except GatesError as error:
         yield f"has cases at the base that do not load, so compare by eye: {error.problems[0]}"
-        return
-    yield from _lost_cases("positive", old_cases.positive, cases.positive, cases.negative)
-    yield from _lost_cases("negative", old_cases.negative, cases.negative, cases.positive)
 
 
 def _old_cases(entry: GateEntry, copy: _Copy) -> Cases:
@@ -94,13 +89,13 @@ def _old_cases(entry: GateEntry, copy: _Copy) -> Cases:
         return entry._cases()
 
 
-def _lost_cases(
-    side: str, before: tuple[Case, ...], now: tuple[Case, ...], opposite: tuple[Case, ...]
-) -> Iterator[str]:
+def _lost_cases(before: Cases, now: Cases) -> Iterator[str]:
     """A case that now stands on the opposite side is flipped, and not merely lost."""
-    lost = {case.spelling for case in before} - {case.spelling for case in now}
-    flipped = lost.intersection(case.spelling for case in opposite)
-    for verb, cases in (("flipped", flipped), ("lost", lost - flipped)):
-        if cases:
-            samples = some([repr(excerpt(case, 60)) for case in sorted(cases)], 3)
-            yield f"{verb} {count(len(cases), f'{side} case')}: {samples}"
+    remaining = {case.spelling for case in now.positive + now.negative}
+    for side in ("positive", "negative"):
+        lost = {case.spelling for case in getattr(before, side)}
+        lost -= {case.spelling for case in getattr(now, side)}
+        for verb, cases in (("flipped", lost & remaining), ("lost", lost - remaining)):
+            if cases:
+                samples = some([repr(excerpt(case, 60)) for case in sorted(cases)], 3)
+                yield f"{verb} {count(len(cases), f'{side} case')}: {samples}"

@@ -4,7 +4,6 @@ import html
 from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 from textwrap import wrap
-from typing import Any
 
 from pytest_gates.core.config.loading import Config
 from pytest_gates.core.verdict import Level, Remark, Verdict, place_json
@@ -13,9 +12,7 @@ from pytest_gates.report.ci import github_report
 from pytest_gates.report.json_report import to_json
 from pytest_gates.report.markdown import code, plain
 from pytest_gates.report.terminal import question_blocks
-from pytest_gates.tools.review.results import Excused, Loosening, Review
-
-FORMATS = ("text", "markdown", "github", "json")
+from pytest_gates.tools.review.results import Loosening, Review
 
 # For a reviewer with one minute. JSON has everything.
 _FINDINGS_SHOWN = 3
@@ -34,11 +31,7 @@ _BYTES_WITH_CODE = 16_000
 _Section = tuple[str, Iterable[str]]
 
 
-def render_review(review: Review, name: str) -> str:
-    return {"text": _text, "markdown": _markdown, "github": _github, "json": _json}[name](review)
-
-
-def _text(review: Review) -> str:
+def review_text(review: Review) -> str:
     """Each reason on the left, and its code on the right."""
     shown, counted = _listed(review)
     lines = [f"Review since {review.since} (base {review.base[:9]})", ""]
@@ -58,7 +51,7 @@ def _text(review: Review) -> str:
     return "".join(printable(line).rstrip() + "\n" for line in lines)
 
 
-def _markdown(review: Review) -> str:
+def review_markdown(review: Review) -> str:
     """Each reason above its code. Questions get the room that the loosenings leave."""
     shown, counted = _listed(review)
     since = f"Since {code(shorten(review.since, 200))} (base `{review.base[:9]}`)."
@@ -83,6 +76,47 @@ def _markdown(review: Review) -> str:
     return _with_what_fits(text, sections, "more question")
 
 
+def review_annotations(review: Review) -> str:
+    level: Level = "info" if review.is_approved else "fail"
+    shown, counted = _listed(review)
+
+    remarks = []
+    for loosening in shown:
+        detail = [f"Refused: {loosening.refusal}"] if loosening.refusal else []
+        if loosening.reason:
+            detail.append(f"Reason: {shorten(loosening.reason, 1000)}")
+        for summary, snippets in loosening.code[:_FINDINGS_SHOWN]:
+            detail.append(f"{summary}: {some([snippet.place.caption for snippet in snippets])}")
+        own_level = "fail" if loosening.refusal else level
+        rule = f"loosened-{loosening.kind}"
+        remarks.append(Remark(own_level, rule, loosening.message, (loosening.place,), (*detail,)))
+
+    if counted:
+        remarks.append(Remark(level, "loosened-entry", counted, (review.loosenings[-1].place,)))
+    return github_report([Verdict("review", "", (*remarks,)), *review.asked], Config(review.root))
+
+
+def review_json(review: Review) -> str:
+    document = {
+        "status": review.status,
+        "summary": _conclusion(review),
+        "since": review.since,
+        "base": review.base,
+        "approved": review.is_approved,
+        "loosenings": list(map(_loosening_data, review.loosenings)),
+        "questions": [one for verdict in review.asked for one in verdict.data["questions"]],
+    }
+    return to_json(document)
+
+
+FORMATS = {
+    "text": review_text,
+    "markdown": review_markdown,
+    "github": review_annotations,
+    "json": review_json,
+}
+
+
 def _with_what_fits(text: str, sections: list[_Section], noun: str) -> str:
     for number, (words, lines) in enumerate(sections):
         longer = f"{text}\n{words}\n"
@@ -96,40 +130,15 @@ def _with_what_fits(text: str, sections: list[_Section], noun: str) -> str:
     return text
 
 
-def _github(review: Review) -> str:
-    level: Level = "info" if review.is_approved else "fail"
-    shown, counted = _listed(review)
-    remarks = [_remark(loosening, level) for loosening in shown]
-    if counted:
-        remarks.append(Remark(level, "loosened-entry", counted, (review.loosenings[-1].place,)))
-    return github_report([Verdict("review", "", (*remarks,)), *review.asked], Config(review.root))
+def _loosening_data(loosening: Loosening) -> dict[str, object]:
+    findings = []
+    for summary, snippets in loosening.code:
+        functions = [
+            {"name": place.name, **place_json(place), "first_lines": lines}
+            for place, lines, _ in snippets
+        ]
+        findings.append({"summary": summary, "functions": functions})
 
-
-def _remark(loosening: Loosening, level: Level) -> Remark:
-    detail = [f"Reason: {shorten(loosening.reason, 1000)}"] if loosening.reason else []
-    for summary, snippets in loosening.code[:_FINDINGS_SHOWN]:
-        detail.append(f"{summary}: {some([snippet.place.caption for snippet in snippets])}")
-    if loosening.refusal:
-        level = "fail"
-        detail.insert(0, f"Refused: {loosening.refusal}")
-    rule = f"loosened-{loosening.kind}"
-    return Remark(level, rule, loosening.message, (loosening.place,), tuple(detail))
-
-
-def _json(review: Review) -> str:
-    document = {
-        "status": review.status,
-        "summary": _conclusion(review),
-        "since": review.since,
-        "base": review.base,
-        "approved": review.is_approved,
-        "loosenings": list(map(_loosening_data, review.loosenings)),
-        "questions": [one for verdict in review.asked for one in verdict.data["questions"]],
-    }
-    return to_json(document)
-
-
-def _loosening_data(loosening: Loosening) -> dict[str, Any]:
     return {
         "kind": loosening.kind,
         "gate": loosening.gate or None,
@@ -138,16 +147,8 @@ def _loosening_data(loosening: Loosening) -> dict[str, Any]:
         "message": loosening.message,
         "reason": loosening.reason or None,
         "refusal": loosening.refusal or None,
-        "code": list(map(_code_data, loosening.code)),
+        "code": findings,
     }
-
-
-def _code_data(excused: Excused) -> dict[str, Any]:
-    functions = [
-        {"name": place.name, **place_json(place), "first_lines": lines}
-        for place, lines, _ in excused.snippets
-    ]
-    return {"summary": excused.summary, "functions": functions}
 
 
 def _conclusion(review: Review) -> str:

@@ -6,10 +6,9 @@ from pathlib import Path
 
 from pytest_gates.code.log import loosened_settings
 from pytest_gates.code.scan.commits import Commits
-from pytest_gates.code.scan.monorepo import projects_below
+from pytest_gates.code.scan.monorepo import files_below, may_hold_projects, projects_below
 from pytest_gates.code.scan.scanner import Scanner
-from pytest_gates.core.config.directions import LooserSetting
-from pytest_gates.core.config.finding import find_config
+from pytest_gates.core.config.finding import config_in, find_config
 from pytest_gates.core.config.loading import Config, load_config, read_config, relative
 from pytest_gates.core.documents.fields import fold_key
 from pytest_gates.core.documents.nodes import Node
@@ -20,10 +19,9 @@ from pytest_gates.core.git.objects import GitObjects
 from pytest_gates.core.git.queries import top_of
 from pytest_gates.core.verdict import Place, Verdict
 from pytest_gates.tools.check.from_top import from_top
-from pytest_gates.tools.review.change import BaseCommit, Change
+from pytest_gates.tools.review.change import BaseCommit, Change, is_in_tree
 from pytest_gates.tools.review.entries import gate_loosenings
 from pytest_gates.tools.review.pinned_files import pinned_loosenings
-from pytest_gates.tools.review.projects import files_at_base, project_loosenings
 from pytest_gates.tools.review.pytest_options import pytest_loosenings
 from pytest_gates.tools.review.results import Loosening, Review
 from pytest_gates.tools.review.unscanned import Unscanned
@@ -39,7 +37,7 @@ def review_since(
     top = top_of(here)
     with GitObjects(top) as objects:
         base = BaseCommit(Commits(objects, top), commit)
-        files_before = files_at_base(here, base)
+        files_before = _files_at_base(here, base)
         configs = list(map(read_config, projects_below(here)))
         was_monorepo = any(here in file.parents[1:] for file in files_before)
         if find_config(here) or not (configs or was_monorepo):
@@ -50,13 +48,13 @@ def review_since(
 
         root = changes[0].new.root if changes else here
         start = start or (root if root in here.parents else here)
-        found = list(project_loosenings(changes, files_before, base, start))
-        asked = []
+        found, asked = [], []
         for change in changes:
             change.start = start
-            found += _loosenings(change)
+            found += _placed_loosenings(change)
             if asks and change.keeps("originality"):
-                asked.append(from_top(change.shown("."), _questions(change)))
+                asked.append(_questions(change))
+        found[:0] = _project_loosenings(changes, files_before, base, start)
 
     # Each project finds what was loosened in a file above them all.
     found = list(dict.fromkeys(found))
@@ -69,40 +67,34 @@ def _questions(change: Change) -> Verdict:
     questions = change.old_rules.questions
     remarks = tuple(question.remark for question in questions)
     data = {"questions": [question.as_json() for question in questions]}
-    return Verdict("questions", "", remarks, data)
+    return from_top(change.shown("."), Verdict("questions", "", remarks, data))
 
 
-def _loosenings(change: Change) -> list[Loosening]:
+def _placed_loosenings(change: Change) -> list[Loosening]:
+    """As they read from where the report's paths start."""
     try:
-        found = [
-            *_settings(change),
-            *pytest_loosenings(change),
-            *_registry(change),
-            *pinned_loosenings(change),
-            *_code_gates(change),
-        ]
+        return [replace(found, place=change.moved(found.place)) for found in _loosenings(change)]
     except GatesError as error:
-        folder = change.shown(".")
         if change.start.is_relative_to(change.new.root):
             raise
-        raise GatesError(f"the project in {folder} cannot be reviewed:", *error.problems) from error
-    return [replace(loosening, place=change.moved(loosening.place)) for loosening in found]
+        heading = f"the project in {change.shown('.')} cannot be reviewed:"
+        raise GatesError(heading, *error.problems) from error
 
 
-def _registry(change: Change) -> Iterator[Loosening]:
+def _loosenings(change: Change) -> Iterator[Loosening]:
+    yield from _settings(change)
+    yield from pytest_loosenings(change)
     if change.keeps("registry"):
         from pytest_gates.tools.review.registries import registry_loosenings  # Slow to load.
 
         yield from registry_loosenings(change)
+    yield from pinned_loosenings(change)
 
-
-def _code_gates(change: Change) -> Iterator[Loosening]:
-    were_on, are_on = change.base.gates_on, change.today.gates_on
-    if are_on and change.today.scan.problems:
+    if change.today.gates_on and change.today.scan.problems:
         raise GatesError(*change.today.scan.problems)
     yield from gate_loosenings(change)
     # With no gate left, that is the news, and not each file.
-    if were_on and are_on:
+    if change.base.gates_on and change.today.gates_on:
         yield from Unscanned(change).loosenings()
 
 
@@ -111,17 +103,68 @@ def _settings(change: Change) -> Iterator[Loosening]:
     if old.file and old.root != new.root and old.file.exists():
         message = f"this config takes over from {relative(old.file, new.root)}"
         yield Loosening("setting", message, Place(change.config_name))
+
     for setting in loosened_settings(change.base, change.today):
-        place = Place(change.config_name, _line_of(setting, new))
+        # The line of its key, or else of the nearest table around it.
+        node = Node(None)
+        if new.file:
+            node = toml_tree(read_text(new.file, new.file.name).text, new.file.name)
+        for key in map(fold_key, ("tool", "gates", setting.table, setting.key)):
+            children = node.value if isinstance(node.value, dict) else {}
+            node = {fold_key(name): child for name, child in children.items()}.get(key, node)
+        place = Place(change.config_name, node.line)
         yield Loosening("setting", setting.message, place, setting.table)
 
 
-def _line_of(setting: LooserSetting, config: Config) -> int | None:
-    """That of its key, or else of the nearest table around it."""
-    if not config.file:
-        return None
-    node: Node = toml_tree(read_text(config.file, config.file.name).text, config.file.name)
-    for key in ("tool", "gates", setting.table, setting.key):
-        children = node.value if isinstance(node.value, dict) else {}
-        node = {fold_key(name): child for name, child in children.items()}.get(fold_key(key), node)
-    return node.line
+def _files_at_base(here: Path, base: BaseCommit) -> list[Path]:
+    """The config file of the project that was around `here`, or those that were below it."""
+    around = next(filter(None, map(base.config_file, (here, *here.parents))), None)
+    if around:
+        return [around]
+    if base.disk.exists(here / Config.allowlist):
+        return []
+    return files_below(here, base.config_file, base.disk)
+
+
+def _project_loosenings(
+    changes: list[Change], files_before: list[Path], base: BaseCommit, start: Path
+) -> Iterator[Loosening]:
+    """The projects that were dropped, and configs put inside another. Paths begin at `start`."""
+    for file in files_before:
+        if not any(_carries_on(file.parent, change) for change in changes):
+            message = f"this project is no longer checked: {_why_dropped(file, changes)}"
+            yield Loosening("setting", message, Place(relative(file, start)))
+
+    for file in filter(None, map(config_in, base.config_folders)):
+        for change in changes:
+            if not change.old.tables or change.new.root not in file.parents[1:]:
+                continue
+            # A config further down among the tests is a fixture.
+            between = file.relative_to(change.new.root).parts[:-2]
+            if all(map(may_hold_projects, between)) and not base.config_file(file.parent):
+                outer = change.shown(change.config_name)
+                message = f"this config takes over from {outer} for a run in its folder"
+                yield Loosening("setting", message, Place(relative(file, start)))
+
+
+def _why_dropped(file: Path, changes: list[Change]) -> str:
+    if not config_in(file.parent):
+        return "its config is gone"
+    for change in changes:
+        if change.new.root in file.parents:
+            return f"the search for projects now stops at {change.shown(change.config_name)}"
+    return "its folder is now ignored or a virtual environment, or an allowlist lies above it"
+
+
+def _carries_on(root: Path, change: Change) -> bool:
+    """Whether the change is of the project that was at `root`. If it moved, its code must have."""
+    if change.old.root != root:
+        return False
+    if change.new.root == root or config_in(root):
+        return True
+    for path in change.modes:
+        if path.startswith("../") and path.endswith(".py"):
+            left_behind = relative(change.new.root / path, root)
+            if not left_behind.startswith("../") and is_in_tree(left_behind, change.old):
+                return False
+    return True

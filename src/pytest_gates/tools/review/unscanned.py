@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain
@@ -34,10 +34,8 @@ _SKIPPED_AS = {
     "test_folders": "it counts as a test",
 }
 _SIGNS_OF_TESTS = re.compile(rb"\b(?:pytest|unittest|doctest|def test|class Test)")
-Files = dict[str, list[Unit]]
-Code = tuple[Excused, ...]
 # Each file, what it did, and the code to show.
-Hidden = Iterator[tuple[str, str, Code]]
+Hidden = Iterator[tuple[str, str, tuple[Excused, ...]]]
 
 
 class Unscanned:
@@ -53,16 +51,16 @@ class Unscanned:
 
     def loosenings(self) -> Iterator[Loosening]:
         """One for each file, by the first of these that holds for it."""
-        found: dict[str, tuple[str, Code]] = {}
-        for path, what in self._links():
-            found[path] = what, ()
+        what_of = dict(self._links())
+        code_of = {}
         for path, what, code in chain(self._left(), self._moved(), self._born()):
-            why = _why_unscanned(path, self._change.today.scan)
-            found.setdefault(path, (f"{what}: {why}", code))
+            if path not in what_of:
+                what_of[path] = f"{what}: {_why_unscanned(path, self._change.today.scan)}"
+                code_of[path] = code
 
-        for path, (what, code) in sorted(found.items()):
+        for path, what in sorted(what_of.items()):
             message = f"{self._change.shown(path)} {what}"
-            yield Loosening("unscanned", message, Place(path), code=code)
+            yield Loosening("unscanned", message, Place(path), code=code_of.get(path, ()))
 
     def _links(self) -> Iterator[tuple[str, str]]:
         """Submodules and links that put code in the tree which the repository does not hold."""
@@ -72,14 +70,10 @@ class Unscanned:
                 continue
             if mode == SUBMODULE_MODE and change.mode_before(path) != mode:
                 yield path, "is a new submodule, whose code is scanned only if checked out"
-            elif mode == LINK_MODE and path in change.paths and self._leads_away(path):
-                yield path, "is a link to something that the repository does not hold"
-
-    def _leads_away(self, link: str) -> bool:
-        if Path(link).suffix not in ("", ".py"):
-            return False
-        target = Path(os.path.realpath(self._root / link))
-        return not (target.exists() and target.is_relative_to(self._change.top.resolve()))
+            elif mode == LINK_MODE and path in change.paths and Path(path).suffix in ("", ".py"):
+                target = Path(os.path.realpath(self._root / path))
+                if not (target.exists() and target.is_relative_to(change.top.resolve())):
+                    yield path, "is a link to something that the repository does not hold"
 
     def _left(self) -> Hidden:
         """The files that are where they were, and are no longer scanned."""
@@ -115,13 +109,17 @@ class Unscanned:
         scrutiny = self._scrutiny()
         if not scrutiny:
             return
-        judged = self._with({path: self._fresh[path] for path in scrutiny})
+        judged = self._with(scrutiny)
 
         code: dict[str, list[Excused]] = {}
         for gate in judged.gates_on:
             for functions in judged.failures(gate):
-                for path in _answerable(functions, scrutiny):
-                    code.setdefault(path, []).append(finding(self._change, judged, gate, functions))
+                paths = {function.path for function in functions}
+                has_scanned_code = not paths.issubset(scrutiny)
+                for path in paths.intersection(scrutiny):
+                    if has_scanned_code or scrutiny[path]:
+                        excused = finding(self._change, judged, gate, functions)
+                        code.setdefault(path, []).append(excused)
 
         for path, findings in code.items():
             what = f"has {count(len(findings), 'new finding')} out of the gates' sight"
@@ -137,33 +135,39 @@ class Unscanned:
         scan = self._change.old_rules.scan
         scrutiny = {}
         for path in self._fresh:
-            is_new = self._change.mode_before(path) is None
-            is_regenerated = not is_new and scan.skipped.get(path) == "generated"
-            is_test = _counts_as_test(path, scan)
+            is_new, kind = self._change.mode_before(path) is None, scan.skipped.get(path)
             source = self._change.today.tree.read(path)
-
-            if path in self._imported and not is_regenerated:
+            if path in self._imported and (is_new or kind != "generated"):
                 scrutiny[path] = True
-            elif _may_hide_code(path, scan) and not (is_test and _SIGNS_OF_TESTS.search(source)):
-                # Helpers of tests assert, and so does much other code.
-                may_be_helper = is_test and b"assert" in source
-                scrutiny[path] = is_new and not may_be_helper and not _is_expected(path, scan)
+                continue
+
+            is_test = _counts_as_test(path, scan)
+            is_apart = _skipped_as(path, scan) in ("examples", "projects")
+            if is_apart or not is_in_tree(path, scan.config):
+                continue
+            if is_test and _SIGNS_OF_TESTS.search(source):
+                continue
+
+            # Helpers of tests assert, and so does much other code.
+            may_be_helper = is_test and b"assert" in source
+            # Tools repeat themselves, and a team that excluded a folder knows what it holds.
+            is_expected = kind == "migrations" or path in PathPatterns(scan.config.exclude)
+            scrutiny[path] = is_new and not (may_be_helper or is_expected)
         return scrutiny
 
-    def _with(self, files: Files) -> Run:
+    def _with(self, paths: Iterable[str]) -> Run:
         """Today's scan by the base's rules, as if it had been told to take these files too."""
         old_rules = self._change.old_rules
         scan = old_rules.scan
-        selection = scan.selection._replace(roots=(*scan.selection.roots, *files))
+        selection = scan.selection._replace(roots=(*scan.selection.roots, *paths))
         config = replace(scan.config, include=(*scan.config.include, "notebooks"))
-        kept = {path: scan.files[path] for path in sorted(_judged(scan))}
-        wider = replace(
-            scan, config=config, selection=selection, files=kept | files, cache=Cache(None)
-        )
+        files = {path: scan.files[path] for path in sorted(_judged(scan))}
+        files |= {path: self._fresh[path] for path in paths}
+        wider = replace(scan, config=config, selection=selection, files=files, cache=Cache(None))
         return Run.of(wider, old_rules.allowlist)
 
     @cached_property
-    def _fresh(self) -> Files:
+    def _fresh(self) -> dict[str, list[Unit]]:
         """The code outside the scan that the base did not have there, or did not import."""
         outside = [path for path in self._change.paths if path not in self._judged_before]
         before = units_in(self._change.base, outside)
@@ -219,26 +223,9 @@ def _marks(unit: Unit) -> list[object]:
     return marks
 
 
-def _answerable(functions: tuple[Unit, ...], scrutiny: dict[str, bool]) -> list[str]:
-    """The files outside the scan for which a finding counts."""
-    paths = {function.path for function in functions}
-    has_scanned_code = not paths <= scrutiny.keys()
-    outside = sorted(paths & scrutiny.keys())
-    return [path for path in outside if has_scanned_code or scrutiny[path]]
-
-
 def _judged(scan: Scan) -> set[str]:
     """The files in which a finding fails."""
     return {path for path in scan.files if not scan.advises_only(path)}
-
-
-def _may_hide_code(path: str, scan: Scan) -> bool:
-    return is_in_tree(path, scan.config) and _skipped_as(path, scan) not in ("examples", "projects")
-
-
-def _is_expected(path: str, scan: Scan) -> bool:
-    """Tools repeat themselves, and a team that excluded a folder knows what it holds."""
-    return path in PathPatterns(scan.config.exclude) or scan.skipped.get(path) == "migrations"
 
 
 def _why_unscanned(path: str, scan: Scan) -> str:
