@@ -13,7 +13,8 @@ from helpers import CONFIG, allowlist, branchy, copy
 @pytest.fixture(autouse=True)
 def _trust_fresh_files(monkeypatch):
     """A file that was just written is always read again, which would hide a missed change."""
-    monkeypatch.setattr(watching, "_reliable", lambda stamp: stamp)
+    monkeypatch.setattr(watching, "_FINE_TICK_NS", 0)
+    monkeypatch.setattr(watching, "_COARSE_TICK_NS", 0)
 
 
 @pytest.fixture

@@ -67,7 +67,17 @@ class Acceptance:
             return
         entry = self._new_entry(functions)
         self._accepted.update(functions)
-        self._add(entry, self._superseded(functions, entry))
+        superseded = [
+            listing
+            for listing in self._listings_of.get(functions[0], ())
+            if len(listing.entry.functions) == len(functions)
+            and not listing.matched
+            and set(listing.functions) == set(functions)
+            and _gives_way(listing.entry, entry)
+            # The same words again must show in the file, or they would be no new decision.
+            and listing.entry != with_reasons_of([listing.entry], entry)
+        ]
+        self._add(entry, superseded)
 
     def accept_family(self, names: Sequence[str], scored: Sequence[Unit], size: int) -> None:
         """Add one entry for names with patterns, at the score of `scored`. They cover `size`.
@@ -114,19 +124,6 @@ class Acceptance:
             kind = "inherited" if all(old.inherited for old in earlier) else "earlier"
             message += f", in place of the {kind} entry"
         self._messages.append(f"{message}.")
-
-    def _superseded(self, functions: Sequence[Unit], new: Entry) -> list[Listing]:
-        members = set(functions)
-        return [
-            listing
-            for listing in self._listings_of.get(functions[0], ())
-            if len(listing.entry.functions) == len(functions)
-            and not listing.matched
-            and set(listing.functions) == members
-            and _gives_way(listing.entry, new)
-            # The same words again must show in the file, or they would be no new decision.
-            and listing.entry != with_reasons_of([listing.entry], new)
-        ]
 
 
 def _gives_way(old: Entry, new: Entry) -> bool:

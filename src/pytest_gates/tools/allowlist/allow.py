@@ -1,9 +1,10 @@
-"""Accepting findings: those that a user names, or all of today's."""
+"""Accepting findings: those that a user names by id or by pattern, or all of today's."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from itertools import chain
 
 from pytest_gates.code.allowlist.plan import Plan, combined
 from pytest_gates.code.allowlist.resolving import by_function
@@ -12,11 +13,14 @@ from pytest_gates.code.originality.copies import closest_score
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.run import Run
 from pytest_gates.core.errors import GatesError
-from pytest_gates.core.words import some
+from pytest_gates.core.words import count, some
 from pytest_gates.tools.allowlist.accepting import Acceptance, Decision
 
 # Below this score, nobody would list two functions as copies.
 _UNALIKE = Fraction(1, 2)
+
+# Patterns and ids as they will be written, each with the functions that it means.
+Family = Mapping[str, Sequence[Unit]]
 
 
 def plan_allow_all(run: Run, decision: Decision) -> Plan:
@@ -60,12 +64,37 @@ def plan_allow(run: Run, functions: Sequence[Unit], decision: Decision) -> Plan:
         raise GatesError("the same function is named twice")
 
     if len(functions) > 1:
-        copies = Acceptance(run, "originality", decision)
-        return _plan_several(copies, _Pins(run, gates, decision), functions)
-    pins = _Pins(run, gates or ["complexity"], decision)
-    if not pins.accept(functions[0]):
-        _refuse_alone(run, functions[0], pins.ratchets[0])
-    return pins.plan()
+        copies, *ratchets = (Acceptance(run, gate, decision) for gate in ("originality", *gates))
+        notes = _accept_several(copies, ratchets, functions)
+        return combined([*(acceptance.plan() for acceptance in (*ratchets, copies)), Plan(notes)])
+
+    ratchets = [Acceptance(run, gate, decision) for gate in gates or ["complexity"]]
+    if not _pin(ratchets, functions[0]):
+        _refuse_a_copy(run, functions[0])
+        ratchets[0].accept(functions)  # The gate's own refusal has the score and the limit.
+    return combined([ratchet.plan() for ratchet in ratchets])
+
+
+def plan_allow_family(run: Run, family: Family, decision: Decision) -> Plan:
+    """An entry in each gate that fails the family. If none does, one for copies that only warn."""
+    members = list(dict.fromkeys(chain(*family.values())))
+    copies = Acceptance(run, "originality", decision)
+    named = set(members)
+    fails = any(len(named.intersection(functions)) > 1 for functions in copies.failures)
+    copies.accept_family(list(family), members if fails else [], len(members))
+    plans = [copies.plan()]
+    for gate in run.gates_on:
+        if gate != "originality":
+            plans.append(_pin_failing(Acceptance(run, gate, decision), family))
+
+    plan = combined(plans)
+    if plan.messages:
+        return plan
+    if not copies.gate.alike(copies.findings, members):
+        covered = count(len(members), "function")
+        raise GatesError(f"{some(list(family))} covers {covered}, with nothing to accept")
+    copies.accept_family(list(family), members, len(members))
+    return copies.plan()
 
 
 def plan_adoption(run: Run, names: Iterable[str]) -> Plan:
@@ -80,52 +109,64 @@ def plan_adoption(run: Run, names: Iterable[str]) -> Plan:
     return Plan([], entries, sections=sections)
 
 
-class _Pins:
-    """Collects the changes to the gates that hold down a number."""
+def _accept_several(
+    copies: Acceptance, ratchets: list[Acceptance], functions: Sequence[Unit]
+) -> list[str]:
+    """Gives a note on each function that has nothing to accept."""
 
-    def __init__(self, run: Run, gates: list[str], decision: Decision) -> None:
-        self.ratchets = [Acceptance(run, gate, decision) for gate in gates]
-
-    def plan(self) -> Plan:
-        return combined([ratchet.plan() for ratchet in self.ratchets])
-
-    def accept(self, function: Unit) -> bool:
-        """Pin it in each gate whose limit it is over, or else renew its pins. Says if it did."""
-        holding = self._holding(function)
-        for ratchet in list(filter(holding.get, holding)) or holding:
-            ratchet.accept([function])
-        return bool(holding)
-
-    def is_due(self, function: Unit) -> bool:
+    def is_due(function: Unit) -> bool:
         """Whether it is over a limit, or this very decision has pinned it already."""
-        holding = self._holding(function)
+        holding = _holding(ratchets, function)
         return any(holding.values()) or any(ratchet.is_recorded([function]) for ratchet in holding)
 
-    def _holding(self, function: Unit) -> dict[Acceptance, bool]:
-        """The gates in which it has a finding, and whether it is over the limit there."""
-        holding = {}
-        for ratchet in self.ratchets:
-            with suppress(GatesError):
-                holding[ratchet] = not ratchet.gate.covering_entries(ratchet.findings, [function])
-        return holding
-
-
-def _plan_several(copies: Acceptance, pins: _Pins, functions: Sequence[Unit]) -> Plan:
     alike = copies.gate.alike(copies.findings, functions)
     unalike = [function for function in functions if function not in alike]
+    pinned = []
     # A pair below the warn line may be listed on purpose, though its functions have pins.
-    means_pins = any(map(pins.is_due, unalike)) or closest_score(unalike) < _UNALIKE
-    pinned = list(filter(pins.accept, unalike)) if means_pins else []
+    if any(map(is_due, unalike)) or closest_score(unalike) < _UNALIKE:
+        pinned = [function for function in unalike if _pin(ratchets, function)]
 
     rest = [function for function in functions if function not in pinned]
     if pinned and not alike:
-        notes = [f"{function.id} has nothing to accept." for function in rest]
-        return combined([pins.plan(), Plan(notes)])
+        return [f"{function.id} has nothing to accept." for function in rest]
     copies.accept(rest)
-    return combined([pins.plan(), copies.plan()])
+    return []
 
 
-def _refuse_alone(run: Run, function: Unit, ratchet: Acceptance) -> None:
+def _pin(ratchets: list[Acceptance], function: Unit) -> bool:
+    """Pin it in each gate whose limit it is over, or else renew its pins. Says if it did."""
+    holding = _holding(ratchets, function)
+    for ratchet in list(filter(holding.get, holding)) or holding:
+        ratchet.accept([function])
+    return bool(holding)
+
+
+def _holding(ratchets: list[Acceptance], function: Unit) -> dict[Acceptance, bool]:
+    """The gates in which it has a finding, and whether it is over the limit there."""
+    holding = {}
+    for ratchet in ratchets:
+        with suppress(GatesError):
+            holding[ratchet] = not ratchet.gate.covering_entries(ratchet.findings, [function])
+    return holding
+
+
+def _pin_failing(ratchet: Acceptance, family: Family) -> Plan:
+    """A pattern's limit is the highest score that fails, so a higher pin of one member stays."""
+    failing = {function for [function] in ratchet.failures}
+
+    def limit_for(function: Unit) -> int:
+        return ratchet.gate.new_entry(ratchet.findings, [function], "").limit or 0
+
+    for name, functions in family.items():
+        over = sorted(failing.intersection(functions), key=limit_for)
+        if over and "*" not in name:
+            ratchet.accept(functions)
+        else:
+            ratchet.accept_family([name], over[-1:], len(functions))
+    return ratchet.plan()
+
+
+def _refuse_a_copy(run: Run, function: Unit) -> None:
     """Whoever names one failing copy means its group, and has no use for its complexity."""
     groups = run.gates["originality"].failures(run.findings("originality"))
     members = {member.id for group in groups if function in group for member in group}
@@ -133,7 +174,6 @@ def _refuse_alone(run: Run, function: Unit, ratchet: Acceptance) -> None:
     if members:
         shared = f"shares code with {some(others)}" if others else "repeats a block of its own"
         raise GatesError(f"{function.id} {shared}. To accept that, add --group.")
-    ratchet.accept([function])  # The gate's own refusal has the score and the limit.
 
 
 def _outermost(failures: Failures) -> Failures:

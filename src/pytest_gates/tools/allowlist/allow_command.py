@@ -18,8 +18,12 @@ from pytest_gates.core.documents.dates import parse_date
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.masking import mask
 from pytest_gates.tools.allowlist.accepting import Decision
-from pytest_gates.tools.allowlist.allow import plan_allow, plan_allow_all, plan_allow_group
-from pytest_gates.tools.allowlist.allow_patterns import plan_allow_family
+from pytest_gates.tools.allowlist.allow import (
+    plan_allow,
+    plan_allow_all,
+    plan_allow_family,
+    plan_allow_group,
+)
 from pytest_gates.tools.allowlist.lookup import find_family, find_function
 
 
@@ -55,7 +59,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    _check_usage(arguments)
+    if arguments.all:
+        if arguments.group:
+            raise GatesError("--all takes every group, so leave out --group")
+        if any("::" in path for path in arguments.ids):
+            raise GatesError("--all takes files and folders, and no ids")
+    elif not arguments.ids:
+        raise GatesError("name the functions to accept, or give --all")
+    elif arguments.group and len(arguments.ids) > 1:
+        raise GatesError("--group takes one ID")
+
     is_everything = arguments.all and not (arguments.ids or arguments.allowlist)
     for config in configs_at(Path.cwd()) if is_everything else [load_config(Path.cwd())]:
         name_if_below(config)
@@ -77,17 +90,6 @@ def _allow(config: Config, arguments: argparse.Namespace) -> None:
     console.say(*plan.messages or ["Nothing fails, so there is nothing to accept."])
     if arguments.all and code.scan.problems:
         raise GatesError(*code.scan.problems, "these files were not checked, and still fail")
-
-
-def _check_usage(arguments: argparse.Namespace) -> None:
-    if arguments.all and arguments.group:
-        raise GatesError("--all takes every group, so leave out --group")
-    if not (arguments.all or arguments.ids):
-        raise GatesError("name the functions to accept, or give --all")
-    if arguments.group and len(arguments.ids) > 1:
-        raise GatesError("--group takes one ID")
-    if arguments.all and any("::" in path for path in arguments.ids):
-        raise GatesError("--all takes files and folders, and no ids")
 
 
 def _plan(code: Run, arguments: argparse.Namespace, decision: Decision) -> Plan:

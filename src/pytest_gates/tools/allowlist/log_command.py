@@ -25,18 +25,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     today = run_from(load_config(Path.cwd()), arguments)
-    blocks = _whole(today) if arguments.since is None else _changes(today, arguments.since)
+    if arguments.since is None:
+        lines = whole_log(today)
+        entries = count(len(lines), "entry", "entries")
+        totals = f"{entries}; {unreviewed(today.allowlist):,} inherited and not reviewed yet."
+        blocks = ["# Justification log", totals, "\n".join(map(_bullet, lines))]
+    else:
+        blocks = _changes(today, arguments.since)
+
     console.emit("\n\n".join(filter(None, blocks)) + "\n")
     if today.scan.problems:
         raise GatesError(*today.scan.problems)
     return console.PASSED
-
-
-def _whole(today: Run) -> list[str]:
-    lines = whole_log(today)
-    entries = count(len(lines), "entry", "entries")
-    totals = f"{entries}; {unreviewed(today.allowlist):,} inherited and not reviewed yet."
-    return ["# Justification log", totals, "\n".join(map(_bullet, lines))]
 
 
 def _changes(today: Run, ref: str) -> list[str]:

@@ -10,7 +10,6 @@ from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.scan.index import Scan
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.verdict import Place
-from pytest_gates.core.words import suggest
 
 # `path:line` or `path:cell 3:line`, with the column and the colon that messages put after it.
 _PLACE = re.compile(r"(?P<path>.+?[^:])(?::cell (?P<cell>\d{1,9}))?:(?P<line>\d{1,9})(?::\d+)?:?")
@@ -33,9 +32,16 @@ def find_function(scan: Scan, typed: str, here: Path, *, or_lambda: bool = False
 
     if len(matches) > 1:
         raise GatesError(ambiguity(name, matches))
-    if not matches:
-        raise GatesError(f"no scanned function is '{typed}'{_suggestion(scan, name)}")
-    return matches[0]
+    if matches:
+        return matches[0]
+
+    from difflib import get_close_matches
+
+    path = path_of(name)
+    known = [unit.id for unit in scan.files.get(path, ())] if path else scan.by_name
+    nearest = get_close_matches(name[:100], known, n=1)
+    suggestion = f"; did you mean '{nearest[0]}'?" if nearest else ""
+    raise GatesError(f"no scanned function is '{typed}'{suggestion}")
 
 
 def find_family(scan: Scan, typed: Sequence[str], here: Path) -> dict[str, list[Unit]] | None:
@@ -44,22 +50,22 @@ def find_family(scan: Scan, typed: Sequence[str], here: Path) -> dict[str, list[
     wild = [word for word in typed if "*" in word and patterns.is_pattern(parse_id(word))]
     if not wild:
         return None
-    family = dict(_matching(patterns, parse_id(word), scan.config.label(here)) for word in wild)
+
+    family = {}
+    for pattern in map(parse_id, wild):
+        from_root = pattern
+        if path_of(pattern) and not patterns.matches(pattern):  # It may be typed from `here`.
+            from_root = parse_id(f"{scan.config.label(here)}/{pattern}")
+        family[from_root] = patterns.matches(from_root)
+        if not family[from_root]:
+            advice = "a pattern is PATH::NAME, with *"
+            raise GatesError(f"'{pattern}' matches no scanned function; {advice}")
+
     for word in typed:
         if word not in wild:
             function = find_function(scan, word, here)
             family[parse_id(function.id)] = [function]
     return family
-
-
-def _matching(patterns: Patterns, pattern: str, folder: str) -> tuple[str, list[Unit]]:
-    """The pattern from the root, and what it matches. It may have been typed from `folder`."""
-    spellings = [pattern, parse_id(f"{folder}/{pattern}")] if path_of(pattern) else [pattern]
-    for spelling in spellings:
-        functions = patterns.matches(spelling)
-        if functions:
-            return spelling, functions
-    raise GatesError(f"'{pattern}' matches no scanned function; a pattern is PATH::NAME, with *")
 
 
 def _at_line(scan: Scan, place: Place, here: Path) -> list[Unit]:
@@ -85,12 +91,3 @@ def _by_short_name(scan: Scan, name: str, here: Path) -> list[Unit]:
         path, _, qualified = name.partition("::")
         return scan.find(f"{scan.config.label(here / path)}::{qualified}")
     return [function for function in scan.functions if function.name.endswith(f".{name}")]
-
-
-def _suggestion(scan: Scan, name: str) -> str:
-    from difflib import get_close_matches
-
-    path = path_of(name)
-    known = [unit.id for unit in scan.files.get(path, ())] if path else list(scan.by_name)
-    nearest = get_close_matches(name[:100], known, n=1)
-    return f"; {suggest(name, nearest)}" if nearest else ""

@@ -43,11 +43,11 @@ def _tidy(config: Config, arguments: argparse.Namespace) -> None:
         plan, verb = planner(load_allowlist(config, sections)), "Would change"
     else:
         plan, verb = edit_allowlist(config, sections, planner), "Changed"
-    entries = count(len(plan.revisions), "entry", "entries")
-    total = f"{verb} {entries} in {config.label(config.allowlist)}."
+
     if plan.revisions:
-        console.say(*plan.messages, total)
+        entries = count(len(plan.revisions), "entry", "entries")
+        console.say(*plan.messages, f"{verb} {entries} in {config.label(config.allowlist)}.")
     else:
-        console.say(*plan.messages or ["Nothing to tidy."])
+        console.say("Nothing to tidy.")
     if scan.problems:
         raise GatesError(*scan.problems, "the entries for these files were left as they are")

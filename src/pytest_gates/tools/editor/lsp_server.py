@@ -11,7 +11,7 @@ from pygls.uris import to_fs_path
 from pygls.workspace import PositionCodec
 
 from pytest_gates import __version__
-from pytest_gates.core.verdict import Place, Remark
+from pytest_gates.core.verdict import Remark
 from pytest_gates.core.words import printable, some
 from pytest_gates.tools.editor.buffers import Note, OpenFiles
 
@@ -78,19 +78,19 @@ class GatesServer(LanguageServer):
         try:
             notes, errors = self._files.review()
             for file, own in notes.items():
-                self._publish(self._uris[file], own)
+                uri = self._uris[file]
+                document = self.workspace.get_text_document(uri)
+                lines = _LINE_END.split(document.source)
+                found = [_diagnostic(note, lines, document.position_codec) for note in own]
+                params = types.PublishDiagnosticsParams(uri, found, document.version)
+                if params != self._published.get(uri):
+                    self._published[uri] = params
+                    self.text_document_publish_diagnostics(params)
         except Exception as error:
             errors = [Remark("error", "crash", f"the check crashed: {error!r}")]
+
         self._tell(errors)
         self._review_in(_POLL_SECONDS)
-
-    def _publish(self, uri: str, notes: list[Note]) -> None:
-        document = self.workspace.get_text_document(uri)
-        found = diagnostics(notes, document.source, document.position_codec)
-        params = types.PublishDiagnosticsParams(uri, found, document.version)
-        if params != self._published.get(uri):
-            self._published[uri] = params
-            self.text_document_publish_diagnostics(params)
 
     def _tell(self, errors: list[Remark]) -> None:
         """No diagnostics must not pass for no findings. Each cause is told once while it lasts."""
@@ -108,44 +108,35 @@ def _file_of(uri: str) -> Path | None:
     return Path(path) if path else None
 
 
-def diagnostics(notes: list[Note], text: str, codec: PositionCodec) -> list[types.Diagnostic]:
+def _diagnostic(note: Note, lines: list[str], codec: PositionCodec) -> types.Diagnostic:
     """`codec` counts columns in the units that the editor has chosen."""
-    lines = _LINE_END.split(text) if notes else []
-    return [
-        types.Diagnostic(
-            range=_range(note, lines, codec),
-            message=_message(note),
-            severity=_SEVERITIES[note.remark.level],
-            code=note.remark.rule,
-            source="gates",
-            related_information=[_link(note, other) for other in note.others] or None,
-        )
-        for note in notes
-    ]
+    remark, place, others, root = note
 
-
-def _range(note: Note, lines: list[str], codec: PositionCodec) -> types.Range:
-    """All of a block, but of a function only the first line, so that it stays readable."""
-    first = note.place.line or 1
-    last = (note.place.end_line or first) if note.remark.is_block else first
+    # All of a block, but of a function only the first line, so that it stays readable.
+    first = place.line or 1
+    last = (place.end_line or first) if remark.is_block else first
     indent = lines[first - 1].removesuffix(lines[first - 1].lstrip())
-    return types.Range(
-        types.Position(first - 1, codec.client_num_units(indent)),
-        types.Position(last - 1, codec.client_num_units(lines[last - 1].rstrip())),
+    start = types.Position(first - 1, codec.client_num_units(indent))
+    end = types.Position(last - 1, codec.client_num_units(lines[last - 1].rstrip()))
+
+    # It names a counterpart, as many editors show the links only on request.
+    message = remark.message
+    if others:
+        counterpart = remark.original if remark.original in others else others[0]
+        message = f"Like {counterpart.named}: {message}"
+
+    links = []
+    for other in others:
+        top = types.Position((other.line or 1) - 1, 0)
+        uri = Path(os.path.normpath(root / other.path)).as_uri()
+        location = types.Location(uri, types.Range(top, top))
+        links.append(types.DiagnosticRelatedInformation(location, printable(other.name)))
+
+    return types.Diagnostic(
+        range=types.Range(start, end),
+        message=printable(message),
+        severity=_SEVERITIES[remark.level],
+        code=remark.rule,
+        source="gates",
+        related_information=links or None,
     )
-
-
-def _message(note: Note) -> str:
-    """It names a counterpart, as many editors show the links only on request."""
-    if not note.others:
-        return printable(note.remark.message)
-    original = note.remark.original
-    counterpart = original if original and original in note.others else note.others[0]
-    return printable(f"Like {counterpart.named}: {note.remark.message}")
-
-
-def _link(note: Note, other: Place) -> types.DiagnosticRelatedInformation:
-    start = types.Position((other.line or 1) - 1, 0)
-    uri = Path(os.path.normpath(note.root / other.path)).as_uri()
-    location = types.Location(uri, types.Range(start, start))
-    return types.DiagnosticRelatedInformation(location, printable(other.name))

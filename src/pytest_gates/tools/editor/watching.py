@@ -27,7 +27,13 @@ def stamp_of(path: str | Path) -> object:
         status = os.stat(path)
     except (OSError, ValueError):
         return None
-    return _reliable((status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino))
+
+    times = status.st_ctime_ns, status.st_mtime_ns
+    for written in times:
+        tick = _FINE_TICK_NS if written % _SECOND_NS else _COARSE_TICK_NS
+        if abs(time.time_ns() - written) < tick:
+            return object()  # It is too recent to rely on, so it must equal no other.
+    return times, status.st_size, status.st_ino
 
 
 class WatchedDisk(Disk):
@@ -79,15 +85,6 @@ def would_be_found(config: Config, path: str) -> bool:
     except GatesError:
         return False
     return path in found.files
-
-
-def _reliable(stamp: tuple[int, ...]) -> object:
-    """In place of one that is too recent to rely on, a value that equals no other."""
-    for written in stamp[:2]:
-        tick = _FINE_TICK_NS if written % _SECOND_NS else _COARSE_TICK_NS
-        if abs(time.time_ns() - written) < tick:
-            return object()
-    return stamp
 
 
 class _Entry(NamedTuple):

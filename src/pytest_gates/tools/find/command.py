@@ -17,7 +17,8 @@ from pytest_gates.core.files.reading import decode
 from pytest_gates.report.json_report import to_json
 from pytest_gates.tools.find.search import Search
 
-_BYTES_PER_CHARACTER = 4
+# A character takes up to four.
+_MAX_BYTES = 4 * MAX_CHARACTERS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,7 +40,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    query = read_query(_standard_input() if arguments.text == ["-"] else " ".join(arguments.text))
+    text = " ".join(arguments.text)
+    if text == "-":
+        data = sys.stdin.buffer.read(_MAX_BYTES + 1) if sys.stdin else b""
+        if len(data) > _MAX_BYTES:
+            raise GatesError(TOO_LONG)
+        text = decode(data, "<stdin>").text
+    query = read_query(text)
+
     config = load_config(Path.cwd())
     scan = check(Tree(config.root), Rules(config), scanner_from(arguments)).scan
     if scan.problems and not scan.files:
@@ -50,11 +58,3 @@ def run(arguments: argparse.Namespace) -> int:
     report = to_json(search.data) if arguments.format == "json" else search.text
     console.emit(report, arguments.output)
     return console.PASSED
-
-
-def _standard_input() -> str:
-    most = MAX_CHARACTERS * _BYTES_PER_CHARACTER
-    data = sys.stdin.buffer.read(most + 1) if sys.stdin else b""
-    if len(data) > most:
-        raise GatesError(TOO_LONG)
-    return decode(data, "<stdin>").text

@@ -15,7 +15,6 @@ from pytest_gates.tools.hook.dialects import (
     CURSOR,
     DIALECTS,
     EDIT_TOOLS,
-    Dialect,
     read_event,
     sender_of,
     write_reply,
@@ -33,8 +32,13 @@ def answer(data: bytes, installed_for: str | None, *, watches_loops: bool) -> No
         dialect = sender_of(payload)
         event = read_event(dialect, payload)
         with console.prints_to_stderr():
-            is_spare = installed_for == "claude" and _has_own_hooks(dialect, event)
-            reply = Reply() if is_spare else _reply(event, watches_loops=watches_loops)
+            # An agent that runs another's hooks beside its own is answered only through its own.
+            if installed_for == "claude" and dialect in (CURSOR, COPILOT):
+                from pytest_gates.tools.hook.settings import is_installed
+
+                if is_installed(event.folder, dialect):
+                    return
+            reply = _reply(event, watches_loops=watches_loops)
     except GatesError as error:
         reply = Reply(notice=f"gates hook could not check: {error.problems[0]}")
     except (Exception, SystemExit) as error:
@@ -64,15 +68,6 @@ def _payload(data: bytes) -> Json:
     return payload
 
 
-def _has_own_hooks(sender: Dialect, event: Event) -> bool:
-    """An agent that runs another's hooks beside its own is answered only through its own."""
-    if sender not in (CURSOR, COPILOT):
-        return False
-    from pytest_gates.tools.hook.settings import is_installed
-
-    return is_installed(event.folder, sender)
-
-
 def _reply(event: Event, *, watches_loops: bool) -> Reply:
     files = _edited_code(event)
     reply = Reply()
@@ -94,8 +89,6 @@ def _edited_code(event: Event) -> list[Path]:
         return []
     # Unlike `Path.is_file`, this says no to a name that the system cannot hold.
     named = filter(os.path.isfile, (event.folder / native(path) for path in call.paths))
-    return list(filter(_is_code, map(Path.resolve, named)))
-
-
-def _is_code(file: Path) -> bool:
-    return file.suffix in (*MODULE_SUFFIXES, NOTEBOOK_SUFFIX) or is_script(str(file))
+    suffixes = (*MODULE_SUFFIXES, NOTEBOOK_SUFFIX)
+    files = map(Path.resolve, named)
+    return [file for file in files if file.suffix in suffixes or is_script(str(file))]

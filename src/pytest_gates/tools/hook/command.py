@@ -23,19 +23,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    if arguments.action:
-        return _edit_settings(arguments)
-    if sys.stdin is None or sys.stdin.isatty():
-        raise GatesError("this reads an agent's event; see `gates hook install --agent NAME`")
-    from pytest_gates.tools.hook.answering import MAX_EVENT_BYTES, answer
+    if not arguments.action:
+        if sys.stdin is None or sys.stdin.isatty():
+            raise GatesError("this reads an agent's event; see `gates hook install --agent NAME`")
+        from pytest_gates.tools.hook.answering import MAX_EVENT_BYTES, answer
 
-    data = sys.stdin.buffer.read(MAX_EVENT_BYTES + 1)
-    answer(data, arguments.agent, watches_loops=arguments.loops)
-    # Agents take other codes for an order to block, so a verdict is only ever in the reply.
-    return console.PASSED
+        data = sys.stdin.buffer.read(MAX_EVENT_BYTES + 1)
+        answer(data, arguments.agent, watches_loops=arguments.loops)
+        # Agents take other codes for an order to block, so a verdict is only ever in the reply.
+        return console.PASSED
 
-
-def _edit_settings(arguments: argparse.Namespace) -> int:
     from pytest_gates.tools.hook import settings
 
     if not arguments.agent:

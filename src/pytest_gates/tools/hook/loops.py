@@ -4,18 +4,15 @@ The steps are taken from the events. A transcript may lag behind, and not every 
 """
 
 import json
-from contextlib import suppress
 from hashlib import sha256
-from pathlib import Path
 from typing import Any
 
 from pytest_gates.core.config.loading import load_config
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.masking import mask_data, tagged
-from pytest_gates.core.verdict import Remark
 from pytest_gates.loop.traces.gate import trace_verdict
 from pytest_gates.tools.hook import wording
-from pytest_gates.tools.hook.events import Call, Event, Json, Reply
+from pytest_gates.tools.hook.events import Event, Reply
 from pytest_gates.tools.hook.store import Store
 
 _MAX_STEPS = 60
@@ -27,31 +24,27 @@ def with_loop(reply: Reply, event: Event) -> Reply:
     store = Store(event.folder, event.session)
     store.make_folder()
     log = store.file.with_suffix(".steps")
-    if not event.call:
+    call = event.call
+    if not call:
         log.write_bytes(b"")  # To repeat a step because the user asks for it is no loop.
         return reply
+
+    step = {"tool": call.tool, "arguments": _brief(call.arguments), "result": _brief(call.result)}
     with log.open("a", encoding="ascii") as file:
-        file.write(json.dumps(_step(event.call)) + "\n")
+        file.write(json.dumps(step) + "\n")
     steps = [json.loads(line) for line in log.read_bytes().splitlines()[-_MAX_STEPS:]]
-    loop = _latest_loop(steps, event.folder)
-    if not loop:
+
+    options = load_config(event.folder).stagnation
+    try:
+        loops = [remark for remark in trace_verdict(steps, options).remarks if remark.advice]
+    except GatesError:  # Such as steps that are all of ignored tools.
         return reply
+    if not loops:
+        return reply
+
     # So the agent hears of it again only after as many repeats again.
     log.write_bytes(b"")
-    return reply._replace(feedback=f"{reply.feedback}\n\n{wording.going_round(loop)}".strip())
-
-
-def _latest_loop(steps: list[Json], folder: Path) -> Remark | None:
-    options = load_config(folder).stagnation
-    # Such as steps that are all of ignored tools.
-    with suppress(GatesError):
-        remarks = trace_verdict(steps, options).remarks
-        return next((remark for remark in reversed(remarks) if remark.advice), None)
-    return None
-
-
-def _step(call: Call) -> Json:
-    return {"tool": call.tool, "arguments": _brief(call.arguments), "result": _brief(call.result)}
+    return reply._replace(feedback=f"{reply.feedback}\n\n{wording.going_round(loops[-1])}".strip())
 
 
 def _brief(value: Any) -> Any:

@@ -1,8 +1,8 @@
 """A turn: what it starts from, and all that it has added to the findings when it ends."""
 
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, nullcontext, suppress
+from collections.abc import Mapping
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from zlib import crc32
 
@@ -30,6 +30,7 @@ from pytest_gates.tools.hook.store import Store, Turn
 
 _KEPT_DAYS = 7
 _PROSE = (".md", ".rst")
+_NEEDS_GIT = "changed in this turn, and it takes git to tell whether a gate is looser"
 
 
 def config_files(here: Path) -> list[Path]:
@@ -119,19 +120,16 @@ class Ending:
                 self._judge(Path(top), Path(folder))
 
     def _judge(self, top: Path, folder: Path) -> None:
-        self._top = top
         self._base, head = self._turn.starts[str(top)]
-        self._changed: list[Path] = []
         # A commit of other people's, whose code and rules are no more the agent's than the base's.
         self._arrival = ""
-        with self._noting_problems():
-            self._find_changes(head)
+        changed = self._changes_in(top, head)
 
         # A review scans twice, and most turns change only code that the gates judge.
-        self._unjudged = {file for file in self._changed if file.suffix not in _PROSE}
+        self._unjudged = {file for file in changed if file.suffix not in _PROSE}
         self._has_other_gates = False
         reached = config_files(folder) if folder.is_dir() else []
-        others = sorted(self._touched_projects() - set(reached))
+        others = sorted(_projects_of(changed, top).difference(reached))
         # One project's error must not keep the others from being checked.
         for file in reached + others:
             try:
@@ -140,27 +138,27 @@ class Ending:
                 blamed = self.faults if self._was_sound(file) else self.problems
                 blamed += error.problems
 
-        if self._unjudged or (self._changed and self._has_other_gates):
+        if self._unjudged or (changed and self._has_other_gates):
             for start in (folder, *(file.parent for file in others)):
-                with self._noting_problems():
+                try:
                     self._review(start)
+                except GatesError as error:
+                    self.problems += error.problems
 
-    @contextmanager
-    def _noting_problems(self) -> Iterator[None]:
+    def _changes_in(self, top: Path, head: str) -> list[Path]:
+        if not self._base:
+            for file, checksum in self._turn.rules.items():
+                if checksum != _checksum(Path(file)):
+                    self.problems.append(Problem(_NEEDS_GIT, relative(file, top)))
+            return []
+
         try:
-            yield
+            changed = paths_between(top, self._base, snapshot(top))
+            self._arrival = arrival_since(top, head, self._turn.began)
         except GatesError as error:
             self.problems += error.problems
-
-    def _find_changes(self, head: str) -> None:
-        if self._base:
-            self._changed = paths_between(self._top, self._base, snapshot(self._top))
-            self._arrival = arrival_since(self._top, head, self._turn.began)
-            return
-        for file, checksum in self._turn.rules.items():
-            if checksum != _checksum(Path(file)):
-                message = "changed in this turn, and it takes git to tell whether a gate is looser"
-                self.problems.append(Problem(message, relative(file, self._top)))
+            return []
+        return changed
 
     def _was_sound(self, config_file: Path) -> bool:
         """Whether the project could be checked before the agent changed it."""
@@ -177,16 +175,6 @@ class Ending:
         except GatesError:
             return False
         return True
-
-    def _touched_projects(self) -> set[Path]:
-        """Their config files. One that lies among tests is a fixture."""
-        projects = set()
-        for file in map(find_config, {file.parent for file in self._changed}):
-            if not file or not file.is_relative_to(self._top):
-                continue
-            if all(map(may_hold_projects, file.parent.relative_to(self._top).parts)):
-                projects.add(file)
-        return projects
 
     def _check(self, config_file: Path) -> None:
         config = read_config(config_file)
@@ -212,3 +200,12 @@ class Ending:
             places = {(one.kind, one.place) for one in also if not one.is_inherited}
             found = [one for one in found if (one.kind, one.place) in places]
         self.loosenings += [f"loosened: {one.place}: {one.message}" for one in found]
+
+
+def _projects_of(changed: list[Path], top: Path) -> set[Path]:
+    """Their config files. One that lies among tests is a fixture."""
+    projects = set()
+    for file in filter(None, map(find_config, {file.parent for file in changed})):
+        if top in file.parents and all(map(may_hold_projects, file.parent.relative_to(top).parts)):
+            projects.add(file)
+    return projects

@@ -12,7 +12,6 @@ from pytest_gates.code.flags import absolute, add_scan_flags, scanner_from
 from pytest_gates.code.gates import code_gates, sections_of
 from pytest_gates.code.rules import Rules
 from pytest_gates.code.run import Run, check
-from pytest_gates.code.scan.index import Scan
 from pytest_gates.code.scan.scanner import Scanner
 from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core import console
@@ -107,17 +106,14 @@ def _pin(config: Config, names: Sequence[str], scanner: Scanner) -> list[str]:
     sections = sections_of(code.gates)
     edit_allowlist(config, sections, lambda read: plan_adoption(code.with_allowlist(read), names))
 
+    # By top folder, so that one that should not be there stands out.
+    folders = Counter(path.partition("/")[0] + "/" if "/" in path else "./" for path in scan.files)
+    listed = ", ".join(f"{folder} ({number:,})" for folder, number in sorted(folders.items()))
+    messages = [f"Scanned {count(len(scan.files), 'file')} in {listed}{skipped_summary(scan)}"]
+
     # Counted as `gates check` will: entries and findings do not go one to one.
     pinned = Run.of(scan, load_allowlist(config, sections))
-    messages = [_what_was_scanned(scan)]
     for name in names:
         allowed = sum(remark.level == "allowed" for remark in pinned.verdict(name).remarks)
         messages.append(f"{name}: pinned {code.gates[name].describe_pins(allowed)}")
     return messages
-
-
-def _what_was_scanned(scan: Scan) -> str:
-    """By top folder, so that one that should not be there stands out."""
-    folders = Counter(path.partition("/")[0] + "/" if "/" in path else "./" for path in scan.files)
-    listed = ", ".join(f"{folder} ({number:,})" for folder, number in sorted(folders.items()))
-    return f"Scanned {count(len(scan.files), 'file')} in {listed}{skipped_summary(scan)}"
