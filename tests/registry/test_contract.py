@@ -194,8 +194,7 @@ def test_a_registry_with_nothing_to_run_fails(tree, pytester, registry):
 def test_cases_files_as_people_save_them(tree, name, content):
     project(tree, cases=name).write({name: content})
     cases = load_registry("registry.yaml")["has_digit"]._cases()
-    assert [case.input for case in cases.positive] == ["a, 1"]
-    assert [case.input for case in cases.negative] == ["b"]
+    assert [(case.input, case.side) for case in cases] == [("a, 1", "positive"), ("b", "negative")]
 
 
 def test_json_lines_cases_may_be_larger_than_other_files(tree):
@@ -203,7 +202,7 @@ def test_json_lines_cases_may_be_larger_than_other_files(tree):
     content = f'{{"text": "a1", "label": 1}}\n{padding}\n{{"text": "b", "label": 0}}\n'
     project(tree, cases="c.jsonl").write({"c.jsonl": content.encode()})
     cases = load_registry("registry.yaml")["has_digit"]._cases()
-    assert (cases.positive, cases.negative) == ((Case("a1", 1),), (Case("b", 3),))
+    assert cases == [Case("a1", "positive", "c.jsonl", 1), Case("b", "negative", "c.jsonl", 3)]
 
 
 @pytest.mark.parametrize(

@@ -32,10 +32,17 @@ _MAX_TITLE_ROWS = 20
 
 
 class Case(NamedTuple):
-    """One input for a gate, and the line that it stands on."""
+    """One input for a gate, its side, and where it stands."""
 
     input: Any
-    line: int | None
+    side: str = ""
+    file: str = ""
+    line: int | None = None
+
+    @property
+    def place(self) -> str:
+        """The start of a line about the case."""
+        return f"{self.file}:{self.line}: " if self.line else ""
 
     @property
     def spelling(self) -> str:
@@ -51,18 +58,10 @@ class Case(NamedTuple):
         return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:16]
 
 
-class Cases(NamedTuple):
-    """The distinct cases of one gate. `label` names the file that their lines are in."""
-
-    label: str
-    positive: tuple[Case, ...]
-    negative: tuple[Case, ...]
-
-
-def read_cases(node: Node, label: str, folder: Path, structured: bool) -> Cases:
+def read_cases(node: Node, label: str, folder: Path, structured: bool) -> list[Case]:
     """Read an entry's `cases`: the cases themselves, or the path of their file from `folder`.
 
-    `structured` cases are data, and not text. A case that is repeated counts once.
+    `structured` cases are data, and not text. A repeat counts once, and positives come first.
     """
     if isinstance(node.value, str | Path):
         path = shown = folder / str(node.value).strip().replace("\\", "/").replace("\0", "")
@@ -73,25 +72,23 @@ def read_cases(node: Node, label: str, folder: Path, structured: bool) -> Cases:
 
     reader = Fields(label)
     # By a spelling that equal cases share.
-    positive: dict[str, Case] = {}
-    negative: dict[str, Case] = {}
-    for item, fires in _labelled(node, reader):
+    cases: dict[str, Case] = {}
+    for item, side in _labelled(node, reader):
         if not (structured or isinstance(item.value, str)):
             message = "a case must be text: put it in quotes, or give the gate `input: json`"
             reader.complain(item.line, message)
             continue
 
-        case = Case(item.to_python() if structured else item.as_prose.value, item.line)
+        case = Case(item.to_python() if structured else item.as_prose.value, side, label, item.line)
         spelling = canonical(case.input) if structured else case.spelling
-        own, other = (positive, negative) if fires else (negative, positive)
-        if opposite := other.get(spelling):
-            hint = f" (see line {opposite.line})" if opposite.line else ""
+        first = cases.setdefault(spelling, case)
+        if first.side != side:
+            hint = f" (see line {first.line})" if first.line else ""
             message = f"the case {shorten(spelling)!r} is both positive and negative{hint}"
             reader.complain(item.line, message)
-        own.setdefault(spelling, case)
 
     reader.finish()
-    return Cases(label, tuple(positive.values()), tuple(negative.values()))
+    return sorted(cases.values(), key=lambda case: case.side == "negative")
 
 
 def _load(path: Path, label: str, structured: bool) -> Node:
@@ -111,27 +108,27 @@ def _record_node(line: int, record: object) -> Node:
     return from_python(record, lambda keys: line)
 
 
-def _labelled(node: Node, reader: Fields) -> Iterator[tuple[Node, bool]]:
-    """Each case with whether it should fire, from a list of rows or a list for each side."""
+def _labelled(node: Node, reader: Fields) -> Iterator[tuple[Node, str]]:
+    """Each case with its side, from a list of rows or a list for each side."""
     if isinstance(node.value, list):
         for row in node.value:
             found = reader.mapping(row, "a case", _COLUMNS, required=_COLUMNS, ignore_others=True)
-            fires = reader.get(found, "label", _parse_label, None)
-            if fires is not None and "text" in found:
-                yield found["text"], fires
+            side = reader.get(found, "label", _parse_side, "")
+            if side and "text" in found:
+                yield found["text"], side
         return
 
     reader.version(node, 1)
     found = reader.mapping(node, "cases", (*SIDES, "version"))
     for side in SIDES:
         for item in reader.items(found.get(side), side):
-            yield item, side == "positive"
+            yield item, side
 
 
-def _parse_label(value: object) -> bool:
-    """Whether a case with this label should make its gate fire."""
-    word = values.word(value)
-    return word in _TRUE or (word not in _FALSE and values.flag(value))
+def _parse_side(label: object) -> str:
+    word = values.word(label)
+    fires = word in _TRUE or (word not in _FALSE and values.flag(label))
+    return "positive" if fires else "negative"
 
 
 def _table_rows(path: Path, label: str, structured: bool) -> Iterator[Node]:

@@ -172,7 +172,7 @@ def _measure(contract: Contract, promise: Promise | None) -> dict[str, Any]:
     row["errors"] = []
     if promise and promise.outcomes is not None:
         changes = case_changes(promise, contract)
-        row["since_lock"] = [change._asdict() for change in chain(*changes.values())]
+        row["since_lock"] = list(chain(*changes.values()))
         if "fail" in changes:
             row["status"] = "failed"
     return row

@@ -19,7 +19,7 @@ from pytest_gates.core.importing import describe
 from pytest_gates.core.intervals import wilson
 from pytest_gates.core.verdict import Place, Remark, Verdict, unchecked
 from pytest_gates.core.words import count, excerpt, shorten
-from pytest_gates.registry.case_files import SIDES, Case
+from pytest_gates.registry.case_files import Case
 from pytest_gates.registry.entry import GateEntry
 from pytest_gates.registry.gates import run_gate
 
@@ -51,7 +51,6 @@ class Answer(NamedTuple):
     """
 
     case: Case
-    side: str
     right: bool = False
     snapshot: str = ""
     fault: str = ""
@@ -85,8 +84,7 @@ class Contract:
     @cached_property
     def answers(self) -> list[Answer]:
         """What the gate says about each of its cases."""
-        cases = self.entry._cases()
-        return [self._ask(case, side) for side in SIDES for case in getattr(cases, side)]
+        return list(map(self._ask, self.entry._cases()))
 
     def check(self, clause: str) -> Verdict:
         """Judge the gate by one of its `clauses`."""
@@ -119,14 +117,10 @@ class Contract:
         )
         return Verdict(name, summary, (remark,) if failure else (), data)
 
-    def place_of(self, case: Case) -> str:
-        """The start of a line about a case."""
-        return f"{self.entry._cases().label}:{case.line}: " if case.line else ""
-
     def _count_cases(self) -> _Finding:
         """There are enough cases on each side."""
-        cases = self.entry._cases()
-        positive, negative = len(cases.positive), len(cases.negative)
+        sides = [case.side for case in self.entry._cases()]
+        positive, negative = sides.count("positive"), sides.count("negative")
         summary = f"{positive:,} positive and {negative:,} negative cases"
         failure = ""
         if min(positive, negative) < MIN_CASES:
@@ -138,7 +132,7 @@ class Contract:
         side, mistake, extreme = _RATES[rate]
         threshold = getattr(self.entry, f"{rate}_threshold")
         right, total, share = self._tally(side)
-        wrong = [answer for answer in self.answers if answer.side == side and not answer.right]
+        wrong = [answer for answer in self.answers if answer.case.side == side and not answer.right]
         summary = f"{rate} {figure(share, threshold, 1)} ({right:,} of {total:,})"
 
         failure = ""
@@ -158,12 +152,12 @@ class Contract:
             "right": right,
             "total": total,
         }
-        evidence = [self._line_on(answer.case, answer.fault or mistake) for answer in wrong]
+        evidence = [_line_on(answer.case, answer.fault or mistake) for answer in wrong]
         return summary, failure and f"has {summary}, {failure}", evidence, data
 
     def _tally(self, side: str) -> tuple[int, int, Fraction]:
         """How many cases of a side the gate got right, of how many, and which share that is."""
-        marks = [answer.right for answer in self.answers if answer.side == side]
+        marks = [answer.right for answer in self.answers if answer.case.side == side]
         return sum(marks), len(marks), Fraction(sum(marks), len(marks) or 1)
 
     def _ask_again(self) -> _Finding:
@@ -172,7 +166,7 @@ class Contract:
         for first in self.answers:
             # Twice in a row, since a gate that alternates could match its first answer once.
             if fault := first.fault or self._difference(first) or self._difference(first):
-                evidence.append(self._line_on(first.case, fault))
+                evidence.append(_line_on(first.case, fault))
         failure = f"gives no valid and repeatable result on {count(len(evidence), 'case')}"
         summary = f"{count(len(self.answers), 'case')} asked again"
         return summary, failure if evidence else "", evidence, {}
@@ -188,20 +182,20 @@ class Contract:
         """Odd text gets a result, whichever it is."""
         evidence = []
         for kind, text in _ODD_INPUTS.items():
-            case = Case(text, line=None)
+            case = Case(text)
             if fault := self._ask(case).fault:
-                evidence.append(self._line_on(case, f"{fault} {kind} input:"))
+                evidence.append(_line_on(case, f"{fault} {kind} input:"))
         failure = "does not survive odd input" if evidence else ""
         return f"{', '.join(_ODD_INPUTS)} input", failure, evidence, {}
 
-    def _ask(self, case: Case, side: str = "") -> Answer:
+    def _ask(self, case: Case) -> Answer:
         """Run the gate on a copy of the case. Only a slow gate may take as long as it likes."""
         try:
             with nullcontext() if self.entry.slow else _deadline(SECONDS_PER_INPUT):
                 result = run_gate(self.entry, deepcopy(case.input))
                 # Match objects and arrays have no useful `==`, and a default repr holds an address.
                 snapshot = re.sub(r" at 0x[0-9a-fA-F]+", "", repr(result))
-                return Answer(case, side, result.fired == (side == "positive"), snapshot)
+                return Answer(case, result.fired == (case.side == "positive"), snapshot)
         except KeyboardInterrupt:
             raise
         except _TooSlow:
@@ -210,10 +204,7 @@ class Contract:
             # Also sys.exit() and pytest.skip(): neither may pass for success.
             cause = str(error) if isinstance(error, GatesError) else f"raised {describe(error)}"
             fault = f"{excerpt(cause, 200)}, on"
-        return Answer(case, side, fault=fault)
-
-    def _line_on(self, case: Case, what_happened: str) -> str:
-        return f"{self.place_of(case)}{what_happened} {excerpt(repr(case.input), 120)}"
+        return Answer(case, fault=fault)
 
 
 # By gate id.
@@ -225,6 +216,10 @@ def first_lines(lines: list[str]) -> tuple[str, ...]:
     if len(lines) <= _MAX_LISTED:
         return tuple(lines)
     return *lines[:_MAX_LISTED], f"and {len(lines) - _MAX_LISTED:,} more"
+
+
+def _line_on(case: Case, what_happened: str) -> str:
+    return f"{case.place}{what_happened} {excerpt(repr(case.input), 120)}"
 
 
 class _TooSlow(BaseException):

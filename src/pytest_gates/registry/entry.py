@@ -7,7 +7,7 @@ from typing import Any
 
 from pytest_gates.core.documents import values
 from pytest_gates.core.verdict import Place
-from pytest_gates.registry.case_files import Cases
+from pytest_gates.registry.case_files import Case
 
 EXTENSION_ID = re.compile(r"(is|has|requires)(_[a-z0-9]+)+")
 EXTENSION_RULE = "an extension's id is in snake case and starts with is_, has_ or requires_"
@@ -40,7 +40,7 @@ class GateEntry:
     # The rest is for this package, and hidden from users.
     _place: Place = field(repr=False)
     # Each of these two loads on its first call, so that a broken gate fails alone.
-    _cases: Callable[[], Cases] = field(repr=False, compare=False)
+    _cases: Callable[[], list[Case]] = field(repr=False, compare=False)
     _function: Callable[[], Callable[[Any], Any]] = field(repr=False, compare=False)
     _has_built_in_cases: bool = field(repr=False, compare=False)
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
 
 from pytest_gates.core.exact import limit_figure
 from pytest_gates.core.files.writing import locked, write_file
@@ -39,15 +38,8 @@ _CHANGES: dict[str, tuple[Level, str]] = {
     "new": ("info", "the {side} case {name} is new"),
 }
 
-
-class CaseChange(NamedTuple):
-    """One case that differs from the lock, as a report's JSON has it."""
-
-    change: str
-    side: str
-    case: str
-    hash: str
-    message: str
+# One case that differs from the lock, as a report's JSON has it.
+CaseChange = dict[str, str]
 
 
 class Lock:
@@ -180,7 +172,8 @@ def case_changes(promise: Promise, contract: Contract) -> dict[Level, list[CaseC
             level = "warn"
         side, _, name, place = now.get(key) or promise.outcomes[key]
         message = place + wording.format(side=side, name=repr(name) if name else key)
-        changes[level].append(CaseChange(kind, side, name, key, message))
+        change = {"change": kind, "side": side, "case": name, "hash": key, "message": message}
+        changes[level].append(change)
     # The losses come first.
     return dict(sorted(changes.items(), key=lambda group: group[0] == "info"))
 
@@ -188,9 +181,9 @@ def case_changes(promise: Promise, contract: Contract) -> dict[Level, list[CaseC
 def _outcomes(contract: Contract) -> Outcomes:
     """How the gate does today."""
     outcomes = {}
-    for case, side, right, *_ in contract.answers:
+    for case, right, *_ in contract.answers:
         name = excerpt(" ".join(case.spelling.split()), _NAME_LENGTH)
-        outcomes[case.hash] = Outcome(side, right, name, contract.place_of(case))
+        outcomes[case.hash] = Outcome(case.side, right, name, case.place)
     return outcomes
 
 
@@ -238,10 +231,10 @@ def _case_remarks(contract: Contract, promise: Promise) -> Iterator[Remark]:
             continue
 
         when = "since it was locked" if level == "fail" else "with this version of pytest-gates"
-        names = some([repr(change.case or change.hash) for change in changes], 3)
+        names = some([repr(change["case"] or change["hash"]) for change in changes], 3)
         phrase = f"lost {count(len(changes), 'case')} {when}: {names}"
         remark = _remark(contract.entry, _LOST_CASE, phrase, f"::{level}")
-        detail = first_lines([change.message for change in changes])
+        detail = first_lines([change["message"] for change in changes])
         yield replace(remark, level=level, detail=detail)
 
 
@@ -252,15 +245,15 @@ def _forgotten_cases(gate_id: str, old: Promise, new: Promise) -> Iterator[str]:
         if not (outcome.right and _kind_of_change(outcome, later.get(key))):
             continue
         # An upgrade may have dropped or relabelled a built-in case.
-        if not (old.built_in and new.built_in) or key in _built_in_cases(gate_id, outcome.side):
+        if not (old.built_in and new.built_in) or _built_in_sides(gate_id).get(key) == outcome.side:
             yield repr(outcome.name or key)
 
 
 @cache
-def _built_in_cases(gate_id: str, side: str) -> set[str]:
-    """The hashes of the cases that a standard gate comes with."""
+def _built_in_sides(gate_id: str) -> dict[str, str]:
+    """The side of each case that a standard gate comes with, by its hash."""
     entry = standard_registry().get(gate_id)
-    return {case.hash for case in getattr(entry._cases(), side)} if entry else set()
+    return {case.hash: case.side for case in entry._cases()} if entry else {}
 
 
 def _remark(entry: GateEntry, rule: str, phrase: str, key: str = "") -> Remark:

@@ -9,7 +9,7 @@ from pytest_gates.core.errors import GatesError
 from pytest_gates.core.exact import limit_figure
 from pytest_gates.core.verdict import Place
 from pytest_gates.core.words import count, excerpt, some
-from pytest_gates.registry.case_files import Cases
+from pytest_gates.registry.case_files import SIDES, Case
 from pytest_gates.registry.checks import conftest_plugins, project_registry, registry_file
 from pytest_gates.registry.entry import GateEntry
 from pytest_gates.registry.loading import read_registry
@@ -80,7 +80,7 @@ def _lowered(before: GateEntry, now: GateEntry | None, copy: _Copy) -> Iterator[
         yield f"has cases at the base that do not load, so compare by eye: {error.problems[0]}"
 
 
-def _old_cases(entry: GateEntry, copy: _Copy) -> Cases:
+def _old_cases(entry: GateEntry, copy: _Copy) -> list[Case]:
     try:
         return entry._cases()
     except GatesError as error:
@@ -89,12 +89,12 @@ def _old_cases(entry: GateEntry, copy: _Copy) -> Cases:
         return entry._cases()
 
 
-def _lost_cases(before: Cases, now: Cases) -> Iterator[str]:
+def _lost_cases(before: list[Case], now: list[Case]) -> Iterator[str]:
     """A case that now stands on the opposite side is flipped, and not merely lost."""
-    remaining = {case.spelling for case in now.positive + now.negative}
-    for side in ("positive", "negative"):
-        lost = {case.spelling for case in getattr(before, side)}
-        lost -= {case.spelling for case in getattr(now, side)}
+    remaining = {case.spelling for case in now}
+    for side in SIDES:
+        lost = {case.spelling for case in before if case.side == side}
+        lost -= {case.spelling for case in now if case.side == side}
         for verb, cases in (("flipped", lost & remaining), ("lost", lost - remaining)):
             if cases:
                 samples = some([repr(excerpt(case, 60)) for case in sorted(cases)], 3)
