@@ -2,12 +2,12 @@
 
 import errno
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from pytest_gates.code.scan.disk import Disk, FolderEntry
+from pytest_gates.code.scan.disk import FOLDER_MODES, Disk, Entries
 from pytest_gates.code.scan.ignore import as_base
 from pytest_gates.code.scan.kinds import has_python_shebang
 from pytest_gates.code.scan.listed import Listed
@@ -15,15 +15,12 @@ from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.files.reading import MAX_FILE_BYTES, MEGABYTE, unreadable
 from pytest_gates.core.git.objects import (
-    FOLDER_MODE,
     LINK_MODE,
-    SUBMODULE_MODE,
     GitObjects,
     TreeEntry,
 )
 from pytest_gates.core.git.queries import top_of
 
-_FOLDER_MODES = (FOLDER_MODE, SUBMODULE_MODE)
 # As many as Linux follows.
 _MAX_LINKS = 40
 
@@ -96,41 +93,32 @@ class CommitDisk(Disk):
             return _Located((), None)
         return self._locate(spelt.removeprefix(self._base).strip("/"), _MAX_LINKS)
 
-    def entries(self, folder: str) -> Mapping[str, FolderEntry]:
+    def entries(self, folder: str) -> Entries:
         children = self._objects.children(self.find(folder).entry)
-        return {
-            name: _CommitEntry(name, folder + name, child.mode, self)
-            for name, child in children.items()
-        }
+        return {name: child.mode for name, child in children.items()}
 
     def read(self, path: str, label: str, limit: int = MAX_FILE_BYTES) -> bytes:
         entry = self.find(path).entry
         if entry is None:
             raise unreadable(OSError(errno.ENOENT, os.strerror(errno.ENOENT)), label)
-        if entry.mode in _FOLDER_MODES:
+        if entry.mode in FOLDER_MODES:
             raise GatesError(Problem("is not a regular file", label))
         content = self._objects.read(entry.object_id, self._name(path))
         if len(content) > limit:
             raise GatesError(Problem(f"is over the limit of {limit // MEGABYTE} MB", label))
         return content
 
-    def is_folder(self, path: str | Path) -> bool:
+    def mode(self, path: str | Path) -> int:
         entry = self.find(path).entry
-        return entry is not None and entry.mode in _FOLDER_MODES
-
-    def is_file(self, path: str | Path) -> bool:
-        return self.exists(path) and not self.is_folder(path)
-
-    def exists(self, path: str | Path) -> bool:
-        return self.find(path).entry is not None
+        return entry.mode if entry else 0
 
     def is_absent(self, path: str | Path) -> bool | None:
         folder, name = os.path.split(path)
-        return name not in self._objects.children(self.find(folder).entry)
+        return name not in self.entries(folder)
 
     def is_script(self, path: str) -> bool:
         entry = self.find(path).entry
-        if entry is None or entry.mode in _FOLDER_MODES:
+        if entry is None or entry.mode in FOLDER_MODES:
             return False
         return self._commits.is_script(entry.object_id, self._name(path))
 
@@ -177,16 +165,3 @@ class _AllTracked(Listed):
 
     def tracks(self, path: str) -> bool:
         return True
-
-
-class _CommitEntry(NamedTuple):
-    name: str
-    path: str
-    mode: int
-    disk: CommitDisk
-
-    def is_dir(self) -> bool:
-        return self.disk.is_folder(self.path) if self.is_symlink() else self.mode in _FOLDER_MODES
-
-    def is_symlink(self) -> bool:
-        return self.mode == LINK_MODE

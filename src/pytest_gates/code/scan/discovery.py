@@ -2,13 +2,14 @@
 
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from stat import S_IFLNK
 from typing import NamedTuple
 
 from pytest_gates.code.scan import attributes
-from pytest_gates.code.scan.disk import DISK, Disk, FolderEntry
+from pytest_gates.code.scan.disk import DISK, FOLDER_MODES, Disk, Entries
 from pytest_gates.code.scan.ignore import (
     as_base,
     exclude_rules,
@@ -25,7 +26,7 @@ from pytest_gates.core.config.loading import Config
 from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.files.reading import unreadable
 
-_NEVER_SOURCE = frozenset({".git/", "__pycache__/"})
+_NEVER_SOURCE = frozenset({".git", "__pycache__"})
 _ENVIRONMENT_SIGNS = frozenset({"pyvenv.cfg", "conda-meta"})
 _BUILD_OUTPUT = frozenset({"build/", "dist/"})
 _EXAMPLES = frozenset({"doc/", "docs/", "docs_src/", "example/", "examples/"})
@@ -229,22 +230,32 @@ class _Finder:
             return folder
         return folder._replace(in_tests=True)
 
-    def _children(self, folder: _Visit, entries: Mapping[str, FolderEntry]) -> Iterator[_Visit]:
+    def _children(self, folder: _Visit, entries: Entries) -> Iterator[_Visit]:
         is_project = not folder.label or "pyproject.toml" in entries
         rules = folder.listed, folder.git_rules, folder.excludes, folder.marks, folder.in_tests
-        for entry in entries.values():
-            name = _wanted_name(entry)
-            if name is None or folder.is_ignored(folder.path + name):
-                continue
+        for name, is_link in self._wanted(folder, folder.path, entries):
+            path = folder.path + name
             # Only a file with no extension is opened.
-            if name[-1] != "/" and "." not in name and not self._disk.is_script(entry.path):
+            if name[-1] != "/" and "." not in name and not self._disk.is_script(path):
                 continue
-            path, label = folder.path + name, folder.label + name
-            child = _Visit(path, label, *rules, is_link=entry.is_symlink())
+            child = _Visit(path, folder.label + name, *rules, is_link=is_link)
             if kind := self._kind_by_name(child, name, is_project):
                 self._leave_out(child, kind)
             else:
                 yield child
+
+    def _wanted(self, visit: _Visit, folder: str, entries: Entries) -> Iterator[tuple[str, bool]]:
+        """The names that may hold code, a folder's with a slash, and whether each is a link."""
+        for name, mode in entries.items():
+            is_link = mode == S_IFLNK
+            if mode in FOLDER_MODES or (is_link and self._disk.is_folder(folder + name)):
+                spelt, may_be_code = f"{name}/", name not in _NEVER_SOURCE
+            else:
+                is_python = name.endswith(_SUFFIXES) and not name.startswith(_SIDE_FILES)
+                spelt, may_be_code = name, is_python or "." not in name
+
+            if may_be_code and not visit.is_ignored(folder + spelt):
+                yield spelt, is_link
 
     def _kind_by_name(self, visit: _Visit, name: str, is_in_project_root: bool) -> str:
         """Why a file or folder is left out, or "" if it is not."""
@@ -282,29 +293,16 @@ class _Finder:
 
     def _holds_python(self, visit: _Visit, folder: str) -> bool:
         try:
-            entries = self._disk.entries(folder).values()
+            entries = self._disk.entries(folder)
         except OSError:
             return True
-        for entry in entries:
-            name = _wanted_name(entry)
-            if name is None or visit.is_ignored(folder + name):
-                continue
-            is_entered = name.endswith("/") and not entry.is_symlink()
+        for name, is_link in self._wanted(visit, folder, entries):
+            is_entered = name.endswith("/") and not is_link
             if name.endswith(_SUFFIXES) or (
                 is_entered and self._holds_python(visit, folder + name)
             ):
                 return True
         return False
-
-
-def _wanted_name(entry: FolderEntry) -> str | None:
-    """An entry's name, with a slash for a folder, or None if it cannot hold the project's code."""
-    name = entry.name
-    if _is_folder(entry):
-        return None if f"{name}/" in _NEVER_SOURCE else f"{name}/"
-    if name.endswith(_SUFFIXES):
-        return None if name.startswith(_SIDE_FILES) else name
-    return None if "." in name else name
 
 
 def _is_tracked(visit: _Visit) -> bool:
@@ -328,13 +326,6 @@ def _absolute(config: Config, label: str) -> Path:
 def _leads_upward(link: _Visit, target: Path, disk: Disk) -> bool:
     """Whether a link points at a folder that holds the link itself."""
     return disk.real_path(Path(link.path).parent).is_relative_to(target)
-
-
-def _is_folder(entry: FolderEntry) -> bool:
-    try:
-        return entry.is_dir()
-    except OSError:  # A link that leads to itself.
-        return False
 
 
 def _is_test_support(folder: str, names: Collection[str], disk: Disk) -> bool:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from pytest_gates.code.scan.disk import DISK, Disk
+from pytest_gates.code.scan.disk import DISK, FOLDER_MODES, Disk
 from pytest_gates.code.scan.ignore import as_base, ignored_in, is_ignored, rules_above
 from pytest_gates.code.scan.patterns import Rule
 from pytest_gates.core.config.finding import config_in, find_config
@@ -51,8 +51,11 @@ def may_hold_projects(folder_name: str) -> bool:
 
 def _subfolders(folder: Path, top: Path, disk: Disk) -> list[Path]:
     try:
-        entries = disk.entries(as_base(folder)).values()
-        names = [entry.name for entry in entries if not entry.is_symlink() and entry.is_dir()]
+        entries = disk.entries(as_base(folder))
     except OSError as error:
         raise unreadable(error, os.path.relpath(folder, top)) from error
-    return [folder / name for name in names if may_hold_projects(name)]
+    return [
+        folder / name
+        for name in entries
+        if entries[name] in FOLDER_MODES and may_hold_projects(name)
+    ]

@@ -2,11 +2,10 @@
 
 import atexit
 import os
-from collections.abc import Mapping
 from pathlib import Path
 
 from pytest_gates.code.scan.commits import CommitDisk, Commits
-from pytest_gates.code.scan.disk import DISK, Disk, FolderEntry
+from pytest_gates.code.scan.disk import DISK, Disk, Entries
 from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.config.loading import Config, parse_config
 from pytest_gates.core.errors import GatesError, Problem
@@ -63,7 +62,7 @@ class _StagedDisk(Disk):
         is_edited = os.path.realpath(path) in self._edited
         return not is_edited and self.is_file(path) and DISK.is_file(path)
 
-    def entries(self, folder: str) -> Mapping[str, FolderEntry]:
+    def entries(self, folder: str) -> Entries:
         return self._holder(folder).entries(folder)
 
     def read(self, path: str, label: str, limit: int = MAX_FILE_BYTES) -> bytes:
@@ -71,14 +70,8 @@ class _StagedDisk(Disk):
         disk = DISK if self.is_as_saved(path) else self._holder(path)
         return disk.read(path, label, limit)
 
-    def is_folder(self, path: str | Path) -> bool:
-        return self._holder(path).is_folder(path)
-
-    def is_file(self, path: str | Path) -> bool:
-        return self._holder(path).is_file(path)
-
-    def exists(self, path: str | Path) -> bool:
-        return self._holder(path).exists(path)
+    def mode(self, path: str | Path) -> int:
+        return self._holder(path).mode(path)
 
     def is_absent(self, path: str | Path) -> bool | None:
         return self._holder(path).is_absent(path)

@@ -2,12 +2,11 @@
 
 import os
 import time
-from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
+from stat import S_IFDIR, S_IFREG
 
 from pytest_gates.code.scan.discovery import find_files
-from pytest_gates.code.scan.disk import Disk, FolderEntry
+from pytest_gates.code.scan.disk import Disk, Entries
 from pytest_gates.code.scan.listed import Listed
 from pytest_gates.code.scan.tree import Tree
 from pytest_gates.core.config.loading import Config
@@ -48,7 +47,7 @@ class WatchedDisk(Disk):
     def has_changed(self) -> bool:
         return any(stamp_of(path) != stamp for path, stamp in self._stamps.items())
 
-    def entries(self, folder: str) -> Mapping[str, FolderEntry]:
+    def entries(self, folder: str) -> Entries:
         self.watch(folder)
         entries = super().entries(folder)
         if ".gitignore" in entries:
@@ -65,17 +64,9 @@ class WatchedDisk(Disk):
         self.watch(path)
         return super().read(path, label, limit)
 
-    def is_file(self, path: str | Path) -> bool:
+    def mode(self, path: str | Path) -> int:
         self.watch(path)
-        return super().is_file(path)
-
-    def exists(self, path: str | Path) -> bool:
-        self.watch(path)
-        return super().exists(path)
-
-    def is_script(self, path: str) -> bool:
-        self.watch(path)
-        return super().is_script(path)
+        return super().mode(path)
 
 
 def would_be_found(config: Config, path: str) -> bool:
@@ -87,18 +78,6 @@ def would_be_found(config: Config, path: str) -> bool:
     return path in found.files
 
 
-class _Entry(NamedTuple):
-    name: str
-    path: str
-    is_folder: bool
-
-    def is_dir(self) -> bool:
-        return self.is_folder
-
-    def is_symlink(self) -> bool:
-        return False
-
-
 class _WayTo(Disk):
     """The disk with one more file, and with nothing in the folders that do not lead to it."""
 
@@ -108,9 +87,9 @@ class _WayTo(Disk):
     def listed(self, folder: str) -> None:
         """Git lists no file that is not there yet."""
 
-    def entries(self, folder: str) -> Mapping[str, FolderEntry]:
+    def entries(self, folder: str) -> Entries:
         if not self._file.is_relative_to(folder):
             return {}
         name, *below = self._file.relative_to(folder).parts
         stored = super().entries(folder) if self.is_folder(folder) else {}
-        return {**stored, name: _Entry(name, folder + name, is_folder=bool(below))}
+        return {**stored, name: S_IFDIR if below else S_IFREG}

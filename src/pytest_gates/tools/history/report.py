@@ -8,7 +8,7 @@ from pytest_gates.core.git.log import Commit
 from pytest_gates.core.verdict import place_json
 from pytest_gates.core.words import count, printable, shorten, some, table
 from pytest_gates.report.json_report import to_json
-from pytest_gates.tools.history.results import Debt, History, Outcome
+from pytest_gates.tools.history.results import History, Outcome, TrendPoint
 
 Rows = list[list[str]]
 
@@ -113,7 +113,7 @@ def trend_rows(history: History) -> Rows:
     return rows
 
 
-def measures(debt: Debt) -> dict[str, tuple[float, str]]:
+def measures(debt: TrendPoint) -> dict[str, tuple[float, str]]:
     """By caption, each as a number and for a person."""
     found = {}
     if debt.duplicated_share is not None:

@@ -43,7 +43,7 @@ class Outcome:
         return "failed" if self.failures else "passed"
 
 
-class Debt(NamedTuple):
+class TrendPoint(NamedTuple):
     """At one commit: how many of the functions each gate would fail, if it had no allowlist.
 
     `duplicated_share` is of the lines of code, and None if the originality gate is off.
@@ -80,7 +80,7 @@ class History:
     settings_origin: str
     commits: Sequence[Commit]
     outcomes: list[Outcome]
-    trend: list[Debt]
+    trend: list[TrendPoint]
     open_fixes: list[OpenFix]
 
     @property

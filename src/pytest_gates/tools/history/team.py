@@ -18,7 +18,7 @@ from pytest_gates.core.verdict import said_once
 from pytest_gates.tools.allowlist.accepting import Decision
 from pytest_gates.tools.allowlist.allow import plan_adoption, plan_allow_all
 from pytest_gates.tools.allowlist.tidy import plan_tidy
-from pytest_gates.tools.history.results import Debt, Failure, Outcome
+from pytest_gates.tools.history.results import Failure, Outcome, TrendPoint
 
 _STALE = "stale-entry"
 _DECISION = Decision("Accepted in a replay of history.")
@@ -54,7 +54,7 @@ class Team:
             remaining = _failures(run, base)
         return Outcome(commit, failures, commands, is_cleared=not remaining)
 
-    def debt(self, commit: Commit, scan: Scan) -> Debt:
+    def debt(self, commit: Commit, scan: Scan) -> TrendPoint:
         """What the gates would fail with no allowlist."""
         run = self._run(scan, self._empty)
         failing, share = {}, None
@@ -63,7 +63,7 @@ class Team:
             failing[name] = len(set().union(*gate.failures(findings)))
             if isinstance(findings, Copies):
                 share = float(findings.duplicated_share)
-        return Debt(commit, len(scan.functions), failing, share)
+        return TrendPoint(commit, len(scan.functions), failing, share)
 
     def _run(self, scan: Scan, allowlist: Allowlist, base: Base | None = None) -> Run:
         run = Run.of(scan, allowlist, base)

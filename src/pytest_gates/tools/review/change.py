@@ -153,8 +153,7 @@ class Change:
     def mode_before(self, path: str) -> int | None:
         """git's mode at the base, for a link that of the link itself."""
         file = Path(os.path.normpath(self.old.root / path))
-        entries = self._commit.disk.entries(f"{file.parent.as_posix()}/")
-        return getattr(entries.get(file.name), "mode", None)
+        return self._commit.disk.entries(f"{file.parent.as_posix()}/").get(file.name)
 
     def _label(self, path_from_top: str) -> str:
         if self.old.root == self.new.root == self.top:
