@@ -19,7 +19,7 @@ from pytest_gates.core.documents.fields import Fields
 from pytest_gates.core.documents.loading import load_document, parse_document
 from pytest_gates.core.documents.nodes import Node
 from pytest_gates.core.errors import GatesError, Problem
-from pytest_gates.core.files.reading import sniff_encoding
+from pytest_gates.core.files.reading import decode
 from pytest_gates.core.files.writing import locked, write_file
 from pytest_gates.core.verdict import Place, Remark, Verdict
 from pytest_gates.core.words import count, some
@@ -152,13 +152,11 @@ class Baseline:
 
 def is_baseline(content: bytes | None, name: str) -> bool:
     """Whether a file of this content and name would be read as a baseline."""
-    if not content:
-        return False
-    mark, encoding = sniff_encoding(content)
-    if FORMAT.encode(encoding) not in content:
+    # UTF-16 pads its letters with NULs.
+    if not content or FORMAT.encode() not in content.replace(b"\0", b""):
         return False
     try:
-        return _has_format(parse_document(content[len(mark) :].decode(encoding, "replace"), name))
+        return _has_format(parse_document(decode(content, name).text, name))
     except GatesError:
         return False
 

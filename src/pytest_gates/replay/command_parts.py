@@ -1,12 +1,13 @@
 """What `gates consistency` and `gates sweep` share: the flags for limits, and the ending."""
 
 import argparse
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pytest_gates.core import console
 from pytest_gates.core.config.declaring import parsers
+from pytest_gates.core.config.loading import load_config
 from pytest_gates.core.config.tables import ReplayOptions
-from pytest_gates.core.console import typed
 from pytest_gates.core.verdict import Verdict
 from pytest_gates.replay.metrics.summary import ReplayReport
 from pytest_gates.replay.report.formats import replay_json, replay_text
@@ -37,17 +38,17 @@ def add_limit_flags(parser: argparse.ArgumentParser) -> None:
     """Add a flag for each limit, checked as its key in the config is."""
     value_parsers = parsers(ReplayOptions)
     for name, (metavar, meaning) in _LIMITS.items():
-        convert = typed(value_parsers[name])
+        convert = console.typed(value_parsers[name])
         parser.add_argument(f"--{name}", type=convert, metavar=metavar, help=meaning)
 
 
-def given_limits(arguments: argparse.Namespace) -> dict[str, Any]:
-    """The limits that the command line sets, by their names in `ReplayOptions`."""
-    return {
-        name: value
-        for name, value in vars(arguments).items()
-        if name.replace("_", "-") in _LIMITS and value is not None
-    }
+def replay_settings(arguments: argparse.Namespace, **of_scenario: Any) -> dict[str, Any]:
+    """The keys of `[tool.gates.replay]`. A flag wins over a scenario, and that over the config."""
+    settings = vars(load_config(Path.cwd()).replay) | of_scenario
+    for name, value in vars(arguments).items():
+        if name in settings and value is not None:
+            settings[name] = value
+    return settings
 
 
 def conclude(

@@ -2,10 +2,8 @@
 
 import argparse
 from dataclasses import replace
-from pathlib import Path
 
 from pytest_gates.core import console
-from pytest_gates.core.config.loading import load_config
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.verdict import Verdict, unchecked
 from pytest_gates.replay.baseline import Baseline
@@ -13,7 +11,7 @@ from pytest_gates.replay.command_parts import (
     REPLAY_FORMATS,
     add_limit_flags,
     conclude,
-    given_limits,
+    replay_settings,
 )
 from pytest_gates.replay.log.reader import MAX_LISTED_EPISODES, read_log
 from pytest_gates.replay.metrics.limits import judge_limits
@@ -44,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     try:
-        settings = vars(load_config(Path.cwd()).replay) | given_limits(arguments)
+        settings = replay_settings(arguments)
         if arguments.update_baseline and arguments.baseline is None:
             raise GatesError("--update-baseline needs --baseline FILE")
         report = read_log(

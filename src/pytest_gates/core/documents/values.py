@@ -146,6 +146,8 @@ def whole(minimum: int, maximum: float = math.inf) -> Callable[[object], int]:
         bounds = f"from {minimum:,} to {maximum:,}"
 
     def parse(value: object) -> int:
+        if type(value) is int and minimum <= value <= maximum:
+            return value  # The usual case, without the cost of a fraction.
         if isinstance(value, str) and _GROUPED.fullmatch(" ".join(value.split())):
             value = re.sub(r"\D", "", value)
         with suppress(ValueError):

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from statistics import mean
+from statistics import mean, mode
 from typing import Any, NamedTuple
 
 from pytest_gates.core.documents import values
@@ -225,12 +225,10 @@ def _plurality(samples: Sequence[_Sample]) -> _Sample:
     Steps are voted on in turn, among the samples that agree so far, so the winner is a run that
     really happened.
     """
-    voters = [sample for sample in samples if sample.labels is not None]
-    if not voters:
-        return samples[0]
-    for index in range(_length(voters)):
-        # Of equal counts, most_common gives the one that was seen first.
-        [(winner, _)] = _votes(voters, index).most_common(1)
+    voters = [sample for sample in samples if sample.labels is not None] or samples[:1]
+    for index in _steps(voters):
+        # Of equal counts, `mode` gives the one that was seen first.
+        winner = mode(voter.at(index) for voter in voters)
         voters = [voter for voter in voters if voter.at(index) == winner]
     return voters[0]
 
@@ -240,17 +238,16 @@ def _disagreement(samples: Sequence[_Sample]) -> Fraction:
     answered = [sample for sample in samples if sample.labels is not None or sample.error]
     if not answered:
         return Fraction(0)
-    length = _length(answered) or 1
-    agreeing = sum(max(_votes(answered, index).values()) for index in range(length))
-    return 1 - Fraction(agreeing, length * len(answered))
+    agreeing = []
+    for index in _steps(answered):
+        votes = Counter([sample.at(index) for sample in answered])
+        agreeing.append(max(votes.values()))
+    return 1 - Fraction(sum(agreeing), len(agreeing) * len(answered))
 
 
-def _votes(samples: Sequence[_Sample], index: int) -> Counter[str]:
-    return Counter(sample.at(index) for sample in samples)
-
-
-def _length(samples: Sequence[_Sample]) -> int:
-    return max((len(sample.labels or ()) for sample in samples), default=0)
+def _steps(samples: Sequence[_Sample]) -> range:
+    """The indexes of their steps. Even a crash or an empty answer has one."""
+    return range(max([len(sample.labels or ()) for sample in samples]) or 1)
 
 
 def _takes_done(agent: Agent) -> bool:

@@ -204,12 +204,6 @@ def _name(value: object) -> str:
     return parse_name(plain(value) if type(value) is float else value)
 
 
-def _whole(value: object) -> int:
-    if type(value) is int and value >= 0:
-        return value  # The usual case, without the cost of the general parser.
-    return _COUNT(value)
-
-
 def _integer(value: Any) -> int:
     with suppress(ValueError, TypeError, OverflowError):
         return int(value)
@@ -231,7 +225,7 @@ def _brief(value: object) -> str:
 
 
 def _version(value: object) -> int:
-    version = _whole(value)
+    version = _COUNT(value)
     if version > LOG_VERSION:
         raise ValueError(f"the log {newer_version(version, LOG_VERSION)}")
     return version
@@ -248,7 +242,7 @@ _ACTION_FIELDS = ("actions", "action", "expected")
 _PARSERS: dict[str, Parser] = {
     **dict.fromkeys(("episode", *_GROUPS, "task_id"), _name),
     **dict.fromkeys(("run_id", "attempt", "test", "input_hash", "code"), _name),
-    **dict.fromkeys(("replay", "trial", "calls", "trace_steps", "planned"), _whole),
+    **dict.fromkeys(("replay", "trial", "calls", "trace_steps", "planned"), _COUNT),
     "version": _version,
     "seed": _integer,
     "correct": lambda value: tuple(map(_verdict, _steps(value))),

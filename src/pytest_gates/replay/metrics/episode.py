@@ -8,7 +8,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import lru_cache
-from math import fsum, log2
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -29,19 +28,18 @@ _Column = list[Mark]
 class Decision(NamedTuple):
     """What the replays of an episode did at one step, as counts.
 
-    `misses` is None without a benchmark. `squares` sums each action's count squared.
+    `counts` has how often each action was taken, the commonest first. `misses` is None without a
+    benchmark.
     """
 
     answers: int
-    commonest: int
+    counts: tuple[int, ...]
     misses: int | None
-    squares: int
-    entropy: float
     abstained: int
 
     @property
     def is_notable(self) -> bool:
-        return bool(self.misses or self.abstained or self.commonest < self.answers)
+        return bool(self.misses or self.abstained or len(self.counts) > 1)
 
 
 class Example(NamedTuple):
@@ -137,7 +135,7 @@ def shares(decisions: Mapping[Decision, int]) -> Shares:
     for decision, times in decisions.items():
         if not decision.answers:
             continue
-        dissent = Fraction(times * (decision.answers - decision.commonest), decision.answers)
+        dissent = Fraction(times * (decision.answers - decision.counts[0]), decision.answers)
         answered += times
         scattered += dissent
         if decision.misses is not None:
@@ -176,8 +174,8 @@ def _columns(replays: list[Counted]) -> list[_Column]:
 
 def _judged_alike(columns: list[_Column]) -> list[_Column]:
     """Make sure that either all answers in a column are judged, or none."""
-    judged = list(filter(None, map(_completed, columns)))
-    if len(judged) == len(columns):
+    judged = list(map(_completed, columns))
+    if all(judged):
         return judged
     # A log that judges only some answers says nothing safe about the error rate.
     return [[(action, None) for action, _ in column] for column in columns]
@@ -196,8 +194,8 @@ def _mark_at(replay: Counted, index: int) -> Mark:
     return ENDED, index >= replay.expected_steps
 
 
-def _completed(column: _Column) -> _Column | None:
-    """Give every answer a verdict if any has one. None if that cannot be done."""
+def _completed(column: _Column) -> _Column:
+    """Give every answer a verdict if any has one. Empty if that cannot be done."""
     known = {action: verdict for action, verdict in column if verdict is not None}
     if not known:
         return column
@@ -207,7 +205,7 @@ def _completed(column: _Column) -> _Column | None:
             verdict = known.get(action)
         if verdict is None:
             if action is not None and not is_stand_in(action):
-                return None
+                return []
             verdict = False
         completed.append((action, verdict))
     return completed
@@ -235,15 +233,13 @@ def _is_judged(column: _Column) -> bool:
 
 
 def _count_decision(column: _Column) -> Decision:
-    # Lists, not generators, for speed: this runs for every decision of a log.
+    # A list, not a generator, for speed: this runs for every decision of a log.
     counts = Counter([RIGHT if verdict else action for action, verdict in column if action])
     answers = counts.total()
     return Decision(
         answers,
-        commonest=max(counts.values(), default=0),
+        counts=tuple(sorted(counts.values(), reverse=True)),
         misses=answers - counts[RIGHT] if _is_judged(column) else None,
-        squares=sum([times * times for times in counts.values()]),
-        entropy=fsum([times / answers * log2(answers / times) for times in counts.values()]),
         abstained=len(column) - answers,
     )
 

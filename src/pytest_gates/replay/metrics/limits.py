@@ -111,16 +111,14 @@ def _failures(
 
 def _unseen_episodes(flaws: EpisodeFlaws, options: ReplayOptions) -> Iterator[str]:
     """Why a limit that is set cannot be checked."""
-    needs_benchmark = {options.max_error, options.max_episode_error, options.max_incoherence} - {
-        None
-    }
-    needs_replays = {options.max_disagreement, options.max_incoherence} - {None}
-    if needs_benchmark and (episodes := flaws.having("unjudged")):
+    need_benchmark = {options.max_error, options.max_episode_error, options.max_incoherence}
+    need_replays = {options.max_disagreement, options.max_incoherence}
+    if need_benchmark != {None} and (episodes := flaws.having("unjudged")):
         yield (
             f"error and incoherence are unknown, as there is no benchmark for {episodes}; "
             'give `expected`, or judge each replay by the others with the benchmark "majority"'
         )
-    if needs_replays and (episodes := flaws.having("run once")):
+    if need_replays != {None} and (episodes := flaws.having("run once")):
         yield f"disagreement needs at least 2 replays, and there is 1 of {episodes}; raise k"
 
 
@@ -157,17 +155,16 @@ def _hidden_errors(report: "ReplayReport", options: ReplayOptions) -> _Breaches:
     crashed = Fraction(report.crashes, report.replay_count)
     if crashed > limit:
         yield "error", f"{share_text(crashed, limit)} of the replays crashed, {_over(limit)}"
-    if options.confidence and (
-        interval := report._totals.interval(report.error, float(options.confidence))
-    ):
-        _, bound = interval
-        if exact(bound) > limit:
-            percent = float(options.confidence * 100)
-            message = (
-                f"error is {share_text(error, limit)}, but at {percent:g}% confidence may be up to "
-                f"{share_text(bound, limit)}, {_over(limit)}; more replays narrow that"
-            )
-            yield "error", message
+    if not options.confidence or error is None:
+        return
+    _, bound = report._totals.interval(error, options.confidence)
+    if exact(bound) > limit:
+        percent = float(options.confidence * 100)
+        message = (
+            f"error is {share_text(error, limit)}, but at {percent:g}% confidence may be up to "
+            f"{share_text(bound, limit)}, {_over(limit)}; more replays narrow that"
+        )
+        yield "error", message
 
 
 def _empty_agreement(report: "ReplayReport", options: ReplayOptions) -> _Breaches:
@@ -198,13 +195,12 @@ def _steps(report: "ReplayReport", options: ReplayOptions) -> _Breaches:
 
 
 def _loops(report: "ReplayReport", options: ReplayOptions) -> _Breaches:
-    limit = options.max_stuck
     # With no limit of its own, only a loop fails here: a crash is held to the limit on error.
-    if limit is None and not report._totals.traces["looped"]:
+    if options.max_stuck is None and not report._totals.traces["looped"]:
         return
-    limit = limit or Fraction(0)
-    stuck = report._shares["stuck"]
-    if stuck is None or stuck <= limit:
+    limit = options.max_stuck or Fraction(0)
+    stuck = report._shares["stuck"] or 0
+    if stuck <= limit:
         return
     names = []
     for result in report.episodes:
@@ -222,8 +218,8 @@ def _episode_errors(report: "ReplayReport", options: ReplayOptions) -> _Breaches
         return
     names = []
     for result in report.episodes:
-        error = result._shares["error"]
-        if error and error > limit:
+        error = result._shares["error"] or 0
+        if error > limit:
             names.append(f"{name_of(result)} {share_text(error, limit)}")
     over = sum(times for error, times in report._flaws.errors.items() if error > limit)
     if over:

@@ -158,8 +158,7 @@ def summarise(
         merged: defaultdict[str, Totals] = defaultdict(Totals)
         for group, totals in groups.items():
             merged[name_of(group)].merge(totals)
-        confidence = float(options.confidence or 0.95)
-        return {name: merged[name].metrics(confidence) for name in sorted(merged)}
+        return {name: merged[name].metrics(options.confidence or 0.95) for name in sorted(merged)}
 
     return ReplayReport(
         **vars(metrics_by(lambda group: "all")["all"]),

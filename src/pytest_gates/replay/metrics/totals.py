@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from math import fsum
+from math import fsum, log2
 
-from pytest_gates.core.exact import exact
+from pytest_gates.core.exact import Number, exact
 from pytest_gates.core.intervals import wilson
 from pytest_gates.replay.metrics.episode import (
     COHERENT,
@@ -99,18 +99,18 @@ class Totals:
         for name, total in vars(other).items():
             vars(self)[name] += total
 
-    def metrics(self, confidence: float) -> Metrics:
+    def metrics(self, confidence: Number) -> Metrics:
         exact_shares = shares(self.decisions) | {
             "abstention": self.abstained / self.traces.total(),
             "stuck": stuck_share(self.traces),
         }
-        figures = as_floats(exact_shares)
+        error = exact_shares["error"]
         all_miss = self._all_of_k(passing=False)
         return Metrics(
-            **figures,
+            **as_floats(exact_shares),
             episode_count=self.passes.total(),
             replay_count=self.traces.total(),
-            error_interval=self.interval(figures["error"], confidence),
+            error_interval=None if error is None else self.interval(error, confidence),
             variance_share=self._variance_share(corrected=False),
             variance_share_corrected=self._variance_share(corrected=True),
             entropy=self._entropy(),
@@ -125,31 +125,31 @@ class Totals:
             _totals=self,
         )
 
-    def interval(self, error: float | None, confidence: float) -> tuple[float, float] | None:
+    def interval(self, error: Fraction, confidence: Number) -> tuple[float, float]:
         """Wilson's interval. A replay counts once, as its steps are not independent."""
-        if error is None:
-            return None
-        return wilson(error, float(self.judged_steps**2 / self.spread), confidence)
+        return wilson(float(error), float(self.judged_steps**2 / self.spread), float(confidence))
 
     def _variance_share(self, *, corrected: bool) -> float | None:
         """The part of the squared error that is variance. `corrected` is Bessel's correction."""
         variance = error = Fraction(0)
         known = False
-        for decision, times in self.decisions.items():
-            answers = decision.answers
+        for (answers, counts, misses, _), times in self.decisions.items():
             freedom = answers - 1 if corrected else answers
-            if decision.misses is not None and freedom > 0:
+            if misses is not None and freedom > 0:
                 known = True
-                variance += Fraction(times * (answers**2 - decision.squares), answers * freedom)
-                error += Fraction(2 * times * decision.misses, answers)
+                unequal_pairs = sum(count * (answers - count) for count in counts)
+                variance += Fraction(times * unequal_pairs, answers * freedom)
+                error += Fraction(2 * times * misses, answers)
         return float(variance / (error or 1)) if known else None
 
     def _entropy(self) -> float | None:
-        answered = sum(times for decision, times in self.decisions.items() if decision.answers)
-        if not answered:
-            return None
-        total = fsum(decision.entropy * times for decision, times in self.decisions.items())
-        return total / answered
+        answered = 0
+        bits = []
+        for (answers, counts, _, _), times in self.decisions.items():
+            if answers:
+                answered += times
+                bits.append(times * fsum(part / answers * log2(answers / part) for part in counts))
+        return fsum(bits) / answered if answered else None
 
     def _all_of_k(self, *, passing: bool) -> dict[int, float]:
         """For each k, the chance that k distinct replays of an episode all pass (or all miss)."""

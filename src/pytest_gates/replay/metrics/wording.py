@@ -83,10 +83,8 @@ def actions_text(result: EpisodeResult) -> str:
     for (action, right), times in example.actions:
         part = f"{times} x {shown(action or '<abstained>')}"
         parts.append(f"{part} (right)" if right else part)
-    text = ", ".join(parts)
-    if len(result._decisions) > 1:
-        return f"step {example.step + 1}: {text}"
-    return text
+    step = f"step {example.step + 1}: " if len(result._decisions) > 1 else ""
+    return step + ", ".join(parts)
 
 
 def advice(metrics: Metrics) -> Iterator[str]:

@@ -20,24 +20,19 @@ if TYPE_CHECKING:
 _WORST_EPISODES = 5
 _MAX_GROUPS = 50
 _SHOWN_K = (1, 2, 3, 4, 5, 8, 10, 16, 32, 100)
-# The attributes that a table shows after its first column.
-_GROUP_COLUMNS = (
-    "episode_count",
-    "error",
-    "error_interval",
-    "disagreement",
-    "incoherence",
-    "variance_share",
-    "abstention",
-    "coherent",
-    "incoherent",
-)
-_LEVER_COLUMNS = (*METRICS, "abstention", "calls", "interventions", "needless")
-_HEADINGS = {
+# The attributes that a table shows after its first column, with their headings.
+_GROUP_COLUMNS = {
     "episode_count": "episodes",
+    "error": "error",
     "error_interval": "interval",
+    "disagreement": "disagreement",
+    "incoherence": "incoherence",
     "variance_share": "variance share",
+    "abstention": "abstention",
+    "coherent": "coherent",
+    "incoherent": "incoherent",
 }
+_LEVER_COLUMNS = (*METRICS, "abstention", "calls", "interventions", "needless")
 _EPISODE_HEADINGS = ("episode", "agent type", "kind", "error", "disagreement", "actions")
 
 
@@ -152,7 +147,7 @@ def _public(value: Any) -> Any:
 
 
 def _metrics_rows(report: ReplayReport) -> Iterator[Sequence[str]]:
-    yield ["", *(_HEADINGS.get(column, column) for column in _GROUP_COLUMNS)]
+    yield ["", *_GROUP_COLUMNS.values()]
     yield ["overall", *_cells(report, _GROUP_COLUMNS)]
     for kind, groups in (("type", report.by_agent_type), ("family", report.by_family)):
         if len(groups) < 2:

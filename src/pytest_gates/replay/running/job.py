@@ -138,9 +138,10 @@ class Job:
             yield f"expected {shown(self.benchmark.text)}"
         if self.benchmark.fault:
             yield f"the judge failed, which counts as a no: {self.benchmark.fault}"
-        crashed = [replay for replay, record in self.records.items() if record.error]
-        if crashed:
-            yield self.records[min(crashed)].message
+        for _, record in sorted(self.records.items()):
+            if record.error:
+                yield record.message
+                break
         replay = result._example.replay if result._example else 0
         episodes = f"[episodes[{self.position}]]"
         if keeps_state(self.agent):

@@ -120,6 +120,8 @@ class ReplayRunner:
         """The setup of one run, with its own keywords checked and applied."""
         own = {name: changes.pop(name) for name in _OWN_KEYWORDS if name in changes}
         setup = replace(self._setup, **own)
+        if setup.resume and not (setup.log and setup.run_id):
+            raise GatesError("resuming needs the log, and the run id that the first run was given")
         return replace(
             setup,
             options=override(setup.options, **changes),
@@ -198,8 +200,6 @@ class _Run:
         return report_on(records, setup.options, source)
 
     def _check(self) -> None:
-        if self.setup.resume and not (self.setup.log and self.setup.run_id):
-            raise GatesError("resuming needs the log, and the run id that the first run was given")
         if not self.agents or not all(map(callable, self.agents.values())):
             raise GatesError(
                 "the agent must be a callable of (input, seed), or a mapping from agent type to one"

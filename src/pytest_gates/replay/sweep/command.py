@@ -4,25 +4,25 @@ import argparse
 import os
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from pytest_gates.core import console
-from pytest_gates.core.config.loading import load_config
 from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.extras import require_extra
 from pytest_gates.core.files.output import guard_inputs, guard_unnamed
 from pytest_gates.core.files.writing import locked, write_file
-from pytest_gates.core.verdict import Verdict, error_remark, unchecked
+from pytest_gates.core.verdict import error_remark, unchecked
 from pytest_gates.replay.command_parts import (
     REPLAY_FORMATS,
     add_limit_flags,
     conclude,
-    given_limits,
+    replay_settings,
 )
 from pytest_gates.replay.metrics.limits import judge_limits
 from pytest_gates.replay.sweep.files import MARKS, sweep_csv, sweep_png
-from pytest_gates.replay.sweep.scenario import Scenario, load_scenario
+from pytest_gates.replay.sweep.scenario import Scenario
 from pytest_gates.replay.sweep.tiers import Sweep, sweep_scenario
+
+_CONTENT = {"sweep.csv": sweep_csv, "sweep.png": sweep_png}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -55,21 +55,42 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     try:
-        scenario = load_scenario(Path(arguments.scenario))
+        scenario = Scenario(Path(arguments.scenario))
         # What can stop the writing comes out before any call is paid for.
-        plots = not arguments.no_plots and _can_plot()
-        with locked(Path(arguments.output_dir, "sweep.csv"), arguments.output_dir):
+        files = {name: Path(arguments.output_dir, name) for name in MARKS}
+        if arguments.no_plots or not _can_plot():
+            del files["sweep.png"]
+        with locked(files["sweep.csv"], arguments.output_dir):
             if not os.access(arguments.output_dir, os.W_OK):
                 raise GatesError(Problem("cannot be written to", arguments.output_dir))
-        _guard_files(arguments, plots=plots)
+        _guard(files, arguments)
         if arguments.log:
             guard_inputs(Path(arguments.log), arguments.log)
-        settings = _settings(scenario, arguments)
+
+        keywords = replay_settings(arguments, **scenario.settings) | {
+            "log": arguments.log,
+            "run_id": arguments.run_id,
+            "resume": arguments.resume,
+            "progress": console.progress_line("replays"),
+        }
         with console.prints_to_stderr():
-            sweep = sweep_scenario(scenario, settings)
-        verdict = _save_and_judge(sweep, arguments, plots=plots)
+            sweep = sweep_scenario(scenario, keywords)
     except GatesError as error:
         return conclude(arguments, unchecked(arguments.scenario, error.problems))
+
+    # A file that cannot be written is an error in the verdict, beside the results.
+    problems = []
+    if sweep.no_forecast:
+        problems.append(Problem(f"no forecast: {sweep.no_forecast}", arguments.scenario))
+    try:
+        _guard(files, arguments)  # The agent may have read or written one since.
+        _write(sweep, files)
+    except GatesError as error:
+        problems += error.problems
+
+    verdict = judge_limits(sweep.report, sweep.report._options)
+    remarks = (*verdict.remarks, *map(error_remark, problems))
+    verdict = replace(verdict, gate=arguments.scenario, remarks=remarks)
     return conclude(arguments, verdict, sweep.report, sweep)
 
 
@@ -82,52 +103,20 @@ def _can_plot() -> bool:
     return True
 
 
-def _guard_files(arguments: argparse.Namespace, *, plots: bool) -> None:
+def _guard(files: dict[str, Path], arguments: argparse.Namespace) -> None:
     """The user names only the folder, and may keep files of their own in it."""
     named = [Path(name) for name in (arguments.log, arguments.output) if name]
-    for name, mark in MARKS.items():
-        if plots or name != "sweep.png":
-            path = Path(arguments.output_dir, name)
-            guard_inputs(path, str(path), named)
-            guard_unnamed(path, str(path), mark)
+    for name, path in files.items():
+        guard_inputs(path, str(path), named)
+        guard_unnamed(path, str(path), MARKS[name])
 
 
-def _settings(scenario: Scenario, arguments: argparse.Namespace) -> dict[str, Any]:
-    """The runner's keywords. A flag wins over the scenario, and the scenario over the config."""
-    return {
-        **vars(load_config(Path.cwd()).replay),
-        **scenario.settings,
-        **given_limits(arguments),
-        "log": arguments.log,
-        "run_id": arguments.run_id,
-        "resume": arguments.resume,
-        "progress": console.progress_line("replays"),
-    }
-
-
-def _save_and_judge(sweep: Sweep, arguments: argparse.Namespace, *, plots: bool) -> Verdict:
-    """Write the sweep's files. One that fails is an error in the verdict, beside the results."""
-    problems = []
-    if sweep.no_forecast:
-        problems.append(Problem(f"no forecast: {sweep.no_forecast}", arguments.scenario))
-    try:
-        _guard_files(arguments, plots=plots)  # The agent may have read or written one since.
-        _write(sweep, Path(arguments.output_dir), plots=plots)
-    except GatesError as error:
-        problems += error.problems
-    verdict = judge_limits(sweep.report, sweep.report._options)
-    remarks = (*verdict.remarks, *map(error_remark, problems))
-    return replace(verdict, gate=arguments.scenario, remarks=remarks)
-
-
-def _write(sweep: Sweep, folder: Path, *, plots: bool) -> None:
-    files = {folder / "sweep.csv": sweep_csv(sweep).encode()}
-    if plots:
-        files[folder / "sweep.png"] = sweep_png(sweep)
-    for path, data in files.items():
-        write_file(path, data, str(path))
-        console.tell(f"wrote {path}")
-    if sweep.forecaster:
-        path = folder / "forecaster.json"
-        sweep.forecaster.save(path)
+def _write(sweep: Sweep, files: dict[str, Path]) -> None:
+    for name, path in files.items():
+        if name in _CONTENT:
+            write_file(path, _CONTENT[name](sweep), str(path))
+        elif sweep.forecaster:
+            sweep.forecaster.save(path)
+        else:
+            continue
         console.tell(f"wrote {path}")

@@ -20,7 +20,7 @@ _MARKERS = "os^Dv*"
 _MAX_TICKS = 8
 
 
-def sweep_csv(sweep: Sweep) -> str:
+def sweep_csv(sweep: Sweep) -> bytes:
     """A row for each tier and lever, and a column for each field of `SweepPoint`."""
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
@@ -35,7 +35,7 @@ def sweep_csv(sweep: Sweep) -> str:
         if not text.tell():
             writer.writerow(row)
         writer.writerow(map(_cell, row.values()))
-    return text.getvalue()
+    return text.getvalue().encode()
 
 
 def sweep_png(sweep: Sweep) -> bytes:

@@ -1,7 +1,6 @@
 """The YAML file that describes a sweep."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +18,6 @@ MAX_EPISODES = 100_000
 MAX_TIERS = 100
 
 Parsers = Mapping[str, Parser]
-
 
 FACTORS: Parsers = {"horizon": values.whole(1), "branching": values.whole(1), "noise": values.share}
 _DEFAULT_BASE = {"horizon": 1, "branching": 2, "noise": 0.0}
@@ -40,6 +38,7 @@ _FORECAST: Parsers = {
     "early_steps": values.whole(0),
     "held_out": values.open_ratio,
 }
+_ABSENT = Node(None)
 _KEYS = (
     "version",
     "name",
@@ -54,67 +53,46 @@ _KEYS = (
 )
 
 
-@dataclass(frozen=True)
 class Scenario:
-    """A sweep as its file describes it.
+    """A sweep as its file describes it. All of the file's mistakes are reported at once.
 
     `settings` are keys of `[tool.gates.replay]`. `forecast` is None where none is asked for.
     """
 
-    file: Path
-    name: str
-    agent: str
-    factory: str
-    key: str | None
-    episodes: int
-    tiers: Mapping[str, tuple[float, ...]]
-    base: Mapping[str, float]
-    levers: Mapping[str, dict[str, Any]]
-    forecast: dict[str, Any] | None
-    settings: Mapping[str, Any]
+    def __init__(self, path: Path) -> None:
+        self.file = str(path)
+        # Where the callables that it names are looked for.
+        self.folder = path.resolve().parent
+        reader = Fields(self.file)
+        root = load_document(path, self.file)
+        reader.version(root, SCENARIO_VERSION)
+        known = [*_KEYS, *parsers(ReplayOptions)]
+        found = reader.mapping(root, "a scenario", known, required=("agent", "factory", "tiers"))
 
-    @property
-    def folder(self) -> Path:
-        """Where the callables that it names are looked for."""
-        return self.file.resolve().parent
+        self.tiers = _tiers(found.get("tiers", _ABSENT), reader)
+        self.name = path.stem
+        if "name" in found:
+            self.name = reader.parse(found["name"].as_prose, "name", str, "")
+        self.agent = reader.get(found, "agent", values.reference, "")
+        self.factory = reader.get(found, "factory", values.reference, "")
+        self.key = reader.get(found, "key", values.reference, None)
+        self.episodes = reader.get(found, "episodes", values.whole(1, MAX_EPISODES), 20)
 
+        # The level that each factor keeps while another varies: as given, or else its first tier.
+        first_tiers = {factor: levels[0] for factor, levels in self.tiers.items()}
+        given = _keywords(found.get("base", _ABSENT), "base", FACTORS, reader)
+        self.base = _DEFAULT_BASE | first_tiers | given
 
-def load_scenario(path: Path) -> Scenario:
-    """Read a scenario file, and report all of its mistakes at once."""
-    reader = Fields(str(path))
-    root = load_document(path, str(path))
-    reader.version(root, SCENARIO_VERSION)
-    found = reader.mapping(
-        root,
-        "a scenario",
-        [*_KEYS, *parsers(ReplayOptions)],
-        required=("agent", "factory", "tiers"),
-    )
-    tiers = _tiers(found.get("tiers", Node(None)), reader)
-    name = path.stem
-    if "name" in found:
-        name = reader.parse(found["name"].as_prose, "name", str, "")
-    scenario = Scenario(
-        file=path,
-        name=name,
-        agent=reader.get(found, "agent", values.reference, ""),
-        factory=reader.get(found, "factory", values.reference, ""),
-        key=reader.get(found, "key", values.reference, None),
-        episodes=reader.get(found, "episodes", values.whole(1, MAX_EPISODES), 20),
-        tiers=tiers,
-        base=_base(found.get("base", Node(None)), tiers, reader),
-        levers=_levers(found.get("levers", Node(None)), reader),
-        forecast=_switch(found.get("forecast"), "forecast", _FORECAST, reader),
-        settings=read_settings(ReplayOptions, found, reader),
-    )
-    reader.finish()
-    return scenario
+        self.levers = _levers(found.get("levers", _ABSENT), reader)
+        self.forecast = _switch(found.get("forecast"), "forecast", _FORECAST, reader)
+        self.settings = read_settings(ReplayOptions, found, reader)
+        reader.finish()
 
 
-def _tiers(node: Node, reader: Fields) -> dict[str, tuple[float, ...]]:
-    """The distinct levels of each factor that varies."""
+def _tiers(node: Node, reader: Fields) -> dict[str, list[float]]:
+    """The levels of each factor that varies."""
     found = reader.mapping(node, "tiers", FACTORS)
-    tiers: dict[str, tuple[float, ...]] = {}
+    tiers: dict[str, list[float]] = {}
     for factor, parse in FACTORS.items():
         if factor not in found:
             continue
@@ -123,17 +101,10 @@ def _tiers(node: Node, reader: Fields) -> dict[str, tuple[float, ...]]:
         if not 1 <= len(items) <= MAX_TIERS:
             reader.complain(given.key_line, f"{factor} needs 1 to {MAX_TIERS} tiers")
             continue
-        levels = [reader.parse(item, factor, parse, 0) for item in items]
-        tiers[factor] = tuple(dict.fromkeys(levels))
+        tiers[factor] = [reader.parse(item, factor, parse, 0) for item in items]
     if node.value == {}:
         reader.complain(node.line, f"tiers needs one of {', '.join(FACTORS)}")
     return tiers
-
-
-def _base(node: Node, tiers: Mapping[str, tuple[float, ...]], reader: Fields) -> dict[str, float]:
-    """The level that each factor keeps while another varies: as given, or else its first tier."""
-    first_tiers = {factor: levels[0] for factor, levels in tiers.items()}
-    return _DEFAULT_BASE | first_tiers | _keywords(node, "base", FACTORS, reader)
 
 
 def _levers(node: Node, reader: Fields) -> dict[str, dict[str, Any]]:

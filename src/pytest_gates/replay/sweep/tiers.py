@@ -26,7 +26,6 @@ from pytest_gates.replay.sweep.scenario import (
     LEVERS,
     MAX_EPISODES,
     Scenario,
-    load_scenario,
 )
 
 Interval = tuple[float, float] | None
@@ -77,7 +76,7 @@ class Sweep:
 
 def run_sweep(scenario: str | os.PathLike[str], **keywords: Any) -> Sweep:
     """Run a scenario file. `keywords` are those of `ReplayRunner`, and outrank the file's."""
-    loaded = load_scenario(Path(scenario))
+    loaded = Scenario(Path(scenario))
     folder = str(loaded.folder)
     was_importable = folder in sys.path
     try:
@@ -99,7 +98,7 @@ def sweep_scenario(scenario: Scenario, keywords: Mapping[str, Any]) -> Sweep:
         key = importer.load(scenario.key) if scenario.key else None
         episodes = _episodes(scenario, importer.load(scenario.factory), seed)
     except GatesError as error:
-        problems = [Problem(problem.message, str(scenario.file)) for problem in error.problems]
+        problems = [Problem(problem.message, scenario.file) for problem in error.problems]
         raise GatesError(*problems) from error
     runner = ReplayRunner(**{"key": key, **keywords})
     whole = runner.run(agents, chain.from_iterable(episodes.values()))
@@ -145,7 +144,7 @@ def _agents(scenario: Scenario, importer: Importer) -> dict[str, Agent]:
 def _cells(scenario: Scenario) -> Iterator[tuple[str, _Cell]]:
     """Each tier, with the factor that it varies."""
     for factor, levels in scenario.tiers.items():
-        for level in sorted(levels):
+        for level in sorted(set(levels)):
             yield factor, {**scenario.base, factor: level}
 
 
@@ -199,6 +198,7 @@ def _point(lever: str, factor: str, cell: Mapping[str, Any], report: ReplayRepor
             missed = result.error * steps
             error_parts.append((missed, steps))
             incoherence_parts.append((missed * (result.incoherence or 0), missed))
+
     return SweepPoint(
         lever=lever,
         factor=factor,
