@@ -1,10 +1,18 @@
 """What is remembered between runs never changes a report."""
 
 import json
+from fractions import Fraction
+from random import Random
 
 import pytest
 
-from pytest_gates.code.matching import proposals
+from pytest_gates.code.matching import pairs, proposals
+from pytest_gates.code.rules import Rules
+from pytest_gates.code.run import check
+from pytest_gates.code.scan.cache import Cache, MemoryCache
+from pytest_gates.code.scan.scanner import Scanner
+from pytest_gates.code.scan.tree import Tree
+from pytest_gates.core.config.loading import Config
 from pytest_gates.core.documents import yaml_reader
 from pytest_gates.core.documents.nodes import Node, as_rows, from_rows
 
@@ -46,7 +54,7 @@ def test_an_unchanged_run_neither_searches_nor_parses_yaml(project, monkeypatch)
     first = report(project)
     assert {finding["status"] for finding in first["findings"]} >= {"fail", "allowed"}
     assert "pasted-block" in {finding["rule"] for finding in first["findings"]}
-    monkeypatch.delattr(proposals, "propose")
+    monkeypatch.delattr(pairs, "Search")
     monkeypatch.delattr(yaml_reader, "parse_yaml")
     assert report(project) == first
 
@@ -102,3 +110,34 @@ def test_a_cached_document_keeps_all_of_each_node():
 
     root = yaml_reader.parse_yaml("a: &x [1, 'two']\nb:\n  - c: see #12\n    d: *x\n", "file")
     assert described(from_rows(as_rows(root))) == described(root)
+
+
+@pytest.mark.parametrize("crowd", [3, 6, 32])
+@pytest.mark.parametrize("seed", range(3))
+def test_after_any_edits_the_pairs_are_those_of_a_fresh_search(monkeypatch, tmp_path, seed, crowd):
+    for module in (pairs, proposals):
+        monkeypatch.setattr(module, "CROWD", crowd)
+    random = Random(seed)
+
+    def function():
+        family = random.randrange(6)
+        steps = [f"f{family}_{step}(a.x{step})" for step in range(random.choice([7, 8, 8, 9]))]
+        steps.insert(random.randrange(7), random.choice(["pass", "g(a)", "h(a)", "f(a)"]))
+        return "def f(a):\n" + "".join(f"    {step}\n" for step in steps)
+
+    def found(cache):
+        tree = Tree(tmp_path, {name: text.encode() for name, text in files.items()})
+        scan = check(tree, Rules(Config(tmp_path)), Scanner(cache=cache)).scan
+        listed = pairs.find_pairs(scan, scan.units, Fraction(4, 5))
+        return [(one.id, other.id, likeness) for one, other, likeness in listed]
+
+    (tmp_path / "empty.py").touch()
+    files, cache = {}, MemoryCache()
+    for _ in range(60):
+        name = f"m{random.randrange(30)}.py"
+        if name in files and random.random() < 0.4:
+            files[f"m{random.randrange(30)}.py"] = files.pop(name)
+        else:
+            files[name] = function()
+        assert found(cache) == found(Cache(None))
+    assert found(cache)

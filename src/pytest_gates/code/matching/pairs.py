@@ -1,14 +1,14 @@
 """The pairs of units that may share code, each with its likeness."""
 
 import marshal
-from array import array
-from collections.abc import Set
+from collections import Counter
+from collections.abc import Iterable
 from fractions import Fraction
-from hashlib import sha256
 from itertools import chain
 from typing import NamedTuple
 
 from pytest_gates.code.matching.likeness import Likeness
+from pytest_gates.code.matching.proposals import CROWD, Proposal, Search, ordered
 from pytest_gates.code.parse.unit import Unit, record_of
 from pytest_gates.code.scan.index import Scan
 
@@ -18,10 +18,10 @@ LEAST_SHARED = 20
 PAIRS_PER_JOB = 1500
 _BATCH = 50
 
-# Two units, by their positions in a list.
-_Positions = tuple[int, int]
-# A likeness, as a tuple that can be stored.
-_Row = tuple[int, ...]
+# A pair as it is stored: the positions of its units, and its likeness.
+_Row = tuple[Proposal, tuple[int, ...]]
+# Likenesses, by the keys of the two units and whether those are one.
+_Known = dict[tuple[int, int, bool], tuple[int, ...]]
 
 
 class Pair(NamedTuple):
@@ -41,67 +41,125 @@ def pair_of(one: Unit, other: Unit) -> Pair:
     return Pair(one, other, measure(code, code if one is other else Code(other)))
 
 
-def find_pairs(
-    scan: Scan, units: list[Unit], lowest: Fraction, focus: Set[Unit] | None = None
-) -> list[Pair]:
-    """The pairs that score `lowest`, or that share enough code to have a level.
+def find_pairs(scan: Scan, units: list[Unit], lowest: Fraction) -> list[Pair]:
+    """The pairs that score `lowest`, or that share enough code to have a level."""
+    finder = _Finder(scan, units, lowest)
+    found = scan.cache.load("pairs", *finder.name)
+    if found.get("keys") != finder.keys:
+        rows, crowded = (found and finder.update(**found)) or finder.search()
+        found = {"keys": finder.keys, "rows": rows, "crowded": crowded}
+        scan.cache.save(found, "pairs", *finder.name)
 
-    With a `focus`, only the pairs that have a unit in it.
-    """
-    options = scan.config.originality
-    least = min(LEAST_SHARED, options.min_block_nodes // 2)
-    # So that runs on other parts of a tree keep their own results.
-    name = scan.selection.roots, options.min_nodes, scan.config.include_tests
-    whole_key = sha256(array("Q", map(_key, units))).digest()
-
-    stored = scan.cache.load("pairs", name, lowest, least) if focus is None else {}
-    found = stored.get(whole_key)
-    if found is None:
-        found = []
-        for one, other, row in _measured(scan, units, lowest, name, focus):
-            likeness = Likeness(*row)
-            if likeness.shared >= least or likeness.holds_one or likeness.reaches(lowest):
-                found.append((one, other, row))
-        if focus is None:
-            scan.cache.save({whole_key: found}, "pairs", name, lowest, least)
-    return [Pair(units[one], units[other], Likeness(*row)) for one, other, row in found]
+    pairs = []
+    for positions, row in found["rows"]:
+        one, other = finder.in_order(positions)
+        pairs.append(Pair(units[one], units[other], Likeness(*row)))
+    return pairs
 
 
-def _measured(
-    scan: Scan, units: list[Unit], lowest: Fraction, name: object, focus: Set[Unit] | None
-) -> list[tuple[int, int, _Row]]:
-    """Each proposed pair with its likeness. One that is cached is not measured again."""
-    from pytest_gates.code.matching.proposals import propose  # A cached run searches nothing.
+class _Finder:
+    """Finds the rows of some units, and the positions of those that are in a crowd."""
 
-    keys = list(map(_key, units))
-    proposed = []
-    for one, other in propose(units, lowest, scan.cache, name, focus):
-        # The order goes by the code, so that no name or path has a say in the result.
-        if keys[one] > keys[other]:
-            one, other = other, one
-        proposed.append((one, other, (keys[one], keys[other], one == other)))
+    def __init__(self, scan: Scan, units: list[Unit], lowest: Fraction) -> None:
+        options = scan.config.originality
+        self._scan = scan
+        self._units = units
+        self._lowest = lowest
+        self._least = min(LEAST_SHARED, options.min_block_nodes // 2)
+        self.keys = list(map(_key, units))
+        # So that runs on other parts of a tree keep their own results.
+        self._part = scan.selection.roots, options.min_nodes, scan.config.include_tests
+        self.name = *self._part, lowest, self._least
 
-    known = scan.cache.load("likeness", name)
-    unknown = {key: (one, other) for one, other, key in proposed if key not in known}
-    if unknown:
-        known.update(zip(unknown, _measure(units, list(unknown.values()), scan.jobs), strict=True))
-        if focus is None:
-            scan.cache.save({key: known[key] for _, _, key in proposed}, "likeness", name)
-    return [(one, other, known[key]) for one, other, key in proposed]
+    def search(self) -> tuple[list[_Row], set[int]]:
+        """Among all the units. No pair is measured that the last such search had."""
+        search = Search(self._units, self._lowest, set(range(len(self._units))))
+        known = self._scan.cache.load("likeness", *self._part)
+        rows, measured = self._measured(search.proposed, known)
+        self._scan.cache.save(measured, "likeness", *self._part)
+        return rows, search.crowded
+
+    def update(
+        self, keys: list[int], rows: list[_Row], crowded: set[int]
+    ) -> tuple[list[_Row], set[int]] | None:
+        """From what an earlier search found among other `keys`. Only new code is searched for.
+
+        None if the change touches a crowd, where it may part two old neighbours or join them.
+        """
+        position_of = _positions(self.keys)
+        moved = {
+            old: position_of.pop(key) for key, old in _positions(keys).items() if key in position_of
+        }
+        if not crowded <= moved.keys():
+            return None
+
+        new = set(position_of.values())
+        search = Search(self._units, self._lowest, new)
+        touched = new.union(*search.proposed)
+        crowded = {moved[position] for position in crowded}
+        if touched & (crowded | search.crowded):
+            return None
+
+        found, _ = self._measured(search.proposed, {})
+        for (one, other), row in rows:
+            if one in moved and other in moved:
+                found.append((ordered(moved[one], moved[other]), row))
+
+        # With so many partners, a unit may have come to be in a crowd.
+        partners = Counter(chain.from_iterable(pair for pair, _ in found))
+        if any(partners[position] > CROWD for position in touched):
+            return None
+        return sorted(found), crowded
+
+    def in_order(self, pair: Proposal) -> Proposal:
+        """The order goes by the code, so that no name or path has a say in the result."""
+        one, other = pair
+        return pair if self.keys[one] <= self.keys[other] else (other, one)
+
+    def _measured(self, proposed: list[Proposal], known: _Known) -> tuple[list[_Row], _Known]:
+        """The rows that are of interest, and the likeness of every pair."""
+        names, unknown = [], {}
+        for one, other in map(self.in_order, proposed):
+            names.append((self.keys[one], self.keys[other], one == other))
+            if names[-1] not in known:
+                unknown[names[-1]] = one, other
+        if unknown:
+            known.update(zip(unknown, self._measure(list(unknown.values())), strict=True))
+
+        rows = []
+        for pair, name in zip(proposed, names, strict=True):
+            likeness = Likeness(*known[name])
+            shares_enough = likeness.shared >= self._least or likeness.holds_one
+            if shares_enough or likeness.reaches(self._lowest):
+                rows.append((pair, known[name]))
+        return rows, {name: known[name] for name in names}
+
+    def _measure(self, pairs: list[Proposal]) -> Iterable[tuple[int, ...]]:
+        # Most edits leave nothing to measure.
+        from pytest_gates.code.matching.measure import measure_batches
+        from pytest_gates.code.scan.workers import processes_for, share_out
+
+        batches = [pairs[start : start + _BATCH] for start in range(0, len(pairs), _BATCH)]
+        records = [b""] * len(self._units)
+        for position in set(chain.from_iterable(pairs)):
+            records[position] = record_of([self._units[position]])
+
+        processes = processes_for(len(pairs) // PAIRS_PER_JOB, self._scan.jobs)
+        inputs = [*records, *map(marshal.dumps, reversed(batches))]
+        return chain.from_iterable(share_out(measure_batches, inputs, len(batches), processes))
 
 
-def _measure(units: list[Unit], pairs: list[_Positions], jobs: int | None) -> list[_Row]:
-    from pytest_gates.code.matching.measure import measure_batches
-    from pytest_gates.code.scan.workers import processes_for, share_out
-
-    batches = [pairs[start : start + _BATCH] for start in range(0, len(pairs), _BATCH)]
-    records = [b""] * len(units)
-    for position in set(chain.from_iterable(pairs)):
-        records[position] = record_of([units[position]])
-
-    processes = processes_for(len(pairs) // PAIRS_PER_JOB, jobs)
-    inputs = [*records, *map(marshal.dumps, reversed(batches))]
-    return list(chain.from_iterable(share_out(measure_batches, inputs, len(batches), processes)))
+def _positions(keys: list[int]) -> dict[int, int]:
+    """Exact copies have one key, so each further one has its number above the key's 64 bits."""
+    positions: dict[int, int] = {}
+    copies: Counter[int] = Counter()
+    for position, key in enumerate(keys):
+        if key in positions:
+            copies[key] += 1
+            positions[key + (copies[key] << 64)] = position
+        else:
+            positions[key] = position
+    return positions
 
 
 def _key(unit: Unit) -> int:

@@ -16,9 +16,6 @@ from pytest_gates.code.originality.levels import Copy, judged
 from pytest_gates.code.parse.unit import Unit
 from pytest_gates.code.scan.index import Scan
 
-# After so many rounds, one search of the whole tree is quicker than following a long chain.
-_MOST_ROUNDS = 4
-
 
 class View(NamedTuple):
     """How a report narrows or widens the findings.
@@ -56,19 +53,12 @@ class Copies(NamedTuple):
 
 def find_copies(scan: Scan, view: View) -> list[Copy]:
     """Every pair that has a level, whatever the allowlist says."""
-    units = large_enough(scan)
-    if scan.selection.finds_only_focus:
-        paths = set(filter(scan.selection.reports, scan.files))
-        focus = {unit for unit in units if unit.path in paths}
-        # A finding is a whole family, and an entry may accept a pair by way of a third copy. So
-        # the focus grows until it holds the copies of its copies.
-        for _ in range(_MOST_ROUNDS):
-            copies = _search(scan, view, units, focus)
-            reached = {span.unit for copy in copies for span in (copy.one, copy.other)}
-            if reached <= focus:
-                return copies
-            focus |= reached
-    return _search(scan, view, units, None)
+    lowest = Fraction(min(view.threshold or 1, scan.config.originality.warn_line))
+    pairs = find_pairs(scan, large_enough(scan), lowest)
+    copies = filter(None, (judged(pair, scan, lowest) for pair in pairs))
+    if view.cross_module:
+        return [copy for copy in copies if copy.one.unit.path != copy.other.unit.path]
+    return list(copies)
 
 
 def large_enough(scan: Scan) -> list[Unit]:
@@ -94,13 +84,3 @@ def closest_score(functions: Sequence[Unit]) -> Fraction:
     """The score of the closest two, as far as neighbours in size show it."""
     ordered = sorted(functions, key=attrgetter("size", "shape"))
     return max(map(jaccard, ordered, ordered[1:]), default=Fraction(1))
-
-
-def _search(scan: Scan, view: View, units: list[Unit], focus: set[Unit] | None) -> list[Copy]:
-    options = scan.config.originality
-    lowest = Fraction(min(view.threshold or 1, options.warn_line))
-    pairs = find_pairs(scan, units, lowest, focus)
-    copies = filter(None, (judged(pair, scan, lowest) for pair in pairs))
-    if view.cross_module:
-        return [copy for copy in copies if copy.one.unit.path != copy.other.unit.path]
-    return list(copies)

@@ -12,8 +12,7 @@ class Selection(NamedTuple):
     """`roots` are scanned. `focus` and `changed`, where given, narrow the report.
 
     `since` is the git ref from which `changed` counts. `newly_failing` are reported as well: they
-    fail by a change to the config, the allowlist or an ignore file. With `finds_only_focus`, a gate
-    may leave out of its findings all that would not be reported.
+    fail by a change to the config, the allowlist or an ignore file.
     """
 
     roots: tuple[str, ...]
@@ -22,7 +21,6 @@ class Selection(NamedTuple):
     changed: Container[str] | None = None
     since: str | None = None
     newly_failing: frozenset[str] = frozenset()
-    finds_only_focus: bool = False
 
     def reports(self, path: str) -> bool:
         is_touched = self.changed is None or path in self.newly_failing or path in self.changed

@@ -79,7 +79,7 @@ class Workspace:
             allowlist = layout.allowlist._replace(today=datetime.date.today())
             if since is None:
                 scan = self.scan(texts)
-                narrow = scan.selection._replace(focus=tuple(focus), finds_only_focus=bool(focus))
+                narrow = scan.selection._replace(focus=tuple(focus))
                 run = Run.of(replace(scan, selection=narrow), allowlist)
             else:
                 rules = Rules(layout.config, allowlist)
