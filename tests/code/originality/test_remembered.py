@@ -113,8 +113,10 @@ def test_a_cached_document_keeps_all_of_each_node():
 
 
 @pytest.mark.parametrize("crowd", [3, 6, 32])
-@pytest.mark.parametrize("seed", range(3))
-def test_after_any_edits_the_pairs_are_those_of_a_fresh_search(monkeypatch, tmp_path, seed, crowd):
+@pytest.mark.parametrize(("seed", "lowest"), [(0, "0.8"), (1, "0.8"), (2, "0.1")])
+def test_after_any_edits_the_pairs_are_those_of_a_fresh_search(
+    monkeypatch, tmp_path, seed, lowest, crowd
+):
     for module in (pairs, proposals):
         monkeypatch.setattr(module, "CROWD", crowd)
     random = Random(seed)
@@ -128,7 +130,7 @@ def test_after_any_edits_the_pairs_are_those_of_a_fresh_search(monkeypatch, tmp_
     def found(cache):
         tree = Tree(tmp_path, {name: text.encode() for name, text in files.items()})
         scan = check(tree, Rules(Config(tmp_path)), Scanner(cache=cache)).scan
-        listed = pairs.find_pairs(scan, scan.units, Fraction(4, 5))
+        listed = pairs.find_pairs(scan, scan.units, Fraction(lowest))
         return [(one.id, other.id, likeness) for one, other, likeness in listed]
 
     (tmp_path / "empty.py").touch()
@@ -141,3 +143,18 @@ def test_after_any_edits_the_pairs_are_those_of_a_fresh_search(monkeypatch, tmp_
             files[name] = function()
         assert found(cache) == found(Cache(None))
     assert found(cache)
+
+
+def test_a_crowd_that_grows_one_shape_at_a_time_is_noticed(tree, monkeypatch):
+    for module in (pairs, proposals):
+        monkeypatch.setattr(module, "CROWD", 3)
+    # The large one holds all the others, in another order, so that they share no seed with it.
+    parts = [[f"g{part}_{step}({'a, ' * part})" for step in range(4)] for part in range(1, 6)]
+    steps = [step for column in zip(*parts, strict=True) for step in column]
+    tree.write({"large.py": "def large(a):\n" + "".join(f"    {step}\n" for step in steps)})
+    for number, part in enumerate(parts):
+        body = "".join(f"    {step}\n" for step in part)
+        tree.write({f"m{number}.py": f"def small(a):\n{body}"})
+        flags = "--threshold", "0.1"
+        assert report(tree, *flags) == report(tree, *flags, "--no-cache")
+    assert report(tree, *flags)["findings"]

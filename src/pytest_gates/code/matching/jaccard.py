@@ -1,6 +1,6 @@
 """The score of two functions: the Jaccard index of their multisets of fingerprints."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from fractions import Fraction
 from functools import cache
 from typing import NamedTuple
@@ -15,9 +15,12 @@ def jaccard(one: Unit, other: Unit) -> Fraction:
     return Fraction(shared, one.size + other.size - shared)
 
 
-def overlap(one: Unit, other: Unit) -> int:
-    """The fingerprints that both have. They are sorted, so these are all in the same order."""
-    return _common_length()(one.fingerprints, other.fingerprints)
+def overlap(one: Unit, other: Unit, needed: int = 0) -> int:
+    """The fingerprints that both have, or 0 if they are fewer than `needed`.
+
+    They are sorted, so these are all in the same order.
+    """
+    return _common_length()(one.fingerprints, other.fingerprints, score_cutoff=needed)
 
 
 def is_same_shape(one: Unit, other: Unit) -> bool:
@@ -52,7 +55,7 @@ class Bounds:
 
 
 @cache
-def _common_length() -> Callable[[Sequence[int], Sequence[int]], int]:
+def _common_length() -> Callable[..., int]:
     from rapidfuzz.distance.LCSseq import similarity  # A cached run compares nothing.
 
     return similarity

@@ -96,8 +96,7 @@ def _candidates(index: _Index, prefix: Iterable[int], first_position: int) -> li
 
 def _verified(unit: Unit, others: Iterable[Unit], bounds: Bounds) -> Iterator[Match]:
     for other in others:
-        shared = overlap(unit, other)
-        if shared >= bounds.least_overlap(unit.size + other.size):
+        if shared := overlap(unit, other, bounds.least_overlap(unit.size + other.size)):
             yield Match.of(other, unit, shared)
 
 

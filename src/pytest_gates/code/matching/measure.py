@@ -8,11 +8,12 @@ import marshal
 import re
 import sys
 from collections.abc import Iterable, Sequence
+from fractions import Fraction
 from itertools import product
 
 from rapidfuzz.distance.LCSseq import similarity as common_length
 
-from pytest_gates.code.matching.jaccard import is_same_shape, overlap
+from pytest_gates.code.matching.jaccard import Bounds, is_same_shape, overlap
 from pytest_gates.code.matching.likeness import NEARLY_ALL, Likeness
 from pytest_gates.code.parse.tokens import WORD_COUNT, Memo
 from pytest_gates.code.parse.unit import Unit, read_units
@@ -48,40 +49,51 @@ class Code:
 
 
 def measure_batches(inputs: Sequence[bytes], batches: Iterable[int]) -> dict[int, object]:
-    """A job for workers: the likeness of each pair in each batch.
+    """A job for workers: the likeness of each pair in each batch, or () if it is of no interest.
 
-    The inputs are a record of each unit, and then the batches, the first last. A pair is the
-    positions of two records.
+    The inputs are a record of each unit, and then the batches, the first last. A batch has the
+    positions of its pairs' records, and the lowest score and the fewest shared nodes of interest.
     """
     codes = Memo(lambda number: Code(*read_units("", inputs[number])))
     rows: dict[int, object] = {}
     for batch in batches:
-        pairs = marshal.loads(inputs[-1 - batch])
-        rows[batch] = [tuple(measure(codes[one], codes[other])) for one, other in pairs]
+        pairs, score, least = marshal.loads(inputs[-1 - batch])
+        bounds = Bounds(Fraction(score))
+        found = [measure(codes[one], codes[other], bounds, least) for one, other in pairs]
+        rows[batch] = [tuple(likeness or ()) for likeness in found]
     return rows
 
 
-def measure(one: Code, other: Code) -> Likeness:
-    """Given one unit twice, it looks for a block that the unit holds twice."""
+def measure(one: Code, other: Code, lowest: Bounds, least: int) -> Likeness | None:
+    """None if the two score under `lowest`, share under `least` nodes, and neither holds the other.
+
+    Given one unit twice, it looks for a block that the unit holds twice.
+    """
     if one is other:
-        return Likeness(0, 1, 0, False, *_best_run(one, one))
+        run = _best_run(one, one)
+        return Likeness(0, 1, 0, False, *run) if run[0] >= least else None
     left, right = one.unit, other.unit
     if left.wording == right.wording and left.shape == right.shape:
         return Likeness(1, 1, left.size, left.comparable)
 
-    common = total = 1
-    if not is_same_shape(left, right):
-        common = overlap(left, right)
-        total = left.size + right.size - common
-
-    whole, run = _shared(one.text, other.text), _best_run(one, other)
-    smaller = one if len(one.text) <= len(other.text) else other
-    holds_one = smaller.unit.comparable and max(whole, run[0]) >= len(smaller.text) * NEARLY_ALL
+    # With a text twice as long as the other, more is left over than could be shared.
+    shorter, longer = sorted((one, other), key=lambda code: len(code.text))
+    whole = _shared(one.text, other.text) if len(longer.text) < 2 * len(shorter.text) else 0
+    run = _best_run(one, other)
+    holds_one = shorter.unit.comparable and max(whole, run[0]) >= len(shorter.text) * NEARLY_ALL
     if one.outlines == other.outlines:
         whole = max(whole, _shared_but_for_a_swap(one, other))
-    if common == total and sorted(one.clauses) == sorted(other.clauses):
-        whole = max(whole, left.size - 1)  # Another order is one change.
-    return Likeness(common, total, whole, holds_one, *run)
+
+    if is_same_shape(left, right):
+        if sorted(one.clauses) == sorted(other.clauses):
+            whole = max(whole, left.size - 1)  # Another order is one change.
+        return Likeness(1, 1, whole, holds_one, *run)
+
+    # Most pairs share little. That their score is low too is far quicker to tell than what it is.
+    sizes = left.size + right.size
+    needed = 0 if holds_one or max(whole, run[0], 0) >= least else lowest.least_overlap(sizes)
+    common = overlap(left, right, needed)
+    return Likeness(common, sizes - common, whole, holds_one, *run) if common >= needed else None
 
 
 def _shared(one: str, other: str) -> int:

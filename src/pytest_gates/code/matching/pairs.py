@@ -7,6 +7,7 @@ from fractions import Fraction
 from itertools import chain
 from typing import NamedTuple
 
+from pytest_gates.code.matching.jaccard import Bounds
 from pytest_gates.code.matching.likeness import Likeness
 from pytest_gates.code.matching.proposals import CROWD, Proposal, Search, ordered
 from pytest_gates.code.parse.unit import Unit, record_of
@@ -20,7 +21,7 @@ _BATCH = 50
 
 # A pair as it is stored: the positions of its units, and its likeness.
 _Row = tuple[Proposal, tuple[int, ...]]
-# Likenesses, by the keys of the two units and whether those are one.
+# Likenesses, by the keys of the two units and whether those are one. Most are empty.
 _Known = dict[tuple[int, int, bool], tuple[int, ...]]
 
 
@@ -38,7 +39,9 @@ def pair_of(one: Unit, other: Unit) -> Pair:
 
     one, other = sorted((one, other), key=_key)
     code = Code(one)
-    return Pair(one, other, measure(code, code if one is other else Code(other)))
+    likeness = measure(code, code if one is other else Code(other), Bounds(Fraction(1)), 0)
+    assert likeness, "every pair shares 0 nodes or more"
+    return Pair(one, other, likeness)
 
 
 def find_pairs(scan: Scan, units: list[Unit], lowest: Fraction) -> list[Pair]:
@@ -68,15 +71,15 @@ class _Finder:
         self._least = min(LEAST_SHARED, options.min_block_nodes // 2)
         self.keys = list(map(_key, units))
         # So that runs on other parts of a tree keep their own results.
-        self._part = scan.selection.roots, options.min_nodes, scan.config.include_tests
-        self.name = *self._part, lowest, self._least
+        part = scan.selection.roots, options.min_nodes, scan.config.include_tests
+        self.name = *part, lowest, self._least
 
     def search(self) -> tuple[list[_Row], set[int]]:
         """Among all the units. No pair is measured that the last such search had."""
         search = Search(self._units, self._lowest, set(range(len(self._units))))
-        known = self._scan.cache.load("likeness", *self._part)
+        known = self._scan.cache.load("likeness", *self.name)
         rows, measured = self._measured(search.proposed, known)
-        self._scan.cache.save(measured, "likeness", *self._part)
+        self._scan.cache.save(measured, "likeness", *self.name)
         return rows, search.crowded
 
     def update(
@@ -126,12 +129,9 @@ class _Finder:
         if unknown:
             known.update(zip(unknown, self._measure(list(unknown.values())), strict=True))
 
-        rows = []
-        for pair, name in zip(proposed, names, strict=True):
-            likeness = Likeness(*known[name])
-            shares_enough = likeness.shared >= self._least or likeness.holds_one
-            if shares_enough or likeness.reaches(self._lowest):
-                rows.append((pair, known[name]))
+        rows = [
+            (pair, known[name]) for pair, name in zip(proposed, names, strict=True) if known[name]
+        ]
         return rows, {name: known[name] for name in names}
 
     def _measure(self, pairs: list[Proposal]) -> Iterable[tuple[int, ...]]:
@@ -139,7 +139,8 @@ class _Finder:
         from pytest_gates.code.matching.measure import measure_batches
         from pytest_gates.code.scan.workers import processes_for, share_out
 
-        batches = [pairs[start : start + _BATCH] for start in range(0, len(pairs), _BATCH)]
+        starts = range(0, len(pairs), _BATCH)
+        batches = [(pairs[at : at + _BATCH], str(self._lowest), self._least) for at in starts]
         records = [b""] * len(self._units)
         for position in set(chain.from_iterable(pairs)):
             records[position] = record_of([self._units[position]])
