@@ -112,6 +112,14 @@ def test_a_cached_document_keeps_all_of_each_node():
     assert described(from_rows(as_rows(root))) == described(root)
 
 
+def pairs_among(files, root, cache, lowest):
+    (root / "empty.py").touch()
+    tree = Tree(root, {name: text.encode() for name, text in files.items()})
+    scan = check(tree, Rules(Config(root)), Scanner(cache=cache)).scan
+    listed = pairs.find_pairs(scan, scan.units, Fraction(lowest))
+    return [(one.id, other.id, likeness) for one, other, likeness in listed]
+
+
 @pytest.mark.parametrize("crowd", [3, 6, 32])
 @pytest.mark.parametrize(("seed", "lowest"), [(0, "0.8"), (1, "0.8"), (2, "0.1")])
 def test_after_any_edits_the_pairs_are_those_of_a_fresh_search(
@@ -127,13 +135,6 @@ def test_after_any_edits_the_pairs_are_those_of_a_fresh_search(
         steps.insert(random.randrange(7), random.choice(["pass", "g(a)", "h(a)", "f(a)"]))
         return "def f(a):\n" + "".join(f"    {step}\n" for step in steps)
 
-    def found(cache):
-        tree = Tree(tmp_path, {name: text.encode() for name, text in files.items()})
-        scan = check(tree, Rules(Config(tmp_path)), Scanner(cache=cache)).scan
-        listed = pairs.find_pairs(scan, scan.units, Fraction(lowest))
-        return [(one.id, other.id, likeness) for one, other, likeness in listed]
-
-    (tmp_path / "empty.py").touch()
     files, cache = {}, MemoryCache()
     for _ in range(60):
         name = f"m{random.randrange(30)}.py"
@@ -141,20 +142,25 @@ def test_after_any_edits_the_pairs_are_those_of_a_fresh_search(
             files[f"m{random.randrange(30)}.py"] = files.pop(name)
         else:
             files[name] = function()
-        assert found(cache) == found(Cache(None))
-    assert found(cache)
+        found = pairs_among(files, tmp_path, cache, lowest)
+        assert found == pairs_among(files, tmp_path, Cache(None), lowest)
+    assert found
 
 
-def test_a_crowd_that_grows_one_shape_at_a_time_is_noticed(tree, monkeypatch):
+def test_a_crowd_that_grows_one_shape_at_a_time_is_noticed(monkeypatch, tmp_path):
     for module in (pairs, proposals):
         monkeypatch.setattr(module, "CROWD", 3)
-    # The large one holds all the others, in another order, so that they share no seed with it.
-    parts = [[f"g{part}_{step}({'a, ' * part})" for step in range(4)] for part in range(1, 6)]
-    steps = [step for column in zip(*parts, strict=True) for step in column]
-    tree.write({"large.py": "def large(a):\n" + "".join(f"    {step}\n" for step in steps)})
-    for number, part in enumerate(parts):
-        body = "".join(f"    {step}\n" for step in part)
-        tree.write({f"m{number}.py": f"def small(a):\n{body}"})
-        flags = "--threshold", "0.1"
-        assert report(tree, *flags) == report(tree, *flags, "--no-cache")
-    assert report(tree, *flags)["findings"]
+    monkeypatch.setattr(proposals.Search, "_by_seeds", lambda _: [])
+
+    def function(lacking):
+        parts = [part for part in range(5) if part != lacking]
+        return calls("f", 0, [f"g{part}_{step}" for part in parts for step in range(4)])
+
+    # Each small function lacks one part of the large one, so it is like that and like no other.
+    files, cache, counts = {"large.py": function(None)}, MemoryCache(), []
+    for lacking in range(5):
+        files[f"m{lacking}.py"] = function(lacking)
+        found = pairs_among(files, tmp_path, cache, "0.78")
+        assert found == pairs_among(files, tmp_path, Cache(None), "0.78")
+        counts.append(len(found))
+    assert counts == [1, 2, 3, 2, 2]
