@@ -5,7 +5,7 @@ from textwrap import indent
 
 import pytest
 
-from helpers import copy
+from helpers import CONFIG, copy
 
 CAN_CALL = "same code, so one can call the other"
 OWN = "same code, but RATES is each module's own"
@@ -199,6 +199,8 @@ def test_the_cached_hint_follows_the_imports_and_parses_nothing(tree, monkeypatc
 )
 def test_an_edit_is_called_what_it_is(tree, one, other, expected):
     files = {"a.py": inside("async def f(a, b):", one), "b.py": inside("async def f(a, b):", other)}
+    # Otherwise a function that lies inside the other is explained as a block, which has no edit.
+    tree.write({"pyproject.toml": CONFIG + 'blocks = "off"\n'})
     assert summary(tree, files) == f"differs {expected}"
     mirrored = summary(tree, files, "b.py::f", "a.py::f")
     assert mirrored == f"differs {expected}" or " / " in expected
