@@ -49,6 +49,38 @@ def test_no_report_shows_a_secret(copies):
     assert not leaks(explained.text)
 
 
+def test_a_failing_gate_shows_no_secret_under_pytest(copies, pytester):
+    done = pytester.runpytest("--gates", copies.root)
+    done.assert_outcomes(failed=1)
+    assert "2 similar functions" in done.stdout.str()
+    assert not leaks(done.stdout.str())
+
+
+def test_a_failing_fixture_shows_no_secret(pytester, monkeypatch):
+    monkeypatch.setenv("SECRET", TOKEN)
+    pytester.makepyfile("""
+        from os import environ
+        from pytest_gates.replay import EpisodeSpec
+
+        def test_stuck(stagnation):
+            for _ in range(4):
+                stagnation.record(environ["SECRET"])
+
+        def test_unsettled(convergence):
+            convergence.record({"draft": 1})
+            convergence.record({environ["SECRET"]: 1})
+            convergence.assert_converged()
+
+        def test_wrong(replay):
+            report = replay(lambda _, seed: environ["SECRET"], [EpisodeSpec("sum", 1, "2")])
+            report.assert_within(max_error=0)
+    """)
+    done = pytester.runpytest()
+    done.assert_outcomes(failed=3)
+    done.stdout.re_match_lines([r".*step 1: \[masked", r".*\+\[masked", r'.*8 x "\[masked'])
+    assert not leaks(done.stdout.str())
+
+
 def test_neither_a_reason_nor_its_review_shows_a_secret(copies):
     assert copies.gates("allow", "one", "two", "--reason", f"They sign in with {TOKEN}").code == 0
     (allowlist,) = copies.root.glob("*.y*ml")
