@@ -9,13 +9,14 @@ import re
 import sys
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from itertools import product
 
 from rapidfuzz.distance.LCSseq import similarity as common_length
 
 from pytest_gates.code.matching.jaccard import Bounds, is_same_shape, overlap
 from pytest_gates.code.matching.likeness import NEARLY_ALL, Likeness
-from pytest_gates.code.parse.tokens import WORD_COUNT, Memo
+from pytest_gates.code.parse.tokens import WORD_COUNT
 from pytest_gates.code.parse.unit import Unit, read_units
 
 # What it costs to pass over a clause that only one side has.
@@ -29,6 +30,8 @@ _MOST_PARTNERS = 8
 _MOST_STARTS = 40
 # A change that this many different words have undergone is one word, swapped throughout.
 _SWAPPED_WORDS = 3
+# It bounds the memory of each worker. Pairs come in source order, so most find their code kept.
+_CODES_KEPT = 2048
 _WORD = re.compile("[\U00010000-\U0010ffff]")
 _UTF_32 = f"utf-32-{sys.byteorder[0]}e"
 
@@ -54,12 +57,12 @@ def measure_batches(inputs: Sequence[bytes], batches: Iterable[int]) -> dict[int
     The inputs are a record of each unit, and then the batches, the first last. A batch has the
     positions of its pairs' records, and the lowest score and the fewest shared nodes of interest.
     """
-    codes = Memo(lambda number: Code(*read_units("", inputs[number])))
+    code = lru_cache(_CODES_KEPT)(lambda number: Code(*read_units("", inputs[number])))
     rows: dict[int, object] = {}
     for batch in batches:
         pairs, score, least = marshal.loads(inputs[-1 - batch])
         bounds = Bounds(Fraction(score))
-        found = [measure(codes[one], codes[other], bounds, least) for one, other in pairs]
+        found = [measure(code(one), code(other), bounds, least) for one, other in pairs]
         rows[batch] = [tuple(likeness or ()) for likeness in found]
     return rows
 
