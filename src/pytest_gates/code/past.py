@@ -12,7 +12,7 @@ from pytest_gates.code.rules import past_allowlist
 from pytest_gates.code.scan.index import Scan
 from pytest_gates.code.scan.scanner import Scanner
 from pytest_gates.code.scan.tree import Tree
-from pytest_gates.core.config.finding import repository_top
+from pytest_gates.core.config.finding import find_repository
 from pytest_gates.core.config.loading import Config
 from pytest_gates.core.errors import GatesError
 
@@ -21,8 +21,8 @@ def base_at(
     ref: str, config: Config, scanning: Callable[[], Scan], allowlist: Allowlist, gates: Gates
 ) -> Base | None:
     """None if nothing differs, or if git knows no such commit, as outside a repository."""
-    top = repository_top(config.root, config.root)
-    if not (top / ".git").exists():
+    top = find_repository(config.root)
+    if top is None:
         return None
 
     # Most runs of the advisory report have no entry, and need none of this.

@@ -17,6 +17,8 @@ ALL_BLANK = "<why all of these must stay>"
 # Far more than any message shows of a text.
 _MOST_MASKED = 20_000
 
+# `str.splitlines` would also break at a form feed and the like, which no parser or editor does.
+LINE_END = re.compile(r"\r\n?|\n")
 # Control characters, bidirectional overrides and lone surrogates.
 _UNPRINTABLE = "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 

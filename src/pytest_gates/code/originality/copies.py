@@ -66,6 +66,10 @@ def large_enough(scan: Scan) -> list[Unit]:
     return [unit for unit in scan.units if unit.size >= scan.min_nodes.get(unit.path, least)]
 
 
+def compared_in(scan: Scan) -> list[Unit]:
+    return [unit for unit in large_enough(scan) if unit.comparable]
+
+
 def set_against(scan: Scan, allowlist: Allowlist, base: Base | None, copies: list[Copy]) -> Copies:
     failing = [copy for copy in copies if copy.level == "fail"]
     suspects = {span.unit for copy in failing for span in (copy.one, copy.other)}
@@ -74,10 +78,9 @@ def set_against(scan: Scan, allowlist: Allowlist, base: Base | None, copies: lis
     judged_copies = [
         copy._replace(level="allowed") if cover.accepts(copy) else copy for copy in copies
     ]
-    compared = [unit for unit in large_enough(scan) if unit.comparable]
     repeating = [copy.one.unit for copy in copies if copy.one.unit is copy.other.unit]
     findings = families(judged_copies)
-    return Copies(scan, allowlist, listings, cover, compared, findings, failing, repeating)
+    return Copies(scan, allowlist, listings, cover, compared_in(scan), findings, failing, repeating)
 
 
 def closest_score(functions: Sequence[Unit]) -> Fraction:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from pytest_gates.code.parse.unit import content_key
 from pytest_gates.code.scan.index import Scan
-from pytest_gates.core.config.finding import repository_top
+from pytest_gates.core.config.finding import find_repository
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.verdict import Place
 
@@ -59,7 +59,7 @@ class Ages:
     @cached_property
     def _past(self) -> "RecentPast | None":
         root = self._scan.config.root
-        if not (repository_top(root, root) / ".git").exists():
+        if not find_repository(root):
             return None
         from pytest_gates.core.git.blame import RecentPast  # A green run starts no process.
 

@@ -13,7 +13,7 @@ from pytest_gates.code.explain.explanation import Explanation
 from pytest_gates.code.explain.listing import listing_of
 from pytest_gates.code.log import LogLine, unreviewed, whole_log
 from pytest_gates.code.matching.join import nearest_scores
-from pytest_gates.code.originality.copies import large_enough
+from pytest_gates.code.originality.copies import compared_in
 from pytest_gates.code.originality.newcomers import Ages
 from pytest_gates.code.page.highlight import highlighted
 from pytest_gates.code.parse.unit import Span
@@ -99,8 +99,7 @@ def _histogram(scan: Scan, options: OriginalityOptions) -> dict[str, Any]:
     first_bin = max(min(under_warn_line, _HIGHEST_FIRST_BIN), 1)
     floor = Fraction(first_bin, _BINS)
 
-    compared = [unit for unit in large_enough(scan) if unit.comparable]
-    counts = Counter(int(score * _BINS) for score in nearest_scores(compared, floor))
+    counts = Counter(int(score * _BINS) for score in nearest_scores(compared_in(scan), floor))
     below = counts.pop(0, 0)  # A score under the floor comes as 0.
 
     bars = []

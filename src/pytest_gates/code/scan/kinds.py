@@ -6,6 +6,7 @@ from pytest_gates.core.errors import GatesError
 
 NOTEBOOK_SUFFIX = ".ipynb"
 MODULE_SUFFIXES = (".py", ".pyi", ".pyw")
+CODE_SUFFIXES = (*MODULE_SUFFIXES, NOTEBOOK_SUFFIX)
 
 _SHEBANG_BYTES = 256
 # The patterns are compiled on first use, as most runs need none of them.

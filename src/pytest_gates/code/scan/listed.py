@@ -5,15 +5,14 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from pytest_gates.code.scan.kinds import MODULE_SUFFIXES, NOTEBOOK_SUFFIX
-from pytest_gates.core.config.finding import repository_top
+from pytest_gates.code.scan.kinds import CODE_SUFFIXES
+from pytest_gates.core.config.finding import find_repository
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.words import composed
 
 # A tracked file's line has its mode, and a new one's has only a question mark.
 _LINE = re.compile(r"(?:\? |\S (\d+) [^\t]*\t)([^\0]*)\0")
 _REGULAR_FILE = "100"
-_SUFFIXES = (*MODULE_SUFFIXES, NOTEBOOK_SUFFIX)
 
 
 class Listed:
@@ -25,7 +24,7 @@ class Listed:
         self._new: set[str] = set()
         for mode, name in files:
             # So that no walk enters a folder of translations or pictures.
-            has_other_suffix = "." in name.rpartition("/")[2] and not name.endswith(_SUFFIXES)
+            has_other_suffix = "." in name.rpartition("/")[2] and not name.endswith(CODE_SUFFIXES)
             if has_other_suffix and mode.startswith(_REGULAR_FILE):
                 continue
             paths = self._tracked if mode else self._new
@@ -47,8 +46,8 @@ class Listed:
 def listed_in(folder: str) -> Listed | None:
     """None where git cannot tell: outside a work tree, or in a folder that it ignores whole."""
     real = Path(os.path.realpath(folder))
-    top = repository_top(real, real)
-    if not (top / ".git").exists():
+    top = find_repository(real)
+    if top is None:
         return None
 
     from pytest_gates.core.git.queries import git_answer

@@ -11,6 +11,7 @@ from pytest_gates.code.parse.unit import Cell, Cells
 from pytest_gates.code.scan.kinds import NotPythonError
 from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.files.reading import MAX_FILE_BYTES, MEGABYTE
+from pytest_gates.core.words import LINE_END
 
 # Two lines, so that Python takes no comment in the first cell for the module's encoding.
 _CELL_HEADING = ("", "# %%")
@@ -35,7 +36,6 @@ _MAGIC = re.compile(
 _ASSIGNED_MAGIC = re.compile(r"""([\w.,*\[\]()"' ]+=)\s*(?:!|%[a-zA-Z])""")
 # What decides whether a statement goes on in the next line.
 _TOKEN = re.compile(r"""\\.?|\"\"\"|'''|["'#()\[\]{}]""")
-_LINE_END = re.compile(r"\r\n?|\n")
 
 
 class Notebook(NamedTuple):
@@ -68,7 +68,7 @@ def python_lines(source: str) -> list[str]:
     lines = []
     statement = _Statement()
     magic = ""
-    for line in _without_margin(_LINE_END.split(source.rstrip())):
+    for line in _without_margin(LINE_END.split(source.rstrip())):
         if magic:
             python = f"# {line}"
         elif statement.is_open:

@@ -91,11 +91,15 @@ def misspelt_tables(
 
 
 def repository_top(folder: Path, fallback: Path) -> Path:
+    return find_repository(folder) or fallback
+
+
+def find_repository(folder: Path) -> Path | None:
     """The nearest folder at or above `folder` that holds `.git`."""
     for candidate in (folder, *folder.parents):
         if (candidate / ".git").exists():
             return candidate
-    return fallback
+    return None
 
 
 def _names_a_gate(table: Mapping[str, Any]) -> bool:

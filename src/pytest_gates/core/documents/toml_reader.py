@@ -8,8 +8,8 @@ from pytest_gates.core.documents.fields import fold_key
 from pytest_gates.core.documents.nodes import Node, from_python
 from pytest_gates.core.errors import GatesError, Problem
 from pytest_gates.core.files.reading import without_fence
+from pytest_gates.core.words import LINE_END
 
-_LINE_END = re.compile(r"\r\n?|\n")
 _HEADER_OR_KEY = re.compile(r"""\s*+(?P<header>\[*+)(?P<keys>[-\w."'\s]++)[\]=]""")
 # No setting lies deeper, and the bound keeps a very long dotted key cheap.
 _MAX_KEYS = 6
@@ -36,7 +36,7 @@ def toml_tree(text: str, label: str) -> Node:
 def parse_toml(text: str, label: str) -> dict[str, Any]:
     import tomllib
 
-    text = without_fence(_LINE_END.sub("\n", text))
+    text = without_fence(LINE_END.sub("\n", text))
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
@@ -56,7 +56,7 @@ def _key_lines(text: str) -> dict[tuple[str, ...], int]:
     # How many items each array of tables has so far.
     lengths: Counter[tuple[str, ...]] = Counter()
     table: tuple[str, ...] = ()
-    for number, line in enumerate(_LINE_END.split(text), 1):
+    for number, line in enumerate(LINE_END.split(text), 1):
         found = _HEADER_OR_KEY.match(line)
         if not found:
             continue

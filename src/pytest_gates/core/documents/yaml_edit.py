@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from operator import itemgetter
 
 from pytest_gates.core.documents.nodes import Node
+from pytest_gates.core.words import LINE_END
 
-_LINE_END = re.compile(r"\r\n?|\n")
 _DASH = re.compile(r"[ \t\u00a0]*-(?=\s|$)")
 _COMMENT = re.compile(r"#[^\r\n]*")
 _ANCHOR = re.compile(r"&\S+\s+")
@@ -218,7 +218,7 @@ class YamlEditor:
     def _line_end(self, position: int) -> int:
         if self._follows_line_end(position):  # A block scalar ends after its line end.
             return position
-        found = _LINE_END.search(self.text, position)
+        found = LINE_END.search(self.text, position)
         return found.end() if found else position
 
     def _follows_line_end(self, position: int) -> bool:

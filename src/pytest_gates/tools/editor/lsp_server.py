@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import re
 from pathlib import Path
 
 from lsprotocol import types
@@ -12,7 +11,7 @@ from pygls.workspace import PositionCodec
 
 from pytest_gates import __version__
 from pytest_gates.core.verdict import Remark
-from pytest_gates.core.words import printable, some
+from pytest_gates.core.words import LINE_END, printable, some
 from pytest_gates.tools.editor.buffers import Note, OpenFiles
 
 # Long enough to read the keystrokes that came during the last review, and judge only the last.
@@ -25,9 +24,6 @@ _SEVERITIES = {
     "warn": types.DiagnosticSeverity.Warning,
     "info": types.DiagnosticSeverity.Hint,
 }
-
-# The protocol and Python agree on these. `str.splitlines` would also cut at a form feed.
-_LINE_END = re.compile(r"\r\n|\r|\n")
 
 
 class GatesServer(LanguageServer):
@@ -80,7 +76,7 @@ class GatesServer(LanguageServer):
             for file, own in notes.items():
                 uri = self._uris[file]
                 document = self.workspace.get_text_document(uri)
-                lines = _LINE_END.split(document.source)
+                lines = LINE_END.split(document.source)
                 found = [_diagnostic(note, lines, document.position_codec) for note in own]
                 params = types.PublishDiagnosticsParams(uri, found, document.version)
                 if params != self._published.get(uri):

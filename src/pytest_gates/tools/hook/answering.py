@@ -4,7 +4,7 @@ import json
 import os
 from pathlib import Path
 
-from pytest_gates.code.scan.kinds import MODULE_SUFFIXES, NOTEBOOK_SUFFIX, is_script
+from pytest_gates.code.scan.kinds import CODE_SUFFIXES, is_script
 from pytest_gates.core import console
 from pytest_gates.core.errors import GatesError
 from pytest_gates.core.files.reading import MEGABYTE
@@ -89,6 +89,5 @@ def _edited_code(event: Event) -> list[Path]:
         return []
     # Unlike `Path.is_file`, this says no to a name that the system cannot hold.
     named = filter(os.path.isfile, (event.folder / native(path) for path in call.paths))
-    suffixes = (*MODULE_SUFFIXES, NOTEBOOK_SUFFIX)
     files = map(Path.resolve, named)
-    return [file for file in files if file.suffix in suffixes or is_script(str(file))]
+    return [file for file in files if file.suffix in CODE_SUFFIXES or is_script(str(file))]
