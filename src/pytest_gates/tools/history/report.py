@@ -102,8 +102,9 @@ def cause_rows(history: History) -> Rows:
 def trend_rows(history: History) -> Rows:
     first, last = history.trend[0], history.trend[-1]
     rows = [["Trend", "At adoption", "At the end", "Change"]]
+    at_the_end = measures(last)
     for caption, (start, start_text) in measures(first).items():
-        end, end_text = measures(last)[caption]
+        end, end_text = at_the_end[caption]
         change = (
             f"{end - start:+z.1f} points" if caption == DUPLICATED_LINES else f"{end - start:+,}"
         )

@@ -104,11 +104,13 @@ def _settings(change: Change) -> Iterator[Loosening]:
         message = f"this config takes over from {relative(old.file, new.root)}"
         yield Loosening("setting", message, Place(change.config_name))
 
-    for setting in loosened_settings(change.base, change.today):
+    settings = list(loosened_settings(change.base, change.today))
+    document = Node(None)
+    if settings and new.file:
+        document = toml_tree(read_text(new.file, new.file.name).text, new.file.name)
+    for setting in settings:
         # The line of its key, or else of the nearest table around it.
-        node = Node(None)
-        if new.file:
-            node = toml_tree(read_text(new.file, new.file.name).text, new.file.name)
+        node = document
         for key in map(fold_key, ("tool", "gates", setting.table, setting.key)):
             children = node.value if isinstance(node.value, dict) else {}
             node = {fold_key(name): child for name, child in children.items()}.get(key, node)

@@ -133,10 +133,10 @@ class Unscanned:
         Where not, only a copy of scanned code does.
         """
         scan = self._change.old_rules.scan
+        excluded = PathPatterns(scan.config.exclude)
         scrutiny = {}
         for path in self._fresh:
             is_new, kind = self._change.mode_before(path) is None, scan.skipped.get(path)
-            source = self._change.today.tree.read(path)
             if path in self._imported and (is_new or kind != "generated"):
                 scrutiny[path] = True
                 continue
@@ -145,13 +145,14 @@ class Unscanned:
             is_apart = _skipped_as(path, scan) in ("examples", "projects")
             if is_apart or not is_in_tree(path, scan.config):
                 continue
-            if is_test and _SIGNS_OF_TESTS.search(source):
+            test_source = self._change.today.tree.read(path) if is_test else b""
+            if _SIGNS_OF_TESTS.search(test_source):
                 continue
 
             # Helpers of tests assert, and so does much other code.
-            may_be_helper = is_test and b"assert" in source
+            may_be_helper = b"assert" in test_source
             # Tools repeat themselves, and a team that excluded a folder knows what it holds.
-            is_expected = kind == "migrations" or path in PathPatterns(scan.config.exclude)
+            is_expected = kind == "migrations" or path in excluded
             scrutiny[path] = is_new and not (may_be_helper or is_expected)
         return scrutiny
 
